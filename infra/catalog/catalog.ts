@@ -7,6 +7,7 @@ import { isKept, type Part, VERSION_FORMAT, type Version, type VersionStub } fro
 import { nearest } from '../../jobs/wording.ts';
 import { nameOf, relativeTo } from '../store/location.ts';
 import { type Entry, getJson, type Pinned, type Store } from '../store/store.ts';
+import { isGuard } from './guards.ts';
 import { Layout } from './layout.ts';
 import { settle } from './settle.ts';
 
@@ -117,11 +118,11 @@ export class Catalog {
     };
   }
 
-  /** What lies in a dataset's folder, apart from markers and hidden files. */
+  /** What lies in a dataset's folder, apart from markers, guards and hidden files. */
   async looseFiles(name: string): Promise<Entry[]> {
     const hidden = (file: string) => /^[._]/.test(file);
     return (await this.store.list(this.layout.dataset(name), { skipFolder: hidden })).filter(
-      (entry) => !hidden(nameOf(entry.location)),
+      (entry) => !hidden(nameOf(entry.location)) && !isGuard(nameOf(entry.location)),
     );
   }
 

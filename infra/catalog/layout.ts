@@ -20,6 +20,11 @@ export class Layout {
     return `${this.own}/drafts`;
   }
 
+  /** Where a process says that it places guards, before it does. */
+  get guardNotes(): string {
+    return `${this.own}/guards`;
+  }
+
   dataset = (name: string): string => `${this.root}/${name}`;
   part = (name: string, part: string): string => `${this.dataset(name)}/${part}`;
   records = (name: string): string => `${this.own}/datasets/${name}`;

@@ -3,6 +3,7 @@ import { UnionyardError } from '../../jobs/errors.ts';
 import { isKept, type Version, type VersionStub } from '../../jobs/records/version.ts';
 import { jsonBytes } from '../store/store.ts';
 import type { Catalog } from './catalog.ts';
+import { whileGuarded } from './guards.ts';
 
 const NOTHING = Buffer.alloc(0);
 
@@ -12,28 +13,43 @@ const NOTHING = Buffer.alloc(0);
  */
 export async function settle(catalog: Catalog, dataset: string, version: Version): Promise<void> {
   const { store, layout } = catalog;
-  const limit = pLimit(8);
-  const inFolder = (part: string) => layout.part(dataset, part);
-  const isSettled = async () => (await store.get(layout.settled(dataset, version.number))) !== undefined;
-  if (await isSettled()) return;
+  if (await isSettled(catalog, dataset, version)) return;
+  await keepOutgoing(catalog, dataset, version);
+  // Copying takes a while, and a folder that another has settled since must not be guarded again.
+  if (await isSettled(catalog, dataset, version)) return;
 
-  if (version.keepVersions > 1)
-    await limit.map(version.outgoing, (part) => store.copy(inFolder(part), layout.history(dataset, part)));
-  await store.remove([inFolder('_SUCCESS')]);
-  const revealed = await limit.map(version.incoming, ({ name, staged }) =>
-    store.reveal(inFolder(name), `${layout.root}/${staged.folder}`, staged.upload),
+  const success = layout.part(dataset, '_SUCCESS');
+  await store.remove([success]);
+  await whileGuarded(catalog, dataset, version, () => moveParts(catalog, dataset, version));
+  await store.put(success, NOTHING);
+  await forgetOldVersions(catalog, dataset, version);
+  await store.put(layout.settled(dataset, version.number), NOTHING);
+}
+
+async function isSettled({ store, layout }: Catalog, dataset: string, version: Version): Promise<boolean> {
+  return (await store.get(layout.settled(dataset, version.number))) !== undefined;
+}
+
+async function keepOutgoing({ store, layout }: Catalog, dataset: string, version: Version): Promise<void> {
+  if (version.keepVersions <= 1) return;
+  await pLimit(8).map(version.outgoing, (part) =>
+    store.copy(layout.part(dataset, part), layout.history(dataset, part)),
   );
-  if (revealed.includes(false) && !(await isSettled())) {
+}
+
+async function moveParts(catalog: Catalog, dataset: string, version: Version): Promise<void> {
+  const { store, layout } = catalog;
+  const revealed = await pLimit(8).map(version.incoming, ({ name, staged }) =>
+    store.reveal(layout.part(dataset, name), `${layout.root}/${staged.folder}`, staged.upload),
+  );
+  if (revealed.includes(false) && !(await isSettled(catalog, dataset, version))) {
     const lost = version.incoming[revealed.indexOf(false)]?.name;
     throw new UnionyardError(
       'misconfigured',
       `Version ${version.number} of ${dataset} cannot be completed, because the store dropped its staged part ${lost}. The earlier parts are untouched; docs/operations.md says how to go back to them.`,
     );
   }
-  await store.remove(version.outgoing.map(inFolder));
-  await store.put(inFolder('_SUCCESS'), NOTHING);
-  await forgetOldVersions(catalog, dataset, version);
-  await store.put(layout.settled(dataset, version.number), NOTHING);
+  await store.remove(version.outgoing.map((part) => layout.part(dataset, part)));
 }
 
 /** Empties the versions that are no longer kept, oldest first. Their numbers stay taken. */

@@ -3,6 +3,7 @@ import { isRemote } from '../store/location.ts';
 import { getJson } from '../store/store.ts';
 import type { Catalog } from './catalog.ts';
 import { end } from './decisions.ts';
+import { sweepGuards } from './guards.ts';
 
 /** Longer than any process could stay frozen and then try to commit. */
 const MARKS_LAST_MILLIS = 7 * 86_400_000;
@@ -12,7 +13,7 @@ export const rejectsRunOf = (run: string, plan: number): string => `${run}~rejec
 export const ownerOf = (run: string): string => run.replace(/~.*/, '');
 
 /**
- * Removes what dead runs left in the store. `isAlive` answers from the ledger; for a run that the ledger does not
+ * Removes what dead runs and settlers left in the store. `isAlive` answers from the ledger; for a run that the ledger does not
  * know it gives nothing, and the run's lease decides.
  */
 export async function sweepRuns(
@@ -27,12 +28,15 @@ export async function sweepRuns(
     return lease ? lease.until > now : !(await store.get(layout.mark(run, 0)));
   };
   if (!isRemote(layout.root)) await sweepScratch(layout.drafts);
-  for (const run of await store.folders(`${layout.own}/runs`)) {
-    if ((await isAlive(ownerOf(run))) ?? (await holdsLease(run))) continue;
-    await end(catalog, run, {
-      error: { code: 'timed_out', message: 'The run was left unfinished past its time limit, and was cleaned up.' },
-    });
-  }
+  const endDeadRuns = async () => {
+    for (const run of await store.folders(`${layout.own}/runs`)) {
+      if ((await isAlive(ownerOf(run))) ?? (await holdsLease(run))) continue;
+      await end(catalog, run, {
+        error: { code: 'timed_out', message: 'The run was left unfinished past its time limit, and was cleaned up.' },
+      });
+    }
+  };
+  await endDeadRuns().finally(() => sweepGuards(catalog, now - MARKS_LAST_MILLIS));
 }
 
 export async function sweepMarks({ store, layout }: Catalog, now: number): Promise<void> {

@@ -148,13 +148,13 @@ const steps = Object.keys(STEPS);
 export const KILLS = [
   ...steps.map((step) => [`kill a worker at ${step}`, 'cluster', killAt(step)]),
   ...steps.filter((step) => step !== 'task').map((step) => [`kill serve at ${step}`, 'serve', killAt(step)]),
-  ...Array.from({ length: 30 }, (_, change) => [
+  ...Array.from({ length: 40 }, (_, change) => [
     `kill serve on a folder at change ${change}`,
     'folder',
     killOnDisk(change),
   ]),
   ['kill the scheduler', 'cluster', killScheduler],
-  ...['send part', 'proposal', 'mark', 'version', 'reveal', 'remove parts'].map((step) => [
+  ...['send part', 'proposal', 'mark', 'version', 'guard', 'reveal', 'remove parts'].map((step) => [
     `freeze a worker at ${step}`,
     'cluster',
     freezeAt(step),

@@ -116,6 +116,7 @@ export class Rig {
   async #leftovers() {
     const left = [
       ...(await this.#list('_unionyard/runs')),
+      ...(await this.#list(OUT)).filter((name) => name.includes('being-replaced')),
       ...this.yard.files('scratch').filter((name) => name !== 'mine.txt'),
     ];
     if (this.kind === 'folder') return [...left, ...this.yard.files('store').filter((name) => /(^|\/)\./.test(name))];

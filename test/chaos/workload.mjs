@@ -55,6 +55,8 @@ export const STEPS = {
   mark: /^PUT .*\/marks\//,
   version: /^PUT .*versions\/\d+\.json/,
   history: /^PUT .*\/history\//,
+  'note guards': /^PUT .*\/guards\//,
+  guard: /^PUT .*being-replaced/,
   reveal: /^POST .*uploadId=/,
   'remove parts': /^POST .*\?delete/,
   success: /^PUT .*_SUCCESS/,
