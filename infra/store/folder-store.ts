@@ -56,7 +56,7 @@ export class FolderStore implements Store {
     return stats?.isFile() ? entryOf(location, stats) : undefined;
   }
 
-  async list(folder: string, { depth = Infinity, skipFolder }: ListOptions = {}): Promise<Entry[]> {
+  async list(folder: string, { depth = Infinity, skipFolder, onFolder }: ListOptions = {}): Promise<Entry[]> {
     const entries: Entry[] = [];
     const walk = async (current: string, left: number, above: string[]) => {
       const names = (await unlessAbsent(readdir(current))) ?? [];
@@ -66,6 +66,7 @@ export class FolderStore implements Store {
         if (stats?.isFile()) entries.push(entryOf(join(current, name), stats));
         if (entries.length > LIMITS.files)
           throw new UnionyardError('limit', `${folder} holds more than ${LIMITS.files} files, which is the limit.`);
+        if (stats?.isDirectory()) onFolder?.(join(current, name));
         const identity = `${stats?.dev}:${stats?.ino}`;
         // A link may lead back to a folder above it.
         if (stats?.isDirectory() && left > 1 && !skipFolder?.(name) && !above.includes(identity))

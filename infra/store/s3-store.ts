@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as s3 from '@aws-sdk/client-s3';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
 import { nameOf } from './location.ts';
 import { addressOf, connect, explainS3, statusOf, unless } from './s3-connection.ts';
+import { bareTag, checkedEnd, wrongRange } from './s3-range.ts';
 import { md5, PART_BYTES, partsOf, Uploads } from './s3-upload.ts';
 import {
   type ByteRange,
@@ -24,8 +26,6 @@ const LARGEST_COPY = 5e9;
 const TRIES = 5;
 /** For all the tries of one look together, so that whoever waits hears of a silent server in seconds. */
 const promptly = () => ({ abortSignal: AbortSignal.timeout(10_000) });
-
-const bareTag = (etag: string | undefined) => etag?.replaceAll('"', '') ?? '';
 
 export class S3Store implements Store {
   readonly #client: s3.S3Client;
@@ -84,15 +84,17 @@ export class S3Store implements Store {
     } while (ContinuationToken);
   }
 
-  async list(folder: string, { depth = Infinity, skipFolder }: ListOptions = {}): Promise<Entry[]> {
+  async list(folder: string, { depth = Infinity, skipFolder, onFolder }: ListOptions = {}): Promise<Entry[]> {
     const entries: Entry[] = [];
     for await (const page of this.#pages(folder, depth === 1)) {
+      for (const { Prefix = '' } of page.CommonPrefixes ?? []) onFolder?.(`${folder}/${nameOf(Prefix.slice(0, -1))}`);
       for (const { Key = '', Size = 0, ETag, LastModified } of page.Contents ?? []) {
         const location = `s3://${addressOf(folder).Bucket}/${Key}`;
         const between = location
           .slice(folder.length + 1)
           .split('/')
           .slice(0, -1);
+        for (const at of between.keys()) onFolder?.([folder, ...between.slice(0, at + 1)].join('/'));
         if (Key.endsWith('/') || between.length >= depth || between.some((name) => skipFolder?.(name))) continue;
         entries.push({ location, size: Size, stamp: bareTag(ETag), modifiedAt: LastModified?.getTime() ?? 0 });
       }
@@ -128,13 +130,21 @@ export class S3Store implements Store {
       });
       const reply = await this.#unless([404, 412, 416], location, this.#client.send(command, { abortSignal }));
       if (!reply) throw changedUnderfoot(location);
+      const asked = { start: at, end: range.end };
+      const body = reply.Body as Readable;
       try {
-        for await (const chunk of reply.Body as AsyncIterable<Buffer>) {
+        const end = checkedEnd(reply, file, asked);
+        for await (const chunk of body) {
           [at, faults] = [at + chunk.length, 0];
+          if (at > end) throw wrongRange(location, asked);
           yield chunk;
         }
-      } catch {
+      } catch (error) {
+        if (error instanceof UnionyardError) throw error;
         abortSignal?.throwIfAborted();
+      } finally {
+        // A body that is left unread keeps its connection.
+        body.destroy();
       }
       if (faults >= TRIES) throw new UnionyardError('unavailable', `S3 keeps breaking off its answer for ${location}.`);
     }

@@ -25,6 +25,8 @@ export interface ListOptions {
   /** 1 lists only the folder itself. */
   depth?: number | undefined;
   skipFolder?: ((name: string) => boolean) | undefined;
+  /** Told of each folder that the listing comes across, also one that it does not enter, perhaps more than once. */
+  onFolder?: ((location: string) => void) | undefined;
 }
 
 export interface WriteOptions {

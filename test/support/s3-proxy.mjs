@@ -10,6 +10,24 @@ const refuse = (status) => (asked, reply) => {
     );
 };
 
+/**
+ * Answers a ranged GET as `reshape` says, from the whole object. The request is signed with its Range, so it cannot be
+ * sent on without one; the test gives the object's bytes instead.
+ */
+export const answerRange = (object, reshape) => (asked, reply) => {
+  const [first, last] = asked.headers.range.match(/\d+/g).map(Number);
+  const honest = {
+    status: 206,
+    range: `bytes ${first}-${last}/${object.length}`,
+    body: object.subarray(first, last + 1),
+  };
+  const { status, range, body, etag, chunked } = { ...honest, ...reshape(first, last) };
+  if (range) reply.setHeader('content-range', range);
+  if (etag) reply.setHeader('etag', etag);
+  if (!chunked) reply.setHeader('content-length', body.length);
+  reply.writeHead(status).end(body);
+};
+
 /** What can go wrong between a client and S3. `forward` sends the request on, and gives the real answer. */
 const FAULTS = {
   500: refuse(500),
@@ -31,7 +49,7 @@ const FAULTS = {
   },
 };
 
-/** Stands in front of the tests' own S3 server. `proxy.choose` may give a fault for a request, or wait before it passes. */
+/** Stands in front of the tests' own S3 server. `proxy.choose` may give a fault for a request, by name or as a function, or wait before it passes. */
 export async function startProxy(upstream) {
   const agent = new Agent({ keepAlive: true });
   let requests = 0;
@@ -44,7 +62,8 @@ export async function startProxy(upstream) {
       return (await once(sent, 'response'))[0];
     };
     try {
-      const fault = FAULTS[await proxy.choose(asked)];
+      const chosen = await proxy.choose(asked);
+      const fault = typeof chosen === 'function' ? chosen : FAULTS[chosen];
       if (fault) return await fault(asked, reply, forward);
       const answer = await forward();
       answer.once('error', () => reply.destroy()).pipe(reply.writeHead(answer.statusCode, answer.headers));
