@@ -56,14 +56,29 @@ export function fromFailure({ code, message }: Failure): UnionyardError {
   return new UnionyardError(Object.hasOwn(KINDS, code) ? (code as ErrorCode) : 'internal', message);
 }
 
+const FULL_DISK_CODES = ['ENOSPC', 'EDQUOT'];
+const SET_UP_CODES = ['EACCES', 'EPERM', 'EROFS', 'ENOTDIR', 'EISDIR', 'EXDEV', 'EADDRINUSE'];
+
+/**
+ * DuckDB and Redis give no code, only a message, and its middle can hold a user's cell or file name. So it must both
+ * start as a failed write does and end with the system's reason. DuckDB wraps that of a background write in JSON.
+ */
+const FULL_DISK_MESSAGE =
+  /^(MISCONF|(IO|TransactionContext|FATAL) Error:) .*: (No space left on device|Dis[ck] quota exceeded)(","errno":"\d+"\})?$/;
+
+const systemCodeOf = (error: unknown): string => String((error as { code?: unknown } | null | undefined)?.code);
+
+export const isFullDisk = (error: unknown): boolean =>
+  FULL_DISK_CODES.includes(systemCodeOf(error)) || (error instanceof Error && FULL_DISK_MESSAGE.test(error.message));
+
 export function explain(cause: unknown): UnionyardError {
   if (cause instanceof UnionyardError) return cause;
   const message = cause instanceof Error ? cause.message : String(cause);
-  if (/ENOSPC|EDQUOT|No space left/.test(message)) {
+  if (isFullDisk(cause)) {
     const advice = 'Free some space in the store or in UNIONYARD_SCRATCH.';
     return new UnionyardError('unavailable', `A disk is full (${message}). ${advice}`, { cause });
   }
-  const code = /^(EACCES|EPERM|EROFS|ENOTDIR|EISDIR|EXDEV|EADDRINUSE)\b/.test(message) ? 'misconfigured' : 'internal';
+  const code = SET_UP_CODES.includes(systemCodeOf(cause)) ? 'misconfigured' : 'internal';
   return new UnionyardError(code, message, { cause });
 }
 

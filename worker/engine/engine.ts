@@ -11,7 +11,19 @@ export interface EngineOptions {
   signal: AbortSignal;
 }
 
-export class EngineError extends Error {}
+/** Only the start of DuckDB's message is its own. The rest may repeat a cell, a column's name or the query. */
+export class EngineError extends Error {
+  /** DuckDB's name for the error, such as "Conversion" or "Out of Memory". */
+  get kind(): string | undefined {
+    return /^([A-Za-z ]+?) Error: /.exec(this.message)?.[1];
+  }
+
+  /** What follows the marker, if the query itself raised this error with `error(marker || ...)`. */
+  raisedWith(marker: string): string | undefined {
+    const start = `Invalid Input Error: ${marker}`;
+    return this.message.startsWith(start) ? this.message.slice(start.length) : undefined;
+  }
+}
 
 export type Row = (string | number | boolean | null)[];
 

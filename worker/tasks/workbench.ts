@@ -1,5 +1,5 @@
 import type { Store } from '../../infra/store/store.ts';
-import { explain, UnionyardError } from '../../jobs/errors.ts';
+import { explain, isFullDisk, UnionyardError } from '../../jobs/errors.ts';
 import type { Tally } from '../../jobs/records/version.ts';
 import { type Engine, EngineError } from '../engine/engine.ts';
 import { UNCONVERTIBLE } from '../engine/value-sql.ts';
@@ -26,28 +26,28 @@ export interface Workbench {
 export type Write = (select: string) => Promise<number | undefined>;
 
 /** The engine ran out of something, whichever rows it was at. */
-export const isExhaustion = (error: Error): boolean =>
-  /Out of Memory|No space left|quota exceeded/i.test(error.message);
+export const isExhaustion = (error: EngineError): boolean => error.kind === 'Out of Memory' || isFullDisk(error);
 
 export function explainEngine(error: unknown, label?: string): unknown {
   if (!(error instanceof EngineError)) return error;
   const [first = ''] = error.message.split('\n');
   const options = { cause: error };
-  if (/Out of Memory/i.test(first))
+  if (error.kind === 'Out of Memory')
     return new UnionyardError(
       'limit',
       'A task needs more memory than it may use. Raise UNIONYARD_MEMORY, or raise "parallelism" so that partitions are smaller.',
       options,
     );
-  if (isExhaustion(error)) return explain(error);
-  if (first.includes(UNCONVERTIBLE))
+  if (isFullDisk(error)) return explain(error);
+  const unconvertible = error.raisedWith(UNCONVERTIBLE);
+  if (unconvertible !== undefined)
     return new UnionyardError(
       'bad_data',
-      `${first.split(UNCONVERTIBLE)[1]?.slice(0, 300)}. Give it another type with "types".`,
+      `${unconvertible.replaceAll('\n', ' ').slice(0, 300)}. Give it another type with "types".`,
       options,
     );
   const said = first.replace(/(["'])\/[^"']*\/in-\d+[^"']*\1/g, 'the file').slice(0, 300);
-  const computing = /^(Conversion|Out of Range|Binder)/.test(first);
+  const computing = ['Conversion', 'Out of Range', 'Binder'].includes(error.kind ?? '');
   return new UnionyardError(
     'bad_data',
     label && !computing
