@@ -6,6 +6,7 @@ import { allSources, type Union } from '../../jobs/definition/job.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { listed, quoted, suggestion } from '../../jobs/wording.ts';
+import { isLitterFolder, isSystemLitter } from './litter.ts';
 import { reachOf } from './reach.ts';
 import type { Report } from './resolve.ts';
 
@@ -40,14 +41,13 @@ async function tablesIn(place: string | undefined, catalog: Catalog, roots: stri
   if (below?.includes('/') === false) return tablesIn(below || undefined, catalog, roots);
   const files = (await catalog.store.list(folder, { depth: 1 }))
     .map((entry) => nameOf(entry.location))
-    .filter((name) => DATA_FILE.test(name));
-  return [...files, ...(await catalog.store.folders(folder))]
-    .filter((entry) => !entry.startsWith('.'))
-    .map((entry) => ({
-      name: entry.replace(DATA_FILE, ''),
-      aliases: [entry, entry.replace(DATA_FILE, '')],
-      source: { path: `${folder}/${entry}` },
-    }));
+    .filter((name) => DATA_FILE.test(name) && !isSystemLitter(name));
+  const folders = (await catalog.store.folders(folder)).filter((name) => !isLitterFolder(name));
+  return [...files, ...folders].map((entry) => ({
+    name: entry.replace(DATA_FILE, ''),
+    aliases: [entry, entry.replace(DATA_FILE, '')],
+    source: { path: `${folder}/${entry}` },
+  }));
 }
 
 /** Whether a name fits a pattern in which * stands for anything. */

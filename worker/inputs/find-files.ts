@@ -1,13 +1,16 @@
 import picomatch from 'picomatch';
 import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { isGuard } from '../../infra/catalog/guards.ts';
 import { DATA_FILE } from '../../infra/catalog/import-file.ts';
 import { OWN_FOLDER } from '../../infra/catalog/layout.ts';
 import { isRemote, isWithin, nameOf, relativeTo } from '../../infra/store/location.ts';
 import type { Pinned } from '../../infra/store/store.ts';
-import { byText } from '../../jobs/collections.ts';
+import { byText, groupBy } from '../../jobs/collections.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { listed } from '../../jobs/wording.ts';
 import type { ResolvedFile } from './inspection.ts';
+import { isLitterFolder, isSystemLitter, isUnfinished, isUploadLitter } from './litter.ts';
+import { TableFolders } from './table-folders.ts';
 
 export type Found = Pinned & Pick<ResolvedFile, 'movesTo' | 'published'>;
 
@@ -18,7 +21,8 @@ export interface Finding {
   notices: string[];
 }
 
-const LITTER = /^\.|^~\$|^(thumbs\.db|desktop\.ini|__MACOSX)$|\.crc$|_\$folder\$$/i;
+/** Hive and Athena write data files with no extension. */
+const BARE_DATA_FILE = /^(part-|\d{6}_\d|\d{8}_\d{6}_)[^.]*$/;
 const isMarker = (segment: string) => segment.startsWith('_') && !segment.includes('=');
 
 /** The files that a file, folder or glob stands for, in name order. `guard` sees each place before it is read. */
@@ -26,6 +30,7 @@ export async function findFiles(
   catalog: Catalog,
   path: string,
   guard: (location: string) => Promise<void>,
+  tables = new TableFolders(catalog.store),
 ): Promise<Finding> {
   const { store } = catalog;
   const segments = path.split('/');
@@ -47,43 +52,52 @@ export async function findFiles(
   const single = pattern.length === 0 ? await store.stat(base) : undefined;
   if (single) {
     const part = (await publishedParts(catalog, base)).parts.find((each) => nameOf(each.location) === nameOf(base));
+    if (!part) await tables.refuse({ base, files: [base], folders: new Set() }, guard);
     return { base: prefix(fixed - 1), files: [part ?? single], notices: [] };
   }
 
   const namesFiles = DATA_FILE.test(pattern.at(-1) ?? '') || /\.\w+$/.test(pattern.at(-1) ?? '');
   const depth = namesFiles && !path.includes('**') ? pattern.length : undefined;
-  const listing = await store.list(base, { depth, skipFolder: (name) => LITTER.test(name) || name === OWN_FOLDER });
+  const seenFolders = new Set<string>();
+  const listing = await store.list(base, {
+    depth,
+    skipFolder: (name) => isLitterFolder(name) || name === OWN_FOLDER,
+    onFolder: (location) => seenFolders.add(location),
+  });
   const { folders, parts } = await publishedParts(catalog, base);
   const glob = pattern.join('/').replace(/[()!+@|]/g, '\\$&');
   const isMatch = glob ? picomatch(namesFiles ? glob : [glob, `${glob}/**`], { dot: true }) : () => true;
-  const notices: string[] = [];
-  const marked: string[] = [];
-  const foreign: string[] = [];
-  const files = [
-    ...listing.filter(({ location }) => !folders.some((folder) => isWithin(location, folder))),
-    ...parts,
-  ].filter(({ location }) => {
-    const relative = relativeTo(base, location);
-    const name = nameOf(location);
-    if (LITTER.test(name) || !isMatch(relative)) return false;
-    if (relative.split('/').some(isMarker) && !pattern.some(isMarker))
-      return DATA_FILE.test(name) && !marked.push(relative);
-    // Hive and Athena write data files with no extension.
-    return (
-      namesFiles || DATA_FILE.test(name) || /^(part-|\d{6}_\d|\d{8}_\d{6}_)[^.]*$/.test(name) || !foreign.push(relative)
-    );
-  });
+  const loose = listing.filter(({ location }) => !folders.some((folder) => isWithin(location, folder)));
+  const matches = [...loose, ...parts].filter(({ location }) => isMatch(relativeTo(base, location)));
+  const byRole = groupBy<Found, Role>(matches, ({ location }) =>
+    roleOf(relativeTo(base, location), pattern, namesFiles),
+  );
+  const files = byRole.get('data') ?? [];
+  const namesOf = (role: Role) =>
+    (byRole.get(role) ?? []).map(({ location }) => relativeTo(base, location)).sort(byText);
+  const [foreign, marked, unfinished] = [namesOf('foreign'), namesOf('marked'), namesOf('unfinished')];
   // Not even the name of a file is told, if a link has led out of reach.
-  for (const relative of [...foreign, ...marked]) await guard(`${base}/${relative}`);
+  for (const relative of [...foreign, ...marked, ...unfinished]) await guard(`${base}/${relative}`);
+
+  const unversioned = [...files.filter((file) => !file.published), ...(byRole.get('foreign') ?? [])];
+  await tables.refuse({ base, files: unversioned.map((file) => file.location), folders: seenFolders }, guard);
+  if (byRole.has('guard'))
+    throw new UnionyardError(
+      'input_changed',
+      `${base} holds a dataset of another store, whose parts are being replaced. Try again.`,
+    );
   if (foreign.length > 0) {
     throw new UnionyardError(
       'bad_data',
-      `${base} holds ${listed(foreign.sort(byText))}, which is neither CSV nor Parquet by its name. Move it away, or name the files to read with a glob such as ${base}/**/*.csv.`,
+      `${base} holds ${listed(foreign)}, which is neither CSV nor Parquet by its name. Move it away, or name the files to read with a glob such as ${base}/**/*.csv.`,
     );
   }
+  const notices: string[] = [];
+  if (unfinished.length > 0)
+    notices.push(`Passed over in ${base}, as named like an unfinished upload: ${listed(unfinished)}.`);
   if (marked.length > 0)
     notices.push(
-      `Passed over in ${base}, because a name that starts with _ marks work in progress: ${listed(marked.sort(byText))}.`,
+      `Passed over in ${base}, because a name that starts with _ marks work in progress: ${listed(marked)}.`,
     );
   const order = new Map<Found, number>(parts.map((part, at) => [part, at]));
   const sortKey = (file: Found) =>
@@ -91,6 +105,20 @@ export async function findFiles(
       ? `${file.location.slice(0, file.location.lastIndexOf('/'))}/${String(order.get(file)).padStart(9, '0')}`
       : file.location;
   return { base, files: files.sort((a, b) => byText(sortKey(a), sortKey(b))), notices };
+}
+
+type Role = 'data' | 'litter' | 'unfinished' | 'marked' | 'guard' | 'foreign';
+
+/** What a file that a folder or glob takes in is, going by its path below the base. */
+function roleOf(relative: string, pattern: string[], namesFiles: boolean): Role {
+  const name = nameOf(relative);
+  if (isSystemLitter(name)) return 'litter';
+  if (isGuard(name)) return 'guard';
+  if (relative.split('/').some(isMarker) && !pattern.some(isMarker)) return DATA_FILE.test(name) ? 'marked' : 'litter';
+  // A glob that spells out an extension means those files, even *.done.
+  if (namesFiles) return 'data';
+  if (isUploadLitter(name)) return isUnfinished(name) ? 'unfinished' : 'litter';
+  return DATA_FILE.test(name) || BARE_DATA_FILE.test(name) ? 'data' : 'foreign';
 }
 
 /** The current parts of the published datasets that a path leads into, or that lie below it. */
