@@ -19,6 +19,7 @@ import { quoted, suggestion } from '../jobs/wording.ts';
 import { fireJob, scheduleOf } from './fire.ts';
 import { cancelRun } from './runs.ts';
 import type { SchedulerServices } from './services.ts';
+import { checkAgainstSavedJobs } from './shared-targets.ts';
 import { runOf, startRuns } from './start-run.ts';
 
 export async function savedJob({ ledger }: SchedulerServices, name: string): Promise<SavedJob> {
@@ -101,7 +102,8 @@ export async function deleteJob(services: SchedulerServices, name: string): Prom
   for (const id of (await ledger.openRuns(name, 1_000_000)).reverse()) await cancelRun(services, id, 'queued');
 }
 
-export async function importJobs({ ledger }: SchedulerServices, { format, jobs }: JobsExport): Promise<string[]> {
+export async function importJobs(services: SchedulerServices, { format, jobs }: JobsExport): Promise<string[]> {
+  const { ledger } = services;
   if (format > LEDGER_FORMAT) throw newerFormat('The export', format);
   for (const saved of jobs) {
     const job = validJob(saved.definition);
@@ -111,6 +113,10 @@ export async function importJobs({ ledger }: SchedulerServices, { format, jobs }
         `${quoted(saved.name)} in the export is not a recurring job of that name.`,
       );
   }
+  await checkAgainstSavedJobs(
+    services,
+    jobs.map((saved) => toJob(saved.definition)),
+  );
   for (const saved of jobs) {
     // A job that has got further here keeps its place, as long as its schedule is the same.
     await ledger.update('job', saved.name, (current) => {

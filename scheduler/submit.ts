@@ -14,6 +14,7 @@ import { fireJob, scheduleOf } from './fire.ts';
 import { jobView } from './jobs.ts';
 import { keyedRunId } from './run-ids.ts';
 import type { SchedulerServices } from './services.ts';
+import { checkAgainstAppends, checkAgainstSavedJobs } from './shared-targets.ts';
 import { runOf, startRuns } from './start-run.ts';
 
 /** Queues a one-time job, or saves a recurring one. A job that cannot work is refused now. */
@@ -34,6 +35,11 @@ export async function submit(
   };
   const earlier = await repeated();
   const notices = earlier ? [] : await checkWorkable(services, definition, signal);
+  // Planning can take a while, so the other jobs are looked at after it.
+  if (!earlier) {
+    await checkAgainstSavedJobs(services, [job]);
+    await checkAgainstAppends(services, job);
+  }
   if (job.cron !== undefined) return { run: null, notices, ...(await save(services, job, definition)) };
 
   const run =

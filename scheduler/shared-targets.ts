@@ -1,0 +1,61 @@
+import { type Job, toJob } from '../jobs/definition/job.ts';
+import { UnionyardError } from '../jobs/errors.ts';
+import { quoted } from '../jobs/wording.ts';
+import type { SchedulerServices } from './services.ts';
+
+const keepsReplacing = (job: Job): boolean => job.cron !== undefined && job.target.mode !== 'append';
+
+/** What a job does to a dataset that a replace would undo. A one-time replace claims nothing beyond its own run. */
+function useOf(job: Job, dataset: string): string | undefined {
+  if (job.errorsInto === dataset) return 'adds there as bad rows ("errorsInto")';
+  if (job.target.dataset !== dataset) return undefined;
+  if (job.target.mode === 'append') return 'appends';
+  return keepsReplacing(job) ? 'writes' : undefined;
+}
+
+function checkKeeps(replacer: Job, other: Job): void {
+  const { dataset } = replacer.target;
+  const use = keepsReplacing(replacer) && useOf(other, dataset);
+  if (!use) return;
+  throw new UnionyardError(
+    'refused',
+    `The recurring job ${quoted(replacer.name)} replaces ${dataset} on every run, which would wipe what ${quoted(other.name)} ${use}. Give each job a dataset of its own, let both append, or delete one of them; pausing it is not enough.`,
+  );
+}
+
+function checkPair(job: Job, other: Job): void {
+  checkKeeps(other, job);
+  checkKeeps(job, other);
+}
+
+/** Refuses jobs that would wipe each other's rows or those of a saved job, or have theirs wiped by one. */
+export async function checkAgainstSavedJobs({ ledger }: SchedulerServices, jobs: Job[]): Promise<void> {
+  const overwritten = new Set(jobs.filter((job) => job.cron !== undefined).map((job) => job.name));
+  const staying = (await ledger.list('job'))
+    .filter((saved) => !overwritten.has(saved.name))
+    .map((saved) => toJob(saved.definition));
+  for (const [at, job] of jobs.entries()) {
+    for (const other of [...staying, ...jobs.slice(0, at)]) checkPair(job, other);
+  }
+}
+
+/** Refuses a recurring replace of a dataset to which other jobs are about to append, or have appended. */
+export async function checkAgainstAppends({ ledger, catalog }: SchedulerServices, job: Job): Promise<void> {
+  if (!keepsReplacing(job)) return;
+  // Runs come first, so that one which ends in between is found in the dataset.
+  for (const name of await ledger.jobsWithOpenRuns()) {
+    if (name === job.name) continue;
+    for (const id of await ledger.openRuns(name, 100)) {
+      const run = await ledger.run(id);
+      if (run) checkKeeps(job, toJob(run.definition));
+    }
+  }
+  const { dataset } = job.target;
+  const batches = (await catalog.current(dataset))?.batches ?? [];
+  const appended = batches.find((batch) => batch.job !== job.name && batch.kind !== 'replace');
+  if (!appended) return;
+  throw new UnionyardError(
+    'refused',
+    `The recurring job ${quoted(job.name)} would wipe what ${quoted(appended.job)} has appended to ${dataset}. Choose another target, or use "mode: append". To discard those rows, first run it once with "mode: replace" and no schedule.`,
+  );
+}
