@@ -31,7 +31,7 @@ export function profileRows(
       kinds.clear();
     };
     for (const [index, { cells, line }] of rows.entries()) {
-      if (index === ENOUGH_TEXT) {
+      if (index === ENOUGH_TEXT && !options.everyCell) {
         flush();
         if (profile.untyped === ENOUGH_TEXT && !/^[\d+]/.test(profile.signs.text?.value ?? '')) break;
       }

@@ -38,6 +38,8 @@ export type Sign =
   | 'mdy'
   | 'eitherOrder'
   | 'unzoned'
+  /** A time of day without a zone. */
+  | 'localTime'
   | keyof DateFacts;
 
 export interface Example {
@@ -60,6 +62,8 @@ export interface CellOptions {
   decimal?: DecimalMark | undefined;
   dateFormat?: string | undefined;
   nulls?: string[] | undefined;
+  /** Look at every cell, even in a column that starts with many words. */
+  everyCell?: boolean | undefined;
 }
 
 const PADDED = new RegExp(`^[${PADDING}]+|(?<![${PADDING}])[${PADDING}]+$`, 'g');
@@ -138,6 +142,7 @@ function dateSigns(text: string, formats: string[], profile: Profile): Sign[] | 
   if (!facts) return undefined;
   const shown = (['timed', 'zoned', 'nanos', 'far'] as const).filter((fact) => facts[fact]);
   const unzoned: Sign[] = facts.zoned ? [] : ['unzoned'];
+  if (facts.timed && !facts.zoned) unzoned.push('localTime');
   return ['date', ...shown, ...unzoned, ...(orders.length > 1 ? (['eitherOrder'] as const) : orders)];
 }
 

@@ -1,4 +1,5 @@
 import { unique } from '../collections.ts';
+import { type ColumnType, isNumeric, isTemporal } from '../types/column-type.ts';
 import { type DayOrder, dayOrderOf, ISO_DATE } from './date-formats.ts';
 import type { DecimalMark } from './number-formats.ts';
 import type { CellOptions, Example, Profile } from './profile.ts';
@@ -10,6 +11,26 @@ export interface Reading {
   exponent: boolean;
   formats: string[];
   nulls?: string[] | undefined;
+  /** Patterns of cells that could be read in two ways here, and so fit no type. */
+  open?: string[] | undefined;
+  /** A number that `mark` cannot read is tried with the other mark. */
+  eitherMark?: boolean | undefined;
+}
+
+const numberAround = (marks: string) => `[+−-]?[1-9][0-9]{0,2}[${marks}][0-9]{3}(?:[eE].*)?`;
+/** `2.500` and `2,500`: a fraction or thousands. */
+export const OPEN_NUMBER = numberAround('.,');
+export const OPEN_POINT = numberAround('.');
+/** `01/02/2024`: the day or the month first. */
+export const OPEN_DATE = '(?:0?[1-9]|1[0-2])[./-](?:0?[1-9]|1[0-2])[./-].*';
+
+/** For a value that does not fit, the setting that might make it. */
+export function spellingAdvice(value: string, type: ColumnType): string | undefined {
+  if (isNumeric(type) && new RegExp(`^\\s*(?:${OPEN_NUMBER}|[+−-]?[\\d.]+,[\\d.,]+)\\s*$`).test(value))
+    return 'If its mark was not understood, set the source\'s "csv: {decimal: ...}" to "," or ".".';
+  if (isTemporal(type) && /^\s*\d\d?[./-]\d\d?[./-]\d/.test(value))
+    return 'To say whether the day or the month comes first, set the source\'s "csv: {dateFormat: ...}".';
+  return undefined;
 }
 
 /** A value that could be read in two ways, or two values that contradict each other. */
@@ -35,6 +56,8 @@ export interface FileHints extends CellOptions {
   delimiter: string;
   /** The order of the whole source, for a file that does not show its own. */
   dayOrder: DayOrder | undefined;
+  /** The mark that earlier files with this delimiter have shown, for a column that does not show its own. */
+  mark?: DecimalMark | undefined;
   /** For each column, whether another file with this delimiter writes it with a decimal comma. */
   commaBeside?: boolean[];
 }
@@ -50,8 +73,9 @@ export function interpretColumns(profiles: readonly Profile[], hints: FileHints)
 
   return profiles.map((profile, at) => {
     const { signs } = profile;
-    const { mark, doubt } = hints.decimal ? { mark: hints.decimal } : markOf(profile, pointIsUsual(at));
-    const order = stated ?? (signs.dmy ? 'dmy' : signs.mdy ? 'mdy' : fileOrder);
+    const { mark, doubt } = hints.decimal ? { mark: hints.decimal } : markOf(profile, hints.mark, pointIsUsual(at));
+    const order = stated ?? orderOf(profile, fileOrder);
+    const open = [...(doubt && mark ? [OPEN_NUMBER] : []), ...(!stated && signs.dmy && signs.mdy ? [OPEN_DATE] : [])];
     const formats = profile.formats.filter((format) => [order, undefined].includes(dayOrderOf(format)));
     const reading: Reading = {
       mark,
@@ -60,15 +84,28 @@ export function interpretColumns(profiles: readonly Profile[], hints: FileHints)
       exponent: Boolean(signs.exponent),
       formats: unique([...formats.sort(), ...(signs.date ? [ISO_DATE] : [])]),
       nulls: hints.nulls,
+      ...(open.length > 0 && { open }),
     };
     return { reading, doubt: doubt ?? orderDoubt(profile, order) };
   });
 }
 
-function markOf({ signs }: Profile, pointIsUsual: boolean): { mark?: DecimalMark; doubt?: Doubt } {
-  if (signs.point && signs.comma) return { doubt: { about: 'decimal', example: signs.comma, against: signs.point } };
+function orderOf({ signs }: Profile, fileOrder: DayOrder | undefined): DayOrder | undefined {
+  if (signs.dmy && signs.mdy) return fileOrder ?? 'dmy';
+  if (signs.dmy) return 'dmy';
+  return signs.mdy ? 'mdy' : fileOrder;
+}
+
+function markOf(
+  { signs }: Profile,
+  remembered: DecimalMark | undefined,
+  pointIsUsual: boolean,
+): { mark?: DecimalMark | undefined; doubt?: Doubt } {
+  if (signs.point && signs.comma)
+    return { mark: remembered, doubt: { about: 'decimal', example: signs.comma, against: signs.point } };
   if (signs.point) return { mark: '.' };
   if (signs.comma) return { mark: ',' };
+  if (remembered && (signs.pointOrGroup || signs.commaOrGroup)) return { mark: remembered };
   const open = signs.commaOrGroup ?? (pointIsUsual ? undefined : signs.pointOrGroup);
   if (open) return { doubt: { about: 'decimal', example: open } };
   return signs.pointOrGroup ? { mark: '.' } : {};

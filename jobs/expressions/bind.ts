@@ -73,7 +73,8 @@ export function bind(node: Syntax, column: (name: string) => Value): Value {
       if (!type) throw new BindError(`${quoted(node.type)} is not a type.${suggestion(node.type, TYPE_NAMES)}`);
       const value = bind(node.value, column);
       const literal = value.kind === 'constant' && isTextual(value.type) && isTemporal(type) && !node.safe;
-      return call(node.safe ? 'try_cast' : 'cast', type, literal ? timeConstant(value.text ?? '') : value);
+      if (type.kind === 'text') return call('cast', type, value);
+      return call(node.safe ? 'try_fit' : 'fit', type, literal ? timeConstant(value.text ?? '') : value);
     }
     case 'call':
       return bindOperator(
@@ -202,7 +203,7 @@ function bindFunction(name: string, given: Value[]): Value {
   const args = given.map((arg, at) => expectFamily(takes[at] ?? 'any', arg, `${name}()`));
   const [first = constant(null, NULL)] = args;
   if (name === 'number' && isTemporal(first.type)) return call('epoch', DOUBLE, first);
-  if (name === 'number') return isNumeric(first.type) ? first : call('try_cast', DOUBLE, call('cast', TEXT, first));
+  if (name === 'number') return isNumeric(first.type) ? first : call('try_fit', DOUBLE, call('cast', TEXT, first));
   if (name === 'date') return call('cast', DATE, first);
   if (gives === 'common') return call(name, commonType(aligned(args)), ...aligned(args));
   if (first.type.kind === 'null' && name !== 'concat') return constant(null, gives === 'first' ? NULL : gives);

@@ -25,6 +25,8 @@ export interface Claimant {
   source: string;
   file: string;
   at?: number | undefined;
+  /** It speaks for rows that the target already holds. */
+  published?: boolean | undefined;
 }
 
 export interface Cells extends Claimant, Interpretation {
@@ -52,6 +54,8 @@ export interface Verdict {
   /** It rests on cells alone, so that later cells may widen it. */
   inferred: boolean;
   reason?: Reason | undefined;
+  /** It is the published type, or a wider one, which these cells do not all fit. */
+  misfit?: Reason | undefined;
   /** A cell that fits it could still change it, so it cannot rest on the first rows alone. */
   open?: boolean | undefined;
   /** The declared types cannot be merged. */
@@ -61,10 +65,10 @@ export interface Verdict {
 /** Only a column with this many places after the point can be one of printed doubles. */
 const PRINTED_SCALE = 16;
 
-const FAMILIES = ['boolean', 'number', 'date'] as const satisfies Sign[];
+export const FAMILIES = ['boolean', 'number', 'date'] as const satisfies Sign[];
 type Family = (typeof FAMILIES)[number];
 
-const familyOf = (type: ColumnType): Family | undefined =>
+export const familyOf = (type: ColumnType): Family | undefined =>
   isNumeric(type) ? 'number' : isTemporal(type) ? 'date' : type.kind === 'boolean' ? 'boolean' : undefined;
 
 /** The one type for a column, from all that its files claim. */

@@ -87,11 +87,12 @@ export function declareTypes(
   const fields = shape.fields.map((field, at): Field => {
     const type = types.get(at);
     if (type) findings.reviewReading(field, type);
+    if (type) findings.reviewHeads(field, type);
     if (type && isZoned(type) && field.claims.some(lacksZone))
       findings.notice(`${field.name} is declared timestamptz, so its times that have no zone are taken as UTC.`, {
         column: field.name,
       });
-    return type ? declaredField(field.name, type, owner) : field;
+    return type ? { ...declaredField(field.name, type, owner), declaredFor: 'all' } : field;
   });
   const typeOf = (want: Want) => (typeof want.field === 'number' ? types.get(want.field) : undefined);
   const forced = (field: Want['field'], type: ColumnType): Want => ({ field, type, forced: true });

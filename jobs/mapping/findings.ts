@@ -1,7 +1,7 @@
 import { groupBy } from '../collections.ts';
 import type { Example } from '../csv/profile.ts';
 import type { Finding } from '../records/reports.ts';
-import { DOUBLE, isNumeric, isTemporal, typeName } from '../types/column-type.ts';
+import { type ColumnType, DOUBLE, isNumeric, isTemporal, typeName } from '../types/column-type.ts';
 import { jobLine, listed, quoted } from '../wording.ts';
 import type { Claim, Reason } from './claims.ts';
 import { type Field, verdictOf } from './shape.ts';
@@ -12,6 +12,8 @@ export class Findings {
   readonly notices: Finding[] = [];
   /** Values that a message quotes without a line. Whoever can read the files finds the lines and maps again. */
   readonly unplaced: { file: string; at: number; example: Example }[] = [];
+  /** Columns that were taken for text at their first words, but must give numbers or dates. They need a full look. */
+  readonly cutShort: { file: string; at: number }[] = [];
   /** A type hangs on a doubt that cells not yet seen might lift. */
   doubtful = false;
   readonly #lookups = new Map<string, { key: string; column: string; found: boolean; complaints: string[] }>();
@@ -53,7 +55,7 @@ export class Findings {
 
   /** Reports what is amiss with a field whose type is about to be used. */
   review(field: Field): void {
-    const { clash, reason, type, inferred, open } = verdictOf(field);
+    const { clash, reason, type, inferred, open, misfit } = verdictOf(field);
     if (clash) this.#clash(field.name, clash);
     if (reason) this.notice(`${field.name} is text, because ${this.#because(reason)}`, { column: field.name });
     // Cells such as NA, 1e5 or 01/02/2024 are text on their own, and typed beside others.
@@ -61,8 +63,28 @@ export class Findings {
       ? reason.kind === 'doubt' && !reason.against
       : field.claims.every((claim) => claim.kind === 'cells' && !claim.profile.signs.text);
     if (open || (inferred && type.kind === 'text' && undecided)) this.doubtful = true;
-    if (!inferred) this.reviewReading(field, type);
-    else if (isNumeric(type)) this.#reviewExponents(field);
+    if (misfit) this.#misfit(field, type, misfit);
+    else if (!inferred) this.reviewReading(field, type);
+    if (inferred && isNumeric(type)) this.#reviewExponents(field);
+  }
+
+  reviewHeads({ claims }: Field, type: ColumnType): void {
+    if (!isNumeric(type) && !isTemporal(type)) return;
+    for (const claim of claims) {
+      if (claim.kind !== 'cells' || claim.at === undefined || claim.profile.typed > 0) continue;
+      if (/^[^\d+]/.test(claim.profile.signs.text?.value ?? '')) this.cutShort.push({ file: claim.file, at: claim.at });
+    }
+  }
+
+  #misfit(field: Field, type: ColumnType, reason: Reason): void {
+    const { name } = field;
+    this.reviewHeads(field, type);
+    // Cells not yet seen might settle the doubt.
+    if (reason.kind === 'doubt') this.doubtful = true;
+    this.notice(
+      `${name} is published, so it does not turn into text, and a value that is not ${typeName(type)} is a bad row: ${this.#because(reason)} Add "${jobLine('types', name, 'text')}" to keep every value.`,
+      { column: name, fix: { kind: 'type', column: name, type: 'text' } },
+    );
   }
 
   /** Cells that must become numbers or dates cannot stay text when they are in doubt. */

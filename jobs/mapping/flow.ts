@@ -1,3 +1,4 @@
+import type { Reading } from '../csv/reading.ts';
 import type { OPERATIONS } from '../definition/source-schema.ts';
 import type { AggregateName } from '../expressions/functions.ts';
 import type { TimeRange } from '../time/time-range.ts';
@@ -15,6 +16,10 @@ export interface Read {
   type: ColumnType;
   /** The job's `types` asked for it, so any conversion that keeps the value is allowed. */
   forced?: boolean | undefined;
+  /** It reads the target's earlier rows, none of which may be set aside. */
+  published?: boolean | undefined;
+  /** How to read a Parquet column of text that was made from cells. */
+  reading?: Reading | undefined;
   /** Stands in where a file lacks the column. */
   fallback?: string | undefined;
 }

@@ -1,4 +1,5 @@
 import type { DayOrder } from '../csv/date-formats.ts';
+import type { DecimalMark } from '../csv/number-formats.ts';
 import type { Profile } from '../csv/profile.ts';
 import type { Reading } from '../csv/reading.ts';
 import type { ColumnType } from '../types/column-type.ts';
@@ -36,9 +37,18 @@ export interface InputFile {
   delimiter?: string | undefined;
 }
 
+/** How a source's files with one delimiter have been seen to write numbers and dates. */
+export interface Habits {
+  delimiter: string;
+  marks: DecimalMark[];
+  dayOrders: DayOrder[];
+}
+
 /** What a version remembers about a source, for when its earlier files are gone. */
 export interface SourceMemory {
   columns: string[];
+  habits?: Habits[] | undefined;
+  /** All that 0.1.0 stored. It becomes a habit of the next files that are read. */
   dayOrder?: DayOrder | undefined;
 }
 

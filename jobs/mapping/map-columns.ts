@@ -5,21 +5,34 @@ import { must } from '../errors.ts';
 import type { Moment } from '../time/time-range.ts';
 import { type Column, type ColumnType, fitsInCell, isNumeric, parseType, TEXT } from '../types/column-type.ts';
 import { listed, quoted } from '../wording.ts';
+import { converted, heldToPublished, mapEarlier, released } from './appending.ts';
 import { addOrigin, chooseColumns, declareTypes, named, renameColumns, typesByPlace } from './column-steps.ts';
 import { Findings } from './findings.ts';
 import type { Feed, Value } from './flow.ts';
+import { readingOfEarlierText } from './habits.ts';
 import type { SourceInput } from './inputs.ts';
 import type { Member } from './match-columns.ts';
 import { sorted, timeFilter, where } from './row-steps.ts';
 import { type Context, deliver, type Field, type Shape, verdictOf, type Want, wantOwn } from './shape.ts';
 import { isTransparent, leavesOf, nameSources } from './source-names.ts';
 import { commaColumns, mapSource, type SourceMapping } from './source-shape.ts';
+import { checkStrictFiles, checkStrictTarget } from './strict.ts';
 import { summarize } from './summarize.ts';
 import { compared, type Stacked, stack } from './union-shape.ts';
 
 export interface ResultColumn extends Column {
   /** Its type rests on CSV cells alone, so that an append may widen it. */
   inferred: boolean;
+  /** It has been text from its first row on, so its values are spelt as in their files. */
+  verbatim?: boolean | undefined;
+}
+
+/** The current version of the dataset that the result goes to, in any mode. */
+export interface Target {
+  name: string;
+  columns: ResultColumn[];
+  /** It holds rows of several jobs, whose files may be spelt in other ways. */
+  shared: boolean;
 }
 
 export interface MappingRequest {
@@ -30,6 +43,7 @@ export interface MappingRequest {
   inputs: SourceInput[];
   /** The target's current rows, when the result is appended to them. They count as one more source, the last. */
   earlier?: { name: string; input: SourceInput } | undefined;
+  target?: Target | undefined;
   /** Rows stay in file order even if every source has `_time`. */
   keepOrder?: boolean | undefined;
 }
@@ -48,7 +62,7 @@ export interface Mapping {
 }
 
 /** Decides the result's columns and types, and how each source gives them. */
-export function mapColumns({ union, output, moment, inputs, earlier, keepOrder }: MappingRequest): Mapping {
+export function mapColumns({ union, output, moment, inputs, earlier, target, keepOrder }: MappingRequest): Mapping {
   const context: Context = { findings: new Findings(), moment, timezone: union.timezone };
   const names = nameSources(union.sources);
   const leaves = leavesOf(union.sources);
@@ -58,15 +72,17 @@ export function mapColumns({ union, output, moment, inputs, earlier, keepOrder }
     return { name, ...mapSource(index, name, must(inputs[index]), leaf.csv ?? {}, context, commas) };
   });
   const leafShapes = new Map(leaves.map((leaf, index) => [leaf, must(sources[index]).shape]));
+  const old = earlier && mapEarlier(sources.length, earlier.name, earlier.input, context);
 
   const scope: Scope = {
     context,
     names,
     leafShapes,
+    strictInputs: new Map(strictLeavesOf(union).map((leaf) => [leaf, must(inputs[leaves.indexOf(leaf)])])),
     untimed: new Set(),
     whole: new Set(union.orderBy || keepOrder ? [] : wrappersOf(union.sources)),
   };
-  const top = combine(union, 'The result', scope, {});
+  const top = combine(union, 'The result', scope, { types: {}, published: old?.shape.fields ?? [] });
   let shape = addOrigin(top.shape, 'file', union.fileColumn, context);
   const orderBy =
     union.orderBy ?? (!keepOrder && hasTime(shape) && !scope.untimed.has(union) ? ['_time desc'] : 'none');
@@ -74,13 +90,25 @@ export function mapColumns({ union, output, moment, inputs, earlier, keepOrder }
   if (output.format === 'csv') shape = asCells(shape, context);
   if (union.sourceColumn !== undefined) noticeSharedNames([...names.values()], context);
 
-  if (earlier) {
-    const old = mapSource(sources.length, earlier.name, earlier.input, {}, context);
-    sources.push({ name: earlier.name, ...old });
+  if (union.strict && target) {
+    const files = inputs.flatMap((input) => input.files.map((file) => file.label));
+    checkStrictTarget(shape, files, target, context.findings);
+  }
+
+  const publishedAs = (name: string) => (earlier ? target?.columns.find((column) => column.name === name) : undefined);
+  if (earlier && old) {
+    const spellings = leaves.map((leaf, index) => ({
+      csv: leaf.csv ?? {},
+      memory: target?.shared ? undefined : sources[index]?.memory,
+    }));
+    const readingOf = (name: string) => readingOfEarlierText(spellings, Boolean(publishedAs(name)?.verbatim));
+    const fresh = released(shape);
+    const retyped = converted(old, fresh, readingOf, context);
+    sources.push({ name: earlier.name, ...retyped });
     shape = stack(
       [
-        { name: earlier.name, shape: old.shape },
-        { name: 'the new rows', shape },
+        { name: earlier.name, shape: retyped.shape },
+        { name: 'the new rows', shape: fresh },
       ],
       {},
       context,
@@ -94,11 +122,7 @@ export function mapColumns({ union, output, moment, inputs, earlier, keepOrder }
   const feeds = shape.feeds(wants).map((feed) => (isPlainCsv ? asWritten(feed) : feed));
   context.findings.closeLookups();
   return {
-    columns: shape.fields.map((field) => ({
-      name: field.name,
-      type: verdictOf(field).type,
-      inferred: verdictOf(field).inferred,
-    })),
+    columns: shape.fields.map((field) => resultColumn(field, publishedAs(field.name))),
     earlier: earlier ? feeds.shift() : undefined,
     feeds,
     sources: sources.map(({ name, slots, memory }) => ({ name, slots, memory })),
@@ -108,23 +132,45 @@ export function mapColumns({ union, output, moment, inputs, earlier, keepOrder }
   };
 }
 
+function resultColumn(field: Field, published: ResultColumn | undefined): ResultColumn {
+  const { type, inferred } = verdictOf(field);
+  const verbatim = type.kind === 'text' && (!published || published.type.kind === 'null' || published.verbatim);
+  return { name: field.name, type, inferred, ...(verbatim && { verbatim }) };
+}
+
+/** The sources whose files must be alike. A nested union is as strict as the one around it, unless it says otherwise. */
+function strictLeavesOf(union: Source | Union, around = false): Source[] {
+  const strict = union.strict ?? around;
+  return (union.sources ?? []).flatMap((source) => {
+    if (source.sources) return strictLeavesOf(source, strict);
+    return strict ? [source] : [];
+  });
+}
+
 interface Scope {
   context: Context;
   names: Map<Source, string>;
   leafShapes: Map<Source, Shape>;
+  strictInputs: Map<Source, SourceInput>;
   /** The unions with a source, however deep, that has no `_time`. */
   untimed: Set<Source | Union>;
   /** The nested unions that are all of a job whose order is the default one. */
   whole: Set<Source>;
 }
 
-type Types = Record<string, string>;
+/** What is known, by name, of the result's columns. It reaches down as far as the names stay the same. */
+interface Inherited {
+  types: Record<string, string>;
+  published: Field[];
+}
 
-function combine(union: Source | Union, owner: string, scope: Scope, inherited: Types) {
+const NOTHING: Inherited = { types: {}, published: [] };
+
+function combine(union: Source | Union, owner: string, scope: Scope, inherited: Inherited) {
   const { context } = scope;
   // A nested union's own `types` come after its `columns` and `rename`, like those of any source.
   const own = 'timezone' in union ? (union.types ?? {}) : {};
-  const passed = union.match === 'position' ? {} : { ...inherited, ...own };
+  const passed = union.match === 'position' ? NOTHING : { ...inherited, types: { ...inherited.types, ...own } };
   const members = (union.sources ?? []).map((source) => ({
     name: scope.names.get(source) ?? 'a nested union',
     shape: shapeOf(source, scope, passed),
@@ -140,26 +186,29 @@ function combine(union: Source | Union, owner: string, scope: Scope, inherited: 
 }
 
 /** A source is shaped in this order: columns, rename, types, time, where, summarize. */
-function shapeOf(source: Source, scope: Scope, inherited: Types): Shape {
+function shapeOf(source: Source, scope: Scope, inherited: Inherited): Shape {
   const { context } = scope;
   const name = scope.names.get(source);
   const owner = name ?? 'a nested union';
-  const passed = source.rename || source.summarize ? {} : inherited;
+  const passed = source.rename || source.summarize ? NOTHING : inherited;
   let shape = scope.leafShapes.get(source) ?? combine(source, owner, scope, passed).shape;
   // Rows are interleaved by a `_time` that is about to be dropped or renamed, too.
   if (scope.whole.has(source) && losesTime(source) && hasTime(shape) && !scope.untimed.has(source))
     shape = sorted(shape, ['_time desc'], context);
   shape = chooseColumns(shape, source, owner, context);
+  const chosen = shape.fields;
   if (source.rename) shape = renameColumns(shape, source.rename, owner, context);
   const jobWide = shape.fields.flatMap((field, place) =>
-    Object.hasOwn(inherited, field.name) ? [[place, must(parseType(must(inherited[field.name])))] as const] : [],
+    Object.hasOwn(inherited.types, field.name)
+      ? [[place, must(parseType(must(inherited.types[field.name])))] as const]
+      : [],
   );
-  shape = declareTypes(
-    shape,
-    new Map([...jobWide, ...typesByPlace(shape, source.types ?? {}, owner, context)]),
-    owner,
-    context,
-  );
+  const types = new Map([...jobWide, ...typesByPlace(shape, source.types ?? {}, owner, context)]);
+  const input = scope.strictInputs.get(source);
+  const settled = { order: source.columns !== undefined, types: new Set(types.keys()) };
+  if (input) checkStrictFiles(chosen, input, settled, context.findings);
+  shape = declareTypes(shape, types, owner, context);
+  if (!source.summarize) shape = heldToPublished(shape, inherited.published);
   if (source.time) shape = timeFilter(shape, source.time, owner, context);
   if (source.where !== undefined) shape = where(shape, source.where, owner, context);
   if (source.summarize) shape = summarize(shape, source.summarize, owner, context);

@@ -1,10 +1,9 @@
 import { groupBy } from '../collections.ts';
 import type { Source } from '../definition/source-schema.ts';
 import { must } from '../errors.ts';
-import { typeName } from '../types/column-type.ts';
-import { count, listed, quoted } from '../wording.ts';
+import { count, quoted } from '../wording.ts';
 import type { Findings } from './findings.ts';
-import { type Shape, verdictOf } from './shape.ts';
+import type { Shape } from './shape.ts';
 import { columnKeys } from './source-shape.ts';
 
 export interface Member {
@@ -59,36 +58,6 @@ export function noticeLookalikes(matches: Match[], members: Member[], findings: 
           `To make them one, ${byCase ? 'set "match: nameIgnoreCase" or ' : ''}"rename" one.`,
         { column: other.name, fix: { kind: 'rename', source: holder(other), from: other.name, to: first.name } },
       );
-    }
-  }
-}
-
-export function checkStrict(members: Member[], findings: Findings): void {
-  const [first, ...others] = members.filter(({ shape }) => !shape.unknown);
-  if (!first) return;
-  const namesOf = ({ shape }: Member) => shape.fields.map((field) => field.name);
-  for (const other of others) {
-    const say = (difference: string, column?: string) => findings.conflict(`strict: ${difference}`, { column });
-    const [ours, theirs] = [namesOf(first), namesOf(other)];
-    const lacking = [
-      [other, ours.filter((name) => !theirs.includes(name)), first],
-      [first, theirs.filter((name) => !ours.includes(name)), other],
-    ] as const;
-    for (const [poorer, names, richer] of lacking) {
-      if (names.length > 0) say(`${poorer.name} lacks ${listed(names, 20)}, which ${richer.name} has.`, names[0]);
-    }
-    if (lacking.every(([, names]) => names.length === 0) && ours.some((name, at) => name !== theirs[at])) {
-      say(
-        `${other.name} has its columns in another order (${listed(theirs, 20)}) than ${first.name} (${listed(ours, 20)}).`,
-      );
-    }
-    for (const field of first.shape.fields) {
-      const twin = other.shape.fields[theirs.indexOf(field.name)];
-      const [a, b] = [field, twin ?? field].map((each) => typeName(verdictOf(each).type));
-      if (a !== b && a !== 'empty' && b !== 'empty')
-        findings.typeConflict(`strict: ${field.name} is ${a} in ${first.name} and ${b} in ${other.name}.`, {
-          column: field.name,
-        });
     }
   }
 }

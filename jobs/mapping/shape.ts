@@ -2,14 +2,17 @@ import { constant } from '../expressions/bind.ts';
 import type { Moment } from '../time/time-range.ts';
 import { type ColumnType, sameType, TEXT } from '../types/column-type.ts';
 import { quoted, suggestion } from '../wording.ts';
-import { type Claim, settle, type Verdict } from './claims.ts';
+import type { Claim, Verdict } from './claims.ts';
 import type { Findings } from './findings.ts';
 import { type Feed, type Operation, outputsOf, type Value } from './flow.ts';
+import { settleWithPublished } from './published-type.ts';
 
 /** A column of a source or of a union of sources. */
 export interface Field {
   name: string;
   claims: Claim[];
+  /** `types` names it, for all the sources that have it or for some. */
+  declaredFor?: 'all' | 'some' | undefined;
 }
 
 /** A request for one value per row. Types are asked for from the top, so a cell is converted once, from its text. */
@@ -40,7 +43,7 @@ export interface Context {
 const verdicts = new WeakMap<Claim[], Verdict>();
 
 export function verdictOf({ claims }: Field): Verdict {
-  const verdict = verdicts.get(claims) ?? settle(claims);
+  const verdict = verdicts.get(claims) ?? settleWithPublished(claims);
   verdicts.set(claims, verdict);
   return verdict;
 }

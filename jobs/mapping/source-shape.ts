@@ -7,6 +7,7 @@ import { constant } from '../expressions/bind.ts';
 import { TEXT } from '../types/column-type.ts';
 import type { Claim } from './claims.ts';
 import type { Value } from './flow.ts';
+import { habitsOf, only, rememberedHabits } from './habits.ts';
 import type { FileColumn, InputFile, Slot, SourceInput, SourceMemory } from './inputs.ts';
 import { type Context, type Field, type Shape, typeOfWant, type Want } from './shape.ts';
 
@@ -57,7 +58,7 @@ export function mapSource(
     input.files.some((file) =>
       file.columns.some((column) => column.kind === 'cells' && column.profile.signs.dmy && !column.profile.signs.text),
     );
-  const dayOrder = contradicted ? undefined : (shown ?? input.memory?.dayOrder);
+  const habits = habitsOf(input);
   if (contradicted && !csv.dateFormat)
     findings.notice(
       `${name} has dates with the day first and dates with the month first. Each column of each file is read in the order that its own dates show.`,
@@ -65,8 +66,16 @@ export function mapSource(
   const unreadable = new Map<number, string>();
   const slots = input.files.map((file) => {
     const profiles = file.columns.map(profileOfColumn);
-    const commaBeside = file.columns.map((column) => commas.has(habitKey(file, column)));
-    const readings = interpretColumns(profiles, { ...csv, delimiter: file.delimiter ?? ',', dayOrder, commaBeside });
+    const delimiter = file.delimiter ?? ',';
+    const earlier = rememberedHabits(input.memory, delimiter);
+    const { marks, dayOrders } = habits.find((each) => each.delimiter === delimiter) ?? earlier;
+    const readings = interpretColumns(profiles, {
+      ...csv,
+      delimiter,
+      dayOrder: earlier.dayOrders.length > 0 ? only(dayOrders) : shown,
+      mark: earlier.marks.length > 0 ? only(marks) : undefined,
+      commaBeside: file.columns.map((column) => earlier.marks.includes(',') || commas.has(habitKey(file, column))),
+    });
     const own: (Slot | null)[] = [];
     for (const [at, column] of file.columns.entries()) {
       const place = placeOf(column.name);
@@ -107,7 +116,10 @@ export function mapSource(
       feeds: (wants) => [{ origin: { kind: 'source', index }, values: wants.map(valueFor), filters: [], checks: [] }],
     },
     slots: slots.map((own) => fields.map((_, place) => own[place] ?? null)),
-    memory: { columns: fields.map((field) => field.name), dayOrder },
+    memory: {
+      columns: fields.map((field) => field.name),
+      ...(habits.length > 0 ? { habits } : { dayOrder: input.memory?.dayOrder }),
+    },
   };
 }
 
@@ -144,7 +156,7 @@ function slotAndClaim(
     ];
   const { type, whole } = column;
   const claim: Claim = column.inferred
-    ? { kind: 'inferred', source, file, type, whole, firm: column.kind === 'known' && column.firm }
-    : { kind: 'declared', source, file, type, empty: column.kind === 'typed' && column.empty };
+    ? { kind: 'inferred', source, file, at, type, whole, firm: column.kind === 'known' && column.firm }
+    : { kind: 'declared', source, file, at, type, empty: column.kind === 'typed' && column.empty };
   return [column.kind === 'typed' ? { kind: 'typed', at, type } : { kind: 'cell', at, reading: column.reading }, claim];
 }

@@ -6,7 +6,7 @@ import { LIMITS } from '../limits.ts';
 import { listed } from '../wording.ts';
 import { checkDefault, withDefault } from './defaults.ts';
 import type { Feed, Operation } from './flow.ts';
-import { checkStrict, type Match, type Member, matchColumns, noticeLookalikes } from './match-columns.ts';
+import { type Match, type Member, matchColumns, noticeLookalikes } from './match-columns.ts';
 import {
   type Context,
   deliver,
@@ -19,6 +19,7 @@ import {
   WantList,
   wantOwn,
 } from './shape.ts';
+import { checkStrictMembers } from './strict.ts';
 
 export type UnionOptions = Pick<Source, 'operation' | 'match' | 'keep' | 'strict' | 'defaults'>;
 
@@ -36,7 +37,7 @@ export function stack(members: Member[], options: UnionOptions, { findings }: Co
     kept: true,
   }));
   noticeLookalikes(all, members, findings);
-  if (options.strict) checkStrict(members, findings);
+  if (options.strict) checkStrictMembers(members, findings);
   const unknown = members.every(({ shape }) => shape.unknown);
 
   const literals = new Map(
@@ -82,10 +83,8 @@ export function stack(members: Member[], options: UnionOptions, { findings }: Co
     findings.conflict(`The result would have ${matches.length} columns; the limit is ${LIMITS.columns}.`);
 
   const fields = matches.map((match): Field => {
-    const field = {
-      name: match.name,
-      claims: match.places.flatMap((place, at) => members[at]?.shape.fields[place]?.claims ?? []),
-    };
+    const own = match.places.flatMap((place, at) => members[at]?.shape.fields[place] ?? []);
+    const field = { name: match.name, claims: own.flatMap(({ claims }) => claims), declaredFor: declaredFor(own) };
     const literal = literals.get(match) ?? null;
     return literal === null ? field : withDefault(field, literal);
   });
@@ -119,6 +118,11 @@ export function stack(members: Member[], options: UnionOptions, { findings }: Co
     },
   };
   return stacked;
+}
+
+function declaredFor(fields: Field[]): Field['declaredFor'] {
+  if (!fields.some((field) => field.declaredFor)) return undefined;
+  return fields.every((field) => field.declaredFor === 'all') ? 'all' : 'some';
 }
 
 /** Compares the members of `stacked` on all the columns of `shape`, which is `stacked` with its declared types. */

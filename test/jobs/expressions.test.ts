@@ -45,3 +45,30 @@ test.each([
 ])('%s is refused', async (where, message) => {
   await expect(ids(where)).rejects.toThrow(message);
 });
+
+test.each([
+  ["cast('007' as integer) = 7 and cast(' 1e3 ' as int) = 1000 and cast('2.0' as integer) = 2", '1,2,3'],
+  ["cast('yes' as boolean) and cast('NA' as integer) is null and cast(none as date) is null", '1,2,3'],
+  ["cast('2024-01-31T23:30:00+01:00' as timestamptz) = timestamptz '2024-01-31 22:30:00'", '1,2,3'],
+  ["number('0x10') is null and number('1_000') is null and number('1.5') = 1.5", '1,2,3'],
+  ['cast(round(amount) as integer) = 10 and cast(cast(amount as double) as decimal(4,2)) = 9.5', '1'],
+  ["date(at) = date '2024-02-01' and cast(cast(day as timestamp) as date) = day", '2'],
+])('a cast keeps the value in %s', async (where, expected) => {
+  expect(await ids(where)).toBe(expected);
+});
+
+test.each([
+  ["'1.5'", 'integer', '1.5'],
+  ["'0x10'", 'integer', '0x10'],
+  ["'1.005'", 'decimal(9,2)', '1.005'],
+  ["'9007199254740993'", 'double', '9007199254740993'],
+  ["'2024-01-31T23:30:00+01:00' || ''", 'timestamp', '2024-01-31T23:30:00+01:00'],
+  ["'2024-01-31T23:30:00+01:00'", 'timestamp', '2024-01-31T22:30:00Z'],
+  ["'2024-01-31 08:00:00'", 'date', '2024-01-31T08:00:00'],
+  ['amount', 'integer', '9.50'],
+  ['id / 2', 'integer', '0.5'],
+  ['at', 'timestamp_ns', '2024-01-31T22:30:00.000000001Z'],
+])('%s is not cast to %s', async (value, type, shown) => {
+  await expect(ids(`cast(${value} as ${type}) is null`)).rejects.toThrow(`"${shown}" does not fit ${type}`);
+  expect(await ids(`id = 1 and try_cast(${value} as ${type}) is null`)).toBe('1');
+});

@@ -1,4 +1,4 @@
-import { NULL_WORDS, PADDING } from '../../jobs/csv/number-formats.ts';
+import { NULL_WORDS, otherMark, PADDING } from '../../jobs/csv/number-formats.ts';
 import type { Form } from '../../jobs/csv/proof.ts';
 import type { Reading } from '../../jobs/csv/reading.ts';
 import { type ColumnType, isNumeric, isTemporal, isTextual } from '../../jobs/types/column-type.ts';
@@ -37,8 +37,21 @@ export interface Ways {
 
 export const trimmed = (cell: string): string => `trim(${cell}, ${literal(PADDING)})`;
 
-const waysOf = (cell: string, request: CellRequest): Ways =>
-  (isNumeric(request.type) ? numberWays : isTemporal(request.type) ? dateWays : wordWays)(cell, trimmed(cell), request);
+function waysOf(cell: string, request: CellRequest): Ways {
+  const { reading, type } = request;
+  const text = trimmed(cell);
+  if (!isNumeric(type) && !isTemporal(type)) return wordWays(cell, text, request);
+  const ways = (isNumeric(type) ? numberWays : dateWays)(cell, text, request);
+  if (!reading.open?.length && !reading.eitherMark) return ways;
+
+  const all = [...ways.usual, ...ways.others];
+  if (isNumeric(type) && reading.eitherMark && reading.mark) {
+    const other = numberWays(cell, text, { ...request, reading: { ...reading, mark: otherMark(reading.mark) } });
+    all.push(...other.usual, ...other.others);
+  }
+  const isSettled = reading.open?.length ? `NOT ${matches(text, reading.open.join('|'))}` : ALWAYS;
+  return { usual: [], others: all.map((way) => ({ ...way, when: `${isSettled} AND (${way.when})` })) };
+}
 
 export const formOf = (request: CellRequest): Form | undefined => waysOf('', request).sure;
 

@@ -1,5 +1,5 @@
 import { dayOrderOf, KNOWN_FORMATS } from '../../jobs/csv/date-formats.ts';
-import type { Reading } from '../../jobs/csv/reading.ts';
+import { OPEN_NUMBER, type Reading } from '../../jobs/csv/reading.ts';
 import {
   type ColumnType,
   digitsOf,
@@ -63,6 +63,8 @@ export function convertBranches(sql: string, from: ColumnType, to: ColumnType, f
   if ((forced && (fitsInCell(from) || isTextual(from))) || (isNumeric(from) && isNumeric(to))) {
     return cellBranches(rendered(sql, from), { reading: PLAIN, type: to, forced });
   }
+  if (from.kind === 'text' && fitsInCell(to))
+    return cellBranches(sql, { reading: { ...PLAIN, open: [OPEN_NUMBER] }, type: to });
   const inner = nestedConversion(sql, from, to, depth);
   if (!inner) return [absent];
   return inner.fits.length === 0

@@ -1,8 +1,17 @@
 import type { Read, Value } from '../../jobs/mapping/flow.ts';
-import { INTEGER, isNumeric, isTemporal, sameType, TEXT, typeName } from '../../jobs/types/column-type.ts';
+import {
+  type ColumnType,
+  INTEGER,
+  isNumeric,
+  isTemporal,
+  sameType,
+  TEXT,
+  typeName,
+} from '../../jobs/types/column-type.ts';
+import { cellBranches } from './cell-sql.ts';
 import { convertBranches } from './convert-sql.ts';
 import { rendered, unzoned } from './render-sql.ts';
-import { type Branches, branch, caseOf, cast, identifier, literal, tryCast } from './sql.ts';
+import { type Branches, branch, caseOf, cast, identifier, letIn, literal } from './sql.ts';
 
 /** The engine's error for a value of a file that does not fit. A second, careful reading says where it is. */
 export const MISFIT = 'unionyard misfit';
@@ -38,8 +47,8 @@ const INFIX = [
 ];
 
 /** Converts a typed input to what a read asks for. */
-export function typedBranches(sql: string, from: Read['as'], { as, type, forced }: Read): Branches {
-  const branches = convertBranches(sql, from, as, forced);
+export function typedBranches(sql: string, from: Read['as'], { as, type, forced, reading }: Read): Branches {
+  const branches = reading ? cellBranches(sql, { reading, type: as, forced }) : convertBranches(sql, from, as, forced);
   return sameType(as, type) ? branches : branches.map((each) => branch(each.when, rendered(each.then, as)));
 }
 
@@ -65,6 +74,21 @@ export function valueSql(value: Value, scope: Scope): string {
   }
 }
 
+/** The value as `types` would convert it. `otherwise` knows it as `given`. */
+function fitted(sql: string, from: ColumnType, to: ColumnType, otherwise: string): string {
+  if (from.kind === 'null' || sameType(from, to)) return sql;
+  return letIn('given', sql, caseOf(convertBranches('given', from, to, true), otherwise));
+}
+
+function castError(from: ColumnType, to: ColumnType): string {
+  const message = [
+    literal(`${UNCONVERTIBLE}A cast never changes a value, and `),
+    `to_json(left(${rendered('given', from)}, 80))`,
+    literal(` does not fit ${typeName(to)}. try_cast gives null for such a value; round() and date() shorten one`),
+  ];
+  return `error(${message.join(' || ')})`;
+}
+
 function callSql({ name, args, type }: Extract<Value, { kind: 'call' }>, scope: Scope): string {
   // A column with no values has no type to compute with; its cells are still checked, apart from the expression.
   const sql = args.map((arg) => (arg.type.kind === 'null' ? 'NULL' : `(${valueSql(arg, scope)})`));
@@ -84,10 +108,13 @@ function callSql({ name, args, type }: Extract<Value, { kind: 'call' }>, scope: 
       return `${first} BETWEEN ${rest.join(' AND ')}`;
     case 'case':
       return `CASE ${sql.map((each, at) => `${at === sql.length - 1 ? 'ELSE' : at % 2 ? 'THEN' : 'WHEN'} ${each}`).join(' ')} END`;
+    // `cast` is the binder's own, between types that it has checked. The casts that users write are `fit` and `try_fit`.
     case 'cast':
       return type.kind === 'text' ? rendered(first, from) : unzoned(first, from);
-    case 'try_cast':
-      return tryCast(unzoned(first, from), type);
+    case 'fit':
+      return fitted(first, from, type, castError(from, type));
+    case 'try_fit':
+      return fitted(first, from, type, 'NULL');
     case 'instant':
       // A cast would round 23:59:59.9999999 into the next day, and so into the next window.
       return 'unit' in from && from.unit === 'ns'

@@ -9,7 +9,7 @@ import { inspectParquet } from './inspect-parquet.ts';
 import type { InspectedFile, Inspection, ResolvedFile } from './inspection.ts';
 
 /** Raise it whenever the same file could be read differently, so that nothing made the old way is used again. */
-export const READER_REVISION = 1;
+export const READER_REVISION = 2;
 
 export const digestOf = (value: unknown): string =>
   createHash('sha256').update(JSON.stringify(value)).digest('base64url').slice(0, 22);

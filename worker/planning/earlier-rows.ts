@@ -1,6 +1,7 @@
 import type { Output } from '../../jobs/definition/job.ts';
 import type { Batch, Part, Version } from '../../jobs/records/version.ts';
-import { type Column, sameType, typeName } from '../../jobs/types/column-type.ts';
+import { type Column, type ColumnType, sameType, typeName } from '../../jobs/types/column-type.ts';
+import { mergeTypes } from '../../jobs/types/merge-types.ts';
 import { listed } from '../../jobs/wording.ts';
 import type { SizedPiece } from './pieces.ts';
 
@@ -18,6 +19,10 @@ export function partsFit(base: Version, columns: Column[], output: Output): bool
     [format, csv?.delimiter ?? ',', csv?.decimal ?? '.', !csv?.bom, csv?.dateFormat].join();
   return sameColumns && settings(base.output) === settings(output);
 }
+
+/** Whether a published column gets another type, which is worth a version even without new rows. */
+export const changesTypes = (base: Version, columns: Column[]): boolean =>
+  base.columns.some((was) => columns.some(({ name, type }) => name === was.name && !sameType(type, was.type)));
 
 /** What becomes of the target's parts when rows are appended. `pieces` has each part whole, unless it is empty. */
 export function sectionsOf(
@@ -57,6 +62,12 @@ export function sectionsOf(
   return sections;
 }
 
+function fateOfValues(was: ColumnType, type: ColumnType): string {
+  if (type.kind === 'text') return 'The earlier values are kept as text, in their standard spelling.';
+  const widens = sameType(mergeTypes([was, type]) ?? was, type) || (was.kind === 'integer' && type.kind === 'decimal');
+  return `The earlier values are ${widens ? 'widened' : 'converted'}.`;
+}
+
 export function schemaChanges(dataset: string, base: Version, columns: Column[], appending: boolean): string[] {
   const before = new Map(base.columns.map(({ name, type }) => [name, type]));
   const added = columns.filter(({ name }) => !before.has(name)).map(({ name }) => name);
@@ -67,12 +78,7 @@ export function schemaChanges(dataset: string, base: Version, columns: Column[],
   const retyped = columns.flatMap(({ name, type }) => {
     const was = before.get(name);
     if (!was || sameType(was, type)) return [];
-    const earlier =
-      !appending || was.kind === 'null'
-        ? ''
-        : type.kind === 'text'
-          ? ' The earlier values are kept as text, in their standard spelling.'
-          : ' The earlier values are widened.';
+    const earlier = appending && was.kind !== 'null' ? ` ${fateOfValues(was, type)}` : '';
     return [`${since}, ${name} changes from ${typeName(was)} to ${typeName(type)}.${earlier}`];
   });
   return [

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { Catalog } from '../../infra/catalog/catalog.ts';
-import { sum } from '../../jobs/collections.ts';
+import { groupBy, sum } from '../../jobs/collections.ts';
+import { type CellOptions, emptyProfile } from '../../jobs/csv/profile.ts';
 import type { Output, Union } from '../../jobs/definition/job.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import type { Guess } from '../../jobs/errors.ts';
@@ -8,7 +9,7 @@ import { must, UnionyardError } from '../../jobs/errors.ts';
 import { type Feed, sourceFeeds } from '../../jobs/mapping/flow.ts';
 import { tableOfRows } from '../../jobs/mapping/inline-rows.ts';
 import type { Slot, SourceInput, SourceMemory } from '../../jobs/mapping/inputs.ts';
-import { type Mapping, mapColumns } from '../../jobs/mapping/map-columns.ts';
+import { type Mapping, mapColumns, type Target } from '../../jobs/mapping/map-columns.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
 import type { RunStage } from '../execution/stages.ts';
@@ -51,6 +52,8 @@ export interface PlanRequest {
   sources: ResolvedSource[];
   /** The version that the result is appended to. */
   earlier?: { dataset: string; version: Version } | undefined;
+  /** The target's current version, in any mode. */
+  base?: { dataset: string; version: Version } | undefined;
   memoryOf?: ((source: string) => SourceMemory | undefined) | undefined;
   /** The files to read, with their batches, for a job that appends by file. */
   byFile?: Map<string, string> | undefined;
@@ -88,6 +91,10 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
 
   await survey(files.filter((file) => hasOpenTimes(file) || (wrong.includes('types') && isGuessed(file))));
   let mapping = mapSources(request, inspected);
+  if (mapping.findings.cutShort.length > 0 && request.surveyBytes === undefined) {
+    await survey(reopenColumns(mapping, files));
+    mapping = mapSources(request, inspected);
+  }
   if (mapping.findings.doubtful && files.some(isGuessed)) {
     await survey(files.filter(isGuessed));
     mapping = mapSources(request, inspected);
@@ -200,7 +207,37 @@ function mapSources(request: PlanRequest, inspected: Inspected[]): Mapping {
     };
   });
   const earlier = request.earlier && { name: request.earlier.dataset, input: must(inputs.pop()) };
-  return mapColumns({ ...request, inputs, earlier, keepOrder: request.byFile !== undefined });
+  const target = request.base && targetOf(request.base);
+  return mapColumns({ ...request, inputs, earlier, target, keepOrder: request.byFile !== undefined });
+}
+
+function targetOf({ dataset, version }: NonNullable<PlanRequest['base']>): Target {
+  // 0.1.0 did not record which columns are verbatim, but in a first version none can have been converted.
+  const isFirst = version.number === 1;
+  return {
+    name: dataset,
+    columns: version.columns.map((column) => ({
+      ...column,
+      verbatim: column.verbatim || (isFirst && column.type.kind === 'text'),
+    })),
+    shared: new Set(version.batches.map((batch) => batch.job)).size > 1,
+  };
+}
+
+/** Forgets what the first words of some columns showed, so that a survey looks at all their cells. Gives their files. */
+function reopenColumns({ findings }: Mapping, files: InspectedFile[]): InspectedFile[] {
+  const places = groupBy(findings.cutShort, ({ file }) => file);
+  const reopened = files.filter(({ label }) => places.has(label));
+  for (const file of reopened) {
+    const isCutShort = (place: number) => places.get(file.label)?.some(({ at }) => at === place);
+    const options: CellOptions = { everyCell: true };
+    file.csv = { ...file.csv, ...options };
+    file.whole = false;
+    file.columns = file.columns.map((column, at) =>
+      column.kind === 'cells' && isCutShort(at) ? { ...column, profile: emptyProfile() } : column,
+    );
+  }
+  return reopened;
 }
 
 async function placeExamples({ findings }: Mapping, files: InspectedFile[], { catalog }: PlanServices): Promise<void> {

@@ -1,3 +1,4 @@
+import { spellingAdvice } from '../../jobs/csv/reading.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import { type Column, INTEGER, TEXT, typeName } from '../../jobs/types/column-type.ts';
 import { jobLine, quoted } from '../../jobs/wording.ts';
@@ -42,7 +43,7 @@ export async function firstBadRow(
   if (!row) return undefined;
   const [line, fault, at, value] = row;
   if (fault !== null) return new UnionyardError('bad_data', faultMessage(file.label, Number(line), String(fault)));
-  const { name, as, forced } = must(reads[Number(at)]).read;
+  const { name, as, forced, published } = must(reads[Number(at)]).read;
   const finer =
     as.kind === 'timestamp' &&
     /[.,]\d{7}/.test(String(value)) &&
@@ -51,10 +52,12 @@ export async function firstBadRow(
     ? `Mend it, declare another type${finer || ''},`
     : `Add "${jobLine('types', name, 'text')}" to keep every value,`;
   const place = `${file.label} ${file.format.kind === 'csv' ? 'line' : 'row'} ${line}, column ${name}`;
-  return new UnionyardError(
-    'bad_data',
-    `${place}: ${quoted(String(value))} does not fit ${typeName(as)}. ${advice} or set bad rows aside with "errorsInto".`,
-  );
+  const misfit = `${place}: ${quoted(String(value))} does not fit ${typeName(as)}.`;
+  const spelling = file.format.kind === 'csv' || published ? spellingAdvice(String(value), as) : undefined;
+  const waysOn = published
+    ? `It is among the dataset's earlier rows, so the column cannot take that type, and nothing was changed. Choose another in "types", or name the value in the source's "csv: {nulls: [...]}" if it stands for none.`
+    : `${advice} or set bad rows aside with "errorsInto".`;
+  return new UnionyardError('bad_data', [misfit, spelling, waysOn].filter(Boolean).join(' '));
 }
 
 /** Writes the bad rows as the errors dataset holds them, and returns how many there are. */
