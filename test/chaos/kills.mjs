@@ -6,10 +6,13 @@ import { kill, until } from '../support/servers.mjs';
 import { hashOf } from './rig.mjs';
 import { at, deliver, jobOf, linesOf, prepare, STEPS, WORKLOADS } from './workload.mjs';
 
-const workloadFor = (step, random) =>
-  Object.keys(WORKLOADS)
-    .filter((name) => step !== 'history' || name !== 'append')
-    .at(-1 - random(2 + Number(step !== 'history')));
+/** An append of one part comes to none of these. */
+const REPLACING_STEPS = ['history', 'note guards', 'guard'];
+
+function workloadFor(step, random) {
+  const names = Object.keys(WORKLOADS).filter((name) => name !== 'append' || !REPLACING_STEPS.includes(step));
+  return names.at(-1 - random(names.length));
+}
 
 async function assertWhole(rig, { before, after }) {
   assert.ok([before, after].map(hashOf).includes(await rig.exportHash()), 'A reader saw neither version.');

@@ -4,7 +4,7 @@ import { SCENARIOS } from './scenarios.mjs';
 // One scenario of each family. `npm run chaos` plays them all, and also times the recovery.
 const SHORT = [
   'kill a worker at version (cluster)',
-  'kill a worker at reveal (cluster)',
+  'kill a worker at guard (cluster)',
   'kill serve at begin upload (serve)',
   'kill serve on a folder at change 9 (folder)',
   'cancel at mark (cluster)',
