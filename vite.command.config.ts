@@ -10,6 +10,7 @@ export default defineConfig({
       'cron-parser',
       'fastest-levenshtein',
       'fastify-type-provider-zod',
+      'flatbuffers',
       'fzstd',
       /^hyparquet/,
       'luxon',

@@ -1,3 +1,5 @@
+import { crsName } from './crs.ts';
+
 export type TimeUnit = 'ms' | 'us' | 'ns';
 
 export type ColumnType =
@@ -6,6 +8,9 @@ export type ColumnType =
   | { kind: 'integer'; bits: 8 | 16 | 32 | 64; signed: boolean }
   | { kind: 'decimal'; precision: number; scale: number }
   | { kind: 'timestamp' | 'time'; unit: TimeUnit; zoned: boolean }
+  /** A length of time, as a 64-bit count of its unit. */
+  | { kind: 'duration'; unit: 'us' | 'ns' }
+  /** `crs`: the coordinate system, as PROJJSON or by a name. Without it, longitude and latitude. */
   | { kind: 'geometry'; spherical: boolean; crs?: string; algorithm?: number }
   | { kind: 'list'; item: ColumnType }
   | { kind: 'map'; key: ColumnType; value: ColumnType }
@@ -64,8 +69,12 @@ export function typeName(type: ColumnType): string {
     case 'timestamp':
     case 'time':
       return `${type.kind}${type.zoned ? 'tz' : ''}${type.unit === 'us' ? '' : `_${type.unit}`}`;
-    case 'geometry':
-      return `${type.spherical ? 'geography' : 'geometry'}${type.crs === undefined ? '' : `(${type.crs})`}`;
+    case 'duration':
+      return type.unit === 'us' ? 'duration' : 'duration_ns';
+    case 'geometry': {
+      const crs = crsName(type.crs);
+      return `${type.spherical ? 'geography' : 'geometry'}${crs === undefined ? '' : `(${crs})`}`;
+    }
     case 'list':
       return `list<${typeName(type.item)}>`;
     case 'map':

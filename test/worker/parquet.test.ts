@@ -290,3 +290,18 @@ describe('one large file', () => {
     await expect(bench.union({ sources: ['bad.csv'] })).rejects.toThrow('bad.csv line 50002: it has 3 fields');
   });
 });
+
+test.each([
+  ['duration-units', 'took', 'duration'],
+  ['geoparquet-same-crs', 'geom', 'geometry(EPSG:25832)'],
+  ['pandas-range-index', 'year', 'integer'],
+])('a dataset that is appended from %s keeps the meaning', async (name, column, type) => {
+  const input = (file) => readFileSync(new URL(`../cases/${name}/${file}`, import.meta.url));
+  const bench = new Bench();
+  for (const file of ['a.parquet', 'b.parquet']) {
+    bench.write({ [`in/${file}`]: input(file) });
+    await bench.publish({ name: 'feed', sources: ['in'], target: { format: 'parquet', mode: 'append' } });
+  }
+  expect((await bench.types())[column]).toBe(type);
+  expect(await bench.rows()).toEqual((await bench.union({ sources: ['in'] })).rows);
+});

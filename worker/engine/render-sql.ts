@@ -6,11 +6,22 @@ export function unzoned(sql: string, type: ColumnType): string {
   return type.kind === 'timestamp' && type.zoned ? cast(sql, { ...type, zoned: false }) : sql;
 }
 
+/** Hours, minutes and seconds, such as -26:03:04.5. */
+function durationText(sql: string, digits: number): string {
+  const size = `abs(CAST(${sql} AS HUGEINT))`;
+  const seconds = `CAST(${size} // ${10 ** digits} AS BIGINT)`;
+  const clock = `printf('%d:%02d:%02d', ${seconds} // 3600, ${seconds} // 60 % 60, ${seconds} % 60)`;
+  const fraction = `rtrim(rtrim(printf('.%0${digits}d', CAST(${size} % ${10 ** digits} AS BIGINT)), '0'), '.')`;
+  return `(CASE WHEN ${sql} < 0 THEN '-' ELSE '' END || ${clock} || ${fraction})`;
+}
+
 /** A value as text that says all of it: ISO dates, JSON for what is nested, \xNN for bytes that are not printable. */
 export function rendered(sql: string, type: ColumnType): string {
   switch (type.kind) {
     case 'timestamp':
       return `replace(${cast(unzoned(sql, type), TEXT)}, ' ', 'T')${type.zoned ? " || 'Z'" : ''}`;
+    case 'duration':
+      return durationText(sql, type.unit === 'us' ? 6 : 9);
     case 'decimal':
       return cast(type.precision === type.scale ? cast(sql, decimalType(type.precision + 1, type.scale)) : sql, TEXT);
     case 'list':

@@ -3,7 +3,7 @@ import type { Form, Proof } from '../../jobs/csv/proof.ts';
 import type { Reading } from '../../jobs/csv/reading.ts';
 import { type Projection, type Read, readsIn, readsOf } from '../../jobs/mapping/flow.ts';
 import type { Slot } from '../../jobs/mapping/inputs.ts';
-import { type ColumnType, sameType, TEXT } from '../../jobs/types/column-type.ts';
+import { sameType, TEXT } from '../../jobs/types/column-type.ts';
 import { type CellRequest, cellBranches, formOf } from './cell-sql.ts';
 import { rendered } from './render-sql.ts';
 import { ALWAYS, alwaysFits, type Branches, branch, cast, columnsUpTo, fitsOf, listOf, literal } from './sql.ts';
@@ -34,11 +34,6 @@ export function rewrittenScan(path: string, width: number, longest: number): str
     Math.max(2 * MIB, 3 * longest + 16),
   );
   return `SELECT * REPLACE (_line::BIGINT AS _line), 0 AS _file FROM ${from}`;
-}
-
-export function parquetScan(paths: string[], width: number, int96?: string): string {
-  const options = `hive_partitioning = false, can_have_nan = true${int96 === 'ns' ? ", int96_as = 'timestamp_ns'" : ''}`;
-  return `SELECT *, ${paths.length > 1 ? 'file_index::BIGINT' : '0'} AS _file FROM read_parquet(${listOf(paths)}, ${options}) AS t(${columnsUpTo(width, 'f').join(', ')})`;
 }
 
 /** A row of spaces and bare delimiters. Nearly every row is cleared by its first cell. */
@@ -76,8 +71,6 @@ export function fileScope(
   proven: Proof['patterns'] = {},
 ): Scope {
   const slotOf = (read: Read) => files[0]?.slots[read.column];
-  const stored = ({ at, type }: { at: number; type: ColumnType }) =>
-    type.kind === 'geometry' ? `st_aswkb(f${at})` : `f${at}`;
   const cellOf = (read: Read, slot: Exclude<Slot, { kind: 'typed' }>) => {
     if (slot.kind === 'cell') return `f${slot.at}`;
     const texts = files
@@ -90,13 +83,13 @@ export function fileScope(
     read(read) {
       const slot = slotOf(read);
       if (!slot) return typedBranches(cast(literal(read.fallback ?? null), read.as), read.as, read);
-      if (slot.kind === 'typed') return typedBranches(stored(slot), slot.type, read);
+      if (slot.kind === 'typed') return typedBranches(`f${slot.at}`, slot.type, read);
       const request = { ...requestOf(read, slot.reading), guessed };
       return cellBranches(cellOf(read, slot), request, slot.kind === 'cell' ? proven[slot.at] : undefined);
     },
     shown(read) {
       const slot = slotOf(read);
-      return !slot ? 'NULL' : slot.kind === 'typed' ? rendered(stored(slot), slot.type) : cellOf(read, slot);
+      return !slot ? 'NULL' : slot.kind === 'typed' ? rendered(`f${slot.at}`, slot.type) : cellOf(read, slot);
     },
   };
 }

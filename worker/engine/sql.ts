@@ -28,6 +28,8 @@ export function sqlType(type: ColumnType): string {
     case 'binary':
     case 'geometry':
       return 'BLOB';
+    case 'duration':
+      return 'BIGINT';
     case 'integer':
       return `${type.signed ? '' : 'U'}${{ 8: 'TINYINT', 16: 'SMALLINT', 32: 'INTEGER', 64: 'BIGINT' }[type.bits]}`;
     case 'decimal':

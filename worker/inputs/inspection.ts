@@ -4,6 +4,8 @@ import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import type { FileColumn } from '../../jobs/mapping/inputs.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import type { Span } from '../../jobs/time/dated-paths.ts';
+import type { Decoded } from '../parquet/decode-sql.ts';
+import type { RangeIndex } from '../parquet/meaning.ts';
 import type { Coding } from './csv-text.ts';
 
 /** A file that a source leads to, pinned as it was found. */
@@ -32,6 +34,10 @@ export interface ParquetFormat {
   kind: 'parquet';
   /** The unit in which its INT96 times are read; `open` until their values have been looked at. */
   int96?: 'open' | 'us' | 'ns' | undefined;
+  /** By their place in the file. */
+  decoded?: Record<number, Decoded> | undefined;
+  /** Its last column, which only the metadata holds. */
+  index?: RangeIndex | undefined;
 }
 
 export interface GroupFacts {

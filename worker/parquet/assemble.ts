@@ -3,8 +3,8 @@ import { FolderStore } from '../../infra/store/folder-store.ts';
 import { type ByteRange, type Pinned, readBytes, type Store } from '../../infra/store/store.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Column } from '../../jobs/types/column-type.ts';
-import { type Chunk, type Element, type Footer, footerBytes, MAGIC, type RowGroup, readFooter } from './footer.ts';
-import { labelled } from './schema.ts';
+import { type Chunk, type Footer, footerBytes, MAGIC, type RowGroup, readFooter, type Schema } from './footer.ts';
+import { labelled } from './output-schema.ts';
 
 /** In the form that parquet-java parses; it distrusts the statistics of a writer whose name it cannot. */
 const CREATED_BY = 'unionyard version 1.0.0 (build 0)';
@@ -13,6 +13,8 @@ const CREATED_BY = 'unionyard version 1.0.0 (build 0)';
 export interface Placed {
   chunk: Chunk;
   from: Pinned | Buffer[];
+  /** Is given the chunk's bytes as they come from the file. */
+  onRead?: (bytes: Buffer) => Promise<void>;
 }
 
 export interface PlacedGroup {
@@ -20,34 +22,60 @@ export interface PlacedGroup {
   chunks: Placed[];
 }
 
+/** Chunks that lie side by side in one place. */
+interface Run extends ByteRange {
+  from: Placed['from'];
+  members: Placed[];
+}
+
+async function* bytesOf(store: Store, run: Run | undefined, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
+  if (!run) return;
+  if (Array.isArray(run.from)) return yield* run.from;
+  const unseen = run.members.filter((member) => member.onRead).reverse();
+  let pieces: Uint8Array[] = [];
+  let start = run.start;
+  for await (const bytes of store.read(run.from, run, signal)) {
+    const end = start + bytes.length;
+    for (let next = unseen.at(-1); next && next.chunk.start < end; next = unseen.at(-1)) {
+      pieces.push(bytes.subarray(Math.max(0, next.chunk.start - start), next.chunk.end - start));
+      if (next.chunk.end > end) break;
+      await next.onRead?.(Buffer.concat(pieces));
+      pieces = [];
+      unseen.pop();
+    }
+    start = end;
+    yield bytes;
+  }
+}
+
 /** A Parquet file made of existing chunks, none of them decoded. Chunks that lie side by side are read as one. */
 export async function* assemble(
   store: Store,
-  columns: Element[],
+  { columns, metadata }: Schema,
   groups: AsyncIterable<PlacedGroup> | PlacedGroup[],
   signal?: AbortSignal,
 ): AsyncGenerator<Uint8Array> {
   yield MAGIC;
   let offset = MAGIC.length;
   const written: RowGroup[] = [];
-  let run: (ByteRange & { from: Placed['from'] }) | undefined;
-  const bytesOf = (pending: typeof run) =>
-    !pending ? [] : Array.isArray(pending.from) ? pending.from : store.read(pending.from, pending, signal);
+  let run: Run | undefined;
   for await (const group of groups) {
     const chunks: Chunk[] = [];
-    for (const { chunk, from } of group.chunks) {
-      if (run?.from === from && run.end === chunk.start) run.end = chunk.end;
-      else {
-        yield* bytesOf(run);
-        run = { from, start: chunk.start, end: chunk.end };
+    for (const placed of group.chunks) {
+      const { chunk, from } = placed;
+      if (run?.from !== from || run.end !== chunk.start) {
+        yield* bytesOf(store, run, signal);
+        run = { from, start: chunk.start, end: chunk.start, members: [] };
       }
+      run.end = chunk.end;
+      run.members.push(placed);
       chunks.push({ ...chunk, start: offset, end: offset + chunk.end - chunk.start });
       offset += chunk.end - chunk.start;
     }
     written.push({ rows: group.rows, chunks });
   }
-  yield* bytesOf(run);
-  yield footerBytes({ columns, groups: written, createdBy: CREATED_BY });
+  yield* bytesOf(store, run, signal);
+  yield footerBytes({ columns, metadata, groups: written, createdBy: CREATED_BY });
 }
 
 /** The bytes of some chunks of a row group, in their order. Those that lie side by side are read as one. */
@@ -82,7 +110,7 @@ export async function joined(paths: string[]): Promise<AsyncIterable<Uint8Array>
   const groups = files.flatMap(({ file, footer }) =>
     footer.groups.map(({ rows, chunks }) => ({ rows, chunks: chunks.map((chunk) => ({ chunk, from: file })) })),
   );
-  return assemble(new FolderStore(), files[0]?.footer.columns ?? [], groups);
+  return assemble(new FolderStore(), must(files[0]).footer, groups);
 }
 
 /** Gives a file that the engine wrote its real column names. It returns the rows that the file really holds. */
@@ -92,9 +120,7 @@ export async function nameColumns(path: string, columns: Column[]): Promise<numb
   const handle = await open(path, 'a');
   try {
     await handle.truncate(end);
-    await handle.appendFile(
-      footerBytes({ ...footer, columns: labelled(footer.columns, columns), createdBy: CREATED_BY }),
-    );
+    await handle.appendFile(footerBytes({ ...footer, ...labelled(footer.columns, columns), createdBy: CREATED_BY }));
   } finally {
     await handle.close();
   }
@@ -133,5 +159,5 @@ export async function copySparsely(
     await handle.close();
   }
   const appending = await open(path, 'a');
-  await appending.appendFile(footerBytes(footer)).finally(() => appending.close());
+  await appending.appendFile(footerBytes({ ...footer, metadata: {} })).finally(() => appending.close());
 }

@@ -48,8 +48,15 @@ export interface RowGroup {
   chunks: Chunk[];
 }
 
-export interface Footer {
+/** A file's key-value metadata. */
+export type Metadata = Record<string, string>;
+
+export interface Schema {
   columns: Element[];
+  metadata: Metadata;
+}
+
+export interface Footer extends Schema {
   groups: RowGroup[];
   createdBy: string;
 }
@@ -133,10 +140,13 @@ function parseFooter(raw: Thrift, dataEnd: number): Footer {
   }));
   if (groups.some((group) => group.chunks.length !== leafPaths(columns).length))
     throw new Error('a row group does not match the schema');
-  return { columns, groups: groups.filter((group) => group.rows > 0), createdBy: text(raw.field_6) };
+  const metadata = Object.fromEntries(
+    (raw.field_5 ?? []).map((pair: Thrift) => [text(pair.field_1), text(pair.field_2)]),
+  );
+  return { columns, metadata, groups: groups.filter((group) => group.rows > 0), createdBy: text(raw.field_6) };
 }
 
-function leafPaths(elements: Element[]): string[][] {
+export function leafPaths(elements: Element[]): string[][] {
   return elements.flatMap(({ name, children }) =>
     children.length > 0 ? leafPaths(children).map((path) => [name, ...path]) : [[name]],
   );
@@ -173,8 +183,9 @@ function flatten(e: Element): Thrift[] {
   return [own, ...e.children.flatMap(flatten)];
 }
 
-/** The last bytes of a file. It has no page index, bloom filter, sort order or writer's own schema: none would hold. */
-export function footerBytes({ columns, groups, createdBy }: Footer): Buffer {
+/** The last bytes of a file. It has no page index, bloom filter or sort order: none would hold. */
+export function footerBytes({ columns, metadata, groups, createdBy }: Footer): Buffer {
+  const pairs = Object.entries(metadata).map(([key, value]) => ({ field_1: key, field_2: value }));
   const paths = leafPaths(columns);
   const total = (group: RowGroup, size: (chunk: Chunk) => number) =>
     BigInt(group.chunks.reduce((bytes, chunk) => bytes + size(chunk), 0));
@@ -205,6 +216,7 @@ export function footerBytes({ columns, groups, createdBy }: Footer): Buffer {
       field_5: BigInt(group.chunks[0]?.start ?? 0),
       field_6: total(group, (each) => each.end - each.start),
     })),
+    field_5: pairs.length > 0 ? pairs : undefined,
     field_6: createdBy,
     field_7: paths.map(() => ({ field_1: {} })),
   });

@@ -1,10 +1,11 @@
-import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
+import { crc32 } from 'node:zlib';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { serializeTCompactProtocol } from 'hyparquet-writer/src/thrift.js';
 import { sum } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Placed } from './assemble.ts';
 import type { Chunk, Element, Thrift } from './footer.ts';
+import { pagesOf } from './page-reading.ts';
 
 // The only pages that are not the engine's or the input's own. No value is decoded to make them.
 
@@ -66,55 +67,40 @@ export function constantChunk(element: Element, text: string | null, rows: numbe
 }
 
 /**
- * A chunk of a flat, required column as one of an optional column, or nothing if its pages are not as expected. It
+ * A checked chunk of a flat, required column as one of an optional column, or nothing if its pages are not as expected. It
  * lacks only definition levels, and a version 2 page keeps those outside its compressed values, which stay as they are.
  */
 export function asOptional(chunk: Chunk, bytes: Buffer): Placed | undefined {
-  const reader = { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
   const pages: Buffer[] = [];
-  let values = 0;
-  try {
-    while (reader.offset < bytes.length) {
-      const start = reader.offset;
-      const {
-        field_1: type,
-        field_2: plain,
-        field_3: packed,
-        field_5: v1,
-        field_8: v2,
-      }: Thrift = deserializeTCompactProtocol(reader);
-      const [body, end] = [reader.offset, reader.offset + packed];
-      if (!(packed >= 0 && end <= bytes.length) || v2?.field_5 || v2?.field_6) return undefined;
-      reader.offset = end;
-      if (type === DICTIONARY_PAGE) {
-        pages.push(bytes.subarray(start, end));
-        continue;
-      }
-      const rows: number = (v1 ?? v2).field_1;
-      const levels = run(rows, 1);
-      const header = {
-        field_1: rows,
-        field_2: 0,
-        field_3: rows,
-        field_4: v1?.field_2 ?? v2.field_4,
-        field_5: levels.length,
-        field_6: 0,
-        field_7: v2?.field_7 ?? true,
-      };
-      pages.push(
-        headerBytes({
-          field_1: DATA_PAGE_V2,
-          field_2: plain + levels.length,
-          field_3: packed + levels.length,
-          field_8: header,
-        }),
-        levels,
-        bytes.subarray(body, end),
-      );
-      values += rows;
+  for (const { header, body, whole } of pagesOf(bytes)) {
+    const { field_1: type, field_2: plain, field_4: checksum, field_5: v1, field_8: v2 } = header;
+    if (type === DICTIONARY_PAGE) {
+      pages.push(whole);
+      continue;
     }
-  } catch {
-    return undefined;
+    if (!(v1 ?? v2) || v2?.field_5 || v2?.field_6) return undefined;
+    const rows: number = (v1 ?? v2).field_1;
+    const levels = run(rows, 1);
+    const details = {
+      field_1: rows,
+      field_2: 0,
+      field_3: rows,
+      field_4: v1?.field_2 ?? v2.field_4,
+      field_5: levels.length,
+      field_6: 0,
+      field_7: v2?.field_7 ?? true,
+    };
+    pages.push(
+      headerBytes({
+        field_1: DATA_PAGE_V2,
+        field_2: plain + levels.length,
+        field_3: body.length + levels.length,
+        field_4: checksum === undefined ? undefined : crc32(body, crc32(levels)) | 0,
+        field_8: details,
+      }),
+      levels,
+      body,
+    );
   }
   const size = sum(pages, (piece) => piece.length);
   const changed = {
@@ -124,5 +110,5 @@ export function asOptional(chunk: Chunk, bytes: Buffer): Placed | undefined {
     encodings: [...new Set([...chunk.encodings, RLE])],
     statistics: { ...chunk.statistics, nulls: 0n },
   };
-  return BigInt(values) === chunk.values ? { from: pages, chunk: { ...chunk, ...changed } } : undefined;
+  return { from: pages, chunk: { ...chunk, ...changed } };
 }

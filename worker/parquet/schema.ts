@@ -80,8 +80,8 @@ function storedType({ physical = 0, converted = -1, logical: l = {}, ...element 
   return CONVERTED[converted] ?? BARE[physical] ?? { kind: 'binary' };
 }
 
-function leafType(element: Element, int96: TimeUnit): ColumnType {
-  if (element.physical === PHYSICAL.int96) return { kind: 'timestamp', unit: int96, zoned: false };
+function leafType(element: Element, int96: ColumnType): ColumnType {
+  if (element.physical === PHYSICAL.int96) return int96;
   const type = storedType(element);
   if (type.kind === 'decimal' && type.precision > MOST_DIGITS) {
     throw new Unreadable(`is ${typeName(type)}, and a decimal of more than ${MOST_DIGITS} digits would be rounded`);
@@ -93,8 +93,8 @@ function leafType(element: Element, int96: TimeUnit): ColumnType {
   return coarse ? { ...type, unit: 'us' } : type;
 }
 
-/** A column's type, by the format's rules for lists and maps, including those for older writers. */
-export function typeOfElement(element: Element, int96: TimeUnit = 'us'): ColumnType {
+/** A column's type, by the format's rules for lists and maps, including those for older writers. `int96`: that of its INT96 times. */
+export function typeOfElement(element: Element, int96: ColumnType): ColumnType {
   const single = (e: Element): ColumnType => {
     const [inner] = e.children;
     if (!inner) return leafType(e, int96);
@@ -140,19 +140,4 @@ export function storageOf(element: Element): string {
   return [repetition, physical, physical === PHYSICAL.fixedBytes ? length : '', typeName(storedType(element))].join(
     ' ',
   );
-}
-
-/** The engine's columns under their real names, with the annotations that it cannot write. */
-export function labelled(elements: Element[], columns: { name: string; type: ColumnType }[]): Element[] {
-  return elements.map((element, at) => {
-    const { name = '', type = NULL } = columns[at] ?? {};
-    if (type.kind !== 'geometry') return { ...element, name };
-    return {
-      ...element,
-      name,
-      logical: type.spherical
-        ? { field_18: { field_1: type.crs, field_2: type.algorithm } }
-        : { field_17: { field_1: type.crs } },
-    };
-  });
 }

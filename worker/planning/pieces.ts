@@ -43,7 +43,13 @@ function taskFileOf(
   const layout =
     format.kind === 'csv'
       ? [format.own, format.layout.delimiter, format.layout.quotes, format.layout.newline, names.length]
-      : [format.int96, twins && location, columns.map((column) => [column.name, 'type' in column && column.type])];
+      : [
+          format.int96,
+          format.decoded,
+          format.index?.step,
+          twins && location,
+          columns.map((column) => [column.name, 'type' in column && column.type]),
+        ];
   const likeness = digestOf([layout, slots.map((slot) => (slot?.kind === 'folder' ? slot.reading : slot))]);
   return { location, size, stamp, label, movesTo, format, width: names.length, likeness };
 }

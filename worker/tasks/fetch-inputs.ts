@@ -10,7 +10,8 @@ import { bodyOf } from '../inputs/csv-records.ts';
 import { whereNow } from '../inputs/inspect.ts';
 import type { CsvFormat } from '../inputs/inspection.ts';
 import { copySparsely } from '../parquet/assemble.ts';
-import { chunkPlaces, readFooter } from '../parquet/footer.ts';
+import { chunkPlaces, type Footer, readFooter } from '../parquet/footer.ts';
+import { checkSums } from '../parquet/page-checks.ts';
 import { proveCsv } from './prove-csv.ts';
 import { type Bucket, bucketsIn, type FileStream, fileStreams, type Piece, type Task } from './task.ts';
 
@@ -48,8 +49,15 @@ export async function fetchInputs(task: Task, store: Store, folder: string, sign
     if (format.kind === 'rows') return { path, body: 0 };
     const file = await whereNow(store, piece.file);
     if (format.kind === 'parquet') {
+      const { footer, leaves } = await partToRead(store, file, piece, stream);
       if (piece.groups?.all && !isRemote(file.location)) await link(file, path);
-      else await fetchGroups(store, file, piece, stream, path, signal);
+      else await copySparsely(store, file, footer, leaves, path, signal);
+      // A file that changes under the check is not damaged. A preview reads too little to be worth one.
+      if (!piece.take)
+        await checkSums(path, file.label, footer, leaves, signal).catch(async (error) => {
+          await checkUnchanged(store, [file]);
+          throw error;
+        });
       return { path, body: 0 };
     }
     const { layout } = format;
@@ -99,14 +107,12 @@ export async function fetchInputs(task: Task, store: Store, folder: string, sign
 }
 
 /** Only the piece's row groups, and of those only the columns that are read. */
-async function fetchGroups(
+async function partToRead(
   store: Store,
   file: Piece['file'],
   { groups, slots }: Piece,
   stream: FileStream,
-  path: string,
-  signal: AbortSignal,
-): Promise<void> {
+): Promise<{ footer: Footer; leaves: number[] }> {
   const footer = await readFooter(store, file, file.label);
   const places = chunkPlaces(footer.columns);
   const wanted = readsOf(stream.projection).flatMap(({ column }) => {
@@ -115,14 +121,7 @@ async function fetchGroups(
   });
   // With no column to read, the engine still reads the first to count the rows.
   const leaves = wanted.length > 0 ? [...new Set(wanted)] : (places[0] ?? []);
-  await copySparsely(
-    store,
-    file,
-    { ...footer, groups: footer.groups.slice(groups?.from, groups?.before) },
-    leaves,
-    path,
-    signal,
-  );
+  return { footer: { ...footer, groups: footer.groups.slice(groups?.from, groups?.before) }, leaves };
 }
 
 export async function checkUnchanged(store: Store, files: Pinned[]): Promise<void> {

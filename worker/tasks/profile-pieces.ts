@@ -3,10 +3,10 @@ import { type CellOptions, emptyProfile, observe, type Profile } from '../../job
 import { profileRows } from '../../jobs/csv/profile-rows.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import { likenessSql } from '../engine/likeness-sql.ts';
-import { parquetScan } from '../engine/scan-sql.ts';
 import { columnsUpTo, literal } from '../engine/sql.ts';
 import { isRow, rowsOf, type TextRecord } from '../inputs/csv-records.ts';
 import { localFooter } from '../parquet/assemble.ts';
+import { storedTable } from '../parquet/scan-sql.ts';
 import { hasInt96 } from '../parquet/schema.ts';
 import { pour } from './pour.ts';
 import { type FileStream, fileStreams, type Piece, type TaskResult } from './task.ts';
@@ -89,13 +89,14 @@ async function profileInEngine(
 /** INT96 holds nanoseconds and far years at once; each of the engine's two readings keeps only one of them. */
 async function int96Unit(bench: Workbench, piece: Piece): Promise<'us' | 'ns'> {
   const { path } = must(bench.fetched.pieces.get(piece));
-  const columns = (await localFooter(path)).footer.columns.flatMap((column, at) =>
-    hasInt96(column) ? [{ name: column.name, at }] : [],
-  );
-  const showing = async (unit: string, pattern: string) => {
-    const tests = columns.map(({ at }) => `count_if(regexp_matches(f${at}::VARCHAR, ${literal(pattern)}))`);
+  const { footer } = await localFooter(path);
+  const columns = footer.columns.flatMap((column, at) => (hasInt96(column) ? [{ name: column.name, at }] : []));
+  const showing = async (unit: 'us' | 'ns', pattern: string) => {
+    // The Julian year 1, in which Spark's legacy calendar starts, begins two days before the Gregorian.
+    const text = (at: number) => `regexp_replace(f${at}::VARCHAR, '0001-12-3[01] [(]BC[)]', '0001-01-01', 'g')`;
+    const tests = columns.map(({ at }) => `count_if(regexp_matches(${text(at)}, ${literal(pattern)}))`);
     const counts = await bench.engine.numbers(
-      `SELECT ${tests.join(', ')} FROM (${parquetScan([path], piece.file.width, unit)})`,
+      `SELECT ${tests.join(', ')} FROM ${storedTable([path], footer.columns.length, unit)}`,
     );
     return columns.find((_, at) => counts[at])?.name;
   };

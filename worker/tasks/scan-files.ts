@@ -10,7 +10,6 @@ import {
   csvScan,
   fileScope,
   keepSql,
-  parquetScan,
   perFile,
   RAISE_MISFIT,
   rewrittenScan,
@@ -18,6 +17,7 @@ import {
 } from '../engine/scan-sql.ts';
 import { type Branches, branch, caseOf, literal } from '../engine/sql.ts';
 import { MISFIT } from '../engine/value-sql.ts';
+import { parquetScan, type Stretch } from '../parquet/scan-sql.ts';
 import { badRowsSql, firstBadRow, writeRejects } from './bad-rows.ts';
 import { rewriteCsv } from './careful-csv.ts';
 import type { FileStream, Piece } from './task.ts';
@@ -116,6 +116,14 @@ function noteBlankRows(bench: Workbench, pieces: Scan['pieces'], blank: number):
   if (blank > 0) bench.notices.push(`Passed over in ${files}: ${count(blank, 'row')} with delimiters but no values.`);
 }
 
+function stretchesOf({ fetched }: Workbench, pieces: Piece[]): Stretch[] {
+  return pieces.flatMap((piece) => {
+    const { format } = piece.file;
+    const { path } = must(fetched.pieces.get(piece));
+    return format.kind === 'parquet' ? [{ path, format, firstRow: piece.groups?.firstRow ?? 0 }] : [];
+  });
+}
+
 /** Lets the engine read the files itself. It returns false if they need a careful reading. */
 export async function scanQuickly(bench: Workbench, given: Scan, write: Write): Promise<boolean> {
   const locals = given.pieces.map((piece) => must(bench.fetched.pieces.get(piece)));
@@ -132,7 +140,7 @@ export async function scanQuickly(bench: Workbench, given: Scan, write: Write): 
           format.layout,
           most(locals, (local) => local.bytes ?? Infinity),
         )
-      : parquetScan(paths, width, format.int96);
+      : parquetScan(stretchesOf(bench, given.pieces), width);
   const guards = (): Branches => [
     ...(scan.proof?.blank ? [branch(blankSql(width), 'false')] : []),
     ...(checks.early ? [branch(checks.early, RAISE_MISFIT)] : []),
@@ -200,7 +208,7 @@ async function carefulScan(bench: Workbench, scan: Scan, keepText: boolean, stop
       readsOf(scan.stream.projection).map((read) => [read.name, `${literal(read.name)}, ${scope.shown(read)}`]),
     );
     const text = keepText ? `json_object(${[...reads.values()].join(', ')})` : 'NULL';
-    return `SELECT *, ${piece.groups?.firstRow ?? 0} + row_number() OVER () AS _line, NULL::VARCHAR AS _fault, ${text}::VARCHAR AS _text FROM (${parquetScan([local.path], width, format.int96)})`;
+    return `SELECT *, ${piece.groups?.firstRow ?? 0} + row_number() OVER () AS _line, NULL::VARCHAR AS _fault, ${text}::VARCHAR AS _text FROM (${parquetScan(stretchesOf(bench, [piece]), width)})`;
   }
   const rewritten = await rewriteCsv(piece, local, { keepText, stopAtFault, store: bench.store, signal: bench.signal });
   bench.notices.push(...rewritten.notices);

@@ -4,14 +4,19 @@ import { sum } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
 import { readsIn, type Value } from '../../jobs/mapping/flow.ts';
 import { sameType } from '../../jobs/types/column-type.ts';
-import { fileScope, parquetScan } from '../engine/scan-sql.ts';
+import { fileScope } from '../engine/scan-sql.ts';
 import { cast, literal } from '../engine/sql.ts';
 import { valueSql } from '../engine/value-sql.ts';
 import { whereNow } from '../inputs/inspect.ts';
+import type { ParquetFormat } from '../inputs/inspection.ts';
 import { assemble, copySparsely, localFooter, type Placed, type PlacedGroup, readChunks } from '../parquet/assemble.ts';
+import { COMMON_CODECS } from '../parquet/codecs.ts';
 import { type Chunk, chunkPlaces, type Element, type Footer, type RowGroup, readFooter } from '../parquet/footer.ts';
+import { labelled } from '../parquet/output-schema.ts';
+import { checkSums, PageChecks } from '../parquet/page-checks.ts';
 import { asOptional, constantChunk } from '../parquet/pages.ts';
-import { labelled, OPTIONAL, REQUIRED, storageOf } from '../parquet/schema.ts';
+import { parquetScan } from '../parquet/scan-sql.ts';
+import { OPTIONAL, REQUIRED, storageOf } from '../parquet/schema.ts';
 import type { FileStream, PartSink, Piece, Task, WrittenPart } from './task.ts';
 import type { Workbench } from './workbench.ts';
 import { PARQUET_OPTIONS } from './write-part.ts';
@@ -21,8 +26,6 @@ import { PARQUET_OPTIONS } from './write-part.ts';
 
 type Bench = Pick<Workbench, 'task' | 'store' | 'engine' | 'folder' | 'signal' | 'newName'>;
 
-/** Uncompressed, Snappy, gzip and Zstandard, which every reader knows. */
-const COMMON_CODECS = [0, 1, 2, 6];
 /** Readers work around these writers' faults by their names, which a spliced file does not carry. */
 const FAULTY_WRITERS = /^$|^parquet-mr( version 1\.[0-9]\.|$)|^parquet-cpp version 1\.[0-2]\.|^impala version [12]\./;
 /** More row groups than this, of fewer rows than that on average, read slowly and are better encoded as one. */
@@ -55,6 +58,8 @@ export function maySplice({ sink, streams }: Task): boolean {
   return groups <= MANY_GROUPS || sum(pieces, (piece) => piece.groups?.rows ?? 0) / groups >= FEW_ROWS;
 }
 
+const formatOf = ({ file }: Piece): ParquetFormat => must(file.format.kind === 'parquet' ? file.format : undefined);
+
 const schemas = new Map<string, Promise<Element[]>>();
 
 /** How the engine stores these columns. A spliced part does the same, so that all parts of a version agree. */
@@ -77,7 +82,8 @@ export async function splice(bench: Bench, sink: PartSink): Promise<Splice | und
   const pieces = bench.task.streams.flatMap((stream) =>
     stream.kind === 'files' ? stream.pieces.map((piece) => ({ piece, stream })) : [],
   );
-  const elements = labelled(await engineSchema(bench, sink), sink.columns);
+  const schema = labelled(await engineSchema(bench, sink), sink.columns);
+  const elements = schema.columns;
   const storage = elements.map(storageOf);
   const inputs = await pLimit(8).map(pieces, async ({ piece, stream }): Promise<Input> => {
     const file = await whereNow(bench.store, piece.file);
@@ -88,7 +94,9 @@ export async function splice(bench: Bench, sink: PartSink): Promise<Splice | und
       const slot = value.kind === 'read' ? piece.slots[value.column] : undefined;
       if (slot?.kind !== 'typed' || !sameType(slot.type, value.type) || FAULTY_WRITERS.test(footer.createdBy))
         return undefined;
-      const leaves = must(places[slot.at]);
+      const leaves = places[slot.at];
+      const decoding = formatOf(piece).decoded?.[slot.at]?.decoding;
+      if (!leaves || (decoding && decoding.kind !== 'wkb')) return undefined;
       const readable = groups.every(({ chunks }) =>
         leaves.every((leaf) => COMMON_CODECS.includes(must(chunks[leaf]).codec)),
       );
@@ -111,12 +119,18 @@ export async function splice(bench: Bench, sink: PartSink): Promise<Splice | und
   )
     return undefined;
 
+  const checks = new PageChecks();
   async function* groups(): AsyncGenerator<PlacedGroup> {
-    for (const input of inputs) for (const group of input.groups) yield await placeGroup(bench, input, group, elements);
+    for (const input of inputs)
+      for (const group of input.groups) yield await placeGroup(bench, input, group, elements, checks);
+  }
+  async function* content(): AsyncGenerator<Uint8Array> {
+    yield* assemble(bench.store, schema, groups(), bench.signal);
+    await checks.finish();
   }
   const rowsOf = (input: Input) => sum(input.groups, (group) => group.rows);
   return {
-    content: assemble(bench.store, elements, groups(), bench.signal),
+    content: content(),
     rows: sum(inputs, rowsOf),
     pieceRows: Object.fromEntries(inputs.map((input) => [input.piece.ordinal, rowsOf(input)])),
     inputs,
@@ -127,7 +141,8 @@ function leavesRead({ piece, footer }: Input, values: Value[]): number[] {
   const places = chunkPlaces(footer.columns);
   return readsIn(values).flatMap(({ column }) => {
     const slot = piece.slots[column];
-    return slot?.kind === 'typed' ? must(places[slot.at]) : [];
+    // A range index has no chunks. The engine counts the rows of the first column for it.
+    return slot?.kind === 'typed' ? must(places[slot.at] ?? places[0]) : [];
   });
 }
 
@@ -144,16 +159,28 @@ function constantOf(value: Value, { file, slots }: Piece): string | null | undef
   return text === null || value.type.kind === 'text' ? text : undefined;
 }
 
-async function placeGroup(bench: Bench, input: Input, group: RowGroup, elements: Element[]): Promise<PlacedGroup> {
-  const { piece, copies } = input;
+async function placeGroup(
+  bench: Bench,
+  input: Input,
+  group: RowGroup,
+  elements: Element[],
+  checks: PageChecks,
+): Promise<PlacedGroup> {
+  const { piece, copies, footer } = input;
   const { values } = input.stream.projection;
   const chunksOf = (leaves: number[]) => leaves.map((leaf) => must(group.chunks[leaf]));
   // Once one column has to pass through memory, all do: a single read of the row group costs less than many.
   const held = copies.some((copy) => copy?.required) ? chunksOf(copies.flatMap((copy) => copy?.leaves ?? [])) : [];
   const bytes = await readChunks(bench.store, piece.file, held);
+  const check = (chunk: Chunk, own: Buffer) =>
+    checks.add(chunk, own, { label: piece.file.label, footer, leaf: group.chunks.indexOf(chunk) });
+  for (const [at, chunk] of held.entries()) await check(chunk, must(bytes[at]));
+  // Pages are given new headers and checksums only once they are known to be sound.
+  if (held.length > 0) await checks.finish();
   const copied = (chunk: Chunk, required: boolean): Placed | undefined => {
     const own = bytes[held.indexOf(chunk)];
-    return own && required ? asOptional(chunk, own) : { chunk, from: own ? [own] : piece.file };
+    if (!own) return { chunk, from: piece.file, onRead: (read) => check(chunk, read) };
+    return required ? asOptional(chunk, own) : { chunk, from: [own] };
   };
   const placed = values.map((value, column): Placed[] | undefined => {
     const [element, text] = [must(elements[column]), constantOf(value, piece)];
@@ -172,11 +199,15 @@ async function encode(bench: Bench, input: Input, group: RowGroup, values: Value
   const { file, slots } = input.piece;
   const [source, path] = [`${bench.folder}/${bench.newName()}`, `${bench.folder}/${bench.newName()}`];
   const leaves = [...new Set(leavesRead(input, values))];
-  if (leaves.length > 0)
-    await copySparsely(bench.store, file, { ...input.footer, groups: [group] }, leaves, source, bench.signal);
+  if (leaves.length > 0) {
+    const alone = { ...input.footer, groups: [group] };
+    await copySparsely(bench.store, file, alone, leaves, source, bench.signal);
+    await checkSums(source, file.label, alone, leaves, bench.signal);
+  }
+  const firstRow = sum(input.footer.groups.slice(0, input.footer.groups.indexOf(group)), (before) => before.rows);
   const from =
     leaves.length > 0
-      ? `(${parquetScan([source], file.width, file.format.kind === 'parquet' ? file.format.int96 : undefined)})`
+      ? `(${parquetScan([{ path: source, format: formatOf(input.piece), firstRow }], file.width)})`
       : `range(${group.rows})`;
   const scope = fileScope([{ label: file.label, slots }], false);
   const list = values.map((value, at) => `${valueSql(value, scope)} AS c${at}`);
