@@ -10,8 +10,11 @@ export type ColumnType =
   | { kind: 'timestamp' | 'time'; unit: TimeUnit; zoned: boolean }
   /** A length of time, as a 64-bit count of its unit. */
   | { kind: 'duration'; unit: 'us' | 'ns' }
-  /** `crs`: the coordinate system, as PROJJSON or by a name. Without it, longitude and latitude. */
-  | { kind: 'geometry'; spherical: boolean; crs?: string; algorithm?: number }
+  /**
+   * `crs`: the coordinate system, as PROJJSON or by a name. Without it, longitude and latitude.
+   * `inMetadata`: it came as bytes that the metadata describes, and not as Parquet's own type, which some readers reject.
+   */
+  | { kind: 'geometry'; spherical: boolean; crs?: string; algorithm?: number; inMetadata?: boolean }
   | { kind: 'list'; item: ColumnType }
   | { kind: 'map'; key: ColumnType; value: ColumnType }
   | { kind: 'struct'; fields: { name: string; type: ColumnType }[] };

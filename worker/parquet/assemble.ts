@@ -32,14 +32,14 @@ async function* bytesOf(store: Store, run: Run | undefined, signal?: AbortSignal
   if (!run) return;
   if (Array.isArray(run.from)) return yield* run.from;
   const unseen = run.members.filter((member) => member.onRead).reverse();
-  let pieces: Uint8Array[] = [];
+  let pieces: Buffer[] = [];
   let start = run.start;
   for await (const bytes of store.read(run.from, run, signal)) {
     const end = start + bytes.length;
     for (let next = unseen.at(-1); next && next.chunk.start < end; next = unseen.at(-1)) {
       pieces.push(bytes.subarray(Math.max(0, next.chunk.start - start), next.chunk.end - start));
       if (next.chunk.end > end) break;
-      await next.onRead?.(Buffer.concat(pieces));
+      await next.onRead?.(pieces.length === 1 ? must(pieces[0]) : Buffer.concat(pieces));
       pieces = [];
       unseen.pop();
     }

@@ -1,8 +1,9 @@
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
+import { snappySize } from './snappy.ts';
 
-/** `size` is what the page says that it holds. */
-type Decompress = (packed: Buffer, size: number) => Promise<Uint8Array>;
+/** The size that these bytes decompress to, if they do. `size` is what their page states. */
+type Measure = (packed: Buffer, size: number) => Promise<number | undefined>;
 
 const [UNCOMPRESSED, SNAPPY, GZIP, ZSTANDARD] = [0, 1, 2, 6];
 
@@ -11,13 +12,13 @@ export const COMMON_CODECS = [UNCOMPRESSED, SNAPPY, GZIP, ZSTANDARD];
 
 const MOST_ZSTANDARD_BYTES = 1.5 * 2 ** 30;
 
-const LOADERS: Record<number, () => Promise<Decompress>> = {
+const LOADERS: Record<number, () => Promise<Measure>> = {
   async [SNAPPY]() {
-    const { uncompress } = await import('snappy');
-    return (packed) => uncompress(packed) as Promise<Buffer>;
+    return async (packed) => snappySize(packed);
   },
   async [GZIP]() {
-    return (packed, size) => promisify(gunzip)(packed, { maxOutputLength: size + 1, chunkSize: 2 ** 18 });
+    return async (packed, size) =>
+      (await promisify(gunzip)(packed, { maxOutputLength: size + 1, chunkSize: 2 ** 18 })).length;
   },
   async [ZSTANDARD]() {
     const { ZSTDDecoder } = await import('zstddec');
@@ -25,17 +26,17 @@ const LOADERS: Record<number, () => Promise<Decompress>> = {
     await decoder.init();
     return async (packed, size) => {
       // The decoder does not notice when it gets no memory, and would then write over its own.
-      if (size + packed.length > MOST_ZSTANDARD_BYTES) throw new RangeError('The page is too large.');
+      if (size + packed.length > MOST_ZSTANDARD_BYTES) return undefined;
       // A size of 0 would have it trust the one in the frame.
-      return decoder.decode(packed, size + 1);
+      return decoder.decode(packed, size + 1).length;
     };
   },
 };
 
-const loaded = new Map<number, Promise<Decompress> | undefined>();
+const loaded = new Map<number, Promise<Measure> | undefined>();
 
 /** A codec's library is loaded when the first page needs it. */
-export function decompressorOf(codec: number): Promise<Decompress> | undefined {
+export function measureOf(codec: number): Promise<Measure> | undefined {
   if (!loaded.has(codec)) loaded.set(codec, LOADERS[codec]?.());
   return loaded.get(codec);
 }

@@ -28,7 +28,7 @@ export function geoMeaning({ encoding = 'WKB', crs, edges = 'planar', epoch }: G
   if (edges !== 'planar' && edges !== 'spherical')
     throw new Unreadable(`is a geometry with ${edges} edges, which would be lost`);
   const text = crsText(crs);
-  return { type: { kind: 'geometry', spherical: edges === 'spherical', ...(text && { crs: text }) } };
+  return { type: { kind: 'geometry', spherical: edges === 'spherical', inMetadata: true, ...(text && { crs: text }) } };
 }
 
 /** Unlike GeoParquet, GeoArrow takes a missing system for an unknown one. */
@@ -43,17 +43,17 @@ export function withOwnCrs(type: Geometry, metadata: Metadata): ColumnType {
   return { ...type, crs: metadata[type.crs.slice('projjson:'.length)] ?? type.crs };
 }
 
-/** Nothing, if GeoParquet cannot say what the type does: it knows systems only as PROJJSON, and one kind of curved edge. */
-function described({ crs = '', spherical, algorithm }: Geometry): GeoColumn | undefined {
+/** Nothing, if the column is to have Parquet's own type. GeoParquet knows systems only as PROJJSON. */
+export function geoColumnOf({ crs = '', spherical, inMetadata }: Geometry): GeoColumn | undefined {
   const system = crs === UNKNOWN_CRS ? null : projjsonOf(crs);
-  if (algorithm || (system === undefined && crsName(crs) !== undefined)) return undefined;
+  if (!inMetadata || (system === undefined && crsName(crs) !== undefined)) return undefined;
   return { encoding: 'WKB', crs: system, edges: spherical ? 'spherical' : undefined };
 }
 
-/** The value of `geo`, for the readers that do not know Parquet's own geometry type. */
+/** The value of `geo`. */
 export function geoMetadataOf(columns: Column[]): string | undefined {
   const entries = columns.flatMap(({ name, type }) => {
-    const column = type.kind === 'geometry' && described(type);
+    const column = type.kind === 'geometry' && geoColumnOf(type);
     return column ? [[name, { ...column, geometry_types: [] }] as const] : [];
   });
   const [first] = entries;

@@ -2,10 +2,10 @@ import { type Column, type ColumnType, NULL } from '../../jobs/types/column-type
 import { ARROW_KEY } from './arrow-schema.ts';
 import { arrowSchemaOf } from './arrow-writing.ts';
 import type { Element, Metadata, Schema } from './footer.ts';
-import { GEO_KEY, geoMetadataOf } from './geo.ts';
+import { GEO_KEY, geoColumnOf, geoMetadataOf } from './geo.ts';
 
 function annotated(element: Element, type: ColumnType): Element {
-  if (type.kind !== 'geometry') return element;
+  if (type.kind !== 'geometry' || geoColumnOf(type)) return element;
   const logical = type.spherical
     ? { field_18: { field_1: type.crs, field_2: type.algorithm } }
     : { field_17: { field_1: type.crs } };

@@ -2,7 +2,7 @@ import { open } from 'node:fs/promises';
 import { crc32 } from 'node:zlib';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import { quoted } from '../../jobs/wording.ts';
-import { decompressorOf } from './codecs.ts';
+import { measureOf } from './codecs.ts';
 import { type Chunk, type Footer, leafPaths } from './footer.ts';
 import { DamagedPage, type Page, pagesOf } from './page-reading.ts';
 
@@ -37,9 +37,9 @@ async function checkSize({ header, body }: Page, codec: number): Promise<void> {
   // A version 2 page keeps its levels before its values, and never compresses them.
   const levels = v2 ? v2.field_5 + v2.field_6 : 0;
   const [packed, size] = [body.subarray(levels), header.field_2 - levels];
-  const decompress = v2?.field_7 === false || packed.length === 0 ? undefined : await decompressorOf(codec);
-  const plain = decompress ? await decompress(packed, size).catch(() => undefined) : packed;
-  if (plain?.length !== size) throw new DamagedPage('does not decompress to its stated size');
+  const measure = v2?.field_7 === false || packed.length === 0 ? undefined : await measureOf(codec);
+  const found = measure ? await measure(packed, size).catch(() => undefined) : packed.length;
+  if (found !== size) throw new DamagedPage('does not decompress to its stated size');
 }
 
 async function checkChunk(chunk: Chunk, bytes: Buffer): Promise<void> {
