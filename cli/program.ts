@@ -30,8 +30,8 @@ const json = (command: Command) => command.option('--json', 'print one JSON valu
 const waiting = (command: Command) => json(command).option('--wait', 'wait for the run to end');
 const permitting = (command: Command) =>
   command
-    .option('--allow-missing', 'run a window again although input files of it are gone')
-    .option('--force', 'let an older time replace a newer one');
+    .option('--allow-missing', 'replace appended rows although their input files are gone')
+    .option('--force', "let an older time replace a newer one, or a recurring job discard another's rows");
 
 function withOutput(command: Command): Command {
   return json(command.optionsGroup('Output:'))
@@ -98,6 +98,7 @@ function fileCommands(program: Command): void {
       .option('--before <time>', 'up to, but without, this time')
       .option('--last <length>', 'the last 24h, 30d, ...')
       .option('--min-files <count>', 'refuse an input with fewer files', whole)
+      .option('--stable-for <length>', 'how long a file without a last line end must be unchanged (default: 5s)')
       .option('--optional', 'an input without files is no error'),
   ).action(lazily(files, 'union'));
 
@@ -122,9 +123,9 @@ function fileCommands(program: Command): void {
     .option(...at)
     .option('--definition', 'print the job with its query compiled and its tables looked up')
     .action(lazily(jobs, 'plan'));
-  json(program.command('run').description('run a job once, in this process').argument('<job>'))
+  permitting(json(program.command('run').description('run a job once, in this process').argument('<job>')))
     .option(...at)
-    .option('--allow-missing', 'run a window again although input files of it are gone')
+    .option('--reload <glob>', 'read these appended files again, and replace their rows')
     .action(lazily(jobs, 'run'));
 
   const load = () => import('./commands/datasets.ts');
@@ -197,6 +198,9 @@ function clientCommands(program: Command): void {
   json(named('pause', 'start no more runs; queued ones still finish')).action(lazily(jobs, 'pause'));
   json(named('resume', 'go on, and catch up')).action(lazily(jobs, 'resume'));
   permitting(waiting(named('trigger', 'run the job now'))).action(lazily(jobs, 'trigger'));
+  waiting(named('reload', 'read appended files again, and replace their rows'))
+    .argument('<glob>')
+    .action(lazily(jobs, 'reload'));
   permitting(waiting(named('backfill', 'run past windows that the target lacks')))
     .requiredOption('--from <time>', "in the job's zone")
     .requiredOption('--before <time>', 'not included')

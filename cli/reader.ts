@@ -15,7 +15,10 @@ export function readerOf(services: RunServices): Reader {
   const options = (signal: AbortSignal) => ({ at: services.now(), surveyBytes: SURVEY_BYTES, signal });
   return {
     plan: async (definition, signal, ahead) =>
-      planReport(definition, await rehearse(definition, services, { ...options(signal), ahead })),
+      planReport(
+        definition,
+        await rehearse(definition, services, { ...options(signal), cause: ahead ? 'submission' : 'plan' }),
+      ),
     preview: (definition, signal) => preview(definition, services, options(signal)),
     describe: (dataset, signal) => describeDataset(dataset, services, options(signal)),
     download(dataset, signal, deliver) {

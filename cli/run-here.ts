@@ -5,17 +5,16 @@ import { sweepScratch } from '../infra/scratch.ts';
 import type { Settings } from '../infra/settings.ts';
 import { validJob } from '../jobs/definition/job-rules.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
-import { newRun, type Run } from '../jobs/records/run-record.ts';
+import { newRun, type Permissions, type Run } from '../jobs/records/run-record.ts';
 import { momentAt, shownWindow } from '../jobs/time/moment.ts';
 import { iso, shifted } from '../jobs/time/time-range.ts';
 import { Progress, type Snapshot } from '../worker/execution/progress.ts';
 import { run } from '../worker/run.ts';
 import { localServices } from '../worker/services.ts';
 
-export interface RunHereOptions {
+export interface RunHereOptions extends Permissions {
   /** The time that the run is for, in milliseconds. */
   at?: number | undefined;
-  allowMissing?: boolean | undefined;
   signal?: AbortSignal | undefined;
   onProgress?: ((progress: Snapshot) => void) | undefined;
 }
@@ -26,7 +25,8 @@ export async function runHere(definition: Definition, settings: Settings, option
   const job = validJob(definition);
   const now = services.now();
   const moment = momentAt(job, options.at ?? now);
-  const permissions = { force: true, allowMissing: options.allowMissing };
+  const { allowMissing, force, reload } = options;
+  const permissions = { allowMissing, force, reload };
   const id = `local-${randomUUID()}`;
   const progress = new Progress(services.now, options.onProgress);
   const signal = options.signal ?? new AbortController().signal;
@@ -36,6 +36,7 @@ export async function runHere(definition: Definition, settings: Settings, option
       id,
       job,
       moment,
+      cause: 'local',
       permissions,
       signal,
       progress,

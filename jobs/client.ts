@@ -93,6 +93,8 @@ export class Client {
   resume = (name: string): Promise<JobView> => this.#call('POST', `/api/jobs/${segment(name)}/resume`);
   trigger = (name: string, permissions: Permissions = {}): Promise<Run> =>
     this.#call('POST', `/api/jobs/${segment(name)}/trigger`, { body: permissions });
+  reload = (name: string, glob: string): Promise<Run> =>
+    this.#call('POST', `/api/jobs/${segment(name)}/reload`, { body: { glob } });
   backfill = (name: string, request: Backfill): Promise<Backfilled> =>
     this.#call('POST', `/api/jobs/${segment(name)}/backfill`, { body: request });
   deleteJob = (name: string): Promise<{ name: string }> => this.#call('DELETE', `/api/jobs/${segment(name)}`);

@@ -4,6 +4,7 @@ const KINDS = {
   invalid_job: { retry: false, http: 400, exit: 1 },
   conflict: { retry: false, http: 422, exit: 1 },
   bad_data: { retry: false, http: 422, exit: 1 },
+  check_failed: { retry: false, http: 422, exit: 1 },
   not_found: { retry: false, http: 404, exit: 1 },
   refused: { retry: false, http: 409, exit: 1 },
   forbidden: { retry: false, http: 403, exit: 1 },

@@ -62,7 +62,7 @@ export async function retryRun(services: SchedulerServices, id: string, permissi
   const run = runOf(toJob(definition), definition, original, services.now(), {
     trigger: 'retry',
     retryOf: id,
-    permissions,
+    permissions: { reload: original.permissions.reload, ...permissions },
   });
   await startRuns(services, [run]);
   return run;

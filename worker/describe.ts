@@ -24,7 +24,7 @@ export interface RehearsalOptions {
   /** Up to this much CSV is read through, so that the types are certain. */
   surveyBytes: number;
   signal: AbortSignal;
-  ahead?: boolean | undefined;
+  cause?: 'plan' | 'submission' | undefined;
 }
 
 export interface Rehearsal {
@@ -38,7 +38,7 @@ export interface Rehearsal {
 export async function rehearse(
   definition: Definition,
   services: RunServices,
-  { at, surveyBytes, signal, ahead }: RehearsalOptions,
+  { at, surveyBytes, signal, cause = 'plan' }: RehearsalOptions,
 ): Promise<Rehearsal> {
   const { catalog, roots, now } = services;
   const complete = withSources(definition);
@@ -67,9 +67,10 @@ export async function rehearse(
   const thorough = { moment, surveyBytes };
   const attempt = async (wrong: Guess[]): Promise<Pick<Rehearsal, 'union' | 'plan'>> => {
     if (job)
-      return prepare({ ...thorough, wrong, job, ahead, permissions: { force: true } }, planning).then(
-        ({ job: union, plan }) => ({ union, plan }),
-      );
+      return prepare({ ...thorough, wrong, job, cause, permissions: {} }, planning).then(({ job: union, plan }) => ({
+        union,
+        plan,
+      }));
     const union = await expandTables(given, catalog, roots, report);
     const sources = await resolve(union, catalog, { moment, roots }, report);
     return {

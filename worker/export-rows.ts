@@ -14,6 +14,7 @@ import type { Progress } from './execution/progress.ts';
 import { stagesOf } from './execution/stages.ts';
 import { expandTables } from './inputs/expand-tables.ts';
 import { type Report, resolve } from './inputs/resolve.ts';
+import { withStableFiles } from './inputs/stable-files.ts';
 import { CsvJoin, joinParts } from './join-parts.ts';
 import { Inspections } from './planning/inspections.ts';
 import { assertSound, makePlan } from './planning/plan.ts';
@@ -92,7 +93,9 @@ async function writeParts(
 
   progress.stage('plan');
   const union = await expandTables(request.union, catalog, roots, report, file);
-  const sources = await resolve(union, catalog, { moment, roots, labelFrom, writes: file ? [file] : [] }, report);
+  const found = await resolve(union, catalog, { moment, roots, labelFrom, writes: file ? [file] : [] }, report);
+  const waiting = (reason: string | null) => progress.update({ reason });
+  const sources = await withStableFiles(catalog.store, found, { allFiles: false, signal, waiting });
   const plan = await makePlan(
     { union, output, moment, sources, wrong },
     { ...services, inspections, stage, report, signal },
@@ -126,7 +129,7 @@ async function writeParts(
     },
     services,
     0,
-    executed.results,
+    { read: plan.sources.flatMap((source) => source.files), unread: [], results: executed.results },
   );
   const notices = [
     ...rejectsNotice(counts.sources, union.errorsInto),

@@ -47,7 +47,7 @@ export async function lookAtTarget(
 
 /** The next version of the target; or nothing, if it would hold exactly what the last one does. */
 export function nextVersion(
-  { job, base, batching, plan }: Prepared,
+  { job, selection, base, batching, plan }: Prepared,
   publication: Publication,
   catalog: Catalog,
 ): Version | undefined {
@@ -66,7 +66,7 @@ export function nextVersion(
     JSON.stringify(list.map(({ key, window, inputs }) => [key, window, inputs.map((input) => input.file)]));
   if (
     sameRows &&
-    !batching.moved &&
+    !batching.revised &&
     identity(batches) === identity(base.batches) &&
     base.keepVersions === job.target.keepVersions
   )
@@ -97,6 +97,7 @@ export function nextVersion(
         .filter(({ memory }) => memory.columns.length > 0)
         .map(({ name, memory }) => ({ job: job.name, source: name, ...memory })),
     ],
+    selections: [...others(base?.selections), { job: job.name, ...selection }],
     checked: [...others(base?.checked), { job: job.name, files: publication.checked }],
     fingerprint: publication.fingerprint,
     keepVersions: job.target.keepVersions,

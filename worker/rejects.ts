@@ -1,40 +1,103 @@
+import type { Catalog } from '../infra/catalog/catalog.ts';
+import { groupBy } from '../jobs/collections.ts';
 import { DEFAULTS, type Job, type Union } from '../jobs/definition/job.ts';
-import type { Version } from '../jobs/records/version.ts';
+import type { Batch } from '../jobs/records/version.ts';
 import type { Moment } from '../jobs/time/time-range.ts';
 import { digestOf } from './inputs/inspect.ts';
+import type { ResolvedFile } from './inputs/inspection.ts';
 import type { JobRequest } from './planning/prepare.ts';
+import { continued, recognise } from './targets/deliveries.ts';
+import { inputNameOf } from './targets/input-records.ts';
 import type { TaskResult } from './tasks/task.ts';
 
+/** What a run has found out about bad rows. */
+export interface RejectsFound {
+  /** The files that it has read through. */
+  read: ResolvedFile[];
+  /** The other files of its sources. */
+  unread: ResolvedFile[];
+  results: TaskResult[];
+}
+
+type Rejects = TaskResult['rejects'];
+
 /**
- * The job that appends a run's bad rows to its errors dataset. Each piece's bad rows are a batch whose key is the same in
- * every run that meets them, so a retry replaces them instead of adding them again.
+ * The job that appends a run's bad rows to its errors dataset. A file's bad rows are one batch. When the same file is
+ * read again, touched, moved or grown, those that it has now take the place of those that it had.
  */
-export function rejectsRequest(
-  union: Union,
-  name: string,
+export async function rejectsRequest(
+  union: Union & { name: string },
   moment: Moment,
-  results: TaskResult[],
-  current: Version | undefined,
-): JobRequest | undefined {
-  const rejects = results.flatMap((result) => result.rejects.toSorted((a, b) => a.ordinal - b.ordinal));
-  if (!union.errorsInto || rejects.length === 0) return undefined;
-  const job: Job = {
-    ...DEFAULTS,
-    name,
-    sources: [{ path: 'bad rows' }],
-    parallelism: union.parallelism,
-    cores: union.cores,
-    target: {
-      format: 'parquet',
-      ...current?.output,
-      dataset: union.errorsInto,
-      mode: 'append',
-      keepVersions: current?.keepVersions ?? DEFAULTS.keepVersions,
-    },
-  };
-  const given = rejects.map(({ location, size, stamp, origin }) => ({
-    file: { location, size, stamp, label: 'bad rows', folders: [] },
-    key: digestOf([name, moment.window, origin]),
-  }));
-  return { job, moment, permissions: {}, given };
+  found: RejectsFound,
+  catalog: Catalog,
+): Promise<JobRequest | undefined> {
+  const { name, errorsInto: dataset, parallelism, cores } = union;
+  if (!dataset) return undefined;
+  const current = await catalog.current(dataset);
+  const own = current?.batches.filter((batch) => batch.job === name) ?? [];
+  const rejects = found.results.flatMap((result) => result.rejects.toSorted((a, b) => a.ordinal - b.ordinal));
+  const unread = new Set(found.unread.map((file) => file.location));
+  const [ofWindow, ofAll] = [true, false].map((inWindow) =>
+    rejects.filter((each) => !unread.has(each.input) && inWindow === Boolean(moment.window && each.filtered)),
+  );
+  const scopes = [
+    { window: undefined, rejects: ofAll ?? [] },
+    ...(moment.window ? [{ window: moment.window, rejects: ofWindow ?? [] }] : []),
+  ];
+
+  const given: NonNullable<JobRequest['given']> = { files: [], added: [], replaced: [] };
+  for (const { window, rejects } of scopes) {
+    const earlier = own.filter(
+      (batch) => batch.window?.from === window?.from && batch.window?.before === window?.before,
+    );
+    const changes = await batchesOf(rejects, earlier, found, catalog, { job: name, kind: 'file', window });
+    given.files.push(...changes.files);
+    given.added.push(...changes.added);
+    given.replaced.push(...changes.replaced);
+  }
+  if (given.added.length + given.replaced.length === 0) return undefined;
+  const keepVersions = current?.keepVersions ?? DEFAULTS.keepVersions;
+  const { timezone, timeout, retries } = DEFAULTS;
+  const target = { dataset, mode: 'append', format: 'parquet', followsDataset: true, keepVersions } as const;
+  const job: Job = { name, sources: [{ path: 'bad rows' }], parallelism, cores, timezone, timeout, retries, target };
+  return { job, moment: { ...moment, window: null }, cause: 'submit', permissions: {}, given };
+}
+
+async function batchesOf(
+  rejects: Rejects,
+  earlier: Batch[],
+  { read, unread }: RejectsFound,
+  catalog: Catalog,
+  common: Pick<Batch, 'job' | 'kind' | 'window'>,
+): Promise<NonNullable<JobRequest['given']>> {
+  const byInput = groupBy(rejects, (each) => each.input);
+  const recorded = new Set(earlier.flatMap((batch) => batch.inputs.map((input) => input.file)));
+  const concerned = [...read, ...unread].filter(
+    (file) => !file.published && (byInput.has(file.location) || recorded.has(inputNameOf(catalog, file))),
+  );
+  const distinct = [...groupBy(concerned, (file) => file.location).values()].map(([file]) => file);
+  const wasRead = new Set(read.map((file) => file.location));
+  const deliveries = (await recognise(distinct, earlier, catalog)).filter(({ file }) => wasRead.has(file.location));
+  const records = new Map(
+    deliveries.map((delivery) => {
+      const held =
+        delivery.kind === 'same' || delivery.kind === 'moved' || delivery.kind === 'grown' ? delivery.held : undefined;
+      return [delivery.file.location, { held, record: held ? continued(held, delivery.record) : delivery.record }];
+    }),
+  );
+
+  // Inline rows and the parts of a published dataset never change, so their place alone names them.
+  const keyOf = (input: string) => digestOf([common.job, common.window, input, records.get(input)?.record.digest]);
+  const added = [...byInput.keys()].map((input): Batch => {
+    const record = records.get(input)?.record;
+    return { ...common, key: keyOf(input), inputs: record ? [record] : [] };
+  });
+  const superseded = [...records.values()].flatMap(({ held }) => held?.batch.key ?? []);
+  const files = [...byInput].flatMap(([input, own]) =>
+    own.map(({ location, size, stamp }) => ({
+      file: { location, size, stamp, label: 'bad rows', folders: [] },
+      key: keyOf(input),
+    })),
+  );
+  return { files, added, replaced: superseded };
 }

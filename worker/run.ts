@@ -1,24 +1,28 @@
 import { commit, type Standing } from '../infra/catalog/decisions.ts';
 import { rejectsRunOf } from '../infra/catalog/sweep-store.ts';
+import { sum } from '../jobs/collections.ts';
 import type { Union } from '../jobs/definition/job.ts';
 import { fromFailure } from '../jobs/errors.ts';
 import { NO_OUTCOME, type Outcome } from '../jobs/records/run-record.ts';
 import { iso } from '../jobs/time/time-range.ts';
 import { type Attempt, type RunRequest, withAttempts } from './attempts.ts';
 import { balance, bounded, receiptsOf, rejectsNotice } from './execution/balance.ts';
-import { type ExecuteRequest, execute } from './execution/execute.ts';
+import { checkRows } from './execution/checks.ts';
+import { type Executed, type ExecuteRequest, execute } from './execution/execute.ts';
 import { Progress } from './execution/progress.ts';
 import { stagesOf } from './execution/stages.ts';
+import type { ResolvedFile } from './inputs/inspection.ts';
 import type { Report } from './inputs/resolve.ts';
 import { partsFit, sectionsOf } from './planning/earlier-rows.ts';
-import { findLateData } from './planning/late-data.ts';
 import { assertSound } from './planning/plan.ts';
 import { type Prepared, prepare } from './planning/prepare.ts';
 import { planFingerprint } from './planning/reuse.ts';
 import { lookAtTarget, nextVersion } from './publish.ts';
-import { rejectsRequest } from './rejects.ts';
+import { type RejectsFound, rejectsRequest } from './rejects.ts';
 import type { RunServices } from './services.ts';
-import type { TaskResult } from './tasks/task.ts';
+import { presentFiles } from './targets/input-records.ts';
+import { findLateData } from './targets/late-data.ts';
+import { boundsTaken, checkLoads } from './targets/window-rows.ts';
 
 /** Runs a job to its end, which it returns. It throws only when it cannot tell or record how the run ended. */
 export const run = (request: RunRequest, services: RunServices) =>
@@ -44,14 +48,24 @@ async function runPlan(
   });
 
   progress.stage('plan');
-  const prepared = await prepare({ ...request, wrong: attempt.wrong }, { ...services, ...attempt, stage, report });
+  const waiting = (reason: string | null) => progress.update({ reason });
+  const prepared = await prepare(
+    { ...request, wrong: attempt.wrong },
+    { ...services, ...attempt, stage, report, waiting },
+  );
   const { job, base, batching, plan } = prepared;
   assertSound(report, plan);
   origin.sources = plan.sources.map((source) => source.name);
   const target = await lookAtTarget(prepared, catalog);
-  const late =
-    moment.window && !request.given ? await findLateData(job, plan, base, moment.window, catalog, stage) : undefined;
-  for (const batch of late ? batching.added : []) batch.inputs = late?.inputs ?? [];
+  await checkLoads(prepared, stage);
+  const late = moment.window ? await findLateData(prepared, catalog, stage) : undefined;
+  if (late)
+    batching.added = batching.added.map((batch) => ({
+      ...batch,
+      inputs: late.inputs,
+      timezone: job.timezone,
+      bounds: boundsTaken(prepared),
+    }));
   const notices = [
     ...(late?.notices ?? []),
     ...plan.findings.notices.map((notice) => notice.message),
@@ -92,13 +106,19 @@ async function runPlan(
     progress,
   );
   const counts = balance(plan, executed);
+  if (!request.given) checkRows(job, counts, (base?.rows ?? 0) - sum(executed.made, ({ part }) => part.rows));
   notices.push(...executed.results.flatMap((result) => result.notices));
   notices.unshift(...rejectsNotice(counts.sources, job.errorsInto));
 
   progress.stage('publish');
   await attempt.prepare();
   await request.beforeCommit?.();
-  await publishRejects({ ...request, job, signal: attempt.signal }, services, attempt.plan, executed.results);
+  await publishRejects(
+    { ...request, job, signal: attempt.signal },
+    services,
+    attempt.plan,
+    rejectsFound(prepared, executed),
+  );
   const outcome = { ...known, ...counts, notices: bounded(notices) };
   const publication = {
     run: id,
@@ -134,6 +154,14 @@ function earlierRows(
   };
 }
 
+/** A file of which a part was used again is as it was when its bad rows were recorded. */
+function rejectsFound({ sources, plan }: Prepared, { results, reusedFiles }: Executed): RejectsFound {
+  const planned = new Set(plan.sources.flatMap((source) => source.files.map((file) => file.location)));
+  const wasRead = ({ location }: ResolvedFile) => planned.has(location) && !reusedFiles.has(location);
+  const files = presentFiles(sources);
+  return { read: files.filter(wasRead), unread: files.filter((file) => !wasRead(file)), results };
+}
+
 /** Bad rows are committed before the rows that they were taken out of, so that a crash in between loses none. */
 export async function publishRejects(
   request: Pick<RunRequest, 'id' | 'moment' | 'signal' | 'deadline' | 'resumable' | 'retries'> & {
@@ -141,17 +169,9 @@ export async function publishRejects(
   },
   services: RunServices,
   plan: number,
-  results: TaskResult[],
+  found: RejectsFound,
 ): Promise<void> {
-  const { job } = request;
-  if (!job.errorsInto) return;
-  const rejects = rejectsRequest(
-    job,
-    job.name,
-    request.moment,
-    results,
-    await services.catalog.current(job.errorsInto),
-  );
+  const rejects = await rejectsRequest(request.job, request.moment, found, services.catalog);
   if (!rejects) return;
   const { signal, deadline, resumable, retries } = request;
   const ending = await run(

@@ -9,6 +9,7 @@ import { UnionyardError } from '../../jobs/errors.ts';
 import { bytesInWords, count, listed, quoted } from '../../jobs/wording.ts';
 import { describeDataset } from '../../worker/describe.ts';
 import { findFiles } from '../../worker/inputs/find-files.ts';
+import { TableFolders } from '../../worker/inputs/table-folders.ts';
 import { localServices } from '../../worker/services.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { type JsonFlag, present, tell } from '../terminal/output.ts';
@@ -74,8 +75,9 @@ export async function importFiles(
   flags: JsonFlag & { overwrite?: boolean },
 ): Promise<void> {
   const { catalog } = servicesFor(name);
+  const tables = new TableFolders(catalog.store);
   const found = await pLimit(8).map(paths, async (path) => {
-    const { base, files, notices } = await findFiles(catalog, absolute(path), async () => {});
+    const { base, files, notices } = await findFiles(catalog, absolute(path), async () => {}, tables);
     if (files.length === 0) throw new UnionyardError('not_found', `${path} matches no files.`);
     for (const notice of notices) tell(notice, 'notice');
     return files.map((file) => ({ file, path: relativeTo(base, file.location) }));

@@ -84,6 +84,11 @@ export async function trigger(name: string, { allowMissing, force, ...flags }: W
   await follow(client, await client.trigger(name, { allowMissing, force }), flags);
 }
 
+export async function reload(name: string, glob: string, flags: WaitFlags): Promise<void> {
+  const client = await connect();
+  await follow(client, await client.reload(name, glob), flags);
+}
+
 export async function backfill(name: string, { json, wait, ...request }: WaitFlags & Backfill): Promise<void> {
   const client = await connect();
   const result = await client.backfill(name, request);

@@ -5,6 +5,7 @@ import { checkSources, validJob } from '../../jobs/definition/job-rules.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { PlanReport } from '../../jobs/records/reports.ts';
+import type { Permissions } from '../../jobs/records/run-record.ts';
 import { instantOf, isInstant } from '../../jobs/time/time-range.ts';
 import { bytesInWords, count, listed } from '../../jobs/wording.ts';
 import { planReport, rehearse } from '../../worker/describe.ts';
@@ -26,12 +27,14 @@ function timeOf(at: string | undefined, { timezone = 'UTC' }: Definition): numbe
   return at === undefined ? undefined : instantOf(at, timezone);
 }
 
-export async function run(file: string, flags: JsonFlag & { at?: string; allowMissing?: boolean }): Promise<void> {
+export async function run(file: string, flags: JsonFlag & Permissions & { at?: string }): Promise<void> {
   const definition = await loadDefinition(file, validJob);
   const bar = progressBar();
   const options = {
     at: timeOf(flags.at, definition),
     allowMissing: flags.allowMissing,
+    force: flags.force,
+    reload: flags.reload,
     signal: interruptSignal(),
     onProgress: bar.show,
   };

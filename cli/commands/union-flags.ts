@@ -42,7 +42,8 @@ export interface UnionFlags
         | 'timeColumn'
         | 'from'
         | 'before'
-        | 'last',
+        | 'last'
+        | 'stableFor',
         string
       >
     >,
@@ -172,6 +173,7 @@ export function definitionOf(inputs: string[], flags: UnionFlags): object {
     where,
     optional,
     minFiles,
+    stableFor: flags.stableFor,
     time: given({ column: flags.timeColumn, from, before, last }),
     csv: csvOf(flags),
   });

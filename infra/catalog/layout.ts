@@ -34,6 +34,7 @@ export class Layout {
   history = (name: string, part: string): string => `${this.records(name)}/history/${part}`;
   inspections = (name: string): string => `${this.records(name)}/inspections.json`;
 
+  touched = (name: string): string => `${this.records(name)}/touched.json`;
   run = (run: string): string => `${this.own}/runs/${run}`;
   plan = (run: string, plan: number): string => `${this.run(run)}/plan-${plan}`;
   staging = (run: string, plan: number): string => `${this.plan(run, plan)}/staged`;

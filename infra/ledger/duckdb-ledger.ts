@@ -46,7 +46,7 @@ export class DuckDbLedger implements Ledger {
       memory_limit: '256MiB',
       checkpoint_threshold: '4MiB',
     }).catch((cause) => {
-      const locked = /lock/i.test(cause.message);
+      const locked = /^IO Error: Could not set lock on file/.test(cause.message);
       throw new UnionyardError(
         'misconfigured',
         locked

@@ -34,6 +34,15 @@ const targetSchema = z.strictObject({
   csv: csvOutputSchema.optional(),
 });
 
+const checksSchema = z.strictObject({
+  minRows: z
+    .int()
+    .min(0)
+    .optional()
+    .describe('The fewest rows that a run may give. 0 lets empty files empty the dataset'),
+});
+export type Checks = z.infer<typeof checksSchema>;
+
 const jobNameSchema = z
   .string()
   .regex(
@@ -59,6 +68,7 @@ export const definitionSchema = z
       .union([z.literal('none'), z.array(columnName).min(1)], 'must be "none" or a list such as [day desc, id]')
       .optional(),
     errorsInto: datasetNameSchema.optional().describe('A dataset for bad rows'),
+    checks: checksSchema.optional().describe('What must hold before a run publishes'),
     target: targetSchema.partial({ workspace: true, collection: true, dataset: true }).optional(),
     schedule: z.strictObject({ cron: z.string().max(200) }).optional(),
     timezone: z.string().refine(isZone, 'must be a time zone such as Europe/Berlin or UTC').optional(),

@@ -2,7 +2,7 @@ import { UnionyardError } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import { datasetNameOf } from './dataset-name.ts';
 import { InvalidJob, refuse } from './invalid-job.ts';
-import { type CsvOutput, type Definition, definitionSchema, type Format } from './job-schema.ts';
+import { type Checks, type CsvOutput, type Definition, definitionSchema, type Format } from './job-schema.ts';
 import { withSources } from './query.ts';
 import { problemsOf } from './schema-issues.ts';
 import type { Source } from './source-schema.ts';
@@ -28,6 +28,8 @@ export interface Output {
 }
 
 export interface Target extends Output {
+  /** The format is only the default, so an append keeps that of its dataset. */
+  followsDataset: boolean;
   dataset: string;
   mode?: 'replace' | 'append' | undefined;
   keepVersions: number;
@@ -38,6 +40,7 @@ export interface Target extends Output {
 export interface Job extends Union {
   name: string;
   target: Target;
+  checks?: Checks | undefined;
   cron?: string | undefined;
   timeout: string;
   retries: number;
@@ -50,6 +53,7 @@ export const DEFAULTS = {
   keepVersions: 2,
   timeout: '6h',
   retries: 3,
+  stableFor: '5s',
 } as const;
 
 function depthOf(value: unknown, depth = 0): number {
@@ -90,7 +94,8 @@ export const usesPeriod = (union: Pick<Union, 'sources'>): boolean =>
 export const delimiterOf = (stated: string): string => (stated.length > 1 ? '\t' : stated);
 
 export function toUnion(definition: Definition): Union {
-  const { name, target, schedule, timeout, retries, query, dialect, csv, sources, ...rest } = withSources(definition);
+  const { name, target, checks, schedule, timeout, retries, query, dialect, csv, sources, ...rest } =
+    withSources(definition);
   if (!sources) refuse('The job needs "sources", or a "query" with its "dialect".');
   return {
     ...rest,
@@ -116,6 +121,7 @@ export function toJob(written: Definition): Job {
   );
   const target: Target = {
     ...toOutput(given),
+    followsDataset: given.format === undefined,
     dataset: datasetNameOf({ workspace, collection, dataset }),
     mode: given.mode,
     keepVersions: given.keepVersions ?? DEFAULTS.keepVersions,
@@ -131,6 +137,7 @@ export function toJob(written: Definition): Job {
     ...union,
     name: definition.name ?? `${dataset}-${nameSuffix(target, union)}`,
     target,
+    checks: definition.checks,
     cron: schedule?.cron,
     timeout: definition.timeout ?? DEFAULTS.timeout,
     retries: definition.retries ?? DEFAULTS.retries,

@@ -101,6 +101,11 @@ const ownKeys = z.strictObject({
   name: z.string().min(1).max(200).optional(),
   optional: z.boolean().optional(),
   minFiles: z.int().min(1).optional(),
+  stableFor: z
+    .string()
+    .regex(/^\d{1,5}[smh]$/, 'must be a length such as 0s, 30s or 5m')
+    .optional()
+    .describe('How long a file on a disk must have been unchanged, where a run waits for that'),
   columns: z.array(columnName).min(1).optional(),
   exclude: z.array(columnName).optional(),
   rename: z.record(columnName, columnName).optional(),
@@ -133,7 +138,7 @@ export const sourceSchema: z.ZodType<Source, Source> = ownKeys
         refuse('belongs to the job or to a nested union, not to one source', key);
     }
     if (source.rows || source.sources) {
-      for (const key of ['csv', 'minFiles', 'optional'] as const) {
+      for (const key of ['csv', 'minFiles', 'optional', 'stableFor'] as const) {
         if (source[key] !== undefined) refuse('applies only to a source that has files', key);
       }
       if (source.time && !source.time.column)

@@ -122,6 +122,11 @@ export class Findings {
     const sides = [...groupBy(typed, (claim) => typeName(claim.type))].map(([type, [{ source, file }]]) =>
       file === source ? `${type} in ${source}` : `${type} in ${source} (${file})`,
     );
+    if (typed.every((claim) => claim.type.kind === 'geometry')) {
+      const advice = 'Project them into one coordinate system, or leave the column out with "exclude".';
+      this.conflict(`${column} is ${listed(sides)}. ${advice}`, { column });
+      return;
+    }
     const other = typed.every((claim) => isNumeric(claim.type)) ? ', or name a decimal type that holds them all' : '';
     this.conflict(
       `${column} is ${listed(sides)}. Add "${jobLine('types', column, 'text')}" to keep every value${other}.`,

@@ -1,6 +1,7 @@
 import type { Source } from '../definition/source-schema.ts';
 import { must } from '../errors.ts';
 import { call, constant, expectFamily } from '../expressions/bind.ts';
+import { periodBounds, scaleOf } from '../time/periods.ts';
 import { iso, rangeOf, type TimeRange, wallClock } from '../time/time-range.ts';
 import {
   BOOLEAN,
@@ -48,9 +49,19 @@ export function where(shape: Shape, text: string, owner: string, context: Contex
   return filtered(shape, list.wants, (feed, values) => ({ ...feed, filters: [...feed.filters, filled(test, values)] }));
 }
 
-/** An instant as the column counts it: values without a zone are on the clocks of the job's zone. */
-export const boundFor = (type: ColumnType, millis: number, zone: string): number =>
-  isZoned(type) ? millis : wallClock(millis, zone);
+/** The range as the column counts it: values without a zone are on the clocks of the job's zone. */
+function rangeFor(
+  type: ColumnType,
+  time: NonNullable<Source['time']>,
+  owner: string,
+  { moment, timezone }: Context,
+): TimeRange {
+  if (time.last === 'period') return periodBounds(moment, timezone, owner, scaleOf(type)) ?? {};
+  const { from, before } = rangeOf(time, moment, timezone);
+  const bound = (millis: number | undefined) =>
+    millis === undefined || isZoned(type) ? millis : wallClock(millis, timezone);
+  return { from: bound(from), before: bound(before) };
+}
 
 export function timeFilter(shape: Shape, time: NonNullable<Source['time']>, owner: string, context: Context): Shape {
   if (time.column === undefined) return shape;
@@ -65,10 +76,7 @@ export function timeFilter(shape: Shape, time: NonNullable<Source['time']>, owne
     );
     return shape;
   }
-  const { from, before } = rangeOf(time, context.moment, context.timezone);
-  const bound = (millis: number | undefined) =>
-    millis === undefined ? undefined : boundFor(want.type, millis, context.timezone);
-  const range: TimeRange = { from: bound(from), before: bound(before) };
+  const range = rangeFor(want.type, time, owner, context);
   const type = isZoned(want.type) ? TIMESTAMPTZ : TIMESTAMP;
   return filtered(shape, [want], (feed, [value = constant(null, NULL)]) => {
     const compare = (name: string, millis: number | undefined) =>

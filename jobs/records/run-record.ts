@@ -76,8 +76,12 @@ export const runSummarySchema = z
 export type RunSummary = z.infer<typeof runSummarySchema>;
 
 export const permissionsSchema = z.object({
-  allowMissing: z.boolean().optional().describe('Run a window again although some of its input files are gone'),
-  force: z.boolean().optional().describe('Let an older time replace a newer one'),
+  allowMissing: z.boolean().optional().describe('Replace appended rows although some of their input files are gone'),
+  force: z
+    .boolean()
+    .optional()
+    .describe("Let an older time replace a newer one, or a recurring job discard another's rows"),
+  reload: z.string().min(1).max(4096).optional().describe('Read the appended files that fit this glob again'),
 });
 export type Permissions = z.infer<typeof permissionsSchema>;
 

@@ -1,7 +1,7 @@
 import type { Output } from '../definition/job.ts';
 import type { SourceMemory } from '../mapping/inputs.ts';
 import type { ResultColumn } from '../mapping/map-columns.ts';
-import type { Window } from '../time/time-range.ts';
+import type { Period, Window } from '../time/time-range.ts';
 import type { Outcome } from './run-record.ts';
 
 export const VERSION_FORMAT = 1;
@@ -14,18 +14,35 @@ export interface InputRecord {
   stamp: string;
   /** Of the content, for a job that appends by file. */
   digest?: string | undefined;
-  /** A notice has said that the file is no longer there. */
+  /** How many bytes it has once it is decompressed, if that differs from its size. */
+  length?: number | undefined;
+  /** The path under which it was appended, if it has been moved since. */
+  deliveredAs?: string | undefined;
+  /** The stamp of a compressed or unpacked copy that lies beside it. */
+  copy?: string | undefined;
+  /** The file is no longer there, or a later delivery has taken its name. */
   gone?: boolean | undefined;
   /** The rows that it had in a batch's window, for a job that picks rows by a time column. */
   rows?: number | undefined;
 }
 
+/** Digests of what a job takes: from which places in which shape, under which filter, and for which time. */
+export interface Selection {
+  shape: string;
+  where?: string | undefined;
+  range?: string | undefined;
+}
+
 /** Rows that are added, and replaced, as one. */
-export interface Batch {
+export interface Batch extends Partial<Omit<Period, 'window'>> {
   key: string;
   job: string;
   kind: 'replace' | 'file' | 'window' | 'result';
   window?: Window | undefined;
+  /** Of a batch that holds all of a run's result. */
+  selection?: Selection | undefined;
+  /** Its job replaces it on a schedule. */
+  recurring?: boolean | undefined;
   inputs: InputRecord[];
 }
 
@@ -75,6 +92,8 @@ export interface Version extends VersionStub {
   parts: Part[];
   batches: Batch[];
   memory: (SourceMemory & { job: string; source: string })[];
+  /** What each job selected when it last published. */
+  selections?: (Selection & { job: string })[] | undefined;
   /** Digests of the input files that are known to hold no late rows, by job. */
   checked: { job: string; files: string[] }[];
   /** Of everything that the rows were made from, for a version that replaced all rows. */

@@ -15,10 +15,35 @@ export interface TimeRange {
   before?: number | undefined;
 }
 
+/** What a source's times are: instants, times without a zone, dates, or the ends of the days and hours in its paths. */
+export type Scale = 'instant' | 'clock' | 'date' | 'path';
+
+/** In milliseconds. Values without a zone count as if they were in UTC. */
+export interface Bounds {
+  from: number;
+  before: number;
+}
+
+export interface SourceBounds extends Bounds {
+  source: string;
+  scale: Scale;
+}
+
+/** A window, and how its rows were picked. */
+export interface Period {
+  window: Window;
+  timezone: string;
+  bounds: SourceBounds[];
+  /** It holds dates whose day began in it, as release 0.1.0 picked them. */
+  datesByStart?: boolean | undefined;
+}
+
 /** When a run takes place, as far as time filters are concerned. */
 export interface Moment {
   scheduledAt: string;
   window: Window | null;
+  /** The windows that the job has published, which this one must join. */
+  published?: readonly Period[] | undefined;
 }
 
 export const LENGTH = /^[1-9]\d{0,4}(s|m|h|d|w|mo|y)$/;
@@ -58,12 +83,12 @@ export const rangeOfWindow = (window: Window): { from: number; before: number } 
 export const overlaps = (a: Window, b: Window): boolean => a.from < b.before && b.from < a.before;
 export const sameWindow = (a: Window, b: Window): boolean => a.from === b.from && a.before === b.before;
 
+/** The instants of a fixed or rolling range. A period has bounds of its own. */
 export function rangeOf(
   time: { from?: string | undefined; before?: string | undefined; last?: string | undefined },
   moment: Moment,
   zone: string,
 ): TimeRange {
-  if (time.last === 'period') return moment.window ? rangeOfWindow(moment.window) : {};
   if (time.last !== undefined) {
     const before = Date.parse(moment.scheduledAt);
     return { from: shifted(before, time.last, -1, zone), before };
@@ -88,3 +113,7 @@ export function wallClock(millis: number, zone: string): number {
   }
   return Math.max(late + before, millis + offset(millis));
 }
+
+/** What the clocks of `zone` show at an instant. */
+export const localTime = (millis: number, zone: string): number =>
+  millis + DateTime.fromMillis(millis, { zone }).offset * 60_000;

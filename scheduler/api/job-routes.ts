@@ -59,6 +59,18 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
     (request) => trigger(services, request.params.name, request.body ?? {}),
   );
   app.post(
+    '/api/jobs/:name/reload',
+    {
+      schema: {
+        summary: 'Read appended files again under the present definition, and replace their rows',
+        params,
+        body: z.strictObject({ glob: permissionsSchema.shape.reload.unwrap() }),
+        response: answers(runSchema),
+      },
+    },
+    (request) => trigger(services, request.params.name, { reload: request.body.glob }),
+  );
+  app.post(
     '/api/jobs/:name/backfill',
     { schema: { summary: 'Run past windows', params, body: backfillSchema, response: answers(backfilledSchema) } },
     (request) => backfill(services, request.params.name, request.body),

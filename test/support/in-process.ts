@@ -94,10 +94,11 @@ export class Bench extends Yard {
   }
 
   /** The same with other services, such as a store with a fault in it. It gives the run's ending. */
-  runWith(services, { target, ...job }, request = {}) {
+  runWith(services, { target, ...job }, { onProgress, ...request } = {}) {
     const valid = validJob(this.definition({ ...job, target: { ...TARGET, ...target } }));
     const basics = {
       id: `local-${randomUUID()}`,
+      cause: 'submit',
       permissions: {},
       signal: never,
       deadline: Date.now() + 60_000,
@@ -105,7 +106,13 @@ export class Bench extends Yard {
       retries: 0,
     };
     return run(
-      { ...basics, job: valid, moment: momentAt(valid, Date.now()), progress: new Progress(Date.now), ...request },
+      {
+        ...basics,
+        job: valid,
+        moment: momentAt(valid, Date.now()),
+        progress: new Progress(Date.now, onProgress),
+        ...request,
+      },
       services,
     );
   }

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -41,7 +41,7 @@ export class Yard {
     return join(this.folder, name);
   }
 
-  /** Writes files. One that is given as an object is written as JSON. */
+  /** Writes files, dated a minute ago so that no run waits for them. One that is given as an object is written as JSON. */
   write(files) {
     for (const [name, content] of Object.entries(files)) {
       mkdirSync(dirname(this.path(name)), { recursive: true });
@@ -49,6 +49,8 @@ export class Yard {
         this.path(name),
         typeof content === 'string' || content instanceof Uint8Array ? content : JSON.stringify(content, null, 2),
       );
+      const written = (Date.now() - 60_000) / 1000;
+      utimesSync(this.path(name), written, written);
     }
     return this;
   }

@@ -36,7 +36,7 @@ describe.each(['parquet', 'csv'])('by file, into %s', (format) => {
     bench.write({ 'drop/a.csv.gz': gzipSync('id,v\n1,x\n') });
     renameSync(bench.path('drop/b.csv'), bench.path('drop/done/b.csv'));
     expect([(await bench.publish(job())).rows, await ids(bench)]).toEqual([0, '1,2']);
-    bench.write({ 'drop/done/b.csv': 'id,v\n2,x\n3,x\n' });
+    bench.write({ 'drop/done/b.csv': 'id,v\n2,y\n3,x\n' });
     expect((await bench.run(job())).error.message).toMatch(/b.csv changed after being appended/);
   });
 
@@ -68,7 +68,7 @@ describe.each(['parquet', 'csv'])('by file, into %s', (format) => {
     await bench.publish(job());
     rmSync(bench.path('drop/1.csv'));
     bench.write({ 'drop/2.csv': 'n,code,day,later,more\n2.5,007,01/02/2024,5,x\n' });
-    const { notices } = await bench.publish(job());
+    const { notices } = await bench.publish(job({}, { types: { code: 'text' } }));
     expect(await bench.types()).toEqual({
       n: format === 'csv' ? 'decimal(38,1)' : 'decimal(18,1)',
       code: 'text',

@@ -7,6 +7,8 @@ import type { Plan } from '../planning/plan.ts';
 import type { Executed } from './execute.ts';
 
 const MOST_NOTICES = 100;
+/** In a dataset that has taken good rows before, a delivery of this many bad ones does not prove the job wrong. */
+const FEW_ROWS = 10;
 
 /** One tally for each source. */
 export function talliesOf(tallies: Tally[]): Tally[] {
@@ -60,7 +62,7 @@ export function balance(
     const stated = sum(files, (file) => sum(file.groups, (group) => group.rows));
     if (files.length > 0 && files.every((file) => file.format.kind !== 'csv') && stated !== read)
       throw unbalanced(`the footers of ${name} state ${stated} rows, but ${read} were read`);
-    if (read > 0 && rejected === read) {
+    if (rejected === read && read > (plan.earlier ? FEW_ROWS : 0)) {
       throw new UnionyardError(
         'bad_data',
         `Every row of ${name} is bad (${count(read, 'row')}), which points to a wrong type, delimiter or header rather than to stray rows. Run it without "errorsInto" to see the first.`,

@@ -39,6 +39,8 @@ export interface Executed {
   /** The results of every task whose rows count: those of the exchanges and those that wrote parts. */
   results: TaskResult[];
   partitions: Outcome['partitions'];
+  /** The files that were not read, wholly or in part, because a part that was made from them is used again. */
+  reusedFiles: Set<string>;
 }
 
 type Slot = { role: Made['role'] } & ({ part: Part } | { units: Unit[] });
@@ -128,7 +130,11 @@ export async function execute(
     const result = must(pending.pop());
     return { role: slot.role, result, part: partOf(result, slot.units, fingerprints, request.batch ?? '') };
   });
-  return { made, results: [...execution.counted, ...written], partitions };
+  const executed = new Set(slots.flatMap((slot) => ('units' in slot ? slot.units : [])));
+  const reusedFiles = new Set(
+    units.flatMap((unit) => ('piece' in unit && !executed.has(unit) ? unit.piece.file.location : [])),
+  );
+  return { made, results: [...execution.counted, ...written], partitions, reusedFiles };
 }
 
 function partOf(result: TaskResult, units: Unit[], fingerprints: Map<Unit, string>, batch: string): Part {

@@ -12,6 +12,7 @@ import type { Coding } from './csv-text.ts';
 export interface ResolvedFile extends Pinned {
   /** What messages and `fileColumn` call it. */
   label: string;
+  modifiedAt?: number | undefined;
   movesTo?: string | undefined;
   /** The columns that its `key=value` folders add. */
   folders: [string, string | null][];

@@ -8,11 +8,13 @@ import { must, UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
 import { leavesOf, nameSources } from '../../jobs/mapping/source-names.ts';
 import { spanEndsIn, spanOfPath, spanOverlaps } from '../../jobs/time/dated-paths.ts';
+import { periodBounds } from '../../jobs/time/periods.ts';
 import { type Moment, rangeOf } from '../../jobs/time/time-range.ts';
 import { count } from '../../jobs/wording.ts';
 import { type Found, findFiles } from './find-files.ts';
 import type { ResolvedFile } from './inspection.ts';
 import { reachOf } from './reach.ts';
+import { TableFolders } from './table-folders.ts';
 
 export interface ResolvedSource {
   definition: Source;
@@ -58,6 +60,7 @@ export async function resolve(
 ): Promise<ResolvedSource[]> {
   const names = nameSources(union.sources);
   const guard = await reachOf(catalog, options.roots);
+  const tables = new TableFolders(catalog.store);
   const written = await Promise.all((options.writes ?? []).map((location) => catalog.store.realLocation(location)));
 
   const filesOf = async (source: Source, name: string): Promise<ResolvedFile[]> => {
@@ -67,7 +70,7 @@ export async function resolve(
         'invalid_job',
         `The path ${path} must be absolute here: there is no job file for it to be relative to.`,
       );
-    const { base, files: all, notices } = await findFiles(catalog, absolute(path), guard);
+    const { base, files: all, notices } = await findFiles(catalog, absolute(path), guard, tables);
     report.notices.push(...notices);
     const labelOf = (location: string) =>
       relativeTo(source.dataset ? catalog.layout.root : (options.labelFrom ?? '\0'), location);
@@ -103,7 +106,8 @@ export async function resolve(
         folders: file.published ? [] : foldersOf(file.location, base),
       };
       if (!source.time || source.time.column !== undefined) return resolved;
-      const span = spanOfPath(file.location, base.length, union.timezone);
+      // A period's bounds are already on the job's clocks.
+      const span = spanOfPath(file.location, base.length, source.time.last === 'period' ? 'UTC' : union.timezone);
       if (span) return { ...resolved, span };
       throw new UnionyardError(
         'bad_data',
@@ -116,9 +120,11 @@ export async function resolve(
     const name = must(names.get(definition));
     const all = definition.rows ? [] : await reporting(report, [], () => filesOf(definition, name));
     const { time, minFiles = 0 } = definition;
-    const range = time && rangeOf(time, options.moment, union.timezone);
-    const isPicked = ({ span }: ResolvedFile) =>
-      !span || !range || (time.last === 'period' ? spanEndsIn : spanOverlaps)(span, range);
+    const isPeriod = time?.last === 'period';
+    const range = isPeriod
+      ? periodBounds(options.moment, union.timezone, name, 'path')
+      : time && rangeOf(time, options.moment, union.timezone);
+    const isPicked = ({ span }: ResolvedFile) => !span || !range || (isPeriod ? spanEndsIn : spanOverlaps)(span, range);
     const files = all.filter(isPicked);
     if (files.length < minFiles && (all.length > 0 || (options.mayBeEmpty && !definition.optional))) {
       report.problems.push(

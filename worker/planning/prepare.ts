@@ -1,70 +1,82 @@
 import { groupBy } from '../../jobs/collections.ts';
-import type { Job } from '../../jobs/definition/job.ts';
+import type { Job, Output } from '../../jobs/definition/job.ts';
 import { batchKindOf } from '../../jobs/definition/job-rules.ts';
 import type { Guess } from '../../jobs/errors.ts';
 import type { Permissions } from '../../jobs/records/run-record.ts';
-import type { Batch, Version } from '../../jobs/records/version.ts';
+import type { Batch, Selection, Version } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
+import { listed } from '../../jobs/wording.ts';
 import { expandTables } from '../inputs/expand-tables.ts';
 import type { ResolvedFile } from '../inputs/inspection.ts';
 import { type ResolvedSource, reporting, resolve } from '../inputs/resolve.ts';
-import { type Batching, checkMode, chooseBatches } from './batches.ts';
-import { schemaChanges } from './earlier-rows.ts';
+import { type Patience, withStableFiles } from '../inputs/stable-files.ts';
+import { append } from '../targets/append.ts';
+import { publishedPeriods, withZones } from '../targets/append-window.ts';
+import { formerNames, renamed, selectionOf } from '../targets/lineage.ts';
+import { replace } from '../targets/replace.ts';
+import { type Batching, type Cause, isDryRun } from '../targets/target.ts';
+import { changesTypes, schemaChanges } from './earlier-rows.ts';
 import { makePlan, type Plan, type PlanServices } from './plan.ts';
 
 export interface JobRequest {
   job: Job;
   moment: Moment;
+  cause: Cause;
   permissions: Permissions;
-  /** Files to append in place of the job's sources, each as a batch that replaces any with the same key. */
-  given?: { file: ResolvedFile; key: string }[] | undefined;
+  /** Files to append in place of the job's sources, their batches, and the keys of those that they replace. */
+  given?: { files: { file: ResolvedFile; key: string }[]; added: Batch[]; replaced: string[] } | undefined;
 }
 
 export interface Prepared {
   /** The job with its tables looked up. */
   job: Job;
+  selection: Selection;
+  moment: Moment;
   base: Version | undefined;
+  sources: ResolvedSource[];
   batching: Batching;
   plan: Plan;
 }
 
 /** Resolves a job against its sources and its target as they are now, and plans it. It writes nothing. */
 export async function prepare(
-  request: JobRequest & { wrong: Guess[]; surveyBytes?: number; ahead?: boolean | undefined },
-  services: PlanServices & { roots?: string[] | undefined },
+  request: JobRequest & { wrong: Guess[]; surveyBytes?: number },
+  services: PlanServices & { roots?: string[] | undefined; waiting?: Patience['waiting'] },
 ): Promise<Prepared> {
-  const { catalog, report, roots } = services;
-  const { moment, permissions, given } = request;
+  const { catalog, report, roots, signal, waiting = () => {} } = services;
+  const { cause, permissions, given } = request;
+  const selection = selectionOf(request.job, catalog.layout.root);
   const job = await expandTables(request.job, catalog, roots, report);
   const { dataset, mode } = job.target;
-  const base = await reporting(report, undefined, () => catalog.baseFor(dataset));
-  if (job.errorsInto) await reporting(report, undefined, () => catalog.baseFor(job.errorsInto ?? ''));
-  await reporting(report, undefined, async () => checkMode(job, base, moment, permissions));
-
   const appending = mode === 'append';
+  const stored = await reporting(report, undefined, () => catalog.baseFor(dataset));
+  if (job.errorsInto) await reporting(report, undefined, () => catalog.baseFor(job.errorsInto ?? ''));
+  const former = stored && appending && !given ? formerNames(job, selection, stored) : [];
+  if (former.length > 0) {
+    report.notices.push(
+      `${job.name} selects the same rows as ${listed(former)}, so it carries on from what that has appended to ${dataset}.`,
+    );
+  }
+  const base = given ? stored : stored && withZones(renamed(stored, former, job.name), job);
+  const moment = { ...request.moment, published: publishedPeriods(base, job) };
+
   const mayBeEmpty =
     appending && batchKindOf(job) === 'file' && Boolean(base?.batches.some((batch) => batch.job === job.name));
   const writes = [dataset, job.errorsInto].flatMap((name) => (name ? [catalog.layout.dataset(name)] : []));
-  const sources: ResolvedSource[] = given
-    ? [{ definition: job.sources[0] ?? {}, name: 'bad rows', files: given.map(({ file }) => file), others: [] }]
+  const found: ResolvedSource[] = given
+    ? [{ definition: job.sources[0] ?? {}, name: 'bad rows', files: given.files.map(({ file }) => file), others: [] }]
     : await resolve(job, catalog, { moment, roots, writes, mayBeEmpty }, report);
+  const patience = { allFiles: cause === 'schedule', signal, waiting };
+  const stable = isDryRun(cause) ? found : await withStableFiles(catalog.store, found, patience);
+  const batchRequest = { job, selection, base, sources: stable, moment, cause, permissions, catalog, report };
   const batching = given
-    ? givenBatches(job, base, given)
-    : await reporting<Batching>(report, { kept: [], added: [] }, () =>
-        chooseBatches({
-          job,
-          base,
-          sources,
-          moment,
-          permissions,
-          catalog,
-          report,
-          ahead: request.ahead,
-          rehearsal: request.surveyBytes !== undefined,
-        }),
-      );
+    ? givenBatches(base, given)
+    : await reporting<Batching>(report, { kept: [], added: [] }, () => (appending ? append : replace)(batchRequest));
+  const sources = batching.sources ?? stable;
 
   const earlier = appending && base ? { dataset, version: base } : undefined;
+  const { format, csv, followsDataset } = job.target;
+  const output: Output = followsDataset && earlier ? earlier.version.output : { format, csv };
   // Sources that share a name cannot be told apart between runs, so nothing is remembered of them.
   const shared = groupBy(sources, (source) => source.name);
   const memoryOf = (source: string) =>
@@ -74,25 +86,31 @@ export async function prepare(
   const plan = await makePlan(
     {
       ...request,
+      moment,
       union: job,
-      output: job.target.csv ? { format: job.target.format, csv: job.target.csv } : { format: job.target.format },
+      output,
       sources,
       earlier,
+      base: base && { dataset, version: base },
       memoryOf,
       byFile: batching.byFile,
     },
     services,
   );
+  if (base && batching.added.length === 0 && changesTypes(base, plan.columns)) batching.idle = undefined;
   if (base && !batching.idle && report.problems.length + plan.findings.conflicts.length === 0)
     report.notices.push(...schemaChanges(dataset, base, plan.columns, appending));
-  return { job, base, batching, plan };
+  return { job, selection, moment, base, sources, batching, plan };
 }
 
-function givenBatches(job: Job, base: Version | undefined, given: NonNullable<JobRequest['given']>): Batching {
-  const keys = new Set(given.map(({ key }) => key));
+function givenBatches(
+  base: Version | undefined,
+  { files, added, replaced }: NonNullable<JobRequest['given']>,
+): Batching {
+  const keys = new Set([...replaced, ...added.map(({ key }) => key)]);
   return {
     kept: base?.batches.filter(({ key }) => !keys.has(key)) ?? [],
-    added: [...keys].map((key): Batch => ({ key, job: job.name, kind: 'result', inputs: [] })),
-    byFile: new Map(given.map(({ file, key }) => [file.location, key])),
+    added,
+    byFile: new Map(files.map(({ file, key }) => [file.location, key])),
   };
 }

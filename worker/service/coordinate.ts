@@ -127,6 +127,7 @@ async function endingOf(
       id,
       job,
       moment: momentOfRun(job, run),
+      cause: run.trigger,
       permissions,
       signal,
       deadline,

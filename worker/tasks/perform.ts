@@ -126,9 +126,8 @@ async function byEngine(base: Base, withEngine: WithEngine): Promise<TaskResult>
         rows,
         ...(await keep(path, `bucket-${at}`)),
       }))),
-    rejects: await limit.map(bench.rejects, async ({ piece, path }, at) => {
-      const origin = JSON.stringify([piece.file.location, piece.file.stamp, piece.range, piece.groups?.from]);
-      return { origin, ordinal: piece.ordinal, ...(await keep(path, `rejects-${at}`)) };
+    rejects: await limit.map(bench.rejects, async ({ piece, path, filtered }, at) => {
+      return { input: piece.file.location, filtered, ordinal: piece.ordinal, ...(await keep(path, `rejects-${at}`)) };
     }),
   };
 }

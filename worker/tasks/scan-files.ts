@@ -150,7 +150,7 @@ export async function scanQuickly(bench: Workbench, given: Scan, write: Write): 
     return true;
   } catch (error) {
     if (!(error instanceof EngineError) || isExhaustion(error)) throw error;
-    if (guessed && error.message.includes(MISFIT)) throw wrongGuess('types');
+    if (guessed && error.raisedWith(MISFIT) !== undefined) throw wrongGuess('types');
     return false;
   }
 }
@@ -180,9 +180,14 @@ export async function scanCarefully(bench: Workbench, scan: Scan, write: Write):
     }
     const failure = badRows === 'fail' ? await firstBadRow(engine, found, checks, piece) : undefined;
     if (failure) throw failure;
-    const path = `${bench.folder}/${bench.newName()}`;
-    if (badRows === 'collect' && (await writeRejects(engine, found, checks, task, source, piece, path)) > 0)
-      bench.rejects.push({ piece, path });
+    const always = `(_fault IS NOT NULL OR coalesce(${checks.early ?? 'false'}, false))`;
+    for (const filtered of badRows === 'collect' ? [false, true] : []) {
+      const path = `${bench.folder}/${bench.newName()}`;
+      const some = badRowsSql(from, filtered ? `${isBad} AND NOT ${always}` : always, checks, scope);
+      // A time filter may rule out some row groups of a Parquet file, whose bad rows are then not seen.
+      if ((await writeRejects(engine, some, checks, task, source, piece, path)) > 0)
+        bench.rejects.push({ piece, path, filtered: filtered || format.kind === 'parquet' });
+    }
     const guards = (counting: (name: string) => string) => [
       ...(format.kind === 'parquet' ? [] : [branch(counting('read'), 'false')]),
       branch(isBad, counting('rejected')),

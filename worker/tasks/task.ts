@@ -118,8 +118,8 @@ export interface TaskResult {
   tallies: Tally[];
   removed: number;
   notices: string[];
-  /** A file of bad rows for each piece that has any. `origin` names the piece, the same in every run. */
-  rejects: (Pinned & { origin: string; ordinal: number })[];
+  /** Files of bad rows, each from one piece of the `input` file. `filtered`: another time filter would find others. */
+  rejects: (Pinned & { input: string; filtered: boolean; ordinal: number })[];
   method: 'engine' | 'splice';
   threads: number;
   part?: WrittenPart | undefined;

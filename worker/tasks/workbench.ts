@@ -17,7 +17,7 @@ export interface Workbench {
   tallies: Tally[];
   removed: number;
   notices: string[];
-  rejects: { piece: Piece; path: string }[];
+  rejects: { piece: Piece; path: string; filtered: boolean }[];
   /** A name for a table, a sequence or a file. */
   newName(): string;
 }

@@ -2,22 +2,20 @@ import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { groupBy, sum, unique } from '../../jobs/collections.ts';
 import type { Job } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
-import { call } from '../../jobs/expressions/bind.ts';
 import { type Feed, sourceFeeds } from '../../jobs/mapping/flow.ts';
-import { boundFor } from '../../jobs/mapping/row-steps.ts';
-import type { Batch, InputRecord, Version } from '../../jobs/records/version.ts';
+import type { Batch, InputRecord } from '../../jobs/records/version.ts';
 import { spanEndsIn } from '../../jobs/time/dated-paths.ts';
-import { rangeOfWindow, sameWindow, type Window } from '../../jobs/time/time-range.ts';
-import { TIMESTAMP } from '../../jobs/types/column-type.ts';
+import { publishedBounds, scaleOf } from '../../jobs/time/periods.ts';
+import { type Bounds, type Scale, sameWindow, type Window } from '../../jobs/time/time-range.ts';
 import { count, listed, shellWord } from '../../jobs/wording.ts';
 import type { RunStage } from '../execution/stages.ts';
-import { bytesOf, fileUnits, numbered, streamsOf } from '../execution/units.ts';
 import { digestOf } from '../inputs/inspect.ts';
 import type { ResolvedFile } from '../inputs/inspection.ts';
-import { inputNameOf, isAsRecorded, recordOf } from './batch-inputs.ts';
-import { pack, partitionsFor } from './partition.ts';
-import { piecesOf } from './pieces.ts';
-import type { Plan } from './plan.ts';
+import { piecesOf } from '../planning/pieces.ts';
+import type { Plan } from '../planning/plan.ts';
+import type { Prepared } from '../planning/prepare.ts';
+import { countTimes } from './count-times.ts';
+import { inputNameOf, isAsRecorded, recordOf } from './input-records.ts';
 
 interface Late {
   file: string;
@@ -36,17 +34,17 @@ const checkOf = (file: ResolvedFile) => digestOf([file.location, file.size, file
 
 /** Looks for data that belongs to windows which the job has already published. It says so on every run, until they are run again. */
 export async function findLateData(
-  job: Job,
-  plan: Plan,
-  base: Version | undefined,
-  window: Window,
+  { job, plan, base, moment }: Prepared,
   catalog: Catalog,
   stage: RunStage,
 ): Promise<Lateness> {
-  const published = (base?.batches ?? []).filter(
-    (batch): batch is Batch & { window: Window } =>
-      batch.job === job.name && batch.window !== undefined && !sameWindow(batch.window, window),
+  const batches = new Map(
+    base?.batches.filter((batch) => batch.job === job.name).map((batch) => [batch.window, batch]),
   );
+  const publishedFor = (source: string, scale: Scale): (Batch & { window: Window; taken: Bounds })[] =>
+    publishedBounds(moment.published ?? [], source, scale)
+      .filter(({ window }) => !sameWindow(window, must(moment.window)))
+      .map(({ window, bounds }) => ({ ...must(batches.get(window)), window, taken: bounds }));
   const checked = new Set(base?.checked.find((entry) => entry.job === job.name)?.files);
   const inputs = new Map<string, InputRecord>();
   const late: Late[] = [];
@@ -57,8 +55,9 @@ export async function findLateData(
     const source = must(plan.sources[feed.origin.index]);
     if (!feed.origin.window?.period) {
       for (const file of source.files) inputs.set(inputNameOf(catalog, file), recordOf(catalog, file));
+      const published = publishedFor(source.name, 'path');
       for (const file of source.definition?.time?.last === 'period' ? source.others : []) {
-        const batch = published.find((each) => file.span && spanEndsIn(file.span, rangeOfWindow(each.window)));
+        const batch = published.find((each) => file.span && spanEndsIn(file.span, each.taken));
         if (
           batch &&
           !batch.inputs.some((input) => input.file === inputNameOf(catalog, file) && isAsRecorded(input, file))
@@ -67,16 +66,11 @@ export async function findLateData(
       }
       continue;
     }
-    const windows = [window, ...published.map((batch) => batch.window)];
-    for (const { files, rows, nulls } of await countRows(
-      job,
-      plan,
-      feed,
-      windows,
-      (file) => checked.has(checkOf(file)),
-      catalog,
-      stage,
-    )) {
+    const { from, before, read } = feed.origin.window;
+    const published = publishedFor(source.name, scaleOf(read.type));
+    const ranges = [{ from: must(from), before: must(before) }, ...published.map((batch) => batch.taken)];
+    const isChecked = (file: ResolvedFile) => checked.has(checkOf(file));
+    for (const { files, rows, nulls } of await countRows(plan, feed, ranges, isChecked, catalog, stage)) {
       const first = must(files[0]);
       const record = recordOf(catalog, first);
       if (nulls > 0) timeless.push({ file: first.published?.dataset ?? first.label, rows: nulls });
@@ -103,58 +97,29 @@ export async function findLateData(
 
 /** For each input, its rows in each window. One that was looked through before is counted only in the first. */
 async function countRows(
-  job: Job,
   plan: Plan,
-  feed: Feed & { origin: { kind: 'source' } },
-  windows: Window[],
+  { origin }: Feed & { origin: { kind: 'source' } },
+  ranges: Bounds[],
   isChecked: (file: ResolvedFile) => boolean,
   catalog: Catalog,
   stage: RunStage,
 ) {
-  const { read } = must(feed.origin.window);
-  const source = must(plan.sources[feed.origin.index]);
-  const ranges = windows
-    .map(rangeOfWindow)
-    .map(
-      ({ from, before }) =>
-        [from, before].map((millis) => boundFor(read.type, millis, job.timezone)) as [number, number],
-    );
-  const bounds = unique(ranges.flat()).sort((a, b) => a - b);
-  const times: Feed = { origin: feed.origin, values: [call('instant', TIMESTAMP, read)], filters: [], checks: [read] };
+  const source = must(plan.sources[origin.index]);
   const groups = [...groupBy(source.files.entries(), ([, file]) => inputNameOf(catalog, file)).values()];
   const inputs = await Promise.all(
     groups.map(async (entries) => {
       const known = entries.every(([, file]) => isChecked(file));
-      const pieces = await Promise.all(
-        entries.map(
-          async ([at, file]) =>
-            (await piecesOf(file, must(source.slots[at]), known ? feed.origin.window : undefined)).pieces,
-        ),
+      const cut = await Promise.all(
+        entries.map(([at, file]) => piecesOf(file, must(source.slots[at]), known ? origin.window : undefined)),
       );
-      return { files: entries.map(([, file]) => file), known, units: fileUnits(times, pieces.flat(), 'skip') };
+      return { files: entries.map(([, file]) => file), known, pieces: cut.flatMap((each) => each.pieces) };
     }),
   );
-  const units = numbered(inputs.flatMap((input) => input.units));
-  const work = pack(units, partitionsFor(bytesOf(units), plan.sizing)).map((partition) => ({
-    streams: streamsOf(partition),
-    types: [TIMESTAMP],
-    sink: { kind: 'census', bounds } as const,
-    ...plan.certainty,
-  }));
-  const counts: Record<number, Record<number, number>> = Object.assign(
-    {},
-    ...(await stage('count windows', work)).map((result) => result.census),
-  );
-
-  let ordinal = 0;
-  return inputs.map(({ files, known, units: own }) => {
-    const found = own
-      .flatMap(() => Object.entries(counts[ordinal++] ?? {}))
-      .map(([rank, rows]) => ({ rank, from: bounds[Number(rank) - 1] ?? -Infinity, rows }));
-    const within = ([from, before]: [number, number]) =>
-      found.reduce((rows, each) => rows + (each.from >= from && each.from < before ? each.rows : 0), 0);
-    const nulls = known ? 0 : sum(found, (each) => (each.rank === '-1' ? each.rows : 0));
-    return { files, nulls, rows: (known ? ranges.slice(0, 1) : ranges).map(within) };
+  const pieces = inputs.map((input) => input.pieces);
+  const counts = await countTimes({ origin, time: must(origin.window).read }, pieces, ranges, plan, stage);
+  return inputs.map(({ files, known }, at) => {
+    const { rows, nulls } = must(counts[at]);
+    return known ? { files, rows: rows.slice(0, 1), nulls: 0 } : { files, rows, nulls };
   });
 }
 

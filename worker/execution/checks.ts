@@ -1,0 +1,26 @@
+import { sum } from '../../jobs/collections.ts';
+import type { Job } from '../../jobs/definition/job.ts';
+import { UnionyardError } from '../../jobs/errors.ts';
+import type { Outcome } from '../../jobs/records/run-record.ts';
+import { count } from '../../jobs/wording.ts';
+
+/** Stops a run that gives too few rows, or whose empty files would take the place of rows that the dataset has. */
+export function checkRows(
+  { checks, target }: Job,
+  { rows, sources }: Pick<Outcome, 'rows' | 'sources'>,
+  rowsLost: number,
+): void {
+  const minRows = checks?.minRows;
+  if (minRows !== undefined && (rows ?? 0) < minRows) {
+    throw new UnionyardError(
+      'check_failed',
+      `The check minRows failed: the run gives ${count(rows ?? 0, 'row')}, and needs ${minRows}. Nothing was published.`,
+    );
+  }
+  const files = sum(sources, (source) => source.files);
+  if (minRows !== undefined || rowsLost <= 0 || files === 0 || sources.some((source) => source.read > 0)) return;
+  throw new UnionyardError(
+    'check_failed',
+    `${files === 1 ? 'The file that this run reads has no rows' : `None of the ${count(files, 'file')} that this run reads has a row`}, so ${target.dataset} would lose ${count(rowsLost, 'row')}. Nothing was published. If the export is meant to be empty, add "checks: {minRows: 0}".`,
+  );
+}

@@ -1,0 +1,214 @@
+import picomatch from 'picomatch';
+import { groupBy, unique } from '../../jobs/collections.ts';
+import { UnionyardError } from '../../jobs/errors.ts';
+import type { Batch, InputRecord } from '../../jobs/records/version.ts';
+import { count, listed, quoted } from '../../jobs/wording.ts';
+import { digestOf } from '../inputs/inspect.ts';
+import type { ResolvedFile } from '../inputs/inspection.ts';
+import { continued, type Delivery, type Held, recognise } from './deliveries.ts';
+import { filledBatches, goneNotice, inputNameOf, presentFiles } from './input-records.ts';
+import { sameSelection, selectionOfBatch, selectionOfJob } from './lineage.ts';
+import { type Batching, type BatchRequest, isDryRun } from './target.ts';
+import { TouchedFiles } from './touched-files.ts';
+
+type Known = Extract<Delivery, { held: Held }>;
+
+const isKnown = (delivery: Delivery): delivery is Known => delivery.kind !== 'new' && delivery.kind !== 'copy';
+
+/** A batch for each file that the job has not appended yet, or whose rows are to be replaced. */
+export async function appendFiles(request: BatchRequest): Promise<Batching> {
+  const { job, catalog, sources, report, base, cause, selection } = request;
+  const touched = await TouchedFiles.of(catalog, job.target.dataset);
+  const all = base?.batches.map((batch) => touched.amend(batch)) ?? [];
+  const own = all.filter((batch) => batch.job === job.name);
+  const byLocation = groupBy(
+    sources.flatMap((source) => source.files),
+    (file) => file.location,
+  );
+  // A file with no bytes yet is probably still on its way.
+  const files = [...byLocation.values()].map(([file]) => file).filter((file) => file.size > 0);
+  const deliveries = await recognise(files, own, catalog, !isDryRun(cause));
+  const known = deliveries.filter(isKnown);
+
+  const replaced = replacedBatches(request, known);
+  const isRead = (delivery: Delivery) =>
+    delivery.kind === 'new' || delivery.kind === 'changed' || (isKnown(delivery) && replaced.has(delivery.held.batch));
+  const read = deliveries.filter(isRead);
+  checkSelection(
+    request,
+    known.some((delivery) => !isRead(delivery)),
+    read.length > 0,
+  );
+  const added = read.map((delivery): Batch => {
+    const carriesOn = isKnown(delivery) && delivery.kind !== 'changed';
+    const record = carriesOn ? continued(delivery.held, delivery.record) : delivery.record;
+    const key = digestOf([job.name, record.file, record.digest, base?.number]);
+    return { key, job: job.name, kind: 'file', inputs: [record] };
+  });
+
+  const staying = own.filter((batch) => !replaced.has(batch));
+  const { records, gone } = updatedRecords(request, staying, deliveries);
+  const kept = all
+    .filter((batch) => !replaced.has(batch))
+    .map((batch) => ({ ...batch, inputs: batch.inputs.map((input) => records.get(input) ?? input) }));
+  report.notices.push(
+    ...deliveries.flatMap((delivery) => noticeOf(request, delivery, replaced)),
+    ...twinNotices(own, deliveries),
+    ...goneNotice(gone, 'appended earlier', 'rows stay'),
+  );
+  const revised = deliveries.some(isNews) || isEdited(request, selection);
+  const isIdle = added.length === 0 && !revised;
+  const restamped = known.filter(({ held, file }) => held.input.stamp !== file.stamp);
+  if (isIdle && !isDryRun(cause))
+    await touched.note(new Map(restamped.map(({ held, file }) => [held.input, file.stamp])));
+  return {
+    kept,
+    added,
+    revised,
+    byFile: new Map(read.map(({ file }, at) => [file.location, added[at]?.key ?? ''])),
+    idle: isIdle ? 'There are no new files to append.' : undefined,
+  };
+}
+
+/** What a later run could no longer find out, or only by reading the file again. */
+function isNews(delivery: Delivery): boolean {
+  if (delivery.kind === 'copy') return delivery.held.input.copy !== delivery.file.stamp;
+  return delivery.kind !== 'same' || delivery.held.input.digest !== delivery.record.digest;
+}
+
+function isEdited({ base, job }: BatchRequest, selection: BatchRequest['selection']): boolean {
+  const recorded = base && selectionOfJob(base, job.name);
+  return recorded !== undefined && !sameSelection(recorded, selection);
+}
+
+/** A glob fits a file's name, the end of its path, or all of it. */
+function reloadTest(glob: string | undefined): (file: ResolvedFile) => boolean {
+  if (glob === undefined) return () => false;
+  const ending = glob.replace(/^\.\//, '').replace(/\/$/, '');
+  const isMatch = picomatch([ending, `**/${ending}`, `${ending}/**`, `**/${ending}/**`], { dot: true });
+  return ({ location }) => location.endsWith(`/${ending}`) || isMatch(location);
+}
+
+/** The batches whose rows give way to a new reading of their files. */
+function replacedBatches(request: BatchRequest, known: Known[]): Set<Batch> {
+  const { job, base, permissions, selection, report } = request;
+  const { changedFiles, dataset } = job.target;
+  const isReloaded = reloadTest(permissions.reload);
+  const filled = filledBatches(base);
+  const isReplaced = ({ kind, file, held }: Known) =>
+    kind === 'grown' ||
+    isReloaded(file) ||
+    (kind === 'changed' && (changedFiles === 'replace' || !filled.has(held.batch.key)));
+
+  const open = known.filter((delivery) => delivery.kind === 'changed' && !changedFiles && !isReplaced(delivery));
+  if (open.length > 0) {
+    throw new UnionyardError(
+      'refused',
+      `${listed(open.map(({ file }) => file.label))} changed after being appended. If it is a correction, set "target.changedFiles: replace"; if it is a new delivery under the old name, "target.changedFiles: add".`,
+    );
+  }
+  if (permissions.reload !== undefined) {
+    const reloaded = known.filter(({ file }) => isReloaded(file));
+    if (reloaded.length === 0) {
+      throw new UnionyardError(
+        'not_found',
+        `--reload ${quoted(permissions.reload)} matches no file that ${job.name} has appended to ${dataset} and that its sources still have.`,
+      );
+    }
+    report.notices.push(
+      `Read again: ${count(reloaded.length, 'file')} (${listed(reloaded.map(({ file }) => file.label))}).`,
+    );
+  }
+
+  const replaced = new Set(known.filter(isReplaced).map(({ held }) => held.batch));
+  const members = groupBy(known, ({ held }) => held.batch);
+  for (const batch of replaced) {
+    // The rows of a batch cannot be told apart, so all of its files are read again, and must give what they gave before.
+    const present = members.get(batch) ?? [];
+    const bystanders = present.filter((delivery) => !isReplaced(delivery));
+    const recorded = base && selectionOfBatch(base, batch);
+    const isRepeatable =
+      bystanders.every(({ kind }) => kind !== 'changed') && (!recorded || sameSelection(recorded, selection));
+    const isComplete = present.length === batch.inputs.filter(({ size }) => size > 0).length;
+    if (isComplete && (bystanders.length === 0 || isRepeatable)) continue;
+    throw new UnionyardError(
+      'refused',
+      `${listed(present.filter(isReplaced).map(({ file }) => file.label))} was loaded together with files that are gone or would now give other rows, so its rows cannot be replaced alone. Run the job once with "mode: replace".`,
+    );
+  }
+  return replaced;
+}
+
+/** A file is appended once, so another filter would find nothing in it and leave the rows that were meant out. */
+function checkSelection({ job, base, selection }: BatchRequest, leavesFiles: boolean, readsFiles: boolean): void {
+  const recorded = base && selectionOfJob(base, job.name);
+  if (!recorded || !leavesFiles || job.cron !== undefined) return;
+  const otherRange = recorded.range !== selection.range;
+  if (!otherRange && (recorded.where === selection.where || readsFiles)) return;
+  throw new UnionyardError(
+    'refused',
+    `${job.name} has appended these files to ${job.target.dataset} with another ${otherRange ? 'time range' : '"where"'}, and a job takes each file once. To add other rows of them, give the job another "name". To replace their rows with those that it selects now, run it with --reload '*', or with "mode: replace".`,
+  );
+}
+
+/** The records of the batches that stay, as their files are now, and those of the files that have just gone. */
+function updatedRecords({ catalog, sources }: BatchRequest, staying: Batch[], deliveries: Delivery[]) {
+  const records = new Map<InputRecord, InputRecord>();
+  for (const delivery of deliveries) {
+    if (delivery.kind === 'same' || delivery.kind === 'moved')
+      records.set(delivery.held.input, continued(delivery.held, delivery.record));
+  }
+  for (const delivery of deliveries) {
+    const original = delivery.kind === 'copy' && records.get(delivery.held.input);
+    if (original) original.copy = delivery.file.stamp;
+  }
+  const delivered = new Set(deliveries.map(({ record }) => record.file));
+  const present = new Set(presentFiles(sources).map((file) => inputNameOf(catalog, file)));
+  const gone: InputRecord[] = [];
+  for (const input of staying.flatMap((batch) => batch.inputs)) {
+    if (records.has(input) || input.gone || (present.has(input.file) && !delivered.has(input.file))) continue;
+    records.set(input, { ...input, gone: true });
+    if (!present.has(input.file)) gone.push(input);
+  }
+  return { records, gone };
+}
+
+function noticeOf({ base }: BatchRequest, delivery: Delivery, replaced: Set<Batch>): string[] {
+  if (delivery.kind === 'new' || delivery.kind === 'same') return [];
+  const { label } = delivery.file;
+  const { input, batch } = delivery.held;
+  switch (delivery.kind) {
+    case 'moved':
+      return replaced.has(batch) ? [] : [`${label} was appended before as ${input.file}, and is not added again.`];
+    case 'copy':
+      return isNews(delivery)
+        ? [`${label} is a copy of ${input.file}, compressed or unpacked, and is not added again.`]
+        : [];
+    case 'grown':
+      return [`${label} has grown; its rows replace those appended from it before.`];
+    case 'changed': {
+      const hadRows = base?.parts.some((part) => part.batches.some(({ key }) => key === batch.key));
+      return hadRows
+        ? [
+            `${label} has changed; its rows ${replaced.has(batch) ? 'replace' : 'are added to'} those appended from it before.`,
+          ]
+        : [];
+    }
+  }
+}
+
+/** Equal bytes can be a second delivery, such as a day on which nothing changed, or a mistake. They are added, and pointed out. */
+function twinNotices(own: Batch[], deliveries: Delivery[]): string[] {
+  const first = new Map(own.flatMap((batch) => batch.inputs).map((input) => [input.digest, input.file]));
+  const notices: string[] = [];
+  for (const { kind, file, record } of deliveries) {
+    if ((kind !== 'new' && kind !== 'changed') || record.digest === undefined) continue;
+    const twin = first.get(record.digest);
+    if (twin === undefined) first.set(record.digest, file.label);
+    else
+      notices.push(
+        `${file.label} has the same content as ${twin}. It counts as another delivery, so its rows are added too.`,
+      );
+  }
+  return unique(notices);
+}

@@ -1,0 +1,59 @@
+import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { nameOf, relativeTo } from '../../infra/store/location.ts';
+import { groupBy, unique } from '../../jobs/collections.ts';
+import type { Batch, InputRecord, Version } from '../../jobs/records/version.ts';
+import { count, listed } from '../../jobs/wording.ts';
+import type { ResolvedFile } from '../inputs/inspection.ts';
+import type { ResolvedSource } from '../inputs/resolve.ts';
+import { contradict } from './path-facts.ts';
+import type { BatchRequest } from './target.ts';
+
+/** A published dataset counts as one input, since its parts get new names with every version. */
+export const inputNameOf = ({ layout }: Catalog, file: ResolvedFile): string =>
+  file.published?.dataset ?? relativeTo(layout.root, file.location);
+
+export const recordOf = (catalog: Catalog, file: ResolvedFile): InputRecord => ({
+  file: inputNameOf(catalog, file),
+  size: file.size,
+  stamp: file.stamp,
+});
+
+/** One record for each input that the run reads. */
+export function recordsOf({ catalog, sources }: BatchRequest): InputRecord[] {
+  const files = sources.flatMap((source) => source.files);
+  return [...groupBy(files, (file) => inputNameOf(catalog, file)).values()].map(([file]) => recordOf(catalog, file));
+}
+
+/** A local stamp ends with the change time, which moves when a file is renamed or given other permissions. */
+export const isAsRecorded = (record: InputRecord, file: ResolvedFile): boolean =>
+  record.size === file.size && record.stamp.split('/')[0] === file.stamp.split('/')[0];
+
+/** Every file that the sources have, whether this run takes it or not. */
+export const presentFiles = (sources: ResolvedSource[]): ResolvedFile[] =>
+  sources.flatMap((source) => [...source.files, ...source.others]);
+
+/** The inputs of these batches that no source has any more, in their place or, unchanged, in another folder. */
+export function goneInputs({ sources, catalog }: BatchRequest, batches: Batch[]): InputRecord[] {
+  const files = presentFiles(sources);
+  const present = new Set(files.map((file) => inputNameOf(catalog, file)));
+  const inputs = batches.flatMap((batch) => batch.inputs);
+  const recorded = new Set(inputs.map((input) => input.file));
+  const unrecorded = files.filter((file) => !recorded.has(inputNameOf(catalog, file)));
+  const namesakes = groupBy(unrecorded, (file) => nameOf(file.location));
+  const hasMoved = (input: InputRecord) =>
+    namesakes
+      .get(nameOf(input.file))
+      ?.some((file) => isAsRecorded(input, file) && !contradict(input.file, inputNameOf(catalog, file)));
+  return inputs.filter((input) => !present.has(input.file) && !hasMoved(input));
+}
+
+export function goneNotice(gone: InputRecord[], which: string, effect: string): string[] {
+  const names = unique(gone.map((input) => input.file));
+  if (names.length === 0) return [];
+  const [verb, owner] = names.length === 1 ? ['is', 'its'] : ['are', 'their'];
+  return [`${count(names.length, 'file')} ${which} ${verb} gone (${listed(names)}); ${owner} ${effect}.`];
+}
+
+/** The keys of the batches that hold at least one row. */
+export const filledBatches = (version: Version | undefined): Set<string> =>
+  new Set(version?.parts.flatMap((part) => part.batches.map(({ key }) => key)));

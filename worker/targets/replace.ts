@@ -1,0 +1,101 @@
+import pLimit from 'p-limit';
+import { absolute, isRemote } from '../../infra/store/location.ts';
+import { UnionyardError } from '../../jobs/errors.ts';
+import type { Batch, InputRecord, Version } from '../../jobs/records/version.ts';
+import { listed } from '../../jobs/wording.ts';
+import { digestOf } from '../inputs/inspect.ts';
+import { notByFile } from './append.ts';
+import { recognise } from './deliveries.ts';
+import { filledBatches, goneInputs, goneNotice, presentFiles, recordsOf } from './input-records.ts';
+import { sameSelection } from './lineage.ts';
+import type { Batching, BatchRequest } from './target.ts';
+
+/** The result becomes the whole dataset, unless that would discard data unasked. */
+export async function replace(request: BatchRequest): Promise<Batching> {
+  const { job, base, moment, selection, permissions, report } = request;
+  if (permissions.reload !== undefined) throw notByFile(job.name);
+  if (base) {
+    checkMode(request, base);
+    checkOtherJobs(request, base);
+    checkOrder(request, base);
+    await checkAppendedFiles(request, base);
+    const own = base.batches.filter((batch) => batch.job === job.name && batch.kind === 'replace' && !batch.window);
+    report.notices.push(
+      ...goneNotice(goneInputs(request, own), 'that the last version was made from', 'rows are left out'),
+    );
+  }
+  const batch: Batch = {
+    key: digestOf([job.name, 'replace', '']),
+    job: job.name,
+    kind: 'replace',
+    window: moment.window ?? undefined,
+    recurring: job.cron === undefined ? undefined : true,
+    selection,
+    inputs: recordsOf(request),
+  };
+  return { kept: [], added: [batch] };
+}
+
+function checkMode({ job }: BatchRequest, base: Version): void {
+  const other = base.batches.find((batch) => batch.job !== job.name);
+  if (job.target.mode !== undefined || (!other && base.batches.every((batch) => batch.kind === 'replace'))) return;
+  const held = other ? `the rows of another job, ${other.job}` : 'appended batches';
+  throw new UnionyardError(
+    'refused',
+    `${job.target.dataset} holds ${held}. Say in the target what should happen to them: "mode: replace" discards them, "mode: append" keeps them.`,
+  );
+}
+
+/** Nobody looks at a recurring job's runs, so it must not discard what another job goes on publishing. */
+function checkOtherJobs({ job, selection, permissions, cause, report }: BatchRequest, base: Version): void {
+  if (job.cron === undefined || permissions.force) return;
+  const isRival = (batch: Batch) =>
+    batch.kind !== 'replace' || (batch.recurring && !(batch.selection && sameSelection(batch.selection, selection)));
+  const rival = base.batches.find((batch) => batch.job !== job.name && isRival(batch));
+  if (!rival) return;
+  const message = `${job.target.dataset} holds rows that the job ${rival.job} has ${rival.kind === 'replace' ? 'published on its schedule' : 'appended'}, which every run of ${job.name} would discard. Give each job a target of its own, or let both append. To discard them once, run it with --force.`;
+  if (cause === 'submission') report.notices.push(message);
+  else throw new UnionyardError('refused', message);
+}
+
+function checkOrder({ job, moment, permissions, cause }: BatchRequest, base: Version): void {
+  const mayGoBack = permissions.force || cause === 'local' || cause === 'plan' || cause === 'submission';
+  if (mayGoBack || base.job !== job.name || base.scheduledAt <= moment.scheduledAt) return;
+  throw new UnionyardError(
+    'superseded',
+    `${job.target.dataset} already holds the result for ${base.scheduledAt}, which is later than ${moment.scheduledAt}. To put the older one in its place, ask with --force.`,
+  );
+}
+
+/** Appended rows outlive their files, so the dataset may be the only place that still has them. */
+async function checkAppendedFiles(request: BatchRequest, base: Version): Promise<void> {
+  const { job, permissions, cause, report } = request;
+  if (base.batches.every((batch) => batch.kind === 'replace')) return;
+  const filled = filledBatches(base);
+  const holding = base.batches.filter((batch) => filled.has(batch.key));
+  const gone = listed((await lostInputs(request, holding)).map(({ file }) => file));
+  if (!gone) return;
+  const message = `${job.target.dataset} holds appended rows of files that are gone (${gone}), so "mode: replace" would lose them. Put the files back, or ask with --allow-missing.`;
+  if (permissions.allowMissing) report.notices.push(`The dataset is replaced without the rows of ${gone}.`);
+  else if (cause === 'submission') report.notices.push(message);
+  else throw new UnionyardError('refused', message);
+}
+
+async function lostInputs(request: BatchRequest, batches: Batch[]): Promise<InputRecord[]> {
+  const { catalog, sources } = request;
+  const exists = async ({ file }: InputRecord) =>
+    (await catalog.store.stat(absolute(file, file.startsWith('/') ? '/' : catalog.layout.root))) ??
+    (file.startsWith('/') || isRemote(file) ? undefined : await catalog.current(file));
+  const absent = goneInputs(request, batches);
+  const found = await pLimit(16).map(absent, exists);
+  // A later delivery may have taken a file's name.
+  const overwritten = batches.flatMap((batch) => batch.inputs).filter((input) => input.gone);
+  const candidates = new Set([...absent.filter((_, at) => !found[at]), ...overwritten]);
+  if (candidates.size === 0) return [];
+
+  const files = presentFiles(sources).filter((file) => !file.published);
+  for (const delivery of await recognise(files, batches, catalog, false)) {
+    if (delivery.kind !== 'new' && delivery.kind !== 'changed') candidates.delete(delivery.held.input);
+  }
+  return [...candidates];
+}
