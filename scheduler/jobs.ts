@@ -1,3 +1,4 @@
+import { namesBefore, selectionOf } from '../infra/catalog/selections.ts';
 import { newerFormat } from '../infra/ledger/ledger.ts';
 import { byText } from '../jobs/collections.ts';
 import { type Job, toJob, usesPeriod } from '../jobs/definition/job.ts';
@@ -53,11 +54,11 @@ export async function jobView({ ledger, now }: SchedulerServices, saved: SavedJo
 
 /** The target's version, not the ledger, is the authority on which windows are there. */
 export async function publishedWindows({ catalog }: SchedulerServices, job: Job): Promise<Window[]> {
-  return (
-    (await catalog.current(job.target.dataset))?.batches.flatMap(
-      (batch) => (batch.job === job.name && batch.window) || [],
-    ) ?? []
-  );
+  const version = await catalog.current(job.target.dataset);
+  if (!version) return [];
+  const former = job.target.mode === 'append' ? namesBefore(job, selectionOf(job, catalog.layout.root), version) : [];
+  const names = [job.name, ...former];
+  return version.batches.flatMap((batch) => (names.includes(batch.job) && batch.window) || []);
 }
 
 export async function jobDetail(services: SchedulerServices, name: string): Promise<JobDetail> {

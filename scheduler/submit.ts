@@ -11,6 +11,7 @@ import { momentAt } from '../jobs/time/moment.ts';
 import { lastFire, lastWindow, nextFires } from '../jobs/time/schedule.ts';
 import { iso } from '../jobs/time/time-range.ts';
 import { fireJob, scheduleOf } from './fire.ts';
+import { checkEdit } from './job-edits.ts';
 import { jobView } from './jobs.ts';
 import { keyedRunId } from './run-ids.ts';
 import type { SchedulerServices } from './services.ts';
@@ -39,6 +40,7 @@ export async function submit(
   if (!earlier) {
     await checkAgainstSavedJobs(services, [job]);
     await checkAgainstAppends(services, job);
+    await checkEdit(services, job);
   }
   if (job.cron !== undefined) return { run: null, notices, ...(await save(services, job, definition)) };
 

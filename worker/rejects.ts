@@ -1,7 +1,8 @@
 import type { Catalog } from '../infra/catalog/catalog.ts';
+import { sameSelection, selectionOf } from '../infra/catalog/selections.ts';
 import { groupBy } from '../jobs/collections.ts';
 import { DEFAULTS, type Job, type Union } from '../jobs/definition/job.ts';
-import type { Batch } from '../jobs/records/version.ts';
+import type { Batch, Selection } from '../jobs/records/version.ts';
 import type { Moment } from '../jobs/time/time-range.ts';
 import { digestOf } from './inputs/inspect.ts';
 import type { ResolvedFile } from './inputs/inspection.ts';
@@ -20,13 +21,20 @@ export interface RejectsFound {
 }
 
 type Rejects = TaskResult['rejects'];
+type Rejecting = Union & { name: string; target?: Job['target'] };
+
+/** What a job takes and where it puts it, by which its bad rows are known again after it is renamed. */
+function purposeOf(union: Rejecting, catalog: Catalog): Selection {
+  const selection = selectionOf(union, catalog.layout.root);
+  return { ...selection, shape: digestOf([selection.shape, union.target?.dataset ?? union.name]) };
+}
 
 /**
  * The job that appends a run's bad rows to its errors dataset. A file's bad rows are one batch. When the same file is
- * read again, touched, moved or grown, those that it has now take the place of those that it had.
+ * read again, touched, moved, grown or corrected, those that it has now take the place of those that it had.
  */
 export async function rejectsRequest(
-  union: Union & { name: string },
+  union: Rejecting,
   moment: Moment,
   found: RejectsFound,
   catalog: Catalog,
@@ -34,7 +42,12 @@ export async function rejectsRequest(
   const { name, errorsInto: dataset, parallelism, cores } = union;
   if (!dataset) return undefined;
   const current = await catalog.current(dataset);
-  const own = current?.batches.filter((batch) => batch.job === name) ?? [];
+  const batches = current?.batches ?? [];
+  const selection = purposeOf(union, catalog);
+  const alike = batches.filter((batch) => batch.selection && sameSelection(batch.selection, selection));
+  const names = new Set([name, ...alike.map((batch) => batch.job)]);
+  const own = batches.filter((batch) => names.has(batch.job));
+  const corrects = union.target?.mode === 'append' && union.target.changedFiles === 'replace';
   const rejects = found.results.flatMap((result) => result.rejects.toSorted((a, b) => a.ordinal - b.ordinal));
   const unread = new Set(found.unread.map((file) => file.location));
   const [ofWindow, ofAll] = [true, false].map((inWindow) =>
@@ -50,7 +63,8 @@ export async function rejectsRequest(
     const earlier = own.filter(
       (batch) => batch.window?.from === window?.from && batch.window?.before === window?.before,
     );
-    const changes = await batchesOf(rejects, earlier, found, catalog, { job: name, kind: 'file', window });
+    const common = { job: name, kind: 'file', window, selection } as const;
+    const changes = await batchesOf(rejects, earlier, found, catalog, common, corrects);
     given.files.push(...changes.files);
     given.added.push(...changes.added);
     given.replaced.push(...changes.replaced);
@@ -68,7 +82,8 @@ async function batchesOf(
   earlier: Batch[],
   { read, unread }: RejectsFound,
   catalog: Catalog,
-  common: Pick<Batch, 'job' | 'kind' | 'window'>,
+  common: Pick<Batch, 'job' | 'kind' | 'window' | 'selection'>,
+  corrects: boolean,
 ): Promise<NonNullable<JobRequest['given']>> {
   const byInput = groupBy(rejects, (each) => each.input);
   const recorded = new Set(earlier.flatMap((batch) => batch.inputs.map((input) => input.file)));
@@ -92,7 +107,10 @@ async function batchesOf(
     const record = records.get(input)?.record;
     return { ...common, key: keyOf(input), inputs: record ? [record] : [] };
   });
-  const superseded = [...records.values()].flatMap(({ held }) => held?.batch.key ?? []);
+  const superseded = deliveries.flatMap((delivery) => {
+    if (delivery.kind === 'changed') return corrects ? [delivery.held.batch.key] : [];
+    return records.get(delivery.file.location)?.held?.batch.key ?? [];
+  });
   const files = [...byInput].flatMap(([input, own]) =>
     own.map(({ location, size, stamp }) => ({
       file: { location, size, stamp, label: 'bad rows', folders: [] },

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, inject, test } from 'vitest';
@@ -195,6 +195,56 @@ describe('a job under another name', () => {
     expect(await ids(bench)).toBe('1,2');
   });
 
+  test('also when it had nothing to add before it was edited', async () => {
+    const bench = new Bench({ 'drop/a.csv': 'id,v\n1,x\n' });
+    await bench.publish(job());
+    const { version } = await bench.publish(job({}, { name: 'renamed' }));
+    expect((await bench.publish(job({}, { name: 'renamed' }))).version).toBe(version);
+    bench.write({ 'drop/b.csv': 'id,v\n2,x\n' });
+    await bench.publish(job({}, { name: 'renamed', sources: [{ path: 'drop', where: 'id > 0' }] }));
+    expect(await ids(bench)).toBe('1,2');
+  });
+
+  describe('after release 0.1.0, which recorded no selection', () => {
+    const named = (name, source) => job({}, { name, sources: [source] });
+    async function publishedBefore(files, definition) {
+      const bench = new Bench(files);
+      await bench.publish(definition);
+      const path = bench.catalog.layout.version(OUT, 1);
+      const { selections, ...version } = JSON.parse(readFileSync(path, 'utf8'));
+      await bench.catalog.store.put(path, Buffer.from(JSON.stringify(version)));
+      return bench;
+    }
+
+    test.each(['drop', 'drop/a.csv', 'drop/**/*.csv'])('carries on with %s', async (path) => {
+      const bench = await publishedBefore({ 'drop/a.csv': 'id\n1\n' }, named('old', path));
+      await bench.publish(named('new', path));
+      expect(await ids(bench)).toBe('1');
+    });
+
+    test.each([
+      ['eu/in/a.csv', 'eu/in', 'us/in/a.csv', 'us/in'],
+      ['in/eu-1.csv', 'in/eu-*.csv', 'in/us-1.csv', 'in/us-*.csv'],
+    ])('is not the job that read %s', async (euFile, eu, usFile, us) => {
+      const bench = await publishedBefore({ [euFile]: 'id\n1\n', [usFile]: 'id\n2\n' }, named('eu', eu));
+      await bench.publish(named('us', us));
+      await bench.publish(named('eu', eu));
+      expect(await ids(bench)).toBe('1,2');
+    });
+
+    test.each([
+      ['id = 1', '1'],
+      ['id = 2', '1,2'],
+    ])('waits for the old job to show its filter, with %s', async (where, expected) => {
+      const [old, next] = [named('old', { path: 'drop', where: 'id = 1' }), named('new', { path: 'drop', where })];
+      const bench = await publishedBefore({ 'drop/a.csv': 'id\n1\n2\n' }, old);
+      expect((await bench.run(next)).error.message).toContain('Run old once more');
+      await bench.publish(old);
+      await bench.publish(next);
+      expect(await ids(bench)).toBe(expected);
+    });
+  });
+
   test('is another job if it selects other rows', async () => {
     const bench = new Bench({ 'drop/a.csv': 'id,v\n1,x\n2,y\n' });
     for (const v of ['x', 'y', 'x'])
@@ -258,6 +308,23 @@ describe('bad rows are recorded once', () => {
     move(bench, 'drop/a.csv', 'drop/done/a.csv');
     await bench.publish(careful(mode));
     expect(await lines(bench)).toEqual(['2,x', '3,y']);
+  });
+
+  test('when the job is renamed, but apart for each target', async () => {
+    const bench = new Bench({ 'drop/a.csv': 'id,n\n1,5\n2,x\n' });
+    await bench.publish(careful('append'));
+    await bench.write({ 'drop/a.csv': 'id,n\n1,5\n2,x\n3,y\n' }).publish(careful('append', { name: 'renamed' }));
+    expect(await lines(bench)).toEqual(['2,x', '3,y']);
+    await bench.publish(careful('append', { name: 'other', target: { mode: 'append', dataset: 'else' } }));
+    expect(await lines(bench)).toEqual(['2,x', '3,y', '2,x', '3,y']);
+  });
+
+  test('when a correction replaces their file', async () => {
+    const bench = new Bench({ 'drop/a.csv': 'id,n\n1,5\n2,x\n3,y\n' });
+    const correcting = careful('append', { target: { mode: 'append', changedFiles: 'replace' } });
+    await bench.publish(correcting);
+    await bench.write({ 'drop/a.csv': 'id,n\n1,5\n2,6\n3,y\n' }).publish(correcting);
+    expect(await lines(bench)).toEqual(['3,y']);
   });
 
   test("and those of yesterday's export stay when today's takes its name", async () => {

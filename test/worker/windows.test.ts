@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { backfill } from '../../scheduler/backfill.ts';
+import { deleteJob, jobDetail, trigger } from '../../scheduler/jobs.ts';
 import { BACK_ENDS } from '../support/back-ends.ts';
 import { Bench, OUT } from '../support/in-process.ts';
 import { openOffice } from '../support/office.ts';
@@ -151,5 +152,46 @@ describe.each([
       'failed',
       '10,11,12',
     ]);
+  });
+});
+
+describe('a saved job that has published a window', () => {
+  const job = nightly({ column: 'day' });
+  async function afterOneNight() {
+    const [[, embedded]] = BACK_ENDS;
+    const office = await openOffice(embedded, '2026-03-10T12:00:00Z', { 'in/a.csv': days(10, 11, 12) });
+    await office.submit({ ...job, sources: [{ ...job.sources[0], stableFor: '1s' }] });
+    await office.at('2026-03-11T02:00:00Z');
+    await office.work();
+    return office;
+  }
+
+  test('is deleted before it is renamed, and the new one knows which windows are missing', async () => {
+    const office = await afterOneNight();
+    const renamed = { ...job, name: 'renamed' };
+    await expect(office.submit(renamed)).rejects.toThrow('unionyard jobs delete nightly');
+    await deleteJob(office.services, 'nightly');
+    await office.at('2026-03-12T12:00:00Z');
+    await office.submit(renamed);
+    const missed = [{ from: '2026-03-11T02:00:00.000Z', before: '2026-03-12T02:00:00.000Z' }];
+    expect((await jobDetail(office.services, 'renamed')).missing).toEqual(missed);
+    const range = { from: '2026-03-10T02:00', before: '2026-03-13' };
+    expect((await backfill(office.services, 'renamed', range)).windows).toEqual(missed);
+    await office.work();
+    expect(await ids(office.bench)).toBe('10,11');
+  });
+
+  test('in release 0.1.0 keeps its zone until it has run again', async () => {
+    const office = await afterOneNight();
+    const { catalog } = office.bench;
+    const path = catalog.layout.version(OUT, 1);
+    const { selections, ...version } = JSON.parse(readFileSync(path, 'utf8'));
+    const batches = version.batches.map(({ timezone, bounds, ...batch }) => batch);
+    await catalog.store.put(path, Buffer.from(JSON.stringify({ ...version, batches })));
+    const moved = { ...job, timezone: 'Asia/Tokyo' };
+    await expect(office.submit(moved)).rejects.toThrow('unionyard jobs trigger nightly');
+    await trigger(office.services, 'nightly', {});
+    await office.work();
+    expect((await office.submit(moved)).changes).toContain('timezone: (not set) -> "Asia/Tokyo"');
   });
 });

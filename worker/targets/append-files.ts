@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { sameSelection, selectionOfBatch, selectionOfJob } from '../../infra/catalog/selections.ts';
 import { groupBy, unique } from '../../jobs/collections.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Batch, InputRecord } from '../../jobs/records/version.ts';
@@ -7,7 +8,7 @@ import { digestOf } from '../inputs/inspect.ts';
 import type { ResolvedFile } from '../inputs/inspection.ts';
 import { continued, type Delivery, type Held, recognise } from './deliveries.ts';
 import { filledBatches, goneNotice, inputNameOf, presentFiles } from './input-records.ts';
-import { sameSelection, selectionOfBatch, selectionOfJob } from './lineage.ts';
+import { isUnrecorded } from './lineage.ts';
 import { type Batching, type BatchRequest, isDryRun } from './target.ts';
 import { TouchedFiles } from './touched-files.ts';
 
@@ -17,7 +18,7 @@ const isKnown = (delivery: Delivery): delivery is Known => delivery.kind !== 'ne
 
 /** A batch for each file that the job has not appended yet, or whose rows are to be replaced. */
 export async function appendFiles(request: BatchRequest): Promise<Batching> {
-  const { job, catalog, sources, report, base, cause, selection } = request;
+  const { job, catalog, sources, report, base, cause } = request;
   const touched = await TouchedFiles.of(catalog, job.target.dataset);
   const all = base?.batches.map((batch) => touched.amend(batch)) ?? [];
   const own = all.filter((batch) => batch.job === job.name);
@@ -56,7 +57,7 @@ export async function appendFiles(request: BatchRequest): Promise<Batching> {
     ...twinNotices(own, deliveries),
     ...goneNotice(gone, 'appended earlier', 'rows stay'),
   );
-  const revised = deliveries.some(isNews) || isEdited(request, selection);
+  const revised = deliveries.some(isNews) || isUnrecorded(request);
   const isIdle = added.length === 0 && !revised;
   const restamped = known.filter(({ held, file }) => held.input.stamp !== file.stamp);
   if (isIdle && !isDryRun(cause))
@@ -74,11 +75,6 @@ export async function appendFiles(request: BatchRequest): Promise<Batching> {
 function isNews(delivery: Delivery): boolean {
   if (delivery.kind === 'copy') return delivery.held.input.copy !== delivery.file.stamp;
   return delivery.kind !== 'same' || delivery.held.input.digest !== delivery.record.digest;
-}
-
-function isEdited({ base, job }: BatchRequest, selection: BatchRequest['selection']): boolean {
-  const recorded = base && selectionOfJob(base, job.name);
-  return recorded !== undefined && !sameSelection(recorded, selection);
 }
 
 /** A glob fits a file's name, the end of its path, or all of it. */

@@ -1,3 +1,4 @@
+import { selectionOfBatch, selectsAlike } from '../../infra/catalog/selections.ts';
 import { nameOf } from '../../infra/store/location.ts';
 import { groupBy } from '../../jobs/collections.ts';
 import type { Job } from '../../jobs/definition/job.ts';
@@ -9,7 +10,7 @@ import { digestOf } from '../inputs/inspect.ts';
 import type { ResolvedFile } from '../inputs/inspection.ts';
 import type { ResolvedSource } from '../inputs/resolve.ts';
 import { filledBatches, goneInputs, inputNameOf, isAsRecorded, presentFiles, recordsOf } from './input-records.ts';
-import { selectionOfBatch, selectsAlike } from './lineage.ts';
+import { isUnrecorded } from './lineage.ts';
 import { contradict } from './path-facts.ts';
 import type { Batching, BatchRequest } from './target.ts';
 
@@ -46,7 +47,7 @@ export function appendWindow(request: BatchRequest): Batching {
     window: must(moment.window),
     inputs: recordsOf({ ...request, sources }),
   };
-  return { kept: all.filter((each) => each !== again), added: [batch], sources, loads };
+  return { kept: all.filter((each) => each !== again), added: [batch], revised: isUnrecorded(request), sources, loads };
 }
 
 function earlierBatch(request: BatchRequest): Batch | undefined {

@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { selectionOfBatch, selectsAlike } from '../../infra/catalog/selections.ts';
 import { isRemote, nameOf } from '../../infra/store/location.ts';
 import type { Job } from '../../jobs/definition/job.ts';
 import { batchKindOf, REPEATS_ROWS } from '../../jobs/definition/job-rules.ts';
@@ -10,7 +11,6 @@ import { appendFiles } from './append-files.ts';
 import { appendWindow } from './append-window.ts';
 import { digestContent } from './content-digest.ts';
 import { recordsOf } from './input-records.ts';
-import { selectionOfBatch, selectsAlike } from './lineage.ts';
 import { type Batching, type BatchRequest, isDryRun } from './target.ts';
 
 /** Keeps the target's batches, and adds those that it lacks: a window, files, or a whole result. */

@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { sameSelection } from '../../infra/catalog/selections.ts';
 import { absolute, isRemote } from '../../infra/store/location.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Batch, InputRecord, Version } from '../../jobs/records/version.ts';
@@ -7,7 +8,6 @@ import { digestOf } from '../inputs/inspect.ts';
 import { notByFile } from './append.ts';
 import { recognise } from './deliveries.ts';
 import { filledBatches, goneInputs, goneNotice, presentFiles, recordsOf } from './input-records.ts';
-import { sameSelection } from './lineage.ts';
 import type { Batching, BatchRequest } from './target.ts';
 
 /** The result becomes the whole dataset, unless that would discard data unasked. */

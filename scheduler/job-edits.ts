@@ -1,0 +1,37 @@
+import { sameSelection, selectionOf } from '../infra/catalog/selections.ts';
+import { type Job, toJob } from '../jobs/definition/job.ts';
+import { UnionyardError } from '../jobs/errors.ts';
+import type { Version } from '../jobs/records/version.ts';
+import { quoted, shellWord } from '../jobs/wording.ts';
+import type { SchedulerServices } from './services.ts';
+
+/** Refuses to save a recurring append in a way that would later double or skip rows of what its target holds. */
+export async function checkEdit({ ledger, catalog }: SchedulerServices, job: Job): Promise<void> {
+  if (job.cron === undefined || job.target.mode !== 'append') return;
+  const version = await catalog.current(job.target.dataset);
+  if (!version) return;
+  const appenders = (await ledger.list('job'))
+    .map((saved) => toJob(saved.definition))
+    .filter(({ target }) => target.mode === 'append' && target.dataset === job.target.dataset);
+  const before = appenders.find(({ name }) => name === job.name);
+  const selectAlike = (a: Job, b: Job) =>
+    sameSelection(selectionOf(a, catalog.layout.root), selectionOf(b, catalog.layout.root));
+  const twin = appenders.find((other) => other !== before && selectAlike(other, before ?? job));
+  // The two would count as one job until either is edited, and the other would then take every file anew.
+  if (twin) {
+    throw new UnionyardError(
+      'refused',
+      `The recurring job ${quoted(twin.name)} already appends the same rows to ${job.target.dataset}. To rename it, first run "unionyard jobs delete ${shellWord(twin.name)}", which keeps its data; ${quoted(job.name)} then carries on where it stopped.`,
+    );
+  }
+  if (before && before.timezone !== job.timezone) checkZoneIsRecorded(before, version);
+}
+
+/** Release 0.1.0 did not record the zone of a window, and the job's next run takes it to be the job's. */
+function checkZoneIsRecorded({ name, timezone }: Job, version: Version): void {
+  if (!version.batches.some((batch) => batch.job === name && batch.window && !batch.timezone)) return;
+  throw new UnionyardError(
+    'refused',
+    `The windows of ${quoted(name)} are from release 0.1.0, which did not record their zone, so another "timezone" would repeat or skip rows. Let the job run once in ${timezone}, on its schedule or by "unionyard jobs trigger ${shellWord(name)}", and then submit it again.`,
+  );
+}
