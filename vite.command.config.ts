@@ -21,5 +21,10 @@ export default defineConfig({
       'zod',
     ],
   },
-  build: { ssr: 'cli/main.ts', outDir: 'dist/command', target: 'node20' },
+  build: {
+    ssr: true,
+    outDir: 'dist/command',
+    target: 'node20',
+    rolldownOptions: { input: { main: 'cli/main.ts', thread: 'worker/formats/thread.ts' } },
+  },
 });

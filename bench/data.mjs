@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { createReadStream, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 
@@ -33,47 +34,102 @@ const COLUMNS = {
   ship_by: `DATE '2025-01-01' + ${draw(13, 400)}`,
 };
 const SHARED = Object.keys(COLUMNS).slice(0, 8);
-export const SOURCES = {
+const SOURCES = {
   eu: [...SHARED, 'country', 'vat'],
   us: ['state', ...SHARED, 'gift'],
   apac: [...SHARED.toReversed(), 'country', 'ship_by'],
 };
 
 /** One row in ten repeats the row before it, so that `distinct` has something to do. */
-export const selectRows = (source, first, rows) =>
-  `SELECT ${SOURCES[source].map((name) => `${COLUMNS[name]} AS ${name}`)} FROM (SELECT n - (n % 10 = 9)::INT AS i FROM range(${first}, ${first + rows}) t(n))`;
+export const selectRows = (source, first, rows, columns = COLUMNS) =>
+  `SELECT ${SOURCES[source].map((name) => `${columns[name]} AS ${name}`)} FROM (SELECT n, n - (n % 10 = 9)::INT AS i FROM range(${first}, ${first + rows}) t(n))`;
 
-/** The folder of a dataset of three sources. It is the same on every machine, and is made only once. */
-export async function dataset(root, format, files, rows) {
-  const folder = join(root, `${format}-${files}-${rows}`);
-  if (existsSync(folder)) return folder;
-  const draft = `${folder}.draft`;
-  rmSync(draft, { recursive: true, force: true });
-  const statements = Array.from({ length: files }, (_, file) => {
-    const source = Object.keys(SOURCES)[file % 3];
-    mkdirSync(join(draft, source), { recursive: true });
-    const path = join(draft, source, `${String(file).padStart(5, '0')}.${format}`);
-    return `COPY (${selectRows(source, (file * rows) / files, rows / files)}) TO '${path}' (FORMAT ${format}, PRESERVE_ORDER true)`;
-  });
-  await duckdb(statements.join(';'));
-  renameSync(draft, folder);
-  return folder;
+const selectOnly = (columns) => (_source, first, rows) =>
+  `SELECT ${columns} FROM range(${first}, ${first + rows}) t(i)`;
+
+const germanAmount = (amount) => `translate(format('{:,.2f}', ${amount}::DOUBLE), ',.', '.,')`;
+const GERMAN_COLUMNS = {
+  ...COLUMNS,
+  price: germanAmount(COLUMNS.price),
+  vat: germanAmount(COLUMNS.vat),
+  status: pick(6, ['bestellt', 'geprüft', 'versandt', 'zugestellt', 'zurückgeschickt']),
+};
+const GERMAN_DIALECT = { delim: ';', dateformat: '%d.%m.%Y', timestampformat: '%d.%m.%Y %H:%M:%S' };
+const AMERICAN_DIALECT = { dateformat: '%m/%d/%Y', timestampformat: '%m/%d/%Y %I:%M:%S %p' };
+const spell = (dialect, joint) =>
+  Object.entries(dialect)
+    .map(([name, value]) => `${name}${joint}'${value}'`)
+    .join(', ');
+const GERMAN = {
+  select: (source, first, rows) => selectRows(source, first, rows, GERMAN_COLUMNS),
+  write: spell(GERMAN_DIALECT, ' '),
+  read: `${spell(GERMAN_DIALECT, ' = ')}, decimal_separator = ',', thousands = '.', types = {price: 'DECIMAL(18,2)'}`,
+};
+
+/** The plain CSV files with one quantity that is no integer, some share of the way through the last file by name. */
+const withLateValue = (share) => ({
+  select(source, first, rows, isLast) {
+    const late = first + Math.ceil(rows * share) - 1;
+    const quantity = `CASE WHEN n = ${late} THEN '1.5' ELSE (${COLUMNS.quantity})::VARCHAR END`;
+    return selectRows(source, first, rows, isLast ? { ...COLUMNS, quantity } : COLUMNS);
+  },
+});
+
+/** Kinds of input. `write` has DuckDB's options for making the files, and `read` those that it needs as a peer. */
+const KINDS = {
+  csv: {},
+  parquet: { extension: 'parquet' },
+  gzip: { extension: 'csv.gz' },
+  german: GERMAN,
+  american: {
+    write: `force_quote *, ${spell(AMERICAN_DIALECT, ' ')}`,
+    read: spell(AMERICAN_DIALECT, ' = '),
+  },
+  'windows-1252': { ...GERMAN, encoding: 'windows-1252', read: `${GERMAN.read}, encoding = 'latin-1'` },
+  'late-last': withLateValue(1),
+  'late-90': withLateValue(0.9),
+  wide: { select: selectOnly(Array.from({ length: 2000 }, (_, at) => `${draw(at, 100_000)} AS c${at}`)) },
+  'long-cells': {
+    select: selectOnly(`i AS order_id, array_to_string([md5(i || '-' || k) FOR k IN range(31250)], '') AS note`),
+  },
+};
+
+export const kindOf = (name) => ({
+  extension: 'csv',
+  select: (source, first, rows) => selectRows(source, first, rows),
+  ...KINDS[name],
+});
+
+/** The data has only letters that Latin-1 and Windows-1252 spell alike. */
+async function toLatin1(path) {
+  await writeFile(`${path}.latin1`, createReadStream(path, 'utf8'), 'latin1');
+  renameSync(`${path}.latin1`, path);
 }
 
-/** The number of rows in some files, and a hash of their values that does not depend on their order or their types. */
-export async function fingerprint(glob) {
-  const typed = {
-    order_id: 'BIGINT',
-    quantity: 'BIGINT',
-    price: 'DECIMAL(18,2)',
-    vat: 'DECIMAL(18,2)',
-    ordered_at: 'TIMESTAMP',
-    gift: 'BOOLEAN',
-    ship_by: 'DATE',
-  };
-  const from = glob.endsWith('.csv')
-    ? `read_csv('${glob}', all_varchar = true, header = true)`
-    : `read_parquet('${glob}')`;
-  const values = Object.keys(COLUMNS).map((name) => `${name}::${typed[name] ?? 'VARCHAR'}`);
-  return (await duckdb(`SELECT count(*), sum(hash(${values})) FROM ${from}`))[0].join(' ');
+/** The folder of a dataset of up to three sources. It is the same on every machine, and is made only once. */
+export async function dataset({ work, scale }, kind, files, rows) {
+  const perFile = Math.ceil((rows * scale) / files);
+  const folder = join(work, `${kind}-${files}-${perFile * files}`);
+  if (existsSync(folder)) return folder;
+  const { extension, select, write, encoding } = kindOf(kind);
+  const draft = `${folder}.draft`;
+  rmSync(draft, { recursive: true, force: true });
+  const planned = Array.from({ length: files }, (_, file) => {
+    const source = Object.keys(SOURCES)[file % 3];
+    return {
+      source,
+      first: file * perFile,
+      path: join(draft, source, `${String(file).padStart(5, '0')}.${extension}`),
+    };
+  });
+  const paths = planned.map(({ path }) => path).sort();
+  const options = ['PRESERVE_ORDER true', write].filter(Boolean);
+  const statements = planned.map(({ source, first, path }) => {
+    mkdirSync(join(draft, source), { recursive: true });
+    return `COPY (${select(source, first, perFile, path === paths.at(-1))}) TO '${path}' (${options})`;
+  });
+  await duckdb(statements.join(';'));
+  if (encoding) await Promise.all(paths.map(toLatin1));
+  renameSync(draft, folder);
+  return folder;
 }

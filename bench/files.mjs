@@ -1,13 +1,16 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { BIN } from '../test/support/yard.mjs';
-import { dataset, duckdb, fingerprint, SOURCES, selectRows } from './data.mjs';
+import { dataset, duckdb, kindOf, selectRows } from './data.mjs';
 import { measure, report } from './measure.mjs';
+import { bytesOf, fingerprint } from './results.mjs';
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 const PYTHON = process.env.BENCH_PYTHON ?? 'python3';
+export const OURS = ['unionyard run', 'unionyard union -o'];
+const PEERS = ['DuckDB', 'Polars'];
 
 function hasPolars() {
   try {
@@ -17,37 +20,41 @@ function hasPolars() {
   }
 }
 
-export function jobOf(folder, format, operation = 'union') {
+const sourcesIn = (folder) =>
+  readdirSync(folder)
+    .sort()
+    .map((name) => join(folder, name));
+
+export function jobOf(folder, format, operation = 'union', encoding = undefined) {
   return {
     name: 'bench',
-    sources: Object.keys(SOURCES).map((name) => ({ path: join(folder, name) })),
+    sources: sourcesIn(folder).map((path) => ({ path, ...(encoding && { csv: { encoding } }) })),
     operation,
     target: { workspace: 'w', collection: 'c', dataset: 'out', format },
   };
 }
 
-/** Each contestant gives the command to time, and the files that its result is in. */
-function contestants(work, folder, from, to, operation) {
-  writeFileSync(join(work, 'job.json'), JSON.stringify(jobOf(folder, to, operation)));
-  const [input, out] = [join(folder, `*/*.${from}`), join(work, `out/one.${to}`)];
+/** Each contestant gives the command to time, the files that its result is in, and whom to compare its time with. */
+function contestants(work, folder, { from = 'csv', to = 'parquet', operation = 'union' } = {}) {
+  const { extension, encoding, read = '' } = kindOf(from);
+  const job = `${folder}.job.json`;
+  writeFileSync(job, JSON.stringify(jobOf(folder, to, operation, encoding)));
+  const [input, out] = [join(folder, `*/*.${extension}`), join(work, `out/one.${to}`)];
+  const options = ['--operation', operation, ...(encoding ? ['--encoding', encoding] : [])];
   return {
-    'unionyard run': [[process.execPath, BIN, 'run', join(work, 'job.json')], join(work, `out/w/c/out/*.${to}`)],
-    'unionyard union -o': [
-      [
-        process.execPath,
-        BIN,
-        'union',
-        ...Object.keys(SOURCES).map((name) => join(folder, name)),
-        '--operation',
-        operation,
-        '-o',
-        out,
-      ],
-      out,
-    ],
-    DuckDB: [[process.execPath, here('peer-duckdb.cjs'), input, out, operation], out],
-    ...(hasPolars() && { Polars: [[PYTHON, here('peer-polars.py'), input, out, operation], out] }),
-    'cp -r': [['cp', '-r', folder, join(work, 'out/copy')]],
+    'unionyard run': {
+      command: [process.execPath, BIN, 'run', job],
+      result: join(work, `out/w/c/out/*.${to}`),
+      against: PEERS,
+    },
+    'unionyard union -o': {
+      command: [process.execPath, BIN, 'union', ...sourcesIn(folder), ...options, '-o', out],
+      result: out,
+      against: PEERS,
+    },
+    DuckDB: { command: [process.execPath, here('peer-duckdb.cjs'), input, out, operation, read], result: out },
+    ...(hasPolars() && { Polars: { command: [PYTHON, here('peer-polars.py'), input, out, operation], result: out } }),
+    'cp -r': { command: ['cp', '-r', folder, join(work, 'out/copy')] },
   };
 }
 
@@ -57,26 +64,51 @@ function fresh(work) {
   return { UNIONYARD_STORE: join(work, 'out'), UNIONYARD_SCRATCH: join(work, 'scratch') };
 }
 
-export async function race({ work, repeats, only }, title, { from, to, files, rows, operation = 'union', who }) {
-  const all = Object.entries(contestants(work, await dataset(work, from, files, rows), from, to, operation));
-  const chosen = all.filter(([name]) => (who?.includes(name) ?? true) && (!only || name.includes(only)));
-  const [results, prints] = [{}, new Set()];
+/** Times the contestants in turn. One that fails sits out the later rounds, and the others go on. */
+async function compete({ work, repeats, only }, title, entries, env) {
+  const chosen = entries.filter(([name]) => !only || name.includes(only));
+  const [results, details] = [{}, {}];
   for (let round = 0; round < repeats; round++) {
-    for (const [name, [command, result]] of chosen) {
-      results[name] = [...(results[name] ?? []), await measure(command, fresh(work))];
-      if (round === 0 && result) prints.add(await fingerprint(result));
+    for (const [name, { command, result, against }] of chosen) {
+      results[name] ??= [];
+      details[name] ??= { against };
+      if (details[name].failure) continue;
+      try {
+        results[name].push(await measure(command, { ...fresh(work), ...env }));
+        if (round > 0 || !result) continue;
+        details[name].print = await fingerprint(result);
+        details[name].bytes = await bytesOf(result);
+      } catch (error) {
+        details[name].failure = error.message;
+        process.exitCode = 1;
+      }
     }
   }
-  report(title, results);
-  if (prints.size > 1) throw new Error(`The results disagree: ${[...prints].join('; ')}`);
+  report(title, results, details);
+  return details;
 }
 
-export async function again({ work, repeats }) {
-  const folder = await dataset(work, 'csv', 12, 6e6);
+/** Takes pairs of a name and its fingerprint. A contestant without a result has none. */
+function checkAgreement(prints) {
+  const known = prints.filter(([, print]) => print);
+  if (new Set(known.map(([, print]) => print)).size > 1)
+    throw new Error(`The results disagree: ${known.map((pair) => pair.join(' ')).join('; ')}`);
+}
+
+export async function race(bench, title, { from, to, files, rows, operation, who, env }) {
+  const all = contestants(bench.work, await dataset(bench, from, files, rows), { from, to, operation });
+  const entries = Object.entries(all).filter(([name]) => who?.includes(name) ?? true);
+  const details = await compete(bench, title, entries, env);
+  checkAgreement(Object.entries(details).map(([name, { print }]) => [name, print]));
+}
+
+export async function again(bench) {
+  const { work, repeats } = bench;
+  const folder = await dataset(bench, 'csv', 12, 6e6);
   const {
-    'unionyard run': [command, result],
-    DuckDB: [peer, expected],
-  } = contestants(work, folder, 'csv', 'parquet', 'union');
+    'unionyard run': { command, result },
+    DuckDB: { command: peer, result: expected },
+  } = contestants(work, folder);
   const added = join(folder, 'eu/added.csv');
   const results = { 'first run': [], 'after one new file': [], 'with nothing changed': [] };
   try {
@@ -97,18 +129,18 @@ export async function again({ work, repeats }) {
 }
 
 /** One value, far below the head of its file, shows that a column's type was guessed wrongly. */
-export async function surprise({ work, repeats }) {
-  const folder = await dataset(work, 'csv', 12, 6e6);
-  const [command] = contestants(work, folder, 'csv', 'parquet', 'union')['unionyard run'];
-  const added = join(folder, 'eu/added.csv');
-  const runs = [];
-  try {
-    writeFileSync(added, `order_id,quantity\n${'1,1\n'.repeat(50_000)}1,1.5\n`);
-    for (let round = 0; round < repeats; round++) runs.push(await measure(command, fresh(work)));
-  } finally {
-    rmSync(added);
+export async function surprise(bench) {
+  const [entries, groups] = [[], []];
+  for (const [label, kind] of Object.entries({ clean: 'csv', 'last line': 'late-last', 'at 90%': 'late-90' })) {
+    const folder = await dataset(bench, kind, 12, 6e6);
+    const all = contestants(bench.work, folder);
+    const group = OURS.map((name) => [`${name}, ${label}`, { ...all[name], against: [`${name}, clean`] }]);
+    entries.push(...group);
+    groups.push({ names: group.map(([name]) => name), expected: await fingerprint(join(folder, '*/*.csv')) });
   }
-  report('The CSV job with a late value of another type', { 'unionyard run': runs });
+  const details = await compete(bench, 'CSV to Parquet, 6 million rows, with a late value of another type', entries);
+  for (const { names, expected } of groups)
+    checkAgreement([['the input', expected], ...names.map((name) => [name, details[name]?.print])]);
 }
 
 export async function tiny({ work }) {

@@ -25,21 +25,37 @@ export async function measure([command, ...args], env = {}) {
   const watch = setInterval(() => {
     memory = Math.max(memory, peakMemory(child.pid));
   }, 25);
-  const [code] = await once(child, 'close');
+  const [code, signal] = await once(child, 'close');
   clearInterval(watch);
-  if (code !== 0) throw new Error(`${command} ${args.join(' ')} failed: ${said}`);
+  if (code !== 0) throw new Error(`${command} ${args.join(' ')} ended with ${signal ?? code}: ${said.trim()}`);
   execFileSync('sync');
   return { seconds: (performance.now() - start) / 1000, memory };
 }
 
-export function report(title, results) {
+const secondsOf = (runs) => runs.map((run) => run.seconds);
+
+function figures(runs, bytes) {
+  const seconds = secondsOf(runs);
+  const memory = Math.max(...runs.map((run) => run.memory ?? 0));
+  return [
+    `${median(seconds).toFixed(2).padStart(7)} s`,
+    `(${Math.min(...seconds).toFixed(2)} to ${Math.max(...seconds).toFixed(2)})`,
+    memory && `${memory.toFixed(0)} MB memory`,
+    bytes && `${(bytes / 1e6).toFixed(2)} MB output`,
+  ].filter(Boolean);
+}
+
+/** `details` may give a contestant's failure, the size of its output, and whom to compare its time with. */
+export function report(title, results, details = {}) {
+  const time = (name) => median(secondsOf(results[name]));
+  const finished = (name) => results[name] && !details[name]?.failure;
   console.log(`\n${title}`);
   for (const [name, runs] of Object.entries(results)) {
-    const seconds = runs.map((run) => run.seconds);
-    const memory = Math.max(...runs.map((run) => run.memory ?? 0));
-    const range = `${Math.min(...seconds).toFixed(2)} to ${Math.max(...seconds).toFixed(2)}`;
-    console.log(
-      `  ${name.padEnd(28)} ${median(seconds).toFixed(2).padStart(7)} s  (${range})${memory ? `  ${memory.toFixed(0)} MB` : ''}`,
-    );
+    const { failure, bytes, against = [] } = details[name] ?? {};
+    const ratios = against
+      .filter((other) => other !== name && finished(other))
+      .map((other) => `${(time(name) / time(other)).toFixed(2)} of ${other}`);
+    const cells = failure ? [`FAILED: ${failure}`] : [...figures(runs, bytes), ...ratios];
+    console.log(`  ${name.padEnd(30)} ${cells.join('  ')}`);
   }
 }

@@ -9,9 +9,10 @@ import { newRun } from '../dist/jobs/records/run-record.js';
 import { startProxy } from '../test/support/s3-proxy.mjs';
 import { kill, startRedis, startS3 } from '../test/support/servers.mjs';
 import { onCleanUp, TOKEN, Yard } from '../test/support/yard.mjs';
-import { dataset, duckdb, fingerprint } from './data.mjs';
+import { dataset, duckdb } from './data.mjs';
 import { jobOf } from './files.mjs';
 import { median, report } from './measure.mjs';
+import { fingerprint } from './results.mjs';
 
 async function redisServer() {
   const redis = await startRedis();
@@ -32,8 +33,9 @@ const cpuSeconds = ({ child }) =>
     .slice(13, 15)
     .reduce((a, b) => Number(a) + Number(b)) / 100;
 
-export async function cluster({ work, repeats }) {
-  const folder = await dataset(work, 'csv', 12, 6e6);
+export async function cluster(bench) {
+  const { repeats } = bench;
+  const folder = await dataset(bench, 'csv', 12, 6e6);
   const yard = new Yard({
     redis: await redisServer(),
     env: { UNIONYARD_TOKEN: TOKEN, UNIONYARD_SOURCE_ROOTS: folder },
@@ -58,7 +60,7 @@ export async function cluster({ work, repeats }) {
 }
 
 /** What a run asks of Redis and S3, at two sizes, so that the cost of one more task shows. */
-export async function requests({ work }) {
+export async function requests(bench) {
   const [url, s3] = [await redisServer(), await startS3()];
   onCleanUp(s3.stop);
   const proxy = await startProxy(s3.endpoint);
@@ -69,7 +71,7 @@ export async function requests({ work }) {
     s3: proxy.endpoint,
     env: { UNIONYARD_TOKEN: TOKEN, UNIONYARD_PARTITION_SIZE: '1kb' },
   });
-  await yard.json('datasets', 'import', 'w/c/in', await dataset(work, 'csv', 60, 60_000));
+  await yard.json('datasets', 'import', 'w/c/in', await dataset(bench, 'csv', 60, 60_000));
   const client = new Client({ url: (await yard.start('scheduler')).url, token: TOKEN });
   await yard.start('worker');
   const counts = async () => {

@@ -26,3 +26,8 @@ export function unique<T>(items: Iterable<T>): T[] {
 export function byText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
+
+/** The one thing that all of these are, if there is one. */
+export function only<T>(items: readonly T[]): T | undefined {
+  return new Set(items).size === 1 ? items[0] : undefined;
+}

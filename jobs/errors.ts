@@ -92,10 +92,3 @@ export function must<T>(value: T | null | undefined): T {
   if (value === undefined || value === null) throw new UnionyardError('internal', 'An expected value is missing.');
   return value;
 }
-
-/** What a plan may guess, to save reading every file twice: column types, where a CSV file can be cut, that Parquet can be spliced. */
-export type Guess = 'types' | 'cuts' | 'splice';
-
-export const wrongGuess = (about: Guess): UnionyardError => new UnionyardError('wrong_guess', about);
-export const guessIn = (error: unknown): Guess | undefined =>
-  hasCode(error, 'wrong_guess') ? (error.message as Guess) : undefined;

@@ -8,7 +8,7 @@ export const LIMITS = {
   files: 200_000,
   columns: 5_000,
   nesting: 32,
-  recordChars: 16 * MIB,
+  recordBytes: 16 * MIB,
   footerBytes: 256 * MIB,
   /** A compressed file may grow this many times over, once it has passed `expansionGrace` bytes. */
   expansion: 500,

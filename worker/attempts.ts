@@ -8,8 +8,9 @@ import {
   standingOf,
   takeLease,
 } from '../infra/catalog/decisions.ts';
-import type { Guess } from '../jobs/errors.ts';
-import { explain, guessIn, hasCode, UnionyardError } from '../jobs/errors.ts';
+import { explain, hasCode, UnionyardError } from '../jobs/errors.ts';
+import type { Guess } from '../jobs/guesses.ts';
+import { surpriseIn } from '../jobs/guesses.ts';
 import { isPublishing, type Outcome } from '../jobs/records/run-record.ts';
 import { durationInWords } from '../jobs/wording.ts';
 import type { Progress } from './execution/progress.ts';
@@ -43,7 +44,8 @@ export interface Attempt {
 /** How often a run starts over at once: when an input changes under it, and when another run takes its version. */
 const MOST_RESTARTS = { input_changed: 5, overtaken: 100 };
 const SURPRISES: Record<Guess, string> = {
-  types: "A value does not fit the type that its column's first rows showed, so every value is looked at first.",
+  sample: "A value does not fit the type that its column's first rows showed, so the types are settled again.",
+  types: 'A second value does not fit its type, so every value is looked at first.',
   cuts: 'A file was cut inside a quoted cell, so it is read through to find where its rows start.',
   splice: 'The files cannot be copied as they are.',
 };
@@ -116,7 +118,8 @@ export async function withAttempts(
           );
       } catch (cause) {
         const error = explain(signal.aborted ? signal.reason : cause);
-        const wrong = guessIn(error);
+        const surprise = surpriseIn(error);
+        const wrong = surprise && inspections.learn(surprise, open?.wrong ?? []);
         if (wrong && open?.wrong.includes(wrong))
           throw new UnionyardError('internal', `A guess about ${wrong} failed although none was made.`);
         if (open) failed = { plan: open.open, wrong };

@@ -3,7 +3,7 @@ import { toOutput, toUnion, type Union } from '../jobs/definition/job.ts';
 import { validJob } from '../jobs/definition/job-rules.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
 import { withSources } from '../jobs/definition/query.ts';
-import type { Guess } from '../jobs/errors.ts';
+import type { Guess } from '../jobs/guesses.ts';
 import { verdictOf } from '../jobs/mapping/shape.ts';
 import type { DatasetView, PlanReport } from '../jobs/records/reports.ts';
 import { momentAt } from '../jobs/time/moment.ts';
@@ -11,13 +11,14 @@ import { typeName } from '../jobs/types/column-type.ts';
 import { Progress } from './execution/progress.ts';
 import { type RunStage, stagesOf } from './execution/stages.ts';
 import { bytesOf } from './execution/units.ts';
-import { expandTables } from './inputs/expand-tables.ts';
-import { type Report, resolve } from './inputs/resolve.ts';
+import { statedRows } from './formats/inspection.ts';
 import { Inspections } from './planning/inspections.ts';
 import { pack, partitionsFor } from './planning/partition.ts';
 import { makePlan, type Plan } from './planning/plan.ts';
 import { prepare } from './planning/prepare.ts';
 import type { RunServices } from './services.ts';
+import { expandTables } from './sources/expand-tables.ts';
+import { type Report, resolve } from './sources/resolve.ts';
 
 export interface RehearsalOptions {
   at: number;
@@ -127,7 +128,7 @@ export function planReport(definition: Definition, { union, plan, report }: Rehe
       bytes: sum(files, (file) => file.size),
     })),
     partitions: Math.max(1, pack(pieces, partitionsFor(bytesOf(pieces), plan.sizing)).length),
-    certain: plan.certainty.firm,
+    certain: plan.certain,
     conflicts: [
       ...[...new Map(report.problems.map((problem) => [problem.message, problem.toJSON()])).values()],
       ...plan.findings.conflicts,
@@ -166,17 +167,14 @@ export async function describeDataset(
   const missing = report.problems.find((problem) => problem.code === 'not_found');
   if (missing) throw missing;
   const files = plan.sources.flatMap((source) => source.files);
-  const formats = unique(files.map((file) => file.format.kind)).filter((kind) => kind !== 'empty');
+  const formats = unique(files.flatMap((file) => file.format?.kind ?? []));
   return {
     name,
     kind: 'plain',
     location,
     files: files.length,
     bytes: sum(files, (file) => file.size),
-    rows:
-      formats.includes('csv') || report.problems.length > 0
-        ? null
-        : sum(files, (file) => sum(file.groups, (group) => group.rows)),
+    rows: report.problems.length > 0 ? null : (statedRows(files) ?? null),
     format: formats.sort().join(' and '),
     version: null,
     job: null,

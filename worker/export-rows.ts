@@ -4,22 +4,25 @@ import { dirname } from 'node:path';
 import { sweepScratch, withScratch } from '../infra/scratch.ts';
 import type { Content } from '../infra/store/store.ts';
 import type { Output, Union } from '../jobs/definition/job.ts';
-import type { Guess } from '../jobs/errors.ts';
-import { guessIn, hasCode } from '../jobs/errors.ts';
+import { hasCode } from '../jobs/errors.ts';
+import { inWords } from '../jobs/file-findings.ts';
+import type { Guess } from '../jobs/guesses.ts';
+import { surpriseIn } from '../jobs/guesses.ts';
 import { NO_OUTCOME, type Outcome } from '../jobs/records/run-record.ts';
 import { iso, shifted } from '../jobs/time/time-range.ts';
 import { balance, bounded, rejectsNotice } from './execution/balance.ts';
 import { execute } from './execution/execute.ts';
 import type { Progress } from './execution/progress.ts';
 import { stagesOf } from './execution/stages.ts';
-import { expandTables } from './inputs/expand-tables.ts';
-import { type Report, resolve } from './inputs/resolve.ts';
-import { withStableFiles } from './inputs/stable-files.ts';
-import { CsvJoin, joinParts } from './join-parts.ts';
+import { Join } from './formats/join.ts';
+import { formatOf, OUTPUT_FORMATS } from './formats/registry.ts';
 import { Inspections } from './planning/inspections.ts';
 import { assertSound, makePlan } from './planning/plan.ts';
 import { publishRejects } from './run.ts';
 import type { RunServices } from './services.ts';
+import { expandTables } from './sources/expand-tables.ts';
+import { type Report, resolve } from './sources/resolve.ts';
+import { withStableFiles } from './sources/stable-files.ts';
 
 export interface ExportRequest {
   union: Union;
@@ -57,9 +60,9 @@ export function exportRows(
         await deliver(await content());
         return outcome;
       } catch (error) {
-        const guess = guessIn(error);
-        if (guess) wrong.push(guess);
-        if (!(guess || hasCode(error, 'input_changed')) || plan === MOST_RESTARTS) throw error;
+        const surprise = surpriseIn(error);
+        if (surprise) wrong.push(inspections.learn(surprise, wrong));
+        if (!(surprise || hasCode(error, 'input_changed')) || plan === MOST_RESTARTS) throw error;
       }
     }
   });
@@ -106,16 +109,17 @@ async function writeParts(
   const isPlain = plan.feeds.every(({ origin, filters }) => origin.kind === 'source' && filters.length === 0);
   const whole =
     !wrong.includes('splice') &&
-    output.format === 'parquet' &&
     isPlain &&
-    plan.sources.every(({ pieces }) => pieces.every(({ file }) => file.format.kind === 'parquet'));
-  const joining = output.format === 'csv' && request.folder ? new CsvJoin(folder) : undefined;
+    plan.sources.every(({ pieces }) =>
+      pieces.every(({ file }) => formatOf(file).splicing && file.format.kind === output.format),
+    );
+  const joining = new Join(folder, OUTPUT_FORMATS[output.format].join, request.folder !== undefined);
   const executed = await execute(
     whole ? { ...plan, sizing: { ...plan.sizing, leastBytes: Infinity } } : plan,
-    { union, to: { folder, whole }, written: joining?.add },
+    { union, to: { folder, whole }, written: (name) => joining.add(name) },
     stage,
     progress,
-  ).finally(() => joining?.settled());
+  ).finally(() => joining.finish().catch(() => {}));
   const counts = balance(plan, executed);
   await publishRejects(
     {
@@ -135,15 +139,10 @@ async function writeParts(
     ...rejectsNotice(counts.sources, union.errorsInto),
     ...plan.findings.notices.map((notice) => notice.message),
     ...report.notices,
-    ...executed.results.flatMap((result) => result.notices),
+    ...inWords(executed.results.flatMap((result) => result.notices)),
   ];
   return {
     outcome: { ...NO_OUTCOME, ...counts, location: file ?? null, notices: bounded(notices) },
-    content: () =>
-      joining?.content() ??
-      joinParts(
-        output.format,
-        executed.made.map(({ part }) => `${folder}/${part.name}`),
-      ),
+    content: async () => ({ file: await joining.finish() }),
   };
 }

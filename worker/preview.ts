@@ -5,9 +5,6 @@ import type { Preview } from '../jobs/records/reports.ts';
 import { typeName } from '../jobs/types/column-type.ts';
 import { type RehearsalOptions, rehearse } from './describe.ts';
 import { numbered, streamsOf, unitsOf } from './execution/units.ts';
-import { canBeCut, firstRecords } from './inputs/csv-cuts.ts';
-import { bodyOf, isRow, rowsOf } from './inputs/csv-records.ts';
-import { whereNow } from './inputs/inspect.ts';
 import type { SizedPiece } from './planning/pieces.ts';
 import { assertSound } from './planning/plan.ts';
 import type { RunServices } from './services.ts';
@@ -17,28 +14,9 @@ const ROWS_SHOWN = 60;
 const FILES_READ = 3;
 
 /** The first rows of a piece, as a piece that costs next to nothing to read. */
-async function headOf(
-  piece: SizedPiece,
-  { catalog: { store } }: RunServices,
-  signal: AbortSignal,
-): Promise<SizedPiece> {
-  const { file, groups } = piece;
-  const small = { ...piece, bytes: 1, weight: 1, range: undefined };
-  if (file.format.kind !== 'csv')
-    return groups ? { ...small, groups: { ...groups, before: groups.from + 1, all: false }, take: ROWS_READ } : small;
-  const csv = { ...(await whereNow(store, file)), format: file.format };
-  if (canBeCut(csv)) return { ...small, range: await firstRecords(store, csv, ROWS_READ, signal) };
-  const cells: (string | null)[][] = [];
-  for await (const records of rowsOf(bodyOf(store, csv, signal), csv, csv.format.layout.firstLine)) {
-    cells.push(
-      ...records
-        .filter((record) => csv.format.own || isRow(record, csv.format.layout))
-        .slice(0, ROWS_READ - cells.length)
-        .map((record) => record.cells),
-    );
-    if (cells.length === ROWS_READ) break;
-  }
-  return { ...small, file: { ...file, format: { kind: 'rows', cells } } };
+function headOf({ groups, ...piece }: SizedPiece): SizedPiece {
+  const first = groups && { ...groups, before: groups.from + 1, all: false };
+  return { ...piece, bytes: 1, weight: 1, range: undefined, groups: first, take: ROWS_READ, guesses: undefined };
 }
 
 /** The result that the first rows of each source would give. It is a sample: filters and operations see no others. */
@@ -49,18 +27,14 @@ export async function preview(
 ): Promise<Preview> {
   const { plan, report, stage } = await rehearse({ ...definition, target: undefined }, services, options);
   assertSound(report, plan);
-  const pieces = await Promise.all(
-    plan.sources.map((source) => {
-      const firsts = source.pieces.filter((piece, at) => piece.file.location !== source.pieces[at - 1]?.file.location);
-      return Promise.all(firsts.slice(0, FILES_READ).map((piece) => headOf(piece, services, options.signal)));
-    }),
-  );
-  const certainty = { firm: true, proven: true };
+  const pieces = plan.sources.map((source) => {
+    const firsts = source.pieces.filter((piece, at) => piece.file.location !== source.pieces[at - 1]?.file.location);
+    return firsts.slice(0, FILES_READ).map(headOf);
+  });
   const execution = {
     pieces,
     badRows: 'skip' as const,
     sizing: { ...plan.sizing, leastBytes: Infinity },
-    certainty,
     stage,
     counted: [],
   };
@@ -78,7 +52,7 @@ export async function preview(
   } as const;
   const results = await stage(
     'preview',
-    feeds.map((units) => ({ streams: streamsOf(numbered(units)), types, sink, ...certainty })),
+    feeds.map((units) => ({ streams: streamsOf(numbered(units)), types, sink })),
   );
   return {
     columns: plan.columns.map(({ name, type }) => ({ name, type: typeName(type) })),

@@ -1,12 +1,12 @@
 import type { Catalog } from '../infra/catalog/catalog.ts';
+import { digestOf } from '../infra/catalog/digest.ts';
 import { sameSelection, selectionOf } from '../infra/catalog/selections.ts';
 import { groupBy } from '../jobs/collections.ts';
 import { DEFAULTS, type Job, type Union } from '../jobs/definition/job.ts';
 import type { Batch, Selection } from '../jobs/records/version.ts';
 import type { Moment } from '../jobs/time/time-range.ts';
-import { digestOf } from './inputs/inspect.ts';
-import type { ResolvedFile } from './inputs/inspection.ts';
 import type { JobRequest } from './planning/prepare.ts';
+import type { ResolvedFile } from './sources/resolved-file.ts';
 import { continued, recognise } from './targets/deliveries.ts';
 import { inputNameOf } from './targets/input-records.ts';
 import type { TaskResult } from './tasks/task.ts';

@@ -8,9 +8,9 @@ import { datasetNameSchema, isSegment } from '../../jobs/definition/dataset-name
 import { UnionyardError } from '../../jobs/errors.ts';
 import { bytesInWords, count, listed, quoted } from '../../jobs/wording.ts';
 import { describeDataset } from '../../worker/describe.ts';
-import { findFiles } from '../../worker/inputs/find-files.ts';
-import { TableFolders } from '../../worker/inputs/table-folders.ts';
 import { localServices } from '../../worker/services.ts';
+import { findFiles } from '../../worker/sources/find-files.ts';
+import { TableFolders } from '../../worker/sources/table-folders.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { type JsonFlag, present, tell } from '../terminal/output.ts';
 import { facts, table, timeInWords } from '../terminal/table.ts';

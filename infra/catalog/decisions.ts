@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Failure, Guess } from '../../jobs/errors.ts';
+import type { Failure } from '../../jobs/errors.ts';
+import type { Guess } from '../../jobs/guesses.ts';
 import type { Outcome } from '../../jobs/records/run-record.ts';
 import { isKept, type Version } from '../../jobs/records/version.ts';
 import { getJson, jsonBytes } from '../store/store.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isDateFormat } from '../csv/date-formats.ts';
+import { isDateFormat, overlap, statedFormats } from '../cells/date-formats.ts';
 import { isInstant, ROLLING } from '../time/time-range.ts';
 import { parseType, TYPE_NAMES } from '../types/column-type.ts';
 import { datasetNameSchema } from './dataset-name.ts';
@@ -53,11 +53,34 @@ function isEncoding(label: string): boolean {
 export const csvSchema = z.strictObject({
   delimiter: delimiter.optional(),
   encoding: z.string().refine(isEncoding, 'must be an encoding such as utf-8, windows-1252 or shift_jis').optional(),
-  dateFormat: dateFormat.optional(),
-  header: z.union([z.boolean(), z.int().min(1).max(10_000)], 'must be false or a line number').optional(),
+  dateFormat: z
+    .union([dateFormat, z.array(dateFormat).min(1).max(20)])
+    .refine((stated) => !overlap(statedFormats(stated)), 'has two formats that would read one date in two ways')
+    .optional()
+    .describe('One format, or several that are tried in order'),
+  header: z.union([z.boolean(), z.int().min(1).max(10_000)], 'must be true, false or a line number').optional(),
   decimal: decimalMark.optional(),
   nulls: z.array(z.string()).max(100).optional().describe('Cells that mean null, in every column'),
-  quotes: z.boolean().optional().describe('false: quotes are ordinary characters'),
+  quotes: z
+    .boolean()
+    .optional()
+    .describe('false: quotes are ordinary characters. true: they are meant, whatever they enclose'),
+  escape: z
+    .literal('backslash')
+    .optional()
+    .describe('A backslash stands before a quote within quotes, as Spark writes'),
+  shortRows: z.literal('pad').optional().describe('Cells that are missing at the end of a row are null'),
+  comment: z
+    .string()
+    .regex(/^[^"\r\n]{1,10}$/, 'must be a few characters, such as "#"')
+    .optional()
+    .describe('Lines that start with this are passed over'),
+  footer: z
+    .int()
+    .min(0)
+    .max(1000)
+    .optional()
+    .describe('This many lines at the end, not counting empty ones, are passed over'),
 });
 export type CsvOptions = z.infer<typeof csvSchema>;
 

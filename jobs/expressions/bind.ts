@@ -1,5 +1,4 @@
-import { readNumber } from '../csv/number-formats.ts';
-import { profileOf } from '../csv/profile.ts';
+import { profileOf } from '../cells/profiler.ts';
 import type { Value } from '../mapping/flow.ts';
 import {
   BOOLEAN,
@@ -90,7 +89,7 @@ export function bind(node: Syntax, column: (name: string) => Value): Value {
 }
 
 function numberConstant(text: string): Value | undefined {
-  const facts = readNumber(text, '.');
+  const facts = profileOf([text.replace(/^\+/, '').replace(/^(-?)0+(?=\d)/, '$1')], { decimal: '.' }).numbers['.'];
   if (!facts || /[^\d.e+-]/i.test(text)) return undefined;
   if (facts.whole + facts.scale > MOST_DIGITS) return constant(text, DOUBLE);
   return constant(

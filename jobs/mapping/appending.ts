@@ -1,4 +1,4 @@
-import type { Reading } from '../csv/reading.ts';
+import type { Reading } from '../cells/reading.ts';
 import { type ColumnType, isNumeric, sameType } from '../types/column-type.ts';
 import { mergeTypes } from '../types/merge-types.ts';
 import { familyOf } from './claims.ts';

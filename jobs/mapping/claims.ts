@@ -1,6 +1,7 @@
-import type { NumberFacts } from '../csv/number-formats.ts';
-import { type Example, type Profile, type Sign, widest } from '../csv/profile.ts';
-import type { Interpretation } from '../csv/reading.ts';
+import type { NumberFacts } from '../cells/number-values.ts';
+import { widest } from '../cells/number-values.ts';
+import type { Example, Profile, Sign } from '../cells/profile.ts';
+import type { Interpretation } from '../cells/reading.ts';
 import {
   BOOLEAN,
   type ColumnType,
@@ -19,6 +20,7 @@ import {
   TEXT,
 } from '../types/column-type.ts';
 import { mergeTypes } from '../types/merge-types.ts';
+import { roundedId } from './rounded-ids.ts';
 
 /** Where a claim comes from: a source and its file, and the column's place in that file. */
 export interface Claimant {
@@ -31,6 +33,8 @@ export interface Claimant {
 
 export interface Cells extends Claimant, Interpretation {
   kind: 'cells';
+  /** Its name in the file. */
+  column?: string | undefined;
   profile: Profile;
 }
 
@@ -46,6 +50,7 @@ export type Claim =
 export type Reason = { claim: Cells; example: Example } & (
   | { kind: 'value' }
   | { kind: 'earlier' }
+  | { kind: 'rounded' }
   | { kind: 'doubt'; about: 'decimal' | 'dateFormat'; against?: Example | undefined }
 );
 
@@ -160,6 +165,12 @@ function infer(
   }
 
   if (earlier.length === 0 && !shown('plainNumber')) return { type: TEXT, inferred: true };
+  // `(3)` or `12-` among whole numbers is more likely a note or a code than an amount.
+  const isAmount =
+    earlier.length > 0 || (['point', 'comma', 'pointOrGroup', 'commaOrGroup', 'grouped'] as const).some(shown);
+  if (shown('accounting') && !isAmount) return text(shown('accounting'));
+  const rounded = earlier.every(({ type }) => isExact(type) && digitsOf(type).scale === 0) && roundedId(cells);
+  if (rounded) return text({ kind: 'rounded', ...rounded });
   const numbers = [
     ...cells.flatMap(({ profile, reading }) => profile.numbers[reading.mark ?? '.'] ?? []),
     ...earlier.map(({ type, whole }): NumberFacts => {

@@ -87,7 +87,6 @@ export function declareTypes(
   const fields = shape.fields.map((field, at): Field => {
     const type = types.get(at);
     if (type) findings.reviewReading(field, type);
-    if (type) findings.reviewHeads(field, type);
     if (type && isZoned(type) && field.claims.some(lacksZone))
       findings.notice(`${field.name} is declared timestamptz, so its times that have no zone are taken as UTC.`, {
         column: field.name,

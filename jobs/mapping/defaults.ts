@@ -1,4 +1,4 @@
-import { profileOf } from '../csv/profile.ts';
+import { profileOf } from '../cells/profiler.ts';
 import { literalText } from '../definition/literal.ts';
 import type { Literal } from '../definition/source-schema.ts';
 import { must } from '../errors.ts';

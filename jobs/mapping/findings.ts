@@ -1,19 +1,24 @@
+import type { Example } from '../cells/profile.ts';
 import { groupBy } from '../collections.ts';
-import type { Example } from '../csv/profile.ts';
 import type { Finding } from '../records/reports.ts';
 import { type ColumnType, DOUBLE, isNumeric, isTemporal, typeName } from '../types/column-type.ts';
 import { jobLine, listed, quoted } from '../wording.ts';
-import type { Claim, Reason } from './claims.ts';
+import type { Cells, Claim, Reason } from './claims.ts';
 import { type Field, verdictOf } from './shape.ts';
+import { booleanHint, shortYearHint } from './spelling-hints.ts';
+
+function firstText(cells: Cells[]): Reason | undefined {
+  const claim = cells.find(({ profile }) => profile.signs.text);
+  const example = claim?.profile.signs.text;
+  return claim && example && { kind: 'value', claim, example };
+}
 
 /** Collects what stands in a job's way and what its author should know, so that all of it is said at once. */
 export class Findings {
   readonly conflicts: Finding[] = [];
   readonly notices: Finding[] = [];
   /** Values that a message quotes without a line. Whoever can read the files finds the lines and maps again. */
-  readonly unplaced: { file: string; at: number; example: Example }[] = [];
-  /** Columns that were taken for text at their first words, but must give numbers or dates. They need a full look. */
-  readonly cutShort: { file: string; at: number }[] = [];
+  readonly unplaced: { file: string; example: Example }[] = [];
   /** A type hangs on a doubt that cells not yet seen might lift. */
   doubtful = false;
   readonly #lookups = new Map<string, { key: string; column: string; found: boolean; complaints: string[] }>();
@@ -57,7 +62,7 @@ export class Findings {
   review(field: Field): void {
     const { clash, reason, type, inferred, open, misfit } = verdictOf(field);
     if (clash) this.#clash(field.name, clash);
-    if (reason) this.notice(`${field.name} is text, because ${this.#because(reason)}`, { column: field.name });
+    if (reason || (inferred && type.kind === 'text')) this.#reviewText(field, reason);
     // Cells such as NA, 1e5 or 01/02/2024 are text on their own, and typed beside others.
     const undecided = reason
       ? reason.kind === 'doubt' && !reason.against
@@ -68,17 +73,32 @@ export class Findings {
     if (inferred && isNumeric(type)) this.#reviewExponents(field);
   }
 
-  reviewHeads({ claims }: Field, type: ColumnType): void {
-    if (!isNumeric(type) && !isTemporal(type)) return;
-    for (const claim of claims) {
-      if (claim.kind !== 'cells' || claim.at === undefined || claim.profile.typed > 0) continue;
-      if (/^[^\d+]/.test(claim.profile.signs.text?.value ?? '')) this.cutShort.push({ file: claim.file, at: claim.at });
-    }
+  /** Says why a column is text, if it looked typed or an option would give it a type. */
+  #reviewText({ name, claims }: Field, known: Reason | undefined): void {
+    const cells = claims.filter((claim) => claim.kind === 'cells');
+    const reason = known ?? firstText(cells);
+    if (!reason) return;
+    const hint =
+      reason.kind === 'value' ? (booleanHint(name, cells) ?? shortYearHint(reason.example.value, cells)) : undefined;
+    if (!known && !hint) return;
+    const isAlone = !known && cells.every(({ profile }) => profile.typed === 0);
+    const cause = isAlone
+      ? `it holds values such as ${quoted(reason.example.value)} in ${reason.claim.file}.`
+      : this.#because(reason);
+    const advice =
+      reason.kind === 'rounded' ? `If these are measurements, add "${jobLine('types', name, 'double')}".` : hint;
+    this.notice(`${name} is text, because ${cause}${advice ? ` ${advice}` : ''}`, { column: name });
+  }
+
+  roundedRows(name: string, claim: Cells, example: Example): void {
+    this.notice(
+      `${name} holds whole numbers, so a value that has lost digits is a bad row: ${this.#because({ kind: 'rounded', claim, example })} Add "${jobLine('types', name, 'text')}" to keep every value.`,
+      { column: name, fix: { kind: 'type', column: name, type: 'text' } },
+    );
   }
 
   #misfit(field: Field, type: ColumnType, reason: Reason): void {
     const { name } = field;
-    this.reviewHeads(field, type);
     // Cells not yet seen might settle the doubt.
     if (reason.kind === 'doubt') this.doubtful = true;
     this.notice(
@@ -138,13 +158,15 @@ export class Findings {
   }
 
   #because(reason: Reason): string {
-    const { file, at } = reason.claim;
+    const { file } = reason.claim;
     const placed = (example: Example) => {
-      if (example.line === undefined && at !== undefined) this.unplaced.push({ file, at, example });
+      if (example.line === undefined && example.after) this.unplaced.push({ file, example });
       return `${quoted(example.value)} in ${file}${example.line === undefined ? '' : ` line ${example.line}`}`;
     };
     if (reason.kind === 'earlier')
       return `the dataset's earlier rows hold it as text. Dates such as ${placed(reason.example)} stay as they are written.`;
+    if (reason.kind === 'rounded')
+      return `${placed(reason.example)} looks like an id that a spreadsheet has rounded. Only a new export, with the column as text, brings its digits back.`;
     if (reason.kind === 'value') return `${placed(reason.example)} does not fit the type of its other values.`;
     const against = reason.against && ` is written another way than ${placed(reason.against)}`;
     if (reason.about === 'decimal') {

@@ -1,4 +1,4 @@
-import type { Reading } from '../csv/reading.ts';
+import type { Reading } from '../cells/reading.ts';
 import type { OPERATIONS } from '../definition/source-schema.ts';
 import type { AggregateName } from '../expressions/functions.ts';
 import type { TimeRange } from '../time/time-range.ts';

@@ -1,18 +1,12 @@
-import { unique } from '../collections.ts';
-import { type DayOrder, dayOrderOf, KNOWN_FORMATS } from '../csv/date-formats.ts';
-import type { DecimalMark } from '../csv/number-formats.ts';
-import type { Profile } from '../csv/profile.ts';
-import { OPEN_DATE, OPEN_NUMBER, OPEN_POINT, type Reading } from '../csv/reading.ts';
+import { type DayOrder, dayOrderOf, KNOWN_FORMATS, statedFormats, statedOrder } from '../cells/date-formats.ts';
+import type { DecimalMark, Profile } from '../cells/profile.ts';
+import type { Ambiguity, Reading } from '../cells/reading.ts';
+import { only, unique } from '../collections.ts';
 import type { CsvOptions } from '../definition/source-schema.ts';
 import type { Habits, InputFile, SourceInput, SourceMemory } from './inputs.ts';
 
-/** The one thing that all of these are, if there is one. */
-export function only<T>(items: readonly T[]): T | undefined {
-  return new Set(items).size === 1 ? items[0] : undefined;
-}
-
 /** The columns of a file that hold numbers or dates, a stray word or two aside. */
-const typedProfiles = ({ columns }: InputFile): Profile[] =>
+export const typedProfiles = ({ columns }: InputFile): Profile[] =>
   columns.flatMap((column) =>
     column.kind === 'cells' && column.profile.typed >= column.profile.untyped ? [column.profile] : [],
   );
@@ -23,9 +17,17 @@ function markShown({ signs }: Profile): DecimalMark[] {
   return [signs.point ? '.' : ','];
 }
 
-function orderShown({ signs }: Profile): DayOrder[] {
+export function orderShown({ signs }: Profile): DayOrder[] {
   if (Boolean(signs.dmy) === Boolean(signs.mdy)) return [];
   return [signs.dmy ? 'dmy' : 'mdy'];
+}
+
+export const marksOf = (file: InputFile): DecimalMark[] => unique(typedProfiles(file).flatMap(markShown));
+
+/** What stands between day and month, where both are numbers. */
+export function dateSeparators(profiles: Profile[]): string[] {
+  const formats = profiles.flatMap((profile) => profile.formats.filter(dayOrderOf));
+  return unique(formats.flatMap((format) => /%-?[dm]([^%])/.exec(format)?.[1] ?? []));
 }
 
 /** What was remembered of the files with this delimiter. */
@@ -38,12 +40,15 @@ export function rememberedHabits(memory: SourceMemory | undefined, delimiter: st
 export function habitsOf({ files, memory }: SourceInput): Habits[] {
   const delimiters = unique([...(memory?.habits ?? []), ...files].flatMap(({ delimiter }) => delimiter ?? []));
   return delimiters.map((delimiter) => {
-    const { marks, dayOrders } = rememberedHabits(memory, delimiter);
+    const { marks, dayOrders, dateSeparators: earlier = [] } = rememberedHabits(memory, delimiter);
     const profiles = files.filter((file) => file.delimiter === delimiter).flatMap(typedProfiles);
+    const ordered = profiles.filter((profile) => orderShown(profile).length > 0);
+    const separators = unique([...earlier, ...dateSeparators(ordered)]);
     return {
       delimiter,
       marks: unique([...marks, ...profiles.flatMap(markShown)]),
       dayOrders: unique([...dayOrders, ...profiles.flatMap(orderShown)]),
+      ...(separators.length > 0 && { dateSeparators: separators }),
     };
   });
 }
@@ -63,23 +68,24 @@ function markOf({ marks, delimiter }: Habits): DecimalMark | undefined {
  */
 export function readingOfEarlierText(sources: Spelling[], verbatim: boolean): Reading {
   const mark = only(sources.flatMap(({ csv, memory }) => csv.decimal ?? memory?.habits?.map(markOf) ?? []));
-  const format = only(sources.flatMap(({ csv }) => csv.dateFormat ?? []));
+  const stated = unique(sources.map(({ csv }) => statedFormats(csv.dateFormat).join('\n')).filter(Boolean));
+  const formats = only(stated)?.split('\n') ?? [];
   const order = only(
     sources.flatMap(({ csv, memory }) => {
-      if (csv.dateFormat) return dayOrderOf(csv.dateFormat);
+      if (csv.dateFormat) return statedOrder(statedFormats(csv.dateFormat));
       return memory?.habits?.map(({ dayOrders }) => only(dayOrders)) ?? [];
     }),
   );
   const known = KNOWN_FORMATS.filter((each) => !order || [order, undefined].includes(dayOrderOf(each)));
-  const open = order ? [] : [OPEN_DATE];
-  if (!mark) open.push(OPEN_NUMBER);
-  if (mark === ',' && !verbatim) open.push(OPEN_POINT);
+  const open: Ambiguity[] = order ? [] : ['date'];
+  if (!mark) open.push('number');
+  if (mark === ',' && !verbatim) open.push('point');
   return {
     mark: mark ?? '.',
     eitherMark: !mark || (mark === ',' && !verbatim),
     grouped: true,
     exponent: true,
-    formats: format ? unique([format, ...known]) : known,
+    formats: unique([...formats, ...known]),
     nulls: unique(sources.flatMap(({ csv }) => csv.nulls ?? [])),
     open,
   };

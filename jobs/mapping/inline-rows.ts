@@ -1,6 +1,6 @@
+import { profileOf } from '../cells/profiler.ts';
+import { interpretColumns } from '../cells/reading.ts';
 import { unique } from '../collections.ts';
-import { profileOf } from '../csv/profile.ts';
-import { interpretColumns } from '../csv/reading.ts';
 import { literalText } from '../definition/literal.ts';
 import type { Literal } from '../definition/source-schema.ts';
 import { must } from '../errors.ts';

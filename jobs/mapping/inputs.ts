@@ -1,7 +1,6 @@
-import type { DayOrder } from '../csv/date-formats.ts';
-import type { DecimalMark } from '../csv/number-formats.ts';
-import type { Profile } from '../csv/profile.ts';
-import type { Reading } from '../csv/reading.ts';
+import type { DayOrder } from '../cells/date-formats.ts';
+import type { DecimalMark, Profile } from '../cells/profile.ts';
+import type { Reading } from '../cells/reading.ts';
 import type { ColumnType } from '../types/column-type.ts';
 
 /** A column of one file, as inspection found it. */
@@ -42,6 +41,8 @@ export interface Habits {
   delimiter: string;
   marks: DecimalMark[];
   dayOrders: DayOrder[];
+  /** What stood between day and month in the dates that showed those orders. */
+  dateSeparators?: string[] | undefined;
 }
 
 /** What a version remembers about a source, for when its earlier files are gone. */

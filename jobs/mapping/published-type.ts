@@ -1,4 +1,4 @@
-import type { Sign } from '../csv/profile.ts';
+import type { Sign } from '../cells/profile.ts';
 import { type ColumnType, isZoned } from '../types/column-type.ts';
 import { type Cells, type Claim, FAMILIES, familyOf, type Reason, settle, type Verdict } from './claims.ts';
 

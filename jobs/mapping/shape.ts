@@ -1,3 +1,4 @@
+import { cleanName } from '../cells/column-names.ts';
 import { constant } from '../expressions/bind.ts';
 import type { Moment } from '../time/time-range.ts';
 import { type ColumnType, sameType, TEXT } from '../types/column-type.ts';
@@ -61,7 +62,7 @@ export function wantOwn(shape: Shape, field: number, { findings }: Context): Wan
 
 /** The place of the exact name or else, when only one fits, of the name in another letter case. */
 export function findField(fields: readonly { name: string }[], name: string): number {
-  const wanted = name.trim().normalize();
+  const wanted = cleanName(name);
   const exact = fields.findIndex((field) => field.name === name || field.name === wanted);
   if (exact >= 0) return exact;
   const alike = fields.flatMap((field, at) => (field.name.toLowerCase() === wanted.toLowerCase() ? [at] : []));

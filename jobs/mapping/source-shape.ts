@@ -1,14 +1,18 @@
-import { groupBy } from '../collections.ts';
-import { type Profile, profileOf } from '../csv/profile.ts';
-import { dayOrderIn, interpretColumns } from '../csv/reading.ts';
+import { cleanName } from '../cells/column-names.ts';
+import type { Profile } from '../cells/profile.ts';
+import { currencyOf, profileOf } from '../cells/profiler.ts';
+import { dayOrderIn, interpretColumns } from '../cells/reading.ts';
+import { groupBy, only, unique } from '../collections.ts';
 import type { CsvOptions } from '../definition/source-schema.ts';
 import { must } from '../errors.ts';
 import { constant } from '../expressions/bind.ts';
-import { TEXT } from '../types/column-type.ts';
+import { digitsOf, isExact, TEXT } from '../types/column-type.ts';
 import type { Claim } from './claims.ts';
+import { borrowedDayOrders } from './day-orders.ts';
 import type { Value } from './flow.ts';
-import { habitsOf, only, rememberedHabits } from './habits.ts';
+import { habitsOf, rememberedHabits } from './habits.ts';
 import type { FileColumn, InputFile, Slot, SourceInput, SourceMemory } from './inputs.ts';
+import { roundedExample, roundedId } from './rounded-ids.ts';
 import { type Context, type Field, type Shape, typeOfWant, type Want } from './shape.ts';
 
 export interface SourceMapping {
@@ -63,16 +67,17 @@ export function mapSource(
     findings.notice(
       `${name} has dates with the day first and dates with the month first. Each column of each file is read in the order that its own dates show.`,
     );
+  const dayOrders = borrowedDayOrders(input);
   const unreadable = new Map<number, string>();
   const slots = input.files.map((file) => {
     const profiles = file.columns.map(profileOfColumn);
     const delimiter = file.delimiter ?? ',';
     const earlier = rememberedHabits(input.memory, delimiter);
-    const { marks, dayOrders } = habits.find((each) => each.delimiter === delimiter) ?? earlier;
+    const { marks } = habits.find((each) => each.delimiter === delimiter) ?? earlier;
     const readings = interpretColumns(profiles, {
       ...csv,
       delimiter,
-      dayOrder: earlier.dayOrders.length > 0 ? only(dayOrders) : shown,
+      dayOrder: dayOrders.get(file),
       mark: earlier.marks.length > 0 ? only(marks) : undefined,
       commaBeside: file.columns.map((column) => earlier.marks.includes(',') || commas.has(habitKey(file, column))),
     });
@@ -85,7 +90,7 @@ export function mapSource(
         unreadable.set(place, `${column.name} in ${file.label} ${column.why}`);
         continue;
       }
-      const cells = { kind: 'cells', profile: must(profiles[at]), ...must(readings[at]) } as const;
+      const cells = { kind: 'cells', column: column.name, profile: must(profiles[at]), ...must(readings[at]) } as const;
       const [slot, claim] = slotAndClaim(column, at, cells, name, file);
       own[place] = slot;
       fields[place]?.claims.push(claim);
@@ -97,6 +102,8 @@ export function mapSource(
     if (want.field === 'source') return constant(name, TEXT);
     if (want.field === 'file') return { kind: 'file', type: TEXT };
     const column = must(fields[want.field]).name;
+    refuseRoundedIds(must(fields[want.field]), want, findings);
+    if (want.forced) allowCurrency(must(fields[want.field]));
     const why = unreadable.get(want.field);
     if (why) findings.conflict(`${why}. Leave it out with "exclude", or write the file with another type.`, { column });
     return {
@@ -123,14 +130,33 @@ export function mapSource(
   };
 }
 
-/** Names that differ in letter case are one column, unless some list has both. */
+/** Where a column of ids must give whole numbers, a cell that has lost digits fits no type, and so is a bad row. */
+function refuseRoundedIds({ name, claims }: Field, { type, forced }: Want, findings: Context['findings']): void {
+  if (!isExact(type) || digitsOf(type).scale > 0) return;
+  const cells = claims.filter((claim) => claim.kind === 'cells');
+  if (!forced && !roundedId(cells)) return;
+  const rounded = cells.filter(roundedExample);
+  // A claim shares its reading with the slot that its file is read by.
+  for (const { reading } of rounded) reading.open = unique([...(reading.open ?? []), 'rounded' as const]);
+  const [claim] = rounded;
+  if (claim) findings.roundedRows(name, claim, must(roundedExample(claim)));
+}
+
+/** Under a declared type a number may have a currency sign, if it is the column's only one. Any other makes a bad row. */
+function allowCurrency({ claims }: Field): void {
+  const cells = claims.filter((claim) => claim.kind === 'cells');
+  const [first] = cells.flatMap(({ profile }) => profile.signs.currency ?? []);
+  for (const { reading } of first ? cells : []) reading.currency = currencyOf(must(first).value);
+}
+
+/** Names that differ in letter case or in invisible characters are one column, unless some list has both. */
 export function columnKeys(lists: string[][]): (name: string) => string {
+  const looseKey = (name: string) => cleanName(name).toLowerCase();
   const apart = new Set<string>();
   for (const names of lists) {
-    for (const [lower, group] of groupBy(new Set(names), (name) => name.toLowerCase()))
-      if (group.length > 1) apart.add(lower);
+    for (const [key, group] of groupBy(new Set(names), looseKey)) if (group.length > 1) apart.add(key);
   }
-  return (name) => (apart.has(name.toLowerCase()) ? name : name.toLowerCase());
+  return (name) => (apart.has(looseKey(name)) ? name : looseKey(name));
 }
 
 function profileOfColumn(column: FileColumn): Profile {

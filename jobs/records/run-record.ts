@@ -27,7 +27,12 @@ const taskSchema = z.object({
   startedAt: z.string(),
   finishedAt: z.string().nullable(),
   rows: z.number().nullable(),
-  method: z.enum(['engine', 'splice']).nullable().describe('splice: column chunks were copied without being decoded'),
+  method: z
+    .enum(['engine', 'splice', 'convert'])
+    .nullable()
+    .describe(
+      'splice: column chunks were copied without being decoded. convert: cells were written straight to the part',
+    ),
 });
 export type TaskRecord = z.infer<typeof taskSchema>;
 

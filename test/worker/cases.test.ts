@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { ARROW, arrowFields } from '../../worker/parquet/arrow-schema.ts';
+import { ARROW, arrowFields } from '../../worker/formats/parquet/arrow-schema.ts';
 import { Bench, readParquet, sorted, sql, TINY } from '../support/in-process.ts';
 import { ROOT } from '../support/yard.mjs';
 
@@ -80,6 +80,8 @@ describe.each(readdirSync(FOLDER).filter((name) => !name.includes('.')))('%s', (
     }
     for (const word of expected.footer ?? []) expect(footerText(read.metadata)).toContain(word);
     if (expected.inputs.every((input) => input.endsWith('.parquet')))
-      expect(sorted((await bench.union({ sources: [parquet.file] })).rows)).toEqual(sorted(rows));
+      expect(sorted((await bench.union({ sources: [{ path: parquet.file, stableFor: '0s' }] })).rows)).toEqual(
+        sorted(rows),
+      );
   });
 });

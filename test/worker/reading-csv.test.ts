@@ -226,7 +226,6 @@ describe('a message that names the cause', () => {
       `a,b\n${filler('1,x\n')}1,"y\n2,z\n`,
       /f.csv line 35002: a quote is never closed.*quotes: false/,
     ],
-    ['repeated names', 'a,b,a\n1,2,3\n', /f.csv line 1: the header has "a" more than once.*header/],
     ['Latin-1', Buffer.from('a,b\n1,x\n2,K\xf6ln\n', 'latin1'), /f.csv line 3 is not UTF-8.*encoding/],
     ['Latin-1, late', Buffer.from(`a,b\n${filler('1,x\n')}2,K\xf6ln\n`, 'latin1'), /f.csv line 35002 is not UTF-8/],
     ['UTF-16 without its mark', Buffer.from('a,b\n1,2\n', 'utf16le'), /f.csv line 1 is not UTF-8.*encoding/],

@@ -1,5 +1,3 @@
-import { dayOrderOf, KNOWN_FORMATS } from '../../jobs/csv/date-formats.ts';
-import { OPEN_NUMBER, type Reading } from '../../jobs/csv/reading.ts';
 import {
   type ColumnType,
   digitsOf,
@@ -12,7 +10,7 @@ import {
   isZoned,
   sameType,
 } from '../../jobs/types/column-type.ts';
-import { cellBranches } from './cell-sql.ts';
+import { cellBranches, PLAIN_READING } from './cell-sql.ts';
 import { rendered } from './render-sql.ts';
 import {
   ALWAYS,
@@ -26,14 +24,6 @@ import {
   literal,
   tryCast,
 } from './sql.ts';
-
-/** How text that is no CSV cell is read: only in ways that leave no doubt. */
-const PLAIN: Reading = {
-  mark: '.',
-  grouped: false,
-  exponent: true,
-  formats: KNOWN_FORMATS.filter((format) => !dayOrderOf(format)),
-};
 
 /** Converts a typed value to another type. A value that would change meets no branch. */
 export function convertBranches(sql: string, from: ColumnType, to: ColumnType, forced = false, depth = 0): Branches {
@@ -61,10 +51,10 @@ export function convertBranches(sql: string, from: ColumnType, to: ColumnType, f
     return convertBranches(sql, from, { ...to, zoned: false }).map((each) => branch(each.when, cast(each.then, to)));
   }
   if ((forced && (fitsInCell(from) || isTextual(from))) || (isNumeric(from) && isNumeric(to))) {
-    return cellBranches(rendered(sql, from), { reading: PLAIN, type: to, forced });
+    return cellBranches(rendered(sql, from), { reading: PLAIN_READING, type: to, forced });
   }
   if (from.kind === 'text' && fitsInCell(to))
-    return cellBranches(sql, { reading: { ...PLAIN, open: [OPEN_NUMBER] }, type: to });
+    return cellBranches(sql, { reading: { ...PLAIN_READING, open: ['number'] }, type: to });
   const inner = nestedConversion(sql, from, to, depth);
   if (!inner) return [absent];
   return inner.fits.length === 0

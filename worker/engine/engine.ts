@@ -1,5 +1,6 @@
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { openDatabase } from '../../infra/duckdb.ts';
+import { registerReadCell } from './cell-sql.ts';
 import { listOf } from './sql.ts';
 
 export interface EngineOptions {
@@ -46,6 +47,7 @@ export class Engine {
       disabled_optimizers: 'statistics_propagation',
     });
     const connection = await instance.connect();
+    registerReadCell(connection);
     // With its caching operators, DuckDB holds back a small batch of filtered rows and lets later ones overtake it.
     await connection.run(`
       SET enable_caching_operators = false;

@@ -3,6 +3,7 @@ import { UnionyardError } from '../../jobs/errors.ts';
 import type { Outcome, Receipt } from '../../jobs/records/run-record.ts';
 import type { Tally } from '../../jobs/records/version.ts';
 import { count } from '../../jobs/wording.ts';
+import { statedRows } from '../formats/inspection.ts';
 import type { Plan } from '../planning/plan.ts';
 import type { Executed } from './execute.ts';
 
@@ -59,8 +60,8 @@ export function balance(
   const sources = receiptsOf(plan, tallies);
   for (const [index, { name, read, rejected }] of sources.entries()) {
     const { files = [] } = plan.sources[index] ?? {};
-    const stated = sum(files, (file) => sum(file.groups, (group) => group.rows));
-    if (files.length > 0 && files.every((file) => file.format.kind !== 'csv') && stated !== read)
+    const stated = files.length > 0 ? statedRows(files) : undefined;
+    if (stated !== undefined && stated !== read)
       throw unbalanced(`the footers of ${name} state ${stated} rows, but ${read} were read`);
     if (rejected === read && read > (plan.earlier ? FEW_ROWS : 0)) {
       throw new UnionyardError(

@@ -53,12 +53,11 @@ export async function execute(
   progress: Progress,
 ): Promise<Executed> {
   const { union, reusable } = request;
-  const { sizing, certainty } = plan;
+  const { sizing } = plan;
   const execution: Execution = {
     pieces: plan.sources.map((source) => source.pieces),
     badRows: union.errorsInto ? 'collect' : 'fail',
     sizing,
-    certainty,
     stage,
     counted: [],
   };
@@ -99,7 +98,6 @@ export async function execute(
             streams: streamsOf(slot.units),
             types,
             sink: { kind: 'part', index, columns: plan.columns, output: plan.output, to: request.to } as const,
-            ...certainty,
           },
         ];
   });

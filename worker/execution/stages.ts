@@ -2,13 +2,13 @@ import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import { sum } from '../../jobs/collections.ts';
 import type { Union } from '../../jobs/definition/job.ts';
-import { guessIn } from '../../jobs/errors.ts';
+import { surpriseIn } from '../../jobs/guesses.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 import type { Task, TaskResult } from '../tasks/task.ts';
 import type { Dispatch } from './dispatch.ts';
 import type { Progress } from './progress.ts';
 
-export type Work = Pick<Task, 'streams' | 'types' | 'sink' | 'firm' | 'proven'>;
+export type Work = Pick<Task, 'streams' | 'types' | 'sink'>;
 
 /** Runs a stage: its tasks side by side, and their results in order. */
 export type RunStage = (name: string, work: Work[], each?: (result: TaskResult) => void) => Promise<TaskResult[]>;
@@ -71,7 +71,7 @@ export function stagesOf(
           });
           return result;
         } catch (error) {
-          const status = signal.aborted || guessIn(error) ? 'stopped' : 'failed';
+          const status = signal.aborted || surpriseIn(error) ? 'stopped' : 'failed';
           stop.abort(error);
           if (started) progress.task(id, name, { status, finishedAt: iso(services.now()) });
           throw error;

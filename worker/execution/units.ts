@@ -17,7 +17,6 @@ export interface Execution {
   pieces: SizedPiece[][];
   badRows: FileStream['badRows'];
   sizing: Sizing;
-  certainty: { firm: boolean; proven: boolean };
   stage: RunStage;
   /** The results of the stages whose rows go on into the result. */
   counted: TaskResult[];
@@ -82,7 +81,7 @@ const isCheapToRead = (unit: Unit) =>
 
 /** Brings related rows together. An input that fits one task needs no exchange. */
 async function exchange(operation: Operation, units: Unit[], execution: Execution) {
-  const { sizing, stage, certainty } = execution;
+  const { sizing, stage } = execution;
   const [bytes, weight] = [bytesOf(units), sum(units, (unit) => unit.weight)];
   const partitions = pack(units, partitionsFor(bytes, sizing));
   const needed = Math.ceil(weight / Math.max(sizing.leastBytes, MOST_PARTITION_BYTES));
@@ -102,7 +101,7 @@ async function exchange(operation: Operation, units: Unit[], execution: Executio
   const run = (name: string, sink: Sink) =>
     stage(
       name,
-      partitions.map((partition) => ({ streams: streamsOf(partition), types: operation.inputs, sink, ...certainty })),
+      partitions.map((partition) => ({ streams: streamsOf(partition), types: operation.inputs, sink })),
     );
   const bounds =
     operation.kind === 'sort' ? boundsOf(await run('sample', { kind: 'sample', operation }), buckets) : undefined;

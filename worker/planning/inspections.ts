@@ -1,9 +1,13 @@
 import pLimit from 'p-limit';
 import { getJson, jsonBytes, type Store } from '../../infra/store/store.ts';
+import { addProfiles } from '../../jobs/cells/profile.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
-import { inspectFile, inspectionKey } from '../inputs/inspect.ts';
-import type { InspectedFile, Inspection, ResolvedFile } from '../inputs/inspection.ts';
-import { type Report, reporting } from '../inputs/resolve.ts';
+import { must } from '../../jobs/errors.ts';
+import type { Guess, Surprise } from '../../jobs/guesses.ts';
+import { inspectFile, inspectionKey } from '../formats/inspect-file.ts';
+import type { InspectedFile, Inspection } from '../formats/inspection.ts';
+import { type Report, reporting } from '../sources/resolve.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
 
 /** Inspects files, but not those that are as they were when this run, or the target's last one, looked at them. */
 export class Inspections {
@@ -11,6 +15,8 @@ export class Inspections {
   readonly #location: string | undefined;
   readonly #limit = pLimit(32);
   readonly #used = new Map<string, InspectedFile>();
+  /** The files whose samples a surprise has added to. */
+  readonly #amended = new Set<string>();
   #saved: Promise<Record<string, Inspection>> | undefined;
 
   constructor(store: Store, location?: string) {
@@ -48,13 +54,40 @@ export class Inspections {
     return inspected.flat();
   }
 
+  /**
+   * Takes in what a wrong guess has shown, and says what the next plan must not guess again. The first surprising value
+   * only joins the sample; after a second, every value is looked at.
+   */
+  learn(surprise: Surprise, wrong: Guess[]): Guess {
+    if (surprise.about === 'cuts') {
+      // What was read after a wrong cut says nothing about the file.
+      for (const key of this.#amended) this.#used.delete(key);
+      this.#amended.clear();
+    }
+    if (surprise.about !== 'types' || wrong.includes('sample')) return surprise.about;
+    for (const [key, file] of this.#used) {
+      if (file.location !== surprise.file || file.columns.length !== surprise.profiles.length) continue;
+      file.columns = file.columns.map((column, at) =>
+        column.kind === 'cells'
+          ? { ...column, profile: addProfiles(column.profile, must(surprise.profiles[at])) }
+          : column,
+      );
+      this.#amended.add(key);
+    }
+    return 'sample';
+  }
+
   async save(): Promise<void> {
     const saved = await this.#load();
     const entries = [...this.#used].map(
-      ([key, { format, columns, groups, whole, notices, badRow }]) =>
-        [key, { format, columns, groups, whole, notices, badRow }] as const,
+      ([key, { format, columns, bytes, groups, evidence, dialect, notices, badRow }]) =>
+        [key, { format, columns, bytes, groups, evidence, dialect, notices, badRow }] as const,
     );
-    if (!this.#location || entries.every(([key, { whole }]) => saved[key]?.whole === whole)) return;
+    if (
+      !this.#location ||
+      entries.every(([key, { evidence }]) => saved[key]?.evidence === evidence && !this.#amended.has(key))
+    )
+      return;
     await this.#store.put(this.#location, jsonBytes(Object.fromEntries(entries)));
   }
 }

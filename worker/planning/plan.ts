@@ -1,27 +1,32 @@
 import pLimit from 'p-limit';
 import type { Catalog } from '../../infra/catalog/catalog.ts';
-import { groupBy, sum } from '../../jobs/collections.ts';
-import { type CellOptions, emptyProfile } from '../../jobs/csv/profile.ts';
+import { digestOf } from '../../infra/catalog/digest.ts';
+import { sum } from '../../jobs/collections.ts';
 import type { Output, Union } from '../../jobs/definition/job.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
-import type { Guess } from '../../jobs/errors.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
+import { FileFault } from '../../jobs/file-findings.ts';
+import type { Guess } from '../../jobs/guesses.ts';
 import { type Feed, sourceFeeds } from '../../jobs/mapping/flow.ts';
 import { tableOfRows } from '../../jobs/mapping/inline-rows.ts';
 import type { Slot, SourceInput, SourceMemory } from '../../jobs/mapping/inputs.ts';
 import { type Mapping, mapColumns, type Target } from '../../jobs/mapping/map-columns.ts';
+import { missingHeaders } from '../../jobs/mapping/missing-headers.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
 import type { RunStage } from '../execution/stages.ts';
-import { lineOf } from '../inputs/csv-records.ts';
-import { columnsOf, digestOf } from '../inputs/inspect.ts';
-import type { InspectedFile, ResolvedFile } from '../inputs/inspection.ts';
-import type { Report, ResolvedSource } from '../inputs/resolve.ts';
-import { faultMessage } from '../tasks/bad-rows.ts';
+import { bytesOf } from '../execution/units.ts';
+import { inlineFormat } from '../formats/csv/own-files.ts';
+import { columnsOf } from '../formats/inspect-file.ts';
+import type { InspectedFile } from '../formats/inspection.ts';
+import { formatOf } from '../formats/registry.ts';
+import type { Report, ResolvedSource } from '../sources/resolve.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
+import { FileReport, inspectEach } from './file-report.ts';
 import type { Inspections } from './inspections.ts';
 import { FILE_BYTES, type Sizing } from './partition.ts';
-import { bytesToRead, piecesOf, type SizedPiece } from './pieces.ts';
-import { hasOpenTimes, isGuessed, surveyFiles } from './survey-files.ts';
+import { piecesOf, type SizedPiece } from './pieces.ts';
+import { isGuessed, surveyFiles } from './survey-files.ts';
 
 export interface PlannedSource {
   name: string;
@@ -42,7 +47,8 @@ export interface Plan extends Pick<Mapping, 'columns' | 'feeds' | 'members' | 'm
   sources: PlannedSource[];
   earlier?: (PlannedSource & { feed: Feed }) | undefined;
   sizing: Sizing;
-  certainty: { firm: boolean; proven: boolean };
+  /** Its types rest on every value. */
+  certain: boolean;
 }
 
 export interface PlanRequest {
@@ -84,17 +90,12 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
   const inspected = await inspectSources(request, services);
   const files = inspected.flatMap((source) => source.files);
   const survey = async (open: InspectedFile[]) => {
-    const affordable =
-      services.report.problems.length === 0 && sum(open, bytesToRead) <= (request.surveyBytes ?? Infinity);
+    const affordable = services.report.problems.length === 0 && bytesOf(open) <= (request.surveyBytes ?? Infinity);
     if (affordable && open.length > 0) await surveyFiles(open, cutting, services.stage);
   };
 
-  await survey(files.filter((file) => hasOpenTimes(file) || (wrong.includes('types') && isGuessed(file))));
+  await survey(files.filter((file) => file.evidence === 'none' || (wrong.includes('types') && isGuessed(file))));
   let mapping = mapSources(request, inspected);
-  if (mapping.findings.cutShort.length > 0 && request.surveyBytes === undefined) {
-    await survey(reopenColumns(mapping, files));
-    mapping = mapSources(request, inspected);
-  }
   if (mapping.findings.doubtful && files.some(isGuessed)) {
     await survey(files.filter(isGuessed));
     mapping = mapSources(request, inspected);
@@ -105,17 +106,14 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
   }
 
   const own = inspected.slice(0, request.sources.length);
-  const totalBytes = sum(
-    own.flatMap((source) => source.files),
-    bytesToRead,
-  );
+  const totalBytes = bytesOf(own.flatMap((source) => source.files));
   const windows = new Map(sourceFeeds(mapping.feeds).map(({ origin }) => [origin.index, origin.window]));
   const limit = pLimit(8);
   const planned = await Promise.all(
     inspected.map(async ({ models, ...source }, index): Promise<PlannedSource> => {
       const { slots, memory } = must(mapping.sources[index]);
       const cut = await limit.map(source.files, (file, at) =>
-        piecesOf(file, must(slots[at]), windows.get(index), source.definition && { ...cutting, totalBytes }),
+        piecesOf(file, must(slots[at]), windows.get(index), source.definition ? { ...cutting, totalBytes } : cutting),
       );
       const pieces = cut
         .flatMap((each) => each.pieces)
@@ -142,7 +140,7 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
     sources: planned,
     earlier,
     sizing,
-    certainty: { firm: !files.some(isGuessed), proven: cutting.exact },
+    certain: !files.some(isGuessed),
   };
 }
 
@@ -150,16 +148,15 @@ async function inspectSources(
   { sources, earlier, byFile, memoryOf, union }: PlanRequest,
   { inspections, report, catalog, signal }: PlanServices,
 ): Promise<Inspected[]> {
+  const fileReport = new FileReport();
   const inspected: Inspected[] = await Promise.all(
     sources.map(async ({ definition, name, files: all, others }) => {
       const csv = definition.csv ?? {};
-      const files = await inspections.of(
-        all.filter((file) => byFile?.has(file.location) ?? true),
-        csv,
-        report,
-        signal,
-      );
-      const needsModel = files.every((file) => file.format.kind === 'empty') && !memoryOf?.(name);
+      const wanted = all.filter((file) => byFile?.has(file.location) ?? true);
+      const files = await inspectEach(wanted, csv, { inspections, signal }, fileReport);
+      const remembered = (earlier && memoryOf?.(name)?.columns) ?? [];
+      for (const { file, fault } of missingHeaders(union, definition, files, remembered)) fileReport.fault(file, fault);
+      const needsModel = files.every((file) => !file.format) && !memoryOf?.(name);
       const models = needsModel
         ? await inspections.of(
             others.filter((file) => file.size > 0).slice(-1),
@@ -172,10 +169,10 @@ async function inspectSources(
     }),
   );
   for (const { label, notices, badRow } of inspected.flatMap((source) => source.files)) {
-    report.notices.push(...notices.map((notice) => `${label} ${notice}`));
-    if (badRow && (!union.errorsInto || badRow.reason.includes('never closed')))
-      report.problems.push(new UnionyardError('bad_data', faultMessage(label, badRow.line, badRow.reason)));
+    for (const notice of notices) fileReport.notice(label, notice);
+    if (badRow && !union.errorsInto) fileReport.fault(label, new FileFault(label, badRow.kind, badRow.text));
   }
+  fileReport.addTo(report);
   if (!earlier) return inspected;
   const { dataset, version } = earlier;
   const published = { dataset, version: { columns: version.columns, output: version.output } };
@@ -197,7 +194,7 @@ function mapSources(request: PlanRequest, inspected: Inspected[]): Mapping {
     const described = [...files, ...models].map((file) => ({
       label: file.label,
       columns: columnsOf(file, !definition),
-      delimiter: file.format.kind === 'csv' ? file.format.layout.delimiter : undefined,
+      delimiter: file.dialect,
     }));
     const memory = definition && request.memoryOf?.(name);
     // When rows are replaced, what is remembered only stands in for files that are not there.
@@ -224,27 +221,12 @@ function targetOf({ dataset, version }: NonNullable<PlanRequest['base']>): Targe
   };
 }
 
-/** Forgets what the first words of some columns showed, so that a survey looks at all their cells. Gives their files. */
-function reopenColumns({ findings }: Mapping, files: InspectedFile[]): InspectedFile[] {
-  const places = groupBy(findings.cutShort, ({ file }) => file);
-  const reopened = files.filter(({ label }) => places.has(label));
-  for (const file of reopened) {
-    const isCutShort = (place: number) => places.get(file.label)?.some(({ at }) => at === place);
-    const options: CellOptions = { everyCell: true };
-    file.csv = { ...file.csv, ...options };
-    file.whole = false;
-    file.columns = file.columns.map((column, at) =>
-      column.kind === 'cells' && isCutShort(at) ? { ...column, profile: emptyProfile() } : column,
-    );
-  }
-  return reopened;
-}
-
 async function placeExamples({ findings }: Mapping, files: InspectedFile[], { catalog }: PlanServices): Promise<void> {
-  for (const { file: label, at, example } of findings.unplaced.slice(0, 20)) {
+  for (const { file: label, example } of findings.unplaced.slice(0, 20)) {
     const file = files.find((each) => each.label === label);
-    if (file?.format.kind === 'csv')
-      example.line ??= await lineOf(catalog.store, { ...file, format: file.format }, at, example.value);
+    const { after } = example;
+    const line = file && after && (await formatOf(file).lineAt?.(catalog.store, file, after.byte));
+    if (line && after) example.line = line + after.lines;
   }
 }
 
@@ -256,7 +238,10 @@ function inlinePieces(name: string, rows: NonNullable<Source['rows']>, slots: (S
     label: name,
     size: 0,
     stamp,
-    format: { kind: 'rows', cells } as const,
+    format: inlineFormat(
+      columns.map((column) => column.name),
+      cells,
+    ),
     width: columns.length,
     likeness: stamp,
   };

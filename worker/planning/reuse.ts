@@ -1,10 +1,12 @@
+import { digestOf } from '../../infra/catalog/digest.ts';
 import { groupBy } from '../../jobs/collections.ts';
 import type { Job, Union } from '../../jobs/definition/job.ts';
 import type { Part } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
 import { bytesOf, type Unit } from '../execution/units.ts';
-import { digestOf, READER_REVISION } from '../inputs/inspect.ts';
+import { READER_REVISION } from '../formats/inspect-file.ts';
 import { PARTS_TO_MERGE } from './earlier-rows.ts';
+import type { SizedPiece } from './pieces.ts';
 import type { Plan } from './plan.ts';
 
 const settingsOf = (plan: Plan, union: Union) => [
@@ -15,6 +17,9 @@ const settingsOf = (plan: Plan, union: Union) => [
   union.errorsInto,
 ];
 
+/** A guess that was right gives the same rows as knowing. */
+const withoutGuesses = ({ guesses, ...piece }: SizedPiece) => piece;
+
 /** Equal for two plans exactly when they would write the same rows. */
 export const planFingerprint = (plan: Plan, job: Job, { window }: Moment): string =>
   digestOf([
@@ -23,14 +28,16 @@ export const planFingerprint = (plan: Plan, job: Job, { window }: Moment): strin
     job.target.keepVersions,
     window,
     plan.feeds,
-    plan.sources.map((source) => [source.pieces, source.skipped]),
+    plan.sources.map((source) => [source.pieces.map(withoutGuesses), source.skipped]),
   ]);
 
 /** The same for each unit. What comes out of an operation depends on every input, and has none of its own. */
 export function unitFingerprints(plan: Plan, union: Union, units: Unit[]): Map<Unit, string> {
   const feeds = new Map(plan.feeds.map((feed) => [feed, digestOf([settingsOf(plan, union), feed])]));
   return new Map(
-    units.flatMap((unit) => ('piece' in unit ? [[unit, digestOf([feeds.get(unit.feed), unit.piece])] as const] : [])),
+    units.flatMap((unit) =>
+      'piece' in unit ? [[unit, digestOf([feeds.get(unit.feed), withoutGuesses(unit.piece)])] as const] : [],
+    ),
   );
 }
 

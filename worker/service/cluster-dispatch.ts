@@ -1,11 +1,11 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { digestOf } from '../../infra/catalog/digest.ts';
 import { ownerOf } from '../../infra/catalog/sweep-store.ts';
 import type { BullTasks, TaskDelivery, TaskMessage } from '../../infra/queue/bull-tasks.ts';
 import { relativeTo } from '../../infra/store/location.ts';
 import { getJson, jsonBytes } from '../../infra/store/store.ts';
 import { explain, type Failure, fromFailure, UnionyardError } from '../../jobs/errors.ts';
 import { type Dispatch, type Done, type Performer, perform, type Start } from '../execution/dispatch.ts';
-import { digestOf } from '../inputs/inspect.ts';
 import type { Task } from '../tasks/task.ts';
 import { Quarantine } from './quarantine.ts';
 

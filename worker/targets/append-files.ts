@@ -1,11 +1,11 @@
 import picomatch from 'picomatch';
+import { digestOf } from '../../infra/catalog/digest.ts';
 import { sameSelection, selectionOfBatch, selectionOfJob } from '../../infra/catalog/selections.ts';
 import { groupBy, unique } from '../../jobs/collections.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Batch, InputRecord } from '../../jobs/records/version.ts';
 import { count, listed, quoted } from '../../jobs/wording.ts';
-import { digestOf } from '../inputs/inspect.ts';
-import type { ResolvedFile } from '../inputs/inspection.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { continued, type Delivery, type Held, recognise } from './deliveries.ts';
 import { filledBatches, goneNotice, inputNameOf, presentFiles } from './input-records.ts';
 import { isUnrecorded } from './lineage.ts';

@@ -1,3 +1,4 @@
+import { digestOf } from '../../infra/catalog/digest.ts';
 import { selectionOfBatch, selectsAlike } from '../../infra/catalog/selections.ts';
 import { nameOf } from '../../infra/store/location.ts';
 import { groupBy } from '../../jobs/collections.ts';
@@ -6,9 +7,8 @@ import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Batch, Version } from '../../jobs/records/version.ts';
 import { overlaps, type Period, sameWindow, type Window } from '../../jobs/time/time-range.ts';
 import { count, listed } from '../../jobs/wording.ts';
-import { digestOf } from '../inputs/inspect.ts';
-import type { ResolvedFile } from '../inputs/inspection.ts';
-import type { ResolvedSource } from '../inputs/resolve.ts';
+import type { ResolvedSource } from '../sources/resolve.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { filledBatches, goneInputs, inputNameOf, isAsRecorded, presentFiles, recordsOf } from './input-records.ts';
 import { isUnrecorded } from './lineage.ts';
 import { contradict } from './path-facts.ts';

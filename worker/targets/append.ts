@@ -1,12 +1,12 @@
 import pLimit from 'p-limit';
+import { digestOf } from '../../infra/catalog/digest.ts';
 import { selectionOfBatch, selectsAlike } from '../../infra/catalog/selections.ts';
 import { isRemote, nameOf } from '../../infra/store/location.ts';
 import type { Job } from '../../jobs/definition/job.ts';
 import { batchKindOf, REPEATS_ROWS } from '../../jobs/definition/job-rules.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Batch } from '../../jobs/records/version.ts';
-import { digestOf } from '../inputs/inspect.ts';
-import type { ResolvedFile } from '../inputs/inspection.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { appendFiles } from './append-files.ts';
 import { appendWindow } from './append-window.ts';
 import { digestContent } from './content-digest.ts';

@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readBytes, type Store } from '../../infra/store/store.ts';
-import { plainBytes } from '../inputs/csv-text.ts';
-import { compressionOf } from '../inputs/inspect-csv.ts';
-import type { ResolvedFile } from '../inputs/inspection.ts';
+import { compressionOf, decompressed } from '../sources/compression.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
 
 export interface ContentDigest {
   /** Of the file's bytes once they are decompressed, and how many those are. */
@@ -22,7 +21,7 @@ export async function digestContent(
   const prefixes = new Map<number, string>();
   const compression = compressionOf(await readBytes(store, file, { start: 0, end: Math.min(4, file.size) }));
   let length = 0;
-  for await (const chunk of plainBytes(store, file, file.label, compression)) {
+  for await (const chunk of decompressed(store.read(file), { ...file, compression })) {
     let done = 0;
     for (let next = wanted.at(-1); next !== undefined && next <= length + chunk.length; next = wanted.at(-1)) {
       hash.update(chunk.subarray(done, next - length));

@@ -30,7 +30,6 @@ export async function countTimes(
     streams: streamsOf(partition),
     types: [TIMESTAMP],
     sink: { kind: 'census', bounds } as const,
-    ...plan.certainty,
   }));
   const results = await stage('count windows', work);
   const census: Record<number, Record<number, number>> = Object.assign({}, ...results.map((result) => result.census));

@@ -3,7 +3,7 @@ import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { isRemote, nameOf } from '../../infra/store/location.ts';
 import { groupBy } from '../../jobs/collections.ts';
 import type { Batch, InputRecord } from '../../jobs/records/version.ts';
-import type { ResolvedFile } from '../inputs/inspection.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { type ContentDigest, digestContent } from './content-digest.ts';
 import { isAsRecorded, recordOf } from './input-records.ts';
 import { contradict } from './path-facts.ts';

@@ -3,8 +3,8 @@ import { nameOf, relativeTo } from '../../infra/store/location.ts';
 import { groupBy, unique } from '../../jobs/collections.ts';
 import type { Batch, InputRecord, Version } from '../../jobs/records/version.ts';
 import { count, listed } from '../../jobs/wording.ts';
-import type { ResolvedFile } from '../inputs/inspection.ts';
-import type { ResolvedSource } from '../inputs/resolve.ts';
+import type { ResolvedSource } from '../sources/resolve.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { contradict } from './path-facts.ts';
 import type { BatchRequest } from './target.ts';
 

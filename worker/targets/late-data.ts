@@ -1,4 +1,5 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { digestOf } from '../../infra/catalog/digest.ts';
 import { groupBy, sum, unique } from '../../jobs/collections.ts';
 import type { Job } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
@@ -9,11 +10,10 @@ import { publishedBounds, scaleOf } from '../../jobs/time/periods.ts';
 import { type Bounds, type Scale, sameWindow, type Window } from '../../jobs/time/time-range.ts';
 import { count, listed, shellWord } from '../../jobs/wording.ts';
 import type { RunStage } from '../execution/stages.ts';
-import { digestOf } from '../inputs/inspect.ts';
-import type { ResolvedFile } from '../inputs/inspection.ts';
 import { piecesOf } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';
 import type { Prepared } from '../planning/prepare.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { countTimes } from './count-times.ts';
 import { inputNameOf, isAsRecorded, recordOf } from './input-records.ts';
 
@@ -110,7 +110,13 @@ async function countRows(
     groups.map(async (entries) => {
       const known = entries.every(([, file]) => isChecked(file));
       const cut = await Promise.all(
-        entries.map(([at, file]) => piecesOf(file, must(source.slots[at]), known ? origin.window : undefined)),
+        entries.map(([at, file]) =>
+          piecesOf(file, must(source.slots[at]), known ? origin.window : undefined, {
+            store: catalog.store,
+            sizing: plan.sizing,
+            exact: false,
+          }),
+        ),
       );
       return { files: entries.map(([, file]) => file), known, pieces: cut.flatMap((each) => each.pieces) };
     }),

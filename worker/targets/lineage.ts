@@ -4,8 +4,6 @@ import { UnionyardError } from '../../jobs/errors.ts';
 import type { Selection, Version } from '../../jobs/records/version.ts';
 import type { BatchRequest } from './target.ts';
 
-export { selectionOf } from '../../infra/catalog/selections.ts';
-
 /** The jobs that this one carries on from. With a filter, a job of release 0.1.0 may as well have taken other rows. */
 export function formerNames(job: Job, selection: Selection, version: Version): string[] {
   const names = namesBefore(job, selection, version);

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
+import { digestOf } from '../../infra/catalog/digest.ts';
 import { sameSelection } from '../../infra/catalog/selections.ts';
 import { absolute, isRemote } from '../../infra/store/location.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Batch, InputRecord, Version } from '../../jobs/records/version.ts';
 import { listed } from '../../jobs/wording.ts';
-import { digestOf } from '../inputs/inspect.ts';
 import { notByFile } from './append.ts';
 import { recognise } from './deliveries.ts';
 import { filledBatches, goneInputs, goneNotice, presentFiles, recordsOf } from './input-records.ts';

@@ -3,7 +3,7 @@ import type { Job } from '../../jobs/definition/job.ts';
 import type { Permissions, Run } from '../../jobs/records/run-record.ts';
 import type { Batch, Selection, Version } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
-import type { Report, ResolvedSource } from '../inputs/resolve.ts';
+import type { Report, ResolvedSource } from '../sources/resolve.ts';
 
 /** Why a run takes place. `local` is `unionyard run`; `submission` only checks a job that is to run later. */
 export type Cause = Run['trigger'] | 'local' | 'plan' | 'submission';

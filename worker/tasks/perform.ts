@@ -5,14 +5,16 @@ import { newPartName } from '../../infra/catalog/layout.ts';
 import { withScratch } from '../../infra/scratch.ts';
 import { writeLocal } from '../../infra/store/local-file.ts';
 import type { Content, Pinned, Store } from '../../infra/store/store.ts';
-import { wrongGuess } from '../../jobs/errors.ts';
+import { wrongGuess } from '../../jobs/guesses.ts';
 import { Engine, EngineError } from '../engine/engine.ts';
+import type { InputFormat, SpliceBench } from '../formats/format.ts';
+import { commonFormat } from '../formats/registry.ts';
+import { checkUnchanged } from '../sources/resolved-file.ts';
 import type { Cores } from './cores.ts';
-import { checkUnchanged, fetchInputs } from './fetch-inputs.ts';
-import { profile } from './profile-pieces.ts';
-import { maySplice, splice } from './splice.ts';
-import { census, firstRows, sample } from './survey.ts';
+import { fetchInputs } from './fetch-inputs.ts';
+import { census, firstRows, sample, surveyPieces } from './survey.ts';
 import type { PartSink, Task, TaskResult, WrittenPart } from './task.ts';
+import { piecesIn } from './task.ts';
 import { explainEngine, type Workbench } from './workbench.ts';
 import { writeBuckets } from './write-buckets.ts';
 import { writePart } from './write-part.ts';
@@ -34,16 +36,23 @@ export function performTask(task: Task, services: TaskServices, signal: AbortSig
     const folder = await realpath(scratch);
     let names = 0;
     const base = { task, store: services.store, folder, signal, newName: () => `t${names++}` };
-    const withEngine = <T>(wanted: number, readable: string[], work: (engine: Engine, threads: number) => Promise<T>) =>
+    const withEngine = <T>(
+      wanted: number,
+      readable: string[],
+      work: (engine: Engine, threads: number, memory: number) => Promise<T>,
+    ) =>
       services.cores.use(wanted, signal, async (threads) => {
         const memory = threads * Math.min(MOST_MEMORY_PER_THREAD, services.memory / services.cores.total);
         const engine = new Engine({ threads, memory, folder, readable, signal });
-        return work(engine, threads).finally(() => engine.close());
+        return work(engine, threads, memory).finally(() => engine.close());
       });
     const sink = task.sink.kind === 'part' ? task.sink : undefined;
+    const splicing = commonFormat(piecesIn(task))?.splicing;
     const spliced =
-      sink && maySplice(task) && (await withEngine(1, [], (engine) => bySplicing({ ...base, engine }, sink)));
-    if (!spliced && sink && 'whole' in sink.to && sink.to.whole) throw wrongGuess('splice');
+      sink &&
+      splicing?.isPossible(task) &&
+      (await withEngine(1, [], (engine) => bySplicing({ ...base, engine }, sink, splicing)));
+    if (!spliced && sink && 'whole' in sink.to && sink.to.whole) throw wrongGuess({ about: 'splice' });
     return spliced || byEngine(base, withEngine);
   });
 }
@@ -52,12 +61,16 @@ type Base = Pick<Workbench, 'task' | 'store' | 'folder' | 'signal' | 'newName'>;
 type WithEngine = <T>(
   wanted: number,
   readable: string[],
-  work: (engine: Engine, threads: number) => Promise<T>,
+  work: (engine: Engine, threads: number, memory: number) => Promise<T>,
 ) => Promise<T>;
 
-async function bySplicing(bench: Base & Pick<Workbench, 'engine'>, sink: PartSink): Promise<TaskResult | undefined> {
+async function bySplicing(
+  bench: SpliceBench,
+  sink: PartSink,
+  splicing: NonNullable<InputFormat['splicing']>,
+): Promise<TaskResult | undefined> {
   try {
-    const spliced = await splice(bench, sink);
+    const spliced = await splicing.splice(bench, sink);
     if (!spliced) return undefined;
     const { content, inputs, ...counts } = spliced;
     const part = { ...counts, ...(await handOver(bench, sink, content)) };
@@ -84,26 +97,29 @@ async function byEngine(base: Base, withEngine: WithEngine): Promise<TaskResult>
   const { sink } = task;
   const fetched = await fetchInputs(task, store, folder, signal);
   const path = `${folder}/part`;
-  const compute = async (engine: Engine, threads: number) => {
-    const bench: Workbench = { ...base, engine, fetched, tallies: [], removed: 0, notices: [], rejects: [] };
+  const compute = async (engine: Engine, threads: number, memory: number) => {
+    const bench: Workbench = { ...base, engine, memory, fetched, tallies: [], removed: 0, notices: [], rejects: [] };
+    const converted =
+      sink.kind === 'part' ? await commonFormat(piecesIn(task))?.convert?.(bench, sink, path) : undefined;
     const made = {
-      part: sink.kind === 'part' ? await writePart(bench, sink, path) : undefined,
+      method: converted ? ('convert' as const) : ('engine' as const),
+      part: sink.kind === 'part' ? (converted ?? (await writePart(bench, sink, path))) : undefined,
       buckets: sink.kind === 'buckets' ? await writeBuckets(bench, sink) : undefined,
       sample: sink.kind === 'sample' ? await sample(bench, sink.operation) : undefined,
       rows: sink.kind === 'rows' ? await firstRows(bench, sink.limit) : undefined,
       census: sink.kind === 'census' ? await census(bench, sink.bounds) : undefined,
-      profiles: sink.kind === 'profile' ? await profile(bench, sink.options) : undefined,
+      surveys: sink.kind === 'survey' ? await surveyPieces(bench) : undefined,
     };
     return { ...made, bench, threads };
   };
   const { bench, part, buckets, ...rest } = await withEngine(
     task.threads,
-    fetched.linked.map((file) => file.location),
+    fetched.inPlace.map((file) => file.location),
     compute,
   )
     .catch((error) => Promise.reject(explainEngine(error)))
     // Whatever came of reading a file that has changed, good or bad, says nothing about the file.
-    .finally(() => checkUnchanged(store, fetched.linked));
+    .finally(() => checkUnchanged(store, fetched.inPlace));
 
   const limit = pLimit(8);
   const attempt = randomBytes(6).toString('hex');
@@ -114,7 +130,6 @@ async function byEngine(base: Base, withEngine: WithEngine): Promise<TaskResult>
   };
   return {
     ...rest,
-    method: 'engine',
     tallies: bench.tallies,
     removed: bench.removed,
     notices: bench.notices,

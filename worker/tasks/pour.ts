@@ -5,16 +5,13 @@ import { finalSql, partialSql } from '../engine/operation-sql.ts';
 import { keepSql, resultScope, selectList } from '../engine/scan-sql.ts';
 import { cast, columnsUpTo, listOf, sqlType } from '../engine/sql.ts';
 import { readShare } from './read-share.ts';
-import { placedSql, type Scan, scanCarefully, scanQuickly } from './scan-files.ts';
+import type { PlacedScan } from './scan-files.ts';
+import { placedSql, scanCarefully, scanQuickly } from './scan-files.ts';
 import { type FileStream, fileStreams, type OperationStream, type Stream } from './task.ts';
 import type { Workbench, Write } from './workbench.ts';
 
-function scansOf(bench: Workbench, stream: FileStream, placed: boolean): Scan[] {
-  const alike = groupBy(stream.pieces, (piece) => {
-    const { proof } = must(bench.fetched.pieces.get(piece));
-    const quick = proof || piece.file.format.kind === 'parquet';
-    return !quick || piece.drop || piece.take ? piece : piece.file.likeness;
-  });
+function scansOf(stream: FileStream, placed: boolean): PlacedScan[] {
+  const alike = groupBy(stream.pieces, (piece) => (piece.drop || piece.take ? piece : piece.file.likeness));
   return [...alike.values()].map((pieces) => ({ stream, pieces, placed }));
 }
 
@@ -34,10 +31,10 @@ export async function collect(
   };
   for (const stream of streams) {
     if (stream.kind === 'operation') await operate(bench, stream, true, insert);
-    for (const scan of stream.kind === 'files' ? scansOf(bench, stream, true) : []) {
+    for (const scan of stream.kind === 'files' ? scansOf(stream, true) : []) {
       if (await scanQuickly(bench, scan, insert)) continue;
       for (const piece of scan.pieces) {
-        const alone: Scan = { ...scan, pieces: [piece] };
+        const alone: PlacedScan = { ...scan, pieces: [piece] };
         if (scan.pieces.length === 1 || !(await scanQuickly(bench, alone, insert)))
           await scanCarefully(bench, alone, insert);
       }
@@ -46,12 +43,10 @@ export async function collect(
   return table;
 }
 
-export const inOrder = (bench: Workbench, streams: Stream[], table: string, width: number): string => {
+export const inOrder = (streams: Stream[], table: string, width: number): string => {
   // Rows lie in the table in the order of their scans, which is theirs unless files of different layouts alternate.
   const ordinals = streams.flatMap((stream) =>
-    stream.kind === 'files'
-      ? scansOf(bench, stream, true).flatMap((scan) => scan.pieces.map((piece) => piece.ordinal))
-      : [],
+    stream.kind === 'files' ? scansOf(stream, true).flatMap((scan) => scan.pieces.map((piece) => piece.ordinal)) : [],
   );
   const sorted = ordinals.every((ordinal, at) => ordinal > (ordinals[at - 1] ?? -1));
   return `SELECT ${columnsUpTo(width).join(', ')} FROM ${table}${sorted ? '' : ' ORDER BY _at'}`;
@@ -71,13 +66,13 @@ export async function pour(
       `SELECT ${types.map((type, at) => `${cast('NULL', type)} AS c${at}`).join(', ')} WHERE false`,
     ));
   if (stream?.kind === 'operation' && others.length === 0) return operate(bench, stream, placed, write);
-  const [scan, ...more] = stream?.kind === 'files' && others.length === 0 ? scansOf(bench, stream, placed) : [];
+  const [scan, ...more] = stream?.kind === 'files' && others.length === 0 ? scansOf(stream, placed) : [];
   if (scan && more.length === 0) {
     if (await scanQuickly(bench, scan, write)) return;
     if (scan.pieces.length === 1) return scanCarefully(bench, scan, write);
   }
   const table = await collect(bench, streams, types);
-  await write(placed ? `SELECT * FROM ${table}` : inOrder(bench, streams, table, types.length));
+  await write(placed ? `SELECT * FROM ${table}` : inOrder(streams, table, types.length));
 }
 
 async function operate(bench: Workbench, stream: OperationStream, placed: boolean, write: Write): Promise<void> {
@@ -104,7 +99,7 @@ async function operate(bench: Workbench, stream: OperationStream, placed: boolea
     return finish(`(${partialSql(operation, table)})`, `SELECT count(*) FROM ${table}`, true);
   }
 
-  const scans = fileStreams(streams).flatMap((each) => scansOf(bench, each, true));
+  const scans = fileStreams(streams).flatMap((each) => scansOf(each, true));
   return readShare(bench, operation, share, {
     scans,
     finish,

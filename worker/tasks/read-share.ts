@@ -1,6 +1,7 @@
 import type { Operation } from '../../jobs/mapping/flow.ts';
 import { hashBucketSql } from '../engine/operation-sql.ts';
-import { type Scan, scanQuickly } from './scan-files.ts';
+import type { PlacedScan } from './scan-files.ts';
+import { scanQuickly } from './scan-files.ts';
 import type { Share } from './task.ts';
 import type { Workbench } from './workbench.ts';
 
@@ -8,7 +9,7 @@ import type { Workbench } from './workbench.ts';
 const MOST_SCANS = 100;
 
 interface ShareReading {
-  scans: Scan[];
+  scans: PlacedScan[];
   /** The slower way: gathers the rows for which `only` is true in a table. */
   collect(bench: Workbench, only: string): Promise<string>;
   /** Takes the share's rows, and the query that counts them afterwards. */
@@ -47,7 +48,7 @@ export async function readShare(
 /** Gives `use` one query for all the scans, with nothing gathered first. It is false if one needs a careful reading. */
 async function together(
   bench: Workbench,
-  [scan, ...rest]: Scan[],
+  [scan, ...rest]: PlacedScan[],
   use: (select: string) => Promise<void>,
   selects: string[] = [],
 ): Promise<boolean> {

@@ -1,11 +1,15 @@
+import { groupBy } from '../../jobs/collections.ts';
+import { must } from '../../jobs/errors.ts';
 import type { Operation } from '../../jobs/mapping/flow.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 import { sortKeySql } from '../engine/operation-sql.ts';
 import { rendered } from '../engine/render-sql.ts';
 import { literal, rankAmong } from '../engine/sql.ts';
+import { formatOf } from '../formats/registry.ts';
 import { pour } from './pour.ts';
 import { ROW_BITS } from './scan-files.ts';
 import type { TaskResult } from './task.ts';
+import { piecesIn } from './task.ts';
 import type { Workbench } from './workbench.ts';
 
 // Tasks that look at rows without writing any.
@@ -56,4 +60,13 @@ export async function census(bench: Workbench, bounds: number[]): Promise<TaskRe
     return undefined;
   });
   return counts;
+}
+
+export async function surveyPieces(bench: Workbench): Promise<TaskResult['surveys']> {
+  const surveys: NonNullable<TaskResult['surveys']> = {};
+  for (const [format, pieces] of groupBy(piecesIn(bench.task), (piece) => formatOf(piece.file))) {
+    const found = await format.survey(bench, pieces);
+    for (const [at, { ordinal }] of pieces.entries()) surveys[ordinal] = must(found[at]);
+  }
+  return surveys;
 }

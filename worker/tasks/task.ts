@@ -1,21 +1,31 @@
 import type { ByteRange, Pinned, Upload } from '../../infra/store/store.ts';
-import type { CellOptions, Profile } from '../../jobs/csv/profile.ts';
+import type { CellOptions, Profile } from '../../jobs/cells/profile.ts';
 import type { Output } from '../../jobs/definition/job.ts';
+import type { CountedNotice } from '../../jobs/file-findings.ts';
 import type { Operation, Projection } from '../../jobs/mapping/flow.ts';
 import type { Slot } from '../../jobs/mapping/inputs.ts';
 import type { Tally } from '../../jobs/records/version.ts';
 import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
-import type { CsvFormat, ParquetFormat } from '../inputs/inspection.ts';
+import type { FileFormat } from '../formats/inspection.ts';
 
 export interface TaskFile extends Pinned {
   label: string;
   movesTo?: string | undefined;
-  format: CsvFormat | ParquetFormat | { kind: 'rows'; cells: (string | null)[][] };
+  format: FileFormat;
   /** How many columns it has. */
   width: number;
   /** Equal for files that the engine may read in one go. */
   likeness: string;
 }
+
+/** What some of a file's rows showed, and the options under which they were looked at. */
+export interface Sample {
+  profiles: Profile[];
+  options: CellOptions;
+}
+
+/** What every value of a piece shows: the profiles of its cells, or the unit of its INT96 times. */
+export type Survey = Profile[] | 'us' | 'ns';
 
 /** A file, or a stretch of one. */
 export interface Piece {
@@ -32,6 +42,8 @@ export interface Piece {
   batch?: string | undefined;
   /** Only this many rows are read, for a preview. */
   take?: number | undefined;
+  /** What its plan has only guessed: its types, from a sample, and where it is cut. A surprise means planning again. */
+  guesses?: { sample?: Sample | undefined; cuts?: boolean | undefined } | undefined;
 }
 
 export interface Bucket extends Pinned {
@@ -87,8 +99,7 @@ export type Sink =
   | { kind: 'rows'; limit: number }
   /** Counts each piece's rows between ascending times. */
   | { kind: 'census'; bounds: number[] }
-  /** Profiles each piece's cells; for a Parquet piece, finds the unit of its INT96 times. */
-  | { kind: 'profile'; options: Record<number, CellOptions> };
+  | { kind: 'survey' };
 
 /** One unit of work, as plain data. Doing it twice does no harm: what it writes has a name of its own each time. */
 export interface Task {
@@ -97,9 +108,6 @@ export interface Task {
   sink: Sink;
   /** Where its files for the exchange and its bad rows go. */
   folder: string;
-  /** Its types rest on every value, and its cuts are proven. Otherwise a surprise means planning again. */
-  firm: boolean;
-  proven: boolean;
   /** The most threads that it may use. */
   threads: number;
   origin: { run: string; job: string; sources: string[] };
@@ -117,10 +125,10 @@ export interface WrittenPart {
 export interface TaskResult {
   tallies: Tally[];
   removed: number;
-  notices: string[];
+  notices: CountedNotice[];
   /** Files of bad rows, each from one piece of the `input` file. `filtered`: another time filter would find others. */
   rejects: (Pinned & { input: string; filtered: boolean; ordinal: number })[];
-  method: 'engine' | 'splice';
+  method: 'engine' | 'splice' | 'convert';
   threads: number;
   part?: WrittenPart | undefined;
   buckets?: Bucket[] | undefined;
@@ -128,7 +136,7 @@ export interface TaskResult {
   rows?: (string | null)[][] | undefined;
   /** By ordinal. */
   census?: Record<number, Record<number, number>> | undefined;
-  profiles?: Record<number, Profile[] | 'us' | 'ns'> | undefined;
+  surveys?: Record<number, Survey> | undefined;
 }
 
 export const fileStreams = (streams: Stream[]): FileStream[] =>
@@ -140,3 +148,5 @@ export const bucketsIn = (streams: Stream[]): Bucket[] =>
   streams.flatMap((stream) =>
     stream.kind === 'files' ? [] : 'streams' in stream.input ? bucketsIn(stream.input.streams) : stream.input.buckets,
   );
+
+export const piecesIn = ({ streams }: Task): Piece[] => fileStreams(streams).flatMap((stream) => stream.pieces);

@@ -1,10 +1,29 @@
-import type { Store } from '../../infra/store/store.ts';
+import type { Pinned, Store } from '../../infra/store/store.ts';
 import { explain, isFullDisk, UnionyardError } from '../../jobs/errors.ts';
+import type { CountedNotice } from '../../jobs/file-findings.ts';
 import type { Tally } from '../../jobs/records/version.ts';
 import { type Engine, EngineError } from '../engine/engine.ts';
 import { UNCONVERTIBLE } from '../engine/value-sql.ts';
-import type { Fetched } from './fetch-inputs.ts';
-import type { Piece, Task } from './task.ts';
+import type { Bucket, Piece, Task } from './task.ts';
+
+/** A piece as a local file. A format may keep more of its own here. */
+export interface Local {
+  path: string;
+}
+
+export interface Fetching {
+  store: Store;
+  signal: AbortSignal;
+  /** Gives the path of a local file, and has it checked for changes afterwards. */
+  readInPlace(file: Pinned): string;
+}
+
+export interface Fetched {
+  pieces: Map<Piece, Local>;
+  buckets: Map<Bucket, string>;
+  /** Local files that are read where they lie. */
+  inPlace: Pinned[];
+}
 
 /** What one task works with, and what it has counted so far. */
 export interface Workbench {
@@ -12,11 +31,13 @@ export interface Workbench {
   store: Store;
   engine: Engine;
   folder: string;
+  /** The bytes that it may hold. */
+  memory: number;
   fetched: Fetched;
   signal: AbortSignal;
   tallies: Tally[];
   removed: number;
-  notices: string[];
+  notices: CountedNotice[];
   rejects: { piece: Piece; path: string; filtered: boolean }[];
   /** A name for a table, a sequence or a file. */
   newName(): string;

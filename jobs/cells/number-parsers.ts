@@ -1,0 +1,250 @@
+import { type ColumnType, digitsOf, isFloating } from '../types/column-type.ts';
+import {
+  afterPadding,
+  beforePadding,
+  COMMA,
+  equalsLetters,
+  MINUS,
+  PLUS,
+  POINT,
+  putText,
+  textOf,
+  ZERO,
+} from './cell-bytes.ts';
+import { type CellParser, type CellRequest, putBigEndian, putLittleEndian } from './cell-parser.ts';
+import {
+  ACCOUNTING,
+  CODED,
+  CURRENCY,
+  DECORATED,
+  EXPONENT,
+  FRACTION,
+  MARKED_GROUPS,
+  NumberScanner,
+  SPACED_GROUPS,
+} from './number-scanner.ts';
+import { exactDouble, highWord, LARGEST_LONG, POWERS_OF_TEN, scaledInteger } from './number-values.ts';
+
+/** The lowest 32 bits of each power of ten. */
+const LOW_POWERS = Int32Array.from(POWERS_OF_TEN, (_, power) => Number(BigInt.asIntN(32, 10n ** BigInt(power))));
+
+/** How a spreadsheet saves a whole number of 12 digits or more. */
+export const ROUNDED_ID = /^[1-9](?:[.,][0-9]{1,14})?[eE][+](?:1[1-9]|[23][0-9])$/;
+
+/** The value of `NaN`, `inf` or `-Infinity`, in any letter case. */
+export function notFinite(bytes: Uint8Array, start: number, end: number): number | undefined {
+  if (equalsLetters(bytes, start, end, 'nan')) return Number.NaN;
+  const from = bytes[start] === MINUS || bytes[start] === PLUS ? start + 1 : start;
+  if (!equalsLetters(bytes, from, end, 'inf') && !equalsLetters(bytes, from, end, 'infinity')) return undefined;
+  return bytes[start] === MINUS ? -Infinity : Infinity;
+}
+
+function allowedFeatures({ reading, type, forced, guessed }: CellRequest): number {
+  let allowed = DECORATED;
+  if (reading.mark) allowed |= FRACTION;
+  if (reading.grouped) allowed |= reading.mark ? SPACED_GROUPS | MARKED_GROUPS : SPACED_GROUPS;
+  // A whole number's first exponent may be that of a rounded id, which is for the plan to say.
+  if (reading.exponent || (forced && !guessed) || isFloating(type)) allowed |= EXPONENT;
+  if (reading.accounting) allowed |= ACCOUNTING;
+  if (forced) allowed |= reading.currency ? CODED | CURRENCY : CODED;
+  return allowed;
+}
+
+/** A scanner that takes only the spellings which a column's reading allows. */
+class NumberReader {
+  readonly number = new NumberScanner();
+  readonly #request: CellRequest;
+  readonly #mark: number;
+  readonly #refused: number;
+  readonly #isPlain: boolean;
+  readonly outMark: number;
+
+  constructor(request: CellRequest) {
+    const { reading, style } = request;
+    this.#request = request;
+    this.#mark = reading.mark === ',' ? COMMA : POINT;
+    this.#refused = ~allowedFeatures(request);
+    this.#isPlain = !reading.open?.length && !reading.eitherMark && !reading.currency;
+    this.outMark = style?.decimal === ',' ? COMMA : POINT;
+  }
+
+  read(bytes: Uint8Array, start: number, end: number): boolean {
+    const fits = this.number.scan(bytes, start, end, this.#mark) && (this.number.features & this.#refused) === 0;
+    return this.#isPlain ? fits : this.#readWithCare(bytes, start, end, fits);
+  }
+
+  #readWithCare(bytes: Uint8Array, start: number, end: number, fits: boolean): boolean {
+    const { number } = this;
+    const { open = [], eitherMark, currency } = this.#request.reading;
+    const otherMark = this.#mark === POINT ? COMMA : POINT;
+    if (!fits && !(eitherMark && number.scan(bytes, start, end, otherMark) && (number.features & this.#refused) === 0))
+      return false;
+    if (number.features & CURRENCY && number.currency !== currency) return false;
+    if (number.features & EXPONENT && open.includes('rounded'))
+      return !ROUNDED_ID.test(textOf(bytes, start, end).trim());
+    if (!number.isAmbiguous) return true;
+    return !open.includes('number') && !(open.includes('point') && bytes.subarray(start, end).includes(POINT));
+  }
+
+  /** The cell has nothing but a minus, digits and the mark that is written. */
+  isPlainlyWritten(bytes: Uint8Array): boolean {
+    const { features, end, scale } = this.number;
+    return features === 0 || (features === FRACTION && bytes[end - scale - 1] === this.outMark);
+  }
+}
+
+function rangeOf(type: ColumnType): [least: bigint, most: bigint] {
+  if (type.kind === 'decimal') return [1n - 10n ** BigInt(type.precision), 10n ** BigInt(type.precision) - 1n];
+  const bits = BigInt(type.kind === 'integer' ? type.bits : 0);
+  return type.kind === 'integer' && type.signed
+    ? [-(2n ** (bits - 1n)), 2n ** (bits - 1n) - 1n]
+    : [0n, 2n ** bits - 1n];
+}
+
+function wordsOf(type: ColumnType): number {
+  if (type.kind !== 'decimal') return type.kind === 'integer' && type.bits < 64 ? 1 : 2;
+  if (type.precision <= 9) return 1;
+  return type.precision <= 18 ? 2 : 4;
+}
+
+const reversed = (word: number) => (word << 24) | ((word & 0xff00) << 8) | ((word >>> 8) & 0xff00) | (word >>> 24);
+
+/** Integers and decimals. */
+export class ExactParser implements CellParser {
+  readonly words: number;
+  readonly #reader: NumberReader;
+  readonly #scale: number;
+  readonly #range: [bigint, bigint];
+  /** A size up to which a value is in range, however a double has rounded it; for negative values first. */
+  readonly #sureBelowZero: number;
+  readonly #sureAboveZero: number;
+  readonly #refusesZeros: boolean;
+  readonly #keepsDigits: boolean;
+
+  constructor(request: CellRequest) {
+    const { type, guessed, forced, keepsDigits } = request;
+    this.words = wordsOf(type);
+    this.#reader = new NumberReader(request);
+    this.#scale = digitsOf(type).scale;
+    this.#range = rangeOf(type);
+    const sure = (limit: bigint) => Math.min(LARGEST_LONG, Math.abs(Number(limit)) * (1 - 1e-12));
+    this.#sureBelowZero = sure(this.#range[0]);
+    this.#sureAboveZero = sure(this.#range[1]);
+    this.#refusesZeros = Boolean(guessed && !forced);
+    this.#keepsDigits = Boolean(keepsDigits) && type.kind !== 'integer';
+  }
+
+  parse(bytes: Uint8Array, start: number, end: number, values: Int32Array, at: number): boolean {
+    if (!this.#reader.read(bytes, start, end)) return false;
+    const { number } = this.#reader;
+    const shift = this.#scale - number.scale + number.exponent;
+    if (shift >>> 0 >= POWERS_OF_TEN.length) return this.#parseExactly(bytes, values, at);
+    const size = number.mantissa * (POWERS_OF_TEN[shift] ?? 1);
+    if (size > (number.negative ? this.#sureBelowZero : this.#sureAboveZero))
+      return this.#parseExactly(bytes, values, at);
+    const scaled = Math.imul(number.low, LOW_POWERS[shift] ?? 1);
+    const low = number.negative ? (0 - scaled) | 0 : scaled;
+    if (this.words === 1) {
+      values[at] = low;
+      return true;
+    }
+    const high = highWord(number.negative ? -size : size, low);
+    if (this.words === 2) {
+      values[at] = low;
+      values[at + 1] = high;
+    } else this.#putWide(values, at, low, high);
+    return true;
+  }
+
+  #putWide(values: Int32Array, at: number, low: number, high: number): void {
+    values[at] = high >> 31;
+    values[at + 1] = high >> 31;
+    values[at + 2] = reversed(high);
+    values[at + 3] = reversed(low);
+  }
+
+  #parseExactly(bytes: Uint8Array, values: Int32Array, at: number): boolean {
+    const { number } = this.#reader;
+    if (this.#refusesZeros && number.scale - number.exponent > this.#scale) return false;
+    const value = scaledInteger(number, bytes, this.#scale);
+    if (value === undefined || value < this.#range[0] || value > this.#range[1]) return false;
+    if (this.words === 4) putBigEndian(values, at, value);
+    else putLittleEndian(values, at, this.words, value);
+    return true;
+  }
+
+  /** Its digits are those of the type's own spelling, but for zeros that its fraction may lack. */
+  #hasOwnDigits(): boolean {
+    const { features, scale, digits, negative, mantissa } = this.#reader.number;
+    return (
+      (features & (CODED | EXPONENT)) === 0 && scale <= this.#scale && digits > scale && !(negative && mantissa === 0)
+    );
+  }
+
+  isSpelt(bytes: Uint8Array): boolean {
+    if (!this.#reader.isPlainlyWritten(bytes)) return false;
+    return this.#keepsDigits || (this.#reader.number.scale === this.#scale && this.#hasOwnDigits());
+  }
+
+  spell(bytes: Uint8Array, out: Uint8Array, at: number): number {
+    const { number, outMark } = this.#reader;
+    const scale = this.#scale;
+    if (this.#keepsDigits) return number.spell(bytes, out, at, outMark);
+    if (this.#hasOwnDigits()) {
+      let to = number.spell(bytes, out, at, outMark);
+      if (number.scale === 0 && scale > 0) out[to++] = outMark;
+      out.fill(ZERO, to, to + scale - number.scale);
+      return to + scale - number.scale;
+    }
+    const value = scaledInteger(number, bytes, scale) ?? 0n;
+    const digits = String(value < 0n ? -value : value).padStart(scale + 1, '0');
+    const wholes = digits.length - scale;
+    const fraction = scale > 0 ? String.fromCharCode(outMark) + digits.slice(wholes) : '';
+    return putText(out, at, `${value < 0n ? '-' : ''}${digits.slice(0, wholes)}${fraction}`);
+  }
+}
+
+/** Doubles and floats. As text they always keep the digits that they came with. */
+export class FloatingParser implements CellParser {
+  readonly words: number;
+  readonly #reader: NumberReader;
+  readonly #double = new Float64Array(1);
+  readonly #float = new Float32Array(this.#double.buffer);
+  readonly #bits = new Int32Array(this.#double.buffer);
+  /** Where the last cell lies, if it was a word such as NaN. */
+  #word: [number, number] | undefined;
+
+  constructor(request: CellRequest) {
+    this.words = request.type.kind === 'float' ? 1 : 2;
+    this.#reader = new NumberReader(request);
+  }
+
+  parse(bytes: Uint8Array, start: number, end: number, values: Int32Array, at: number): boolean {
+    let value: number | undefined;
+    if (this.#reader.read(bytes, start, end)) {
+      this.#word = undefined;
+      value = exactDouble(this.#reader.number, bytes);
+      if (Number.isNaN(value)) return false;
+    } else {
+      const from = afterPadding(bytes, start, end);
+      this.#word = [from, beforePadding(bytes, from, end)];
+      value = notFinite(bytes, ...this.#word);
+      if (value === undefined) return false;
+    }
+    if (this.words === 1) this.#float[0] = value;
+    else this.#double[0] = value;
+    values[at] = this.#bits[0] ?? 0;
+    if (this.words === 2) values[at + 1] = this.#bits[1] ?? 0;
+    return true;
+  }
+
+  isSpelt(bytes: Uint8Array): boolean {
+    return !this.#word && this.#reader.isPlainlyWritten(bytes);
+  }
+
+  spell(bytes: Uint8Array, out: Uint8Array, at: number): number {
+    if (!this.#word) return this.#reader.number.spell(bytes, out, at, this.#reader.outMark);
+    out.set(bytes.subarray(...this.#word), at);
+    return at + this.#word[1] - this.#word[0];
+  }
+}

@@ -1,0 +1,67 @@
+/** Bytes are read and copied in words, so this many may be touched past the last one that counts. */
+export const OVERHANG = 16;
+/** Up to this length, copying in words beats a call into the runtime. */
+const SHORT_BYTES = 128;
+
+/** Bytes that are added to at their end. `bytes` and `view` are replaced when it grows. */
+export class ByteBuffer {
+  bytes: Buffer;
+  view: DataView;
+  length = 0;
+
+  constructor(capacity: number) {
+    this.bytes = Buffer.allocUnsafeSlow(capacity + OVERHANG);
+    this.view = new DataView(this.bytes.buffer);
+  }
+
+  get filled(): Buffer {
+    return this.bytes.subarray(0, this.length);
+  }
+
+  /** Makes room for this many more bytes. */
+  reserve(more: number): void {
+    const needed = this.length + more + OVERHANG;
+    if (needed <= this.bytes.length) return;
+    const larger = Buffer.allocUnsafeSlow(Math.max(needed, Math.ceil(this.bytes.length * 1.5)));
+    this.bytes.copy(larger, 0, 0, this.length);
+    this.bytes = larger;
+    this.view = new DataView(larger.buffer);
+  }
+
+  append(bytes: Uint8Array): void {
+    this.reserve(bytes.length);
+    this.bytes.set(bytes, this.length);
+    this.length += bytes.length;
+  }
+}
+
+/** Copies a range, and may write up to seven bytes past its end. */
+export function copyBytes(from: DataView, start: number, end: number, to: DataView, at: number): void {
+  if (end - start > SHORT_BYTES) {
+    new Uint8Array(to.buffer).set(new Uint8Array(from.buffer, start, end - start), at);
+    return;
+  }
+  for (let done = 0; done < end - start; done += 8) {
+    to.setInt32(at + done, from.getInt32(start + done, true), true);
+    to.setInt32(at + done + 4, from.getInt32(start + done + 4, true), true);
+  }
+}
+
+/** The array itself if it has this length, or else a longer one that starts the same. */
+export function withRoom(array: Int32Array, length: number): Int32Array {
+  if (length <= array.length) return array;
+  const larger = new Int32Array(Math.max(length, 2 * array.length));
+  larger.set(array);
+  return larger;
+}
+
+export const repeated = (byte: number): number => Math.imul(byte, 0x01010101);
+
+/** Has the top bit set in the first byte of the word that equals those of `pattern`, if one does. Later bytes may be set too. */
+export function equalBytes(word: number, pattern: number): number {
+  const difference = word ^ pattern;
+  return (difference - 0x01010101) & ~difference & 0x80808080;
+}
+
+/** The same for a byte that is below those of `pattern`, which are ASCII. */
+export const lowerBytes = (word: number, pattern: number): number => (word - pattern) & ~word & 0x80808080;

@@ -1,0 +1,181 @@
+import { isDeepStrictEqual } from 'node:util';
+import { bytesOfText } from '../../../jobs/cells/cell-bytes.ts';
+import type { CellRequest } from '../../../jobs/cells/cell-parser.ts';
+import type { Profile } from '../../../jobs/cells/profile.ts';
+import { addProfiles } from '../../../jobs/cells/profile.ts';
+import { profileOf } from '../../../jobs/cells/profiler.ts';
+import { must } from '../../../jobs/errors.ts';
+import type { FileStream, Piece, Sample } from '../../tasks/task.ts';
+import type { BadRow } from './bad-row-writer.ts';
+import { BadRowWriter } from './bad-row-writer.ts';
+import { ColumnReader, fillWith, Vector } from './column-reader.ts';
+import { RowProfiler } from './row-profiler.ts';
+import type { Rows, RowWriter } from './rows.ts';
+
+/** One column to make: of a file's cells, or of one of its constants. */
+export interface CellColumn {
+  from: { cell: number } | { constant: number };
+  request: CellRequest;
+  /** Give the standard spelling, and not the value. */
+  asText: boolean;
+  /** A cell that does not fit makes its row bad only if the filters keep it. */
+  isLate?: boolean | undefined;
+}
+
+/** What to make of any file of one likeness. */
+export interface CellPlan {
+  columns: CellColumn[];
+  /** The first columns are written; the others are only checked. */
+  written: number;
+  /** The columns whose cells are kept with a bad row, for the filters. */
+  witnesses: number[];
+}
+
+/** What to do with one piece's rows. */
+export interface Orders extends Pick<Piece, 'drop' | 'take'> {
+  plan: CellPlan;
+  constants: (string | null)[];
+  sample?: Sample | undefined;
+  badRows: FileStream['badRows'];
+  /** Where its bad rows go, if it has any. */
+  badPath: string;
+}
+
+export interface Converted {
+  read: number;
+  written: number;
+  dropped: number;
+  bad: number;
+  /** It stopped at a bad row. */
+  failed?: boolean | undefined;
+  /** It stopped at cells that the sample did not foresee. These are the profiles of the rows around them. */
+  surprise?: Profile[] | undefined;
+}
+
+/** Whether cells show anything that bears on a column's type, and that its profile lacks. */
+function areNews(known: Profile, cells: Profile, { forced }: CellRequest): boolean {
+  const { signs, numbers, formats } = addProfiles(known, cells);
+  const fresh = Object.keys(signs).filter((sign) => !(sign in known.signs) && !(forced && sign === 'text'));
+  return fresh.length > 0 || formats.length > known.formats.length || !isDeepStrictEqual(numbers, known.numbers);
+}
+
+/** Turns rows of cells into typed columns, and sets the bad ones aside. */
+export class Converter {
+  readonly #plan: CellPlan;
+  readonly #isGuessed: boolean;
+  readonly #readers: ColumnReader[];
+  readonly #nulls: Uint8Array[][];
+  readonly #vectors: Vector[];
+
+  constructor({ plan, sample }: Orders) {
+    this.#plan = plan;
+    this.#isGuessed = sample !== undefined;
+    this.#readers = plan.columns.map(
+      ({ from, request, asText }) =>
+        new ColumnReader({ ...request, guessed: this.#isGuessed && 'cell' in from }, asText),
+    );
+    this.#nulls = plan.columns.map(({ request }) => request.reading.nulls?.map(bytesOfText) ?? []);
+    this.#vectors = plan.columns.map(() => new Vector());
+  }
+
+  suits({ plan, sample }: Orders): boolean {
+    return plan === this.#plan && this.#isGuessed === (sample !== undefined);
+  }
+
+  /** `check` is called between blocks, and may throw. */
+  async convert(rows: Rows, orders: Orders, writer: RowWriter, check: () => void): Promise<Converted> {
+    const result: Converted = { read: 0, written: 0, dropped: 0, bad: 0 };
+    const written = this.#vectors.slice(0, this.#plan.written);
+    let badRows: BadRowWriter | undefined;
+    try {
+      while (result.read < (orders.take ?? Infinity) && (await rows.next())) {
+        check();
+        leaveOutUnwanted(rows, orders, result);
+        const misfits = this.#read(rows, orders);
+        result.surprise = misfits && this.#surpriseIn(rows, misfits, orders);
+        if (result.surprise) break;
+        if (misfits || rows.faults.length > 0) {
+          const bad = this.#setAside(rows, misfits ?? [], orders);
+          badRows ??= new BadRowWriter(orders.badPath, this.#plan.witnesses.length);
+          badRows.write(bad);
+          result.bad += bad.length;
+          result.failed = orders.badRows === 'fail' && bad.some((row) => row.isSure);
+          if (result.failed) break;
+        }
+        writer.write(rows.block, written, rows.count);
+        result.written += rows.count;
+      }
+    } finally {
+      badRows?.finish();
+    }
+    return result;
+  }
+
+  /** Fills the vectors. If any cell does not fit, it gives each column's rows that have one. */
+  #read(rows: Rows, { constants }: Orders): number[][] | undefined {
+    const misfits = this.#plan.columns.map(({ from }, at) => {
+      const vector = must(this.#vectors[at]);
+      if ('cell' in from) rows.gather(from.cell, vector, must(this.#nulls[at]));
+      else fillWith(constants[from.constant] ?? null, rows.block, vector, rows.count);
+      return must(this.#readers[at]).read(rows.block, vector, rows.count);
+    });
+    return misfits.some((column) => column.length > 0) ? misfits : undefined;
+  }
+
+  #surpriseIn(rows: Rows, misfits: number[][], { sample }: Orders): Profile[] | undefined {
+    if (!sample) return undefined;
+    const isSurprised = this.#plan.columns.some(({ from, request }, at) => {
+      if (!('cell' in from) || !misfits[at]?.length) return false;
+      const cells = profileOf(
+        misfits[at].map((row) => rows.cellOf(row, from.cell)),
+        sample.options,
+      );
+      return areNews(must(sample.profiles[from.cell]), cells, request);
+    });
+    if (!isSurprised) return undefined;
+    const profiler = new RowProfiler(sample.profiles.length, sample.options);
+    profiler.observe(rows);
+    return profiler.profiles();
+  }
+
+  /** Takes the bad rows out of the block, and fills the vectors with the others. */
+  #setAside(rows: Rows, misfits: number[][], orders: Orders): BadRow[] {
+    const { columns, witnesses } = this.#plan;
+    const cellOf = (row: number, column: number) => {
+      const { from } = must(columns[column]);
+      return 'cell' in from ? rows.cellOf(row, from.cell) : (orders.constants[from.constant] ?? null);
+    };
+    const found = new Map<number, BadRow>();
+    for (const [column, own] of misfits.entries()) {
+      for (const row of own) {
+        const bad = found.get(row) ?? {
+          line: rows.lineOf(row),
+          column,
+          value: cellOf(row, column) ?? '',
+          text: rows.textOf(row),
+          isSure: false,
+          witnesses: witnesses.map((witness) => cellOf(row, witness)),
+        };
+        bad.isSure ||= !columns[column]?.isLate;
+        found.set(row, bad);
+      }
+    }
+    if (found.size > 0) {
+      rows.retain((row) => !found.has(row));
+      this.#read(rows, orders);
+    }
+    const faults = rows.faults.map(
+      (fault): BadRow => ({ line: fault.line, fault, text: fault.text, isSure: true, witnesses: [] }),
+    );
+    return [...faults, ...found.values()].sort((a, b) => a.line - b.line);
+  }
+}
+
+function leaveOutUnwanted(rows: Rows, { drop, take }: Orders, counts: Converted): void {
+  const first = counts.read;
+  if (take !== undefined) rows.retain((row) => first + row < take);
+  const { count } = rows;
+  if (drop) rows.retain((row) => !drop.some(([from, before]) => first + row >= from && first + row < before));
+  counts.read += count + rows.faults.length;
+  counts.dropped += count - rows.count;
+}

@@ -1,0 +1,45 @@
+import { bytesOfText } from '../../../jobs/cells/cell-bytes.ts';
+import type { CellOptions, Profile } from '../../../jobs/cells/profile.ts';
+import { Profiler } from '../../../jobs/cells/profiler.ts';
+import { ABSENT, Vector } from './column-reader.ts';
+import type { Rows } from './rows.ts';
+
+/** Gathers what the columns of some rows show. Its examples count lines from 1. */
+export class RowProfiler {
+  readonly #profilers: Profiler[];
+  readonly #nulls: Uint8Array[];
+  readonly #vector = new Vector();
+
+  constructor(width: number, options: CellOptions) {
+    this.#profilers = Array.from({ length: width }, () => new Profiler(options));
+    this.#nulls = options.nulls?.map(bytesOfText) ?? [];
+  }
+
+  observe(rows: Rows): void {
+    for (const [column, profiler] of this.#profilers.entries()) {
+      rows.gather(column, this.#vector, this.#nulls);
+      const { ranges } = this.#vector;
+      const { bytes } = rows.block;
+      for (let row = 0; row < rows.count; row++) {
+        const start = ranges[2 * row] ?? ABSENT;
+        if (start !== ABSENT) profiler.observe(bytes, start, ranges[2 * row + 1] ?? 0, rows.lineOf(row) + 1);
+      }
+    }
+  }
+
+  profiles(): Profile[] {
+    return this.#profilers.map((profiler) => profiler.profile);
+  }
+}
+
+/** Profiles whose lines were counted from a byte within the file. */
+export function countedFrom(byte: number, profiles: Profile[]): Profile[] {
+  if (byte === 0) return profiles;
+  return profiles.map((profile) => {
+    const signs = Object.entries(profile.signs).map(([sign, { value, line = 1 }]) => [
+      sign,
+      { value, after: { byte, lines: line - 1 } },
+    ]);
+    return { ...profile, signs: Object.fromEntries(signs) };
+  });
+}

@@ -1,0 +1,208 @@
+import { readBytes, type Store } from '../../../infra/store/store.ts';
+import type { Example, Profile } from '../../../jobs/cells/profile.ts';
+import { addProfiles, emptyProfile } from '../../../jobs/cells/profile.ts';
+import { delimiterOf } from '../../../jobs/definition/job.ts';
+import type { CsvOptions } from '../../../jobs/definition/source-schema.ts';
+import { must, UnionyardError } from '../../../jobs/errors.ts';
+import type { FileNotice } from '../../../jobs/file-findings.ts';
+import { FileFault } from '../../../jobs/file-findings.ts';
+import { LIMITS } from '../../../jobs/limits.ts';
+import { listed, quoted } from '../../../jobs/wording.ts';
+import { compressionOf, decompressed } from '../../sources/compression.ts';
+import type { ResolvedFile } from '../../sources/resolved-file.ts';
+import { countedFrom, RowProfiler } from '../cells/row-profiler.ts';
+import type { Fault } from '../cells/rows.ts';
+import type { CsvFormat, Inspection } from '../inspection.ts';
+import { EMPTY_FILE, HEAD_BYTES } from '../inspection.ts';
+import type { CsvFile } from './cuts.ts';
+import { canBeCut } from './cuts.ts';
+import type { Layout } from './layout.ts';
+import { type Head, readHead } from './layout.ts';
+import { faultText, located, obstacleError } from './messages.ts';
+import { isFilled } from './records.ts';
+import { RowReader } from './row-reader.ts';
+import { asUtf8, firstBytes, sourceOf, Unreadable } from './text.ts';
+import { LF, QUOTE } from './tokenizer.ts';
+
+/** The end of a file is sampled too: totals stand there, and the latest dates of a sorted file. */
+const TAIL_BYTES = 16 * 1024;
+/** Compressed text is taken to be this many times larger when it is read. */
+export const USUAL_EXPANSION = 4;
+const TOTALS = /^\s*((grand )?totals?|sum|summe|gesamt)[\s:]*$/i;
+const MARKS = [
+  ['efbbbf', 'utf-8'],
+  ['fffe', 'utf-16le'],
+  ['feff', 'utf-16be'],
+] as const;
+const OTHER_KINDS = [
+  [/^504b0304/, 'a ZIP archive or an .xlsx spreadsheet'],
+  [/^d0cf11e0/, 'an .xls spreadsheet'],
+  [/^255044462d/, 'a PDF document'],
+  [
+    /^425a683[1-9]314159|^fd377a585a00|^377abcaf|^526172211a|^04224d18|^.{514}7573746172(00|202000)/,
+    'an archive of a kind that is not read (only gzip and zstd of one file are)',
+  ],
+  [/^50415231(15|00)/, 'a compressed Parquet file'],
+] as const;
+
+/** The first text of a file, as UTF-8. */
+async function textOf(bytes: Buffer, whole: boolean, label: string, stated: string | undefined) {
+  const start = bytes.toString('hex', 0, 265);
+  const [, kind] = OTHER_KINDS.find(([pattern]) => pattern.test(start)) ?? [];
+  if (kind) throw new FileFault(label, kind, `is not CSV but ${kind}. Unpack it, or export it as CSV.`);
+  const [mark = '', marked] = MARKS.find(([hex]) => start.startsWith(hex)) ?? [];
+  const encoding = marked ?? new TextDecoder(stated).encoding;
+  const bom = mark.length / 2;
+  const text = await asUtf8(bytes.subarray(bom), encoding, whole).catch(located(label, encoding));
+  const opening = text.toString('utf8', 0, 300);
+  // Column names hold no NUL, but UTF-16 that is read as UTF-8 is full of them.
+  if (/^[^\r\n]*\0/.test(opening)) throw obstacleError(label, 'encoding', 1, encoding);
+  if (/^\s*(<(\?xml|!doctype|html|table)|[[{]\s*[{"][^\n]*":)/i.test(opening)) {
+    const markup = opening.trimStart().startsWith('<') ? 'HTML or XML' : 'JSON';
+    throw new FileFault(label, markup, `is not CSV but ${markup}. Export it as CSV.`);
+  }
+  return { text, encoding, bom };
+}
+
+export async function inspectCsv(
+  store: Store,
+  file: ResolvedFile,
+  start: Buffer,
+  options: CsvOptions,
+): Promise<Inspection> {
+  const compression = compressionOf(start);
+  const layoutOptions = { ...options, delimiter: options.delimiter && delimiterOf(options.delimiter) };
+  for (let size = HEAD_BYTES; ; size *= 4) {
+    const isAtHand = !compression && size === HEAD_BYTES;
+    const { bytes, whole } = isAtHand
+      ? { bytes: start, whole: file.size <= size }
+      : await firstBytes(decompressed(store.read(file), { ...file, compression }), size);
+    const { text, ...coding } = await textOf(bytes, whole, file.label, options.encoding);
+    const head = readHead(text, whole, file.label, layoutOptions);
+    if (head && (whole || head.hasRows || size > LIMITS.recordBytes)) {
+      const format: CsvFormat = { kind: 'csv', compression, ...coding, layout: head.layout, own: false };
+      const sample = await sampleOf(text.subarray(head.layout.firstByte), whole, format.layout, options).catch(
+        located(file.label, coding.encoding),
+      );
+      const tail = whole ? undefined : await tailSample(store, { ...file, format }, options);
+      return inspectionOf(file, format, head, whole, sample, tail);
+    }
+    if (whole && typeof options.header === 'number' && text.toString().trim())
+      throw new FileFault(file.label, 'noLine', `has no line ${options.header}, where "header" puts its header.`);
+    if (whole) return EMPTY_FILE;
+    if (size > LIMITS.recordBytes) {
+      const question = 'Is it CSV, and are its quotes closed?';
+      throw new UnionyardError(
+        'limit',
+        `${file.label} has no line end in its first 16 MiB, which is the limit for a row. ${question}`,
+      );
+    }
+  }
+}
+
+/** What some rows show. */
+interface Glimpse {
+  profiles: Profile[];
+  rows: number;
+  fault: Fault | undefined;
+  /** The first value of the last row. */
+  last: Example | undefined;
+}
+
+async function sampleOf(text: Buffer, whole: boolean, layout: Layout, options: CsvOptions): Promise<Glimpse> {
+  const extent = {
+    ends: whole ? 'file' : 'anywhere',
+    own: false,
+    lines: layout.firstLine - 1,
+    blockBytes: text.length + 1,
+  } as const;
+  const reader = new RowReader(sourceOf([text].values()), layout, extent);
+  await reader.next();
+  const profiler = new RowProfiler(layout.width, options);
+  profiler.observe(reader);
+  const last = reader.count - 1;
+  const value = last < 0 ? undefined : layout.names.map((_, at) => reader.cellOf(last, at)).find(isFilled);
+  return {
+    profiles: profiler.profiles(),
+    rows: reader.count,
+    fault: reader.faults[0],
+    last: value === undefined ? undefined : { value, line: reader.lineOf(last) + 1 },
+  };
+}
+
+/** The last rows, unless there is any sign that they were entered within a quoted cell. */
+async function tailSample(store: Store, file: CsvFile, options: CsvOptions): Promise<Glimpse | undefined> {
+  const { encoding, layout } = file.format;
+  const from = Math.max(HEAD_BYTES, file.size - TAIL_BYTES);
+  if (!canBeCut(file) || layout.escape) return undefined;
+  const window = await readBytes(store, file, { start: from, end: file.size });
+  const start = window.indexOf(LF) + 1;
+  const bytes = window.subarray(start);
+  if (start === 0 || bytes.filter((byte) => byte === QUOTE).length % 2 === 1) return undefined;
+  try {
+    const sample = await sampleOf(await asUtf8(bytes, encoding, true), true, { ...layout, firstLine: 1 }, options);
+    if (sample.fault) return undefined;
+    return {
+      ...sample,
+      profiles: countedFrom(from + start, sample.profiles),
+      last: sample.last && { value: sample.last.value },
+    };
+  } catch (error) {
+    if (error instanceof Unreadable) return undefined;
+    throw error;
+  }
+}
+
+function inspectionOf(
+  file: ResolvedFile,
+  format: CsvFormat,
+  head: Head,
+  whole: boolean,
+  sample: Glimpse,
+  tail: Glimpse | undefined,
+): Inspection {
+  const { fault } = sample;
+  const notices = headNotices(head);
+  if (whole && sample.rows === 0 && !fault) notices.push('has a header but no rows.');
+  const last = whole ? sample.last : tail?.last;
+  if (last && TOTALS.test(last.value)) {
+    const place = last.line === undefined ? 'has a last row that' : `line ${last.line}`;
+    notices.push({
+      kind: 'totals',
+      text: `${place} looks like a totals row (${quoted(last.value)}), and is kept as data. "where" can leave it out.`,
+    });
+  }
+  return {
+    format,
+    columns: head.layout.names.map((name, at) => ({
+      kind: 'cells',
+      name,
+      profile: addProfiles(must(sample.profiles[at]), tail?.profiles[at] ?? emptyProfile()),
+    })),
+    bytes: format.compression ? file.size * USUAL_EXPANSION : file.size,
+    evidence: whole ? 'whole' : 'sample',
+    dialect: head.layout.delimiter,
+    notices,
+    badRow: fault && { kind: fault.code, text: faultText({ ...fault, line: fault.line + 1 }) },
+  };
+}
+
+function headNotices({ passedOver, numbered }: Head): FileNotice[] {
+  const notices: FileNotice[] = [];
+  if (passedOver.length > 0) {
+    const lines = listed(
+      passedOver.map((line) => quoted(line, 120)),
+      10,
+    );
+    const text = `has text above its header, which was passed over: ${lines}. If the header is there, "csv: {header: N}" names its line.`;
+    notices.push({ kind: 'passedOver', text });
+  }
+  if (numbered.length > 0) {
+    const names = listed(numbered.map((name) => quoted(name)));
+    notices.push({
+      kind: 'numbered',
+      text: `repeats names in its header, so the later columns are numbered: ${names}.`,
+    });
+  }
+  return notices;
+}

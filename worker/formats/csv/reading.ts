@@ -1,0 +1,201 @@
+import type { Style } from '../../../jobs/cells/cell-parser.ts';
+import type { Profile } from '../../../jobs/cells/profile.ts';
+import { sum } from '../../../jobs/collections.ts';
+import { must } from '../../../jobs/errors.ts';
+import { wrongGuess } from '../../../jobs/guesses.ts';
+import type { Read } from '../../../jobs/mapping/flow.ts';
+import { TEXT } from '../../../jobs/types/column-type.ts';
+import { cellBranches } from '../../engine/cell-sql.ts';
+import { fileScope, keepSql } from '../../engine/scan-sql.ts';
+import { ALWAYS, branch, cast, literal } from '../../engine/sql.ts';
+import type { Scope } from '../../engine/value-sql.ts';
+import { handleBadRows } from '../../tasks/bad-rows.ts';
+import type { FileStream, PartSink, Piece } from '../../tasks/task.ts';
+import type { Workbench } from '../../tasks/workbench.ts';
+import type { PlannedCells } from '../cells/cell-plan.ts';
+import { cellsForEngine, cellsForPart, isSameRead } from '../cells/cell-plan.ts';
+import type { Orders } from '../cells/conversion.ts';
+import { countedFrom } from '../cells/row-profiler.ts';
+import type { PartRows, Scan, TypedRows } from '../format.ts';
+import { parquetScan } from '../parquet/scan-sql.ts';
+import { isFlat } from '../parquet/writing/elements.ts';
+import { onThread } from '../threads.ts';
+import { lineAt } from './cuts.ts';
+import type { LocalCsv } from './fetch.ts';
+import { csvFormatOf } from './fetch.ts';
+import type { Conversion, Result } from './jobs.ts';
+import { faultText, obstacleError, oddityNotices } from './messages.ts';
+import type { Oddities } from './row-picker.ts';
+import { csvTarget } from './writing.ts';
+
+/** A piece, and how its cells are to be read. `reads` has the read of each column that comes from one. */
+interface Planned {
+  piece: Piece;
+  stream: FileStream;
+  cells: PlannedCells & { reads: (Read | undefined)[] };
+}
+
+type Counts = TypedRows['counts'] & { written: number };
+
+const localOf = (bench: Workbench, piece: Piece) => must(bench.fetched.pieces.get(piece)) as LocalCsv;
+const firstLineOf = (bench: Workbench, { file, range }: Piece) => lineAt(bench.store, file, range?.start ?? 0);
+
+/** The result of a piece that could be read as far as it was wanted. */
+async function unobstructed<T>(bench: Workbench, piece: Piece, result: Result<T>): Promise<T & { oddities: Oddities }> {
+  if (!('obstacle' in result)) return result;
+  // A cut in the wrong place looks like an unclosed quote.
+  if (piece.guesses?.cuts && result.obstacle !== 'encoding') throw wrongGuess({ about: 'cuts' });
+  const line = (await firstLineOf(bench, piece)) + result.line;
+  throw obstacleError(piece.file.label, result.obstacle, line, csvFormatOf(piece.file).encoding);
+}
+
+/** Converts each list of pieces into one file, and deals with their bad rows. */
+async function convert(
+  bench: Workbench,
+  outputs: (Omit<Conversion, 'inputs'> & { pieces: Planned[] })[],
+): Promise<Counts[]> {
+  const inputOf = ({ piece, stream, cells }: Planned) => {
+    const { drop, take, guesses } = piece;
+    const badPath = `${bench.folder}/${bench.newName()}`;
+    const orders = {
+      plan: cells.plan,
+      constants: cells.constantsOf(piece),
+      drop,
+      take,
+      sample: guesses?.sample,
+      badRows: stream.badRows,
+      badPath,
+    };
+    return { text: localOf(bench, piece).text, orders };
+  };
+  const conversions = outputs.map(({ pieces, ...output }) => ({ ...output, inputs: pieces.map(inputOf) }));
+  const inputs = conversions.flatMap((conversion) => conversion.inputs);
+  const pieces = outputs.flatMap((output) => output.pieces);
+  const bytes = sum(pieces, ({ piece }) => localOf(bench, piece).bytes);
+  const results = await onThread('convertCsv', conversions, bytes, bench.signal);
+
+  const counts: Counts[] = [];
+  for (const [at, planned] of pieces.entries()) {
+    const { file, range } = planned.piece;
+    const { read, written, dropped, bad, surprise, oddities } = await unobstructed(
+      bench,
+      planned.piece,
+      must(results[at]),
+    );
+    if (surprise)
+      throw wrongGuess({ about: 'types', file: file.location, profiles: countedFrom(range?.start ?? 0, surprise) });
+    const rejected = bad > 0 ? await judgeBadRows(bench, planned, must(inputs[at]).orders) : 0;
+    bench.notices.push(...oddityNotices(file.label, oddities));
+    counts.push({ read, written, filtered: dropped + bad - rejected, rejected });
+  }
+  return counts;
+}
+
+/** Of the rows that were set aside, those count as bad that the filters would keep. Gives their number. */
+async function judgeBadRows(bench: Workbench, { piece, stream, cells }: Planned, { badPath }: Orders): Promise<number> {
+  const { columns, witnesses } = cells.plan;
+  const witnessed = witnesses.map((column) => must(cells.reads[column]));
+  const inFile = fileScope([{ label: piece.file.label, slots: piece.slots }]);
+  const scope: Scope = {
+    ...inFile,
+    read(read) {
+      const at = witnessed.findIndex((each) => isSameRead(each, read));
+      const column = columns[witnesses[at] ?? -1];
+      return column ? cellBranches(`f${at}`, column.request, column.asText) : inFile.read(read);
+    },
+  };
+  const firstLine = await firstLineOf(bench, piece);
+  const all = `SELECT * REPLACE (${firstLine} + _line::BIGINT AS _line, _read::INTEGER AS _read, _sure::BOOLEAN AS _sure), 0 AS _file FROM read_parquet(${literal(badPath)}, hive_partitioning = false)`;
+  const sql = `SELECT * FROM (${all}) WHERE CASE WHEN _sure THEN true ELSE ${keepSql(stream.projection, scope)} END`;
+  const rejected = await bench.engine.count(`SELECT count(*) FROM (${sql})`);
+  // After a cut in the wrong place, sound rows look bad. The piece before it will say so, unless this one fails first.
+  if (rejected > 0 && stream.badRows === 'fail' && piece.guesses?.cuts && piece.range?.start)
+    throw wrongGuess({ about: 'cuts' });
+  await handleBadRows(bench, stream, piece, { sql, reads: cells.reads, place: 'line', faultText, isPartial: false });
+  return rejected;
+}
+
+/** Gives the engine the pieces' cells as typed columns, in files that last as long as the task. */
+export async function readCsv(bench: Workbench, { stream, pieces }: Scan): Promise<TypedRows> {
+  const cells = cellsForEngine(stream.projection, pieces[0]);
+  const columns = cells.plan.columns.map(({ request, asText }, at) => ({
+    name: `f${at}`,
+    type: asText || !isFlat(request.type) ? TEXT : request.type,
+  }));
+  const file = { kind: 'parquet', columns, passing: true, memory: bench.memory } as const;
+  const pending = pieces.filter((piece) => !localOf(bench, piece).typed);
+  const outputs = pending.map((piece) => ({
+    path: `${bench.folder}/${bench.newName()}`,
+    file,
+    pieces: [{ piece, stream, cells }],
+  }));
+  const counts = await convert(bench, outputs);
+  for (const [at, piece] of pending.entries())
+    localOf(bench, piece).typed = { path: must(outputs[at]).path, counts: must(counts[at]) };
+
+  const typed = pieces.map((piece) => must(localOf(bench, piece).typed));
+  const total = (counter: keyof TypedRows['counts']) => sum(typed, (each) => each.counts[counter]);
+  const inFiles = fileScope(pieces.map(({ file: { label }, slots }) => ({ label, slots })));
+  const scope: Scope = {
+    ...inFiles,
+    shown: () => 'NULL',
+    read(read) {
+      const at = cells.placeOf(read);
+      return at === undefined ? inFiles.read(read) : [branch(ALWAYS, cast(`f${at}`, read.type))];
+    },
+  };
+  const from = parquetScan(
+    typed.map(({ path }) => ({ path, format: { kind: 'parquet' }, firstRow: 0 })),
+    columns.length,
+  );
+  return { from, scope, counts: { read: total('read'), filtered: total('filtered'), rejected: total('rejected') } };
+}
+
+/** Writes a part straight from cells, unless the engine has to compute something. */
+export async function convertToPart(bench: Workbench, sink: PartSink, path: string): Promise<PartRows | undefined> {
+  const target = directTarget(sink, bench.memory);
+  const pieces: Planned[] = [];
+  for (const stream of bench.task.streams) {
+    if (!target || stream.kind !== 'files') return undefined;
+    const plans = new Map<string, Planned['cells'] | undefined>();
+    for (const piece of stream.pieces) {
+      const { likeness } = piece.file;
+      const cells = plans.get(likeness) ?? cellsForPart(stream.projection, piece, sink.columns, target.style);
+      if (!cells) return undefined;
+      plans.set(likeness, cells);
+      pieces.push({ piece, stream, cells });
+    }
+  }
+  const counts = await convert(bench, [{ path, file: must(target).file, pieces }]);
+  const pieceRows: Record<number, number> = {};
+  for (const [at, { piece, stream }] of pieces.entries()) {
+    const { written, ...tally } = must(counts[at]);
+    bench.tallies.push({ source: stream.source, ...tally });
+    pieceRows[piece.ordinal] = written;
+  }
+  return { rows: sum(Object.values(pieceRows), (rows) => rows), pieceRows };
+}
+
+function directTarget(sink: PartSink, memory: number): { file: Conversion['file']; style?: Style } | undefined {
+  if (sink.output.format === 'csv') return csvTarget(sink);
+  return { file: { kind: 'parquet', columns: sink.columns, passing: false, memory } };
+}
+
+export async function surveyCsv(bench: Workbench, pieces: Piece[]): Promise<Profile[][]> {
+  const inputs = pieces.map((piece) => ({
+    text: localOf(bench, piece).text,
+    options: must(piece.guesses?.sample).options,
+  }));
+  const results = await onThread(
+    'profileCsv',
+    inputs,
+    sum(pieces, (piece) => localOf(bench, piece).bytes),
+    bench.signal,
+  );
+  const surveys: Profile[][] = [];
+  for (const [at, piece] of pieces.entries()) {
+    const { profiles } = await unobstructed(bench, piece, must(results[at]));
+    surveys.push(countedFrom(piece.range?.start ?? 0, profiles));
+  }
+  return surveys;
+}

@@ -1,0 +1,240 @@
+import { type ByteBuffer, equalBytes, lowerBytes, repeated, withRoom } from '../cells/byte-buffer.ts';
+
+export interface Dialect {
+  delimiter: string;
+  /** False when quotes are ordinary characters. */
+  quotes: boolean;
+  /** One space follows every delimiter and is no part of the cell. */
+  spaced: boolean;
+  /** Within quotes, a backslash stands before a quote or another backslash. */
+  escape?: 'backslash' | undefined;
+  /** A line that starts with it is a comment. */
+  comment?: string | undefined;
+  /** `="0042"` is a value of its own, and not a spreadsheet's way to keep 0042. */
+  literal?: boolean | undefined;
+}
+
+/** What can be amiss with a record, or special about it. */
+export const SOUND = 0;
+export const UNCLOSED = 1;
+export const AFTER_QUOTE = 2;
+export const COMMENT = 3;
+
+export const QUOTE = 0x22;
+export const LF = 0x0a;
+export const CR = 0x0d;
+const SPACE = 0x20;
+const EQUALS = 0x3d;
+const BACKSLASH = 0x5c;
+/** Both line ends are below this. So is the tab, and little else that text holds. */
+const ABOVE_LINE_ENDS = repeated(0x0e);
+const QUOTES = repeated(QUOTE);
+
+/** The first place from `at` on that holds the pattern's byte or a control character. Four bytes are tested at once. */
+function seek(view: DataView, from: number, pattern: number): number {
+  for (let at = from; ; at += 4) {
+    const word = view.getInt32(at, true);
+    const found = equalBytes(word, pattern) | lowerBytes(word, ABOVE_LINE_ENDS);
+    if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
+  }
+}
+
+/**
+ * Finds the records and cells of a block. It takes these liberties: one space may precede an opening quote, spaces may
+ * follow a closing one, and a quote inside a cell is text. A cell with escapes is written anew at the end of the block.
+ */
+export class Tokenizer {
+  /** Each cell's start and end. A cell that is empty and has no quotes starts at -1. */
+  cells: Int32Array = new Int32Array(1024);
+  /** For each record, and for the place after the last: its first entry in `cells`, its first byte and its line. */
+  firsts: Int32Array = new Int32Array(256);
+  starts: Int32Array = new Int32Array(256);
+  lines: Int32Array = new Int32Array(256);
+  states: Int32Array = new Int32Array(256);
+  count = 0;
+  /** Whether any cell so far was written as `="0042"`. */
+  sawFormula = false;
+
+  readonly #block: ByteBuffer;
+  readonly #dialect: Dialect;
+  readonly #delimiter: number;
+  readonly #comment: Buffer | undefined;
+  /** The bytes with which a cell can start that is more than its bytes. */
+  readonly #openers = new Uint8Array(256);
+  #end = 0;
+  #line = 0;
+  #state = SOUND;
+  #cellStart = 0;
+  #cellEnd = 0;
+
+  constructor(block: ByteBuffer, dialect: Dialect) {
+    this.#block = block;
+    this.#dialect = dialect;
+    this.#delimiter = dialect.delimiter.charCodeAt(0);
+    this.#comment = dialect.comment ? Buffer.from(dialect.comment) : undefined;
+    const openers = [...(dialect.quotes ? [QUOTE, SPACE, EQUALS] : []), ...(dialect.spaced ? [SPACE] : [])];
+    for (const byte of openers) this.#openers[byte] = Number(byte !== this.#delimiter);
+  }
+
+  /** Takes the records that surely end within the block; all of them, if it is the `last`. Lines count from `firstLine`. */
+  tokenize(firstLine: number, last: boolean, limit = Infinity): void {
+    const end = this.#block.length;
+    // A line end after the data stops every search.
+    this.#block.append(Uint8Array.of(LF));
+    this.#end = end;
+    this.#line = firstLine;
+    let at = 0;
+    let entries = 0;
+    let count = 0;
+    for (; ; count++) {
+      if (count === this.firsts.length) this.#growRecords();
+      this.firsts[count] = entries;
+      this.starts[count] = at;
+      this.lines[count] = this.#line;
+      if (at >= end || count >= limit) break;
+      this.#state = SOUND;
+      const isComment = this.#comment?.every((byte, offset) => this.#block.bytes[at + offset] === byte);
+      entries = isComment ? this.#commentLine(at, entries) : this.#record(at, entries);
+      const { bytes } = this.#block;
+      at = this.#cellEnd;
+      // A carriage return at the very end may be half of a line end.
+      if (!last && at + Number(bytes[at] === CR) >= end) break;
+      at = Math.min(end, bytes[at] === CR && bytes[at + 1] === LF ? at + 2 : at + 1);
+      this.states[count] = this.#state;
+      this.#line++;
+    }
+    this.count = count;
+  }
+
+  #growRecords(): void {
+    const length = this.firsts.length + 1;
+    this.firsts = withRoom(this.firsts, length);
+    this.starts = withRoom(this.starts, length);
+    this.lines = withRoom(this.lines, length);
+    this.states = withRoom(this.states, length);
+  }
+
+  /** Adds a record's cells, and gives the number of entries. `#cellEnd` is then where its line end stands. */
+  #record(from: number, firstEntry: number): number {
+    const delimiter = this.#delimiter;
+    const delimiters = repeated(delimiter);
+    const openers = this.#openers;
+    let { bytes, view } = this.#block;
+    let { cells } = this;
+    let entries = firstEntry;
+    for (let at = from; ; at++) {
+      if (entries + 2 > cells.length) cells = this.cells = withRoom(cells, entries + 2);
+      const first = bytes[at] ?? 0;
+      const isQuoted = openers[first] !== 0;
+      const start = isQuoted ? at + 1 : at;
+      const end = seek(view, start, isQuoted ? QUOTES : delimiters);
+      let stop = isQuoted ? end + 1 : end;
+      let next = bytes[stop];
+      const isUsual = !isQuoted || (first === QUOTE && bytes[end] === QUOTE && !this.#dialect.escape);
+      if (isUsual && (next === delimiter || next === LF || next === CR) && bytes[start] !== EQUALS) {
+        cells[entries] = start === stop ? -1 : start;
+        cells[entries + 1] = end;
+      } else {
+        stop = this.#unusualCell(at, at > from);
+        ({ bytes, view } = this.#block);
+        next = bytes[stop];
+        cells[entries] = this.#cellStart;
+        cells[entries + 1] = this.#cellEnd;
+      }
+      entries += 2;
+      at = stop;
+      if (next !== delimiter) {
+        this.#cellEnd = at;
+        return entries;
+      }
+    }
+  }
+
+  #commentLine(from: number, entries: number): number {
+    this.#state = COMMENT;
+    this.#cellEnd = this.#plainEnd(from, LF);
+    return entries;
+  }
+
+  /** The next delimiter or line end. */
+  #plainEnd(from: number, delimiter = this.#delimiter): number {
+    const { bytes, view } = this.#block;
+    for (let at = from; ; at++) {
+      at = seek(view, at, repeated(delimiter));
+      if (bytes[at] === delimiter || bytes[at] === LF || bytes[at] === CR) return at;
+    }
+  }
+
+  /** Any cell at all. It sets `#cellStart` and `#cellEnd`, and gives the place of the delimiter or line end after it. */
+  #unusualCell(from: number, followsDelimiter: boolean): number {
+    const { bytes } = this.#block;
+    const { quotes, spaced } = this.#dialect;
+    const isSpace = bytes[from] === SPACE && this.#delimiter !== SPACE;
+    const at = isSpace && ((quotes && bytes[from + 1] === QUOTE) || (spaced && followsDelimiter)) ? from + 1 : from;
+    const stop = quotes && bytes[at] === QUOTE ? this.#quotedCell(at + 1) : this.#plainEnd(at);
+    if (!quotes || bytes[at] !== QUOTE) {
+      this.#cellStart = stop === at ? -1 : at;
+      this.#cellEnd = stop;
+    }
+    if (quotes && !this.#dialect.literal) this.#unwrapFormula();
+    return stop;
+  }
+
+  #quotedCell(start: number): number {
+    const { bytes, view } = this.#block;
+    const backslashes = this.#dialect.escape === 'backslash';
+    let escapes = false;
+    let at = start;
+    for (; ; at++) {
+      if (!backslashes) at = seek(view, at, QUOTES);
+      if (at >= this.#end) break;
+      const byte = bytes[at];
+      if (isEscape(bytes, at, backslashes)) {
+        escapes = true;
+        at++;
+      } else if (byte === QUOTE) break;
+      else if (byte === LF || (byte === CR && (bytes[at + 1] !== LF || at + 1 === this.#end))) this.#line++;
+    }
+    this.#cellStart = start;
+    this.#cellEnd = Math.min(at, this.#end);
+    if (at >= this.#end) {
+      this.#state = UNCLOSED;
+      return this.#end;
+    }
+    if (escapes) this.#unescape(start, at, backslashes);
+    const stop = this.#plainEnd(at + 1);
+    for (let after = at + 1; after < stop; after++) if (bytes[after] !== SPACE) this.#state = AFTER_QUOTE;
+    return stop;
+  }
+
+  #unescape(start: number, end: number, backslashes: boolean): void {
+    const block = this.#block;
+    block.reserve(end - start);
+    const { bytes } = block;
+    let to = block.length;
+    for (let at = start; at < end; at++) {
+      if (isEscape(bytes, at, backslashes)) at++;
+      bytes[to++] = bytes[at] ?? 0;
+    }
+    this.#cellStart = block.length;
+    this.#cellEnd = to;
+    block.length = to;
+  }
+
+  /** `="0042"` is 0042. Any other formula stays as it is. */
+  #unwrapFormula(): void {
+    const { bytes } = this.#block;
+    const start = this.#cellStart;
+    const end = this.#cellEnd;
+    if (start < 0 || end - start < 3 || bytes[start] !== EQUALS || bytes[start + 1] !== QUOTE) return;
+    if (bytes.indexOf(QUOTE, start + 2) !== end - 1) return;
+    this.#cellStart = start + 2;
+    this.#cellEnd = end - 1;
+    this.sawFormula = true;
+  }
+}
+
+function isEscape(bytes: Buffer, at: number, backslashes: boolean): boolean {
+  if (bytes[at] === QUOTE) return bytes[at + 1] === QUOTE;
+  return backslashes && bytes[at] === BACKSLASH && (bytes[at + 1] === QUOTE || bytes[at + 1] === BACKSLASH);
+}

@@ -1,0 +1,93 @@
+import type { Pinned, Store } from '../../infra/store/store.ts';
+import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
+import type { Scope } from '../engine/value-sql.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
+import type { FileStream, PartSink, Piece, Survey, Task, WrittenPart } from '../tasks/task.ts';
+import type { Fetching, Local, Workbench, Write } from '../tasks/workbench.ts';
+import type { InspectedFile, Inspection } from './inspection.ts';
+import type { JoinFiles } from './join.ts';
+
+export interface SplitRequest {
+  store: Store;
+  /** The size to aim at. Without it the file stays whole. */
+  step: number | undefined;
+  /** A guess at where rows start has proved wrong. */
+  exact: boolean;
+  /** Only rows are wanted whose column, by its place in the file, lies between these times. */
+  window: { at: number; from: number; before: number } | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** A stretch of a file, with what there is to read, and about what that takes in memory. */
+export interface Stretch extends Pick<Piece, 'range' | 'groups'> {
+  bytes: number;
+  weight: number;
+}
+
+/** Pieces that are read by one statement. */
+export interface Scan {
+  stream: FileStream;
+  pieces: [Piece, ...Piece[]];
+}
+
+/** A scan's rows as the engine reads them: always typed columns, with each piece's place in the scan as `_file`. */
+export interface TypedRows {
+  from: string;
+  scope: Scope;
+  /** True for those rows of `from` that the piece leaves out. */
+  dropped?: string | undefined;
+  /** All of its rows, and those of them that never reached `from`. */
+  counts: { read: number; filtered: number; rejected: number };
+}
+
+export type PartRows = Pick<WrittenPart, 'rows' | 'pieceRows'>;
+
+/** A part that was put together from its inputs' own bytes. */
+export interface Splice extends PartRows {
+  content: AsyncIterable<Uint8Array>;
+  inputs: { piece: Piece; stream: FileStream }[];
+}
+
+export type SpliceBench = Pick<Workbench, 'task' | 'store' | 'engine' | 'folder' | 'signal' | 'newName'>;
+
+/** A kind of file that can be read. Each method is given only files that the same format has inspected. */
+export interface InputFormat {
+  /** What a message calls the place of a row. */
+  place: 'line' | 'row';
+  /** A name that is trusted, which saves a read. */
+  names?: RegExp;
+  recognise(start: Buffer): boolean;
+  /** `start` is absent where the name was enough. */
+  inspect(store: Store, file: ResolvedFile, start: Buffer | undefined, csv: CsvOptions): Promise<Inspection>;
+  /** A part of a published dataset. */
+  inspectOwn(store: Store, file: ResolvedFile): Promise<Inspection>;
+  /** Equal for files that one scan may read together. */
+  likeness(file: InspectedFile): unknown;
+  /** `skipped` counts the rows that the window rules out. */
+  split(file: InspectedFile, request: SplitRequest): Promise<{ stretches: Stretch[]; skipped: number }>;
+
+  /** Looks at every value of some pieces, in a task. */
+  survey(bench: Workbench, pieces: Piece[]): Promise<Survey[]>;
+  /** The inspection, completed by the surveys of all the file's pieces. */
+  amend(store: Store, file: InspectedFile, surveys: Survey[]): Promise<Inspection>;
+  /** The line that starts at a byte. */
+  lineAt?(store: Store, file: Pinned, byte: number): Promise<number>;
+
+  /** Brings what a task needs of a piece within its reach. What has to be copied goes to `path`. */
+  fetch(fetching: Fetching, piece: Piece, stream: FileStream, path: string): Promise<Local>;
+  read(bench: Workbench, scan: Scan): Promise<TypedRows>;
+  /** Writes a task's part without the engine, where it can. */
+  convert?(bench: Workbench, sink: PartSink, path: string): Promise<PartRows | undefined>;
+  /** Its files can be read in parts, at little cost, and be copied into a part of their own format. */
+  splicing?: {
+    isPossible(task: Task): boolean;
+    splice(bench: SpliceBench, sink: PartSink): Promise<Splice | undefined>;
+  };
+}
+
+/** A kind of file that can be written. */
+export interface OutputFormat {
+  /** Has the engine write a part. */
+  writer(bench: Workbench, sink: PartSink, path: string): Write;
+  join: JoinFiles;
+}

@@ -1,0 +1,45 @@
+import { digestOf } from '../../infra/catalog/digest.ts';
+import { readBytes, type Store } from '../../infra/store/store.ts';
+import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
+import { must } from '../../jobs/errors.ts';
+import type { FileColumn } from '../../jobs/mapping/inputs.ts';
+import { digitsOf, NULL } from '../../jobs/types/column-type.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
+import type { InspectedFile, Inspection } from './inspection.ts';
+import { EMPTY_FILE, HEAD_BYTES } from './inspection.ts';
+import { INPUT_FORMATS } from './registry.ts';
+
+/** Raise it whenever the same file could be read differently, so that nothing made the old way is used again. */
+export const READER_REVISION = 3;
+
+export const inspectionKey = (file: ResolvedFile, csv: CsvOptions): string =>
+  digestOf([READER_REVISION, file.location, file.size, file.stamp, csv]);
+
+/** The content decides what a file is; its name only saves a read. */
+export async function inspectFile(store: Store, file: ResolvedFile, csv: CsvOptions): Promise<Inspection> {
+  if (file.published) return INPUT_FORMATS[file.published.version.output.format].inspectOwn(store, file);
+  if (file.size === 0) return EMPTY_FILE;
+  const formats = Object.values(INPUT_FORMATS);
+  const named = formats.find(({ names }) => names?.test(file.location));
+  if (named) return named.inspect(store, file, undefined, csv);
+  const start = await readBytes(store, file, { start: 0, end: Math.min(HEAD_BYTES, file.size) });
+  return must(formats.find((format) => format.recognise(start))).inspect(store, file, start, csv);
+}
+
+/** A file's columns as the mapping needs them. `asEarlier`: it is a part of the target, whose inferred types may widen. */
+export function columnsOf(file: InspectedFile, asEarlier = false): FileColumn[] {
+  if (!file.format) return [];
+  const own = file.columns.map((column, at): FileColumn => {
+    const known = file.published?.version.columns[at];
+    if (!known || (column.kind !== 'typed' && column.kind !== 'known')) return column;
+    // Without statistics, assume no more digits than an integer has. Each value is still checked when it is converted.
+    const whole = column.whole ?? Math.min(19, digitsOf(known.type).whole);
+    return {
+      ...column,
+      type: known.type.kind === 'null' ? NULL : column.type,
+      inferred: asEarlier && known.inferred && !('empty' in column && column.empty),
+      whole,
+    };
+  });
+  return [...own, ...file.folders.map(([name, text]): FileColumn => ({ kind: 'folder', name, text }))];
+}

@@ -1,0 +1,85 @@
+import { sum } from '../../jobs/collections.ts';
+import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
+import type { FileNotice } from '../../jobs/file-findings.ts';
+import type { FileColumn } from '../../jobs/mapping/inputs.ts';
+import type { Compression } from '../sources/compression.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
+import type { Layout } from './csv/layout.ts';
+import type { Decoded } from './parquet/decode-sql.ts';
+import type { RangeIndex } from './parquet/meaning.ts';
+
+/** How the bytes of a file become text. */
+export interface Coding {
+  compression?: Compression | undefined;
+  encoding: string;
+  /** The length of its byte order mark. */
+  bom: number;
+}
+
+export interface CsvFormat extends Coding {
+  kind: 'csv';
+  layout: Layout;
+  /** Unionyard wrote it, so every line is a row. */
+  own: boolean;
+  /** The text of rows that stand in the job itself. */
+  inline?: string | undefined;
+}
+
+export interface ParquetFormat {
+  kind: 'parquet';
+  /** The unit in which its INT96 times are read. */
+  int96?: 'us' | 'ns' | undefined;
+  /** By their place in the file. */
+  decoded?: Record<number, Decoded> | undefined;
+  /** Its last column, which only the metadata holds. */
+  index?: RangeIndex | undefined;
+}
+
+/** What a format needs to know to read one file. Only that format looks inside. */
+export type FileFormat = CsvFormat | ParquetFormat;
+
+export interface GroupFacts {
+  rows: number;
+  bytes: number;
+  /** About what its rows take in memory. */
+  weight: number;
+  /** For columns of dates and times, by their place in the file: bounds in milliseconds. */
+  times: Record<number, [number, number]>;
+}
+
+/** What a look at a file's head or footer found. It is plain data, which a later run may use again. */
+export interface Inspection {
+  /** An empty file has none. */
+  format?: FileFormat | undefined;
+  columns: FileColumn[];
+  /** About how many bytes there are to read, once it is decompressed. */
+  bytes: number;
+  /** Of a file that states how many rows it has. */
+  groups?: GroupFacts[] | undefined;
+  /** What its types rest on: every row; a sample, which a later value may prove wrong; or nothing until it is surveyed. */
+  evidence: 'whole' | 'sample' | 'none';
+  /** What sets its way of writing numbers and dates apart from that of other files. */
+  dialect?: string | undefined;
+  /** Sentences that follow the file's name. */
+  notices: FileNotice[];
+  /** The first row seen that cannot be read. */
+  badRow?: { kind: string; text: string } | undefined;
+}
+
+export interface InspectedFile extends ResolvedFile, Inspection {
+  csv: CsvOptions;
+}
+
+export const EMPTY_FILE: Inspection = { columns: [], bytes: 0, evidence: 'whole', notices: ['is empty.'] };
+
+/** How much of a file is read first. */
+export const HEAD_BYTES = 128 * 1024;
+
+/** How many rows these files have, if each of them says so. */
+export function statedRows(files: Inspection[]): number | undefined {
+  if (files.some((file) => file.format && !file.groups)) return undefined;
+  return sum(
+    files.flatMap((file) => file.groups ?? []),
+    (group) => group.rows,
+  );
+}

@@ -1,0 +1,160 @@
+import { open, stat } from 'node:fs/promises';
+import { FolderStore } from '../../../infra/store/folder-store.ts';
+import { type ByteRange, type Pinned, readBytes, type Store } from '../../../infra/store/store.ts';
+import { must } from '../../../jobs/errors.ts';
+import type { Column } from '../../../jobs/types/column-type.ts';
+import {
+  type Chunk,
+  CREATED_BY,
+  type Footer,
+  footerBytes,
+  MAGIC,
+  type RowGroup,
+  readFooter,
+  type Schema,
+} from './footer.ts';
+import { labelled } from './output-schema.ts';
+
+/** A chunk, and the file that it lies in or else its bytes. */
+export interface Placed {
+  chunk: Chunk;
+  from: Pinned | Buffer[];
+  /** Is given the chunk's bytes as they come from the file. */
+  onRead?: (bytes: Buffer) => Promise<void>;
+}
+
+export interface PlacedGroup {
+  rows: number;
+  chunks: Placed[];
+}
+
+/** Chunks that lie side by side in one place. */
+interface Run extends ByteRange {
+  from: Placed['from'];
+  members: Placed[];
+}
+
+async function* bytesOf(store: Store, run: Run | undefined, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
+  if (!run) return;
+  if (Array.isArray(run.from)) return yield* run.from;
+  const unseen = run.members.filter((member) => member.onRead).reverse();
+  let pieces: Buffer[] = [];
+  let start = run.start;
+  for await (const bytes of store.read(run.from, run, signal)) {
+    const end = start + bytes.length;
+    for (let next = unseen.at(-1); next && next.chunk.start < end; next = unseen.at(-1)) {
+      pieces.push(bytes.subarray(Math.max(0, next.chunk.start - start), next.chunk.end - start));
+      if (next.chunk.end > end) break;
+      await next.onRead?.(pieces.length === 1 ? must(pieces[0]) : Buffer.concat(pieces));
+      pieces = [];
+      unseen.pop();
+    }
+    start = end;
+    yield bytes;
+  }
+}
+
+/** A Parquet file made of existing chunks, none of them decoded. Chunks that lie side by side are read as one. */
+export async function* assemble(
+  store: Store,
+  { columns, metadata }: Schema,
+  groups: AsyncIterable<PlacedGroup> | PlacedGroup[],
+  signal?: AbortSignal,
+): AsyncGenerator<Uint8Array> {
+  yield MAGIC;
+  let offset = MAGIC.length;
+  const written: RowGroup[] = [];
+  let run: Run | undefined;
+  for await (const group of groups) {
+    const chunks: Chunk[] = [];
+    for (const placed of group.chunks) {
+      const { chunk, from } = placed;
+      if (run?.from !== from || run.end !== chunk.start) {
+        yield* bytesOf(store, run, signal);
+        run = { from, start: chunk.start, end: chunk.start, members: [] };
+      }
+      run.end = chunk.end;
+      run.members.push(placed);
+      chunks.push({ ...chunk, start: offset, end: offset + chunk.end - chunk.start });
+      offset += chunk.end - chunk.start;
+    }
+    written.push({ rows: group.rows, chunks });
+  }
+  yield* bytesOf(store, run, signal);
+  yield footerBytes({ columns, metadata, groups: written, createdBy: CREATED_BY });
+}
+
+/** The bytes of some chunks of a row group, in their order. Those that lie side by side are read as one. */
+export async function readChunks(store: Store, file: Pinned, chunks: Chunk[]): Promise<Buffer[]> {
+  const ranges = await Promise.all(
+    merged(chunks, 0, file.size).map(async (range) => ({ ...range, bytes: await readBytes(store, file, range) })),
+  );
+  return chunks.map(({ start, end }) => {
+    const range = must(ranges.find((each) => each.start <= start && end <= each.end));
+    return range.bytes.subarray(start - range.start, end - range.start);
+  });
+}
+
+function merged(chunks: Chunk[], slack: number, size: number): ByteRange[] {
+  const ranges: ByteRange[] = [];
+  for (const chunk of chunks.toSorted((a, b) => a.start - b.start)) {
+    const [last, end] = [ranges.at(-1), Math.min(size, chunk.end + slack)];
+    if (last && chunk.start <= last.end) last.end = Math.max(last.end, end);
+    else ranges.push({ start: chunk.start, end });
+  }
+  return ranges;
+}
+
+export async function localFooter(path: string): Promise<{ file: Pinned; footer: Footer }> {
+  const file = { location: path, size: (await stat(path)).size, stamp: '' };
+  return { file, footer: await readFooter(new FolderStore(), file, path) };
+}
+
+/** Gives a file that the engine wrote its real column names. It returns the rows that the file really holds. */
+export async function nameColumns(path: string, columns: Column[]): Promise<number> {
+  const { footer } = await localFooter(path);
+  const end = footer.groups.at(-1)?.chunks.at(-1)?.end ?? MAGIC.length;
+  const handle = await open(path, 'a');
+  try {
+    await handle.truncate(end);
+    await handle.appendFile(footerBytes({ ...footer, ...labelled(footer.columns, columns), createdBy: CREATED_BY }));
+  } finally {
+    await handle.close();
+  }
+  return footer.groups.reduce((rows, group) => rows + group.rows, 0);
+}
+
+/** Very old writers left a dictionary page's header out of a chunk's size. */
+const UNDERSTATED = 128;
+
+/**
+ * Copies only some chunks of a file, each at its old offset, under a footer that lists only these row groups. The
+ * gaps take no room on disk, and the engine never reads them.
+ */
+export async function copySparsely(
+  store: Store,
+  file: Pinned,
+  footer: Footer,
+  leaves: number[],
+  path: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const wanted = footer.groups.flatMap((group) => leaves.flatMap((leaf) => group.chunks[leaf] ?? []));
+  const handle = await open(path, 'w');
+  try {
+    await handle.write(MAGIC);
+    for (const range of merged(wanted, UNDERSTATED, file.size)) {
+      let at = range.start;
+      for await (const bytes of store.read(file, range, signal)) {
+        for (let done = 0; done < bytes.length; )
+          done += (await handle.write(bytes, done, bytes.length - done, at + done)).bytesWritten;
+        at += bytes.length;
+      }
+    }
+    await handle.truncate(file.size);
+  } finally {
+    await handle.close();
+  }
+  const appending = await open(path, 'a');
+  await appending.appendFile(footerBytes({ ...footer, metadata: {} })).finally(() => appending.close());
+}

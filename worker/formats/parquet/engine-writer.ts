@@ -1,0 +1,15 @@
+import { literal } from '../../engine/sql.ts';
+import type { PartSink } from '../../tasks/task.ts';
+import type { Workbench, Write } from '../../tasks/workbench.ts';
+import { nameColumns } from './assemble.ts';
+
+/** A new footer would not carry bloom filters. A column with many values gives up on its dictionary early, which is faster. */
+export const PARQUET_OPTIONS =
+  'FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT 4096, USE_TMP_FILE false, PRESERVE_ORDER true';
+
+export function parquetWriter(bench: Workbench, { columns }: PartSink, path: string): Write {
+  return async (select) => {
+    await bench.engine.rows(`COPY (${select}) TO ${literal(path)} (${PARQUET_OPTIONS})`);
+    return nameColumns(path, columns);
+  };
+}

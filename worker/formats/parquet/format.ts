@@ -1,0 +1,60 @@
+import type { Store } from '../../../infra/store/store.ts';
+import { hasCode, must } from '../../../jobs/errors.ts';
+import type { ResolvedFile } from '../../sources/resolved-file.ts';
+import { whereNow } from '../../sources/resolved-file.ts';
+import type { Piece, Survey } from '../../tasks/task.ts';
+import type { Workbench } from '../../tasks/workbench.ts';
+import type { InputFormat, OutputFormat } from '../format.ts';
+import type { InspectedFile, Inspection } from '../inspection.ts';
+import { parquetWriter } from './engine-writer.ts';
+import { inspectParquet } from './inspect.ts';
+import { int96Unit } from './int96.ts';
+import { joinParquet } from './join.ts';
+import { fetchParquet, parquetFormatOf, readParquet } from './reading.ts';
+import { maySplice, splice } from './splice.ts';
+import { byRowGroups } from './split.ts';
+
+function likeness(file: InspectedFile): unknown {
+  const { int96, decoded, index } = parquetFormatOf(file);
+  // The engine matches the columns of several files by name, in any letter case.
+  const hasTwins = new Set(file.columns.map(({ name }) => name.toLowerCase())).size < file.columns.length;
+  return [
+    int96,
+    decoded,
+    index?.step,
+    hasTwins && file.location,
+    file.columns.map((column) => [column.name, 'type' in column && column.type]),
+  ];
+}
+
+async function inspectWhereNow(store: Store, file: ResolvedFile): Promise<Inspection> {
+  try {
+    return await inspectParquet(store, file);
+  } catch (error) {
+    if (!hasCode(error, 'input_changed') || file.movesTo === undefined) throw error;
+    return inspectParquet(store, await whereNow(store, file));
+  }
+}
+
+async function survey(bench: Workbench, pieces: Piece[]): Promise<Survey[]> {
+  const units: Survey[] = [];
+  for (const piece of pieces) units.push(await int96Unit(bench, piece));
+  return units;
+}
+
+export const parquetInput: InputFormat = {
+  place: 'row',
+  names: /\.(parquet|parq|pq)$/i,
+  recognise: (start) => start.toString('latin1', 0, 5) === 'PAR1\x15',
+  inspect: inspectWhereNow,
+  inspectOwn: inspectWhereNow,
+  likeness,
+  split: async (file, request) => byRowGroups(must(file.groups), request),
+  survey,
+  amend: (store, file, units) => inspectParquet(store, file, units.includes('ns') ? 'ns' : 'us'),
+  fetch: fetchParquet,
+  read: readParquet,
+  splicing: { isPossible: maySplice, splice },
+};
+
+export const parquetOutput: OutputFormat = { writer: parquetWriter, join: joinParquet };

@@ -1,0 +1,119 @@
+import { open } from 'node:fs/promises';
+import { crc32 } from 'node:zlib';
+import { must, UnionyardError } from '../../../jobs/errors.ts';
+import { quoted } from '../../../jobs/wording.ts';
+import { measureOf } from './codecs.ts';
+import { type Chunk, type Footer, leafPaths } from './footer.ts';
+import { DamagedPage, type Page, pagesOf } from './page-reading.ts';
+
+/** Where a chunk comes from. */
+export interface ChunkOrigin {
+  label: string;
+  footer: Footer;
+  leaf: number;
+}
+
+/** Bounds the memory of chunks that have been copied and still wait for their check. */
+const MOST_WAITING_BYTES = 16 * 2 ** 20;
+/** A page header starts with three numbers, and its checksum is a fourth. In Thrift, 0x15 announces each. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are bytes
+const HEADER_WITH_CHECKSUM = /^(\x15[\x80-\xff]*[\x00-\x7f]){3}\x15/;
+const HEADER_START_BYTES = 19;
+
+function explained(error: unknown, { label, footer, leaf }: ChunkOrigin): unknown {
+  if (!(error instanceof DamagedPage)) return error;
+  const column = quoted(leafPaths(footer.columns)[leaf]?.[0] ?? '');
+  const message = `${label} is damaged: a page of the column ${column} ${error.message}. Copy or write it again.`;
+  return new UnionyardError('bad_data', message, { cause: error });
+}
+
+function checkSum({ header, body }: Page): void {
+  if (header.field_4 !== undefined && header.field_4 >>> 0 !== crc32(body))
+    throw new DamagedPage('does not match its checksum');
+}
+
+async function checkSize({ header, body }: Page, codec: number): Promise<void> {
+  const v2 = header.field_8;
+  // A version 2 page keeps its levels before its values, and never compresses them.
+  const levels = v2 ? v2.field_5 + v2.field_6 : 0;
+  const [packed, size] = [body.subarray(levels), header.field_2 - levels];
+  const measure = v2?.field_7 === false || packed.length === 0 ? undefined : await measureOf(codec);
+  const found = measure ? await measure(packed, size).catch(() => undefined) : packed.length;
+  if (found !== size) throw new DamagedPage('does not decompress to its stated size');
+}
+
+async function checkChunk(chunk: Chunk, bytes: Buffer): Promise<void> {
+  let values = 0;
+  for (const page of pagesOf(bytes)) {
+    checkSum(page);
+    await checkSize(page, chunk.codec);
+    values += (page.header.field_5 ?? page.header.field_8)?.field_1 ?? 0;
+  }
+  if (values !== Number(chunk.values)) throw new DamagedPage('has another number of values than the footer says');
+}
+
+/** Checks the pages of chunks that nothing will decode, while the copying goes on. */
+export class PageChecks {
+  readonly #waiting: { bytes: number; check: Promise<void> }[] = [];
+  #bytes = 0;
+
+  /** It waits only when the checks have fallen behind, and may throw for an earlier chunk. */
+  async add(chunk: Chunk, bytes: Buffer, origin: ChunkOrigin): Promise<void> {
+    const check = checkChunk(chunk, bytes).catch((error) => Promise.reject(explained(error, origin)));
+    check.catch(() => {});
+    this.#waiting.push({ bytes: bytes.length, check });
+    this.#bytes += bytes.length;
+    while (this.#bytes > MOST_WAITING_BYTES && this.#waiting.length > 1) await this.#awaitOldest();
+  }
+
+  async finish(): Promise<void> {
+    while (this.#waiting.length > 0) await this.#awaitOldest();
+  }
+
+  async #awaitOldest(): Promise<void> {
+    const oldest = this.#waiting.shift();
+    this.#bytes -= oldest?.bytes ?? 0;
+    await oldest?.check;
+  }
+}
+
+/**
+ * Checks the checksums in some columns of a local file that the engine is about to read. It notices a page that does
+ * not decompress, but ignores checksums. Of a chunk without them only a few bytes are read.
+ */
+export async function checkSums(
+  path: string,
+  label: string,
+  footer: Footer,
+  leaves: number[],
+  signal: AbortSignal,
+): Promise<void> {
+  const handle = await open(path, 'r');
+  const read = async (position: number, length: number) => {
+    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(length), 0, length, position);
+    return buffer.subarray(0, bytesRead);
+  };
+  const hasSums = async ({ start, dataOffset }: Chunk) => {
+    const heads = await Promise.all(
+      [...new Set([start, start + dataOffset])].map((at) => read(at, HEADER_START_BYTES)),
+    );
+    return heads.some((head) => HEADER_WITH_CHECKSUM.test(head.toString('latin1')));
+  };
+  try {
+    for (const { chunks } of footer.groups) {
+      signal.throwIfAborted();
+      const wanted = leaves.map((leaf) => ({ leaf, chunk: must(chunks[leaf]) }));
+      const summed = await Promise.all(wanted.map(({ chunk }) => hasSums(chunk)));
+      for (const { leaf, chunk } of wanted.filter((_, at) => summed[at])) {
+        const bytes = await read(chunk.start, chunk.end - chunk.start);
+        try {
+          for (const page of pagesOf(bytes)) checkSum(page);
+        } catch (error) {
+          throw explained(error, { label, footer, leaf });
+        }
+      }
+    }
+  } finally {
+    await handle.close();
+  }
+}

@@ -1,0 +1,113 @@
+import { crc32 } from 'node:zlib';
+import { sum } from '../../../jobs/collections.ts';
+import { must } from '../../../jobs/errors.ts';
+import type { Placed } from './assemble.ts';
+import type { Chunk, Element, Thrift } from './footer.ts';
+import {
+  DATA_PAGE,
+  DATA_PAGE_V2,
+  DICTIONARY_PAGE,
+  headerBytes,
+  PLAIN,
+  PLAIN_DICTIONARY,
+  RLE,
+  writtenBy,
+} from './page-headers.ts';
+import { pagesOf } from './page-reading.ts';
+
+// The only pages that are not the engine's or the input's own. No value is decoded to make them.
+
+const LONGEST_BOUND = 256;
+
+const page = (type: number, header: Thrift, body: Buffer) =>
+  Buffer.concat([headerBytes({ field_1: type, field_2: body.length, field_3: body.length, ...header }), body]);
+const withLength = (bytes: Buffer) => Buffer.concat([writtenBy((writer) => writer.appendUint32(bytes.length)), bytes]);
+
+/** One value of one bit, `times` over. */
+const run = (times: number, value: number) =>
+  writtenBy((writer) => {
+    writer.appendVarInt(times * 2);
+    writer.appendUint8(value);
+  });
+
+/**
+ * A few bytes that give a flat, optional column the same value in every row: null, as one run of definition levels,
+ * or a text, as a dictionary of one entry and one run of indexes.
+ */
+export function constantChunk(element: Element, text: string | null, rows: number): Placed {
+  const value = text === null ? undefined : Buffer.from(text);
+  const dictionary = value
+    ? page(DICTIONARY_PAGE, { field_7: { field_1: 1, field_2: PLAIN } }, withLength(value))
+    : Buffer.alloc(0);
+  const body = value ? Buffer.concat([withLength(run(rows, 1)), Buffer.of(1), run(rows, 0)]) : withLength(run(rows, 0));
+  const data = page(
+    DATA_PAGE,
+    { field_5: { field_1: rows, field_2: value ? PLAIN_DICTIONARY : PLAIN, field_3: RLE, field_4: RLE } },
+    body,
+  );
+  const size = dictionary.length + data.length;
+  const bound = value && value.length <= LONGEST_BOUND ? value : undefined;
+  const encodings = value ? [PLAIN, RLE, PLAIN_DICTIONARY] : [PLAIN, RLE];
+  const statistics = { nulls: BigInt(value ? 0 : rows), min: bound, max: bound };
+  return {
+    from: [dictionary, data],
+    chunk: {
+      start: 0,
+      end: size,
+      physical: must(element.physical),
+      encodings,
+      codec: 0,
+      values: BigInt(rows),
+      plainBytes: size,
+      dataOffset: dictionary.length,
+      statistics,
+    },
+  };
+}
+
+/**
+ * A checked chunk of a flat, required column as one of an optional column, or nothing if its pages are not as expected. It
+ * lacks only definition levels, and a version 2 page keeps those outside its compressed values, which stay as they are.
+ */
+export function asOptional(chunk: Chunk, bytes: Buffer): Placed | undefined {
+  const pages: Buffer[] = [];
+  for (const { header, body, whole } of pagesOf(bytes)) {
+    const { field_1: type, field_2: plain, field_4: checksum, field_5: v1, field_8: v2 } = header;
+    if (type === DICTIONARY_PAGE) {
+      pages.push(whole);
+      continue;
+    }
+    if (!(v1 ?? v2) || v2?.field_5 || v2?.field_6) return undefined;
+    const rows: number = (v1 ?? v2).field_1;
+    const levels = run(rows, 1);
+    const details = {
+      field_1: rows,
+      field_2: 0,
+      field_3: rows,
+      field_4: v1?.field_2 ?? v2.field_4,
+      field_5: levels.length,
+      field_6: 0,
+      field_7: v2?.field_7 ?? true,
+    };
+    pages.push(
+      headerBytes({
+        field_1: DATA_PAGE_V2,
+        field_2: plain + levels.length,
+        field_3: body.length + levels.length,
+        field_4: checksum === undefined ? undefined : crc32(body, crc32(levels)) | 0,
+        field_8: details,
+      }),
+      levels,
+      body,
+    );
+  }
+  const size = sum(pages, (piece) => piece.length);
+  const changed = {
+    start: 0,
+    end: size,
+    plainBytes: chunk.plainBytes + size - bytes.length,
+    encodings: [...new Set([...chunk.encodings, RLE])],
+    statistics: { ...chunk.statistics, nulls: 0n },
+  };
+  return { from: pages, chunk: { ...chunk, ...changed } };
+}

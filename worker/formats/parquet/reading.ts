@@ -1,0 +1,77 @@
+import { symlink } from 'node:fs/promises';
+import { isRemote } from '../../../infra/store/location.ts';
+import type { Store } from '../../../infra/store/store.ts';
+import { sum } from '../../../jobs/collections.ts';
+import { must } from '../../../jobs/errors.ts';
+import { readsOf } from '../../../jobs/mapping/flow.ts';
+import { fileScope } from '../../engine/scan-sql.ts';
+import { checkUnchanged, whereNow } from '../../sources/resolved-file.ts';
+import type { FileStream, Piece } from '../../tasks/task.ts';
+import type { Fetching, Local, Workbench } from '../../tasks/workbench.ts';
+import type { Scan, TypedRows } from '../format.ts';
+import type { FileFormat, ParquetFormat } from '../inspection.ts';
+import { copySparsely } from './assemble.ts';
+import type { Footer } from './footer.ts';
+import { chunkPlaces, readFooter } from './footer.ts';
+import { checkSums } from './page-checks.ts';
+import { parquetScan } from './scan-sql.ts';
+
+export const parquetFormatOf = ({ format }: { format?: FileFormat | undefined }): ParquetFormat =>
+  must(format?.kind === 'parquet' ? format : undefined);
+
+export async function fetchParquet(
+  { store, signal, readInPlace }: Fetching,
+  piece: Piece,
+  stream: FileStream,
+  path: string,
+): Promise<Local> {
+  const file = await whereNow(store, piece.file);
+  const { footer, leaves } = await partToRead(store, file, piece, stream);
+  // The engine would take some characters of the file's own name for a pattern.
+  if (piece.groups?.all && !isRemote(file.location)) await symlink(readInPlace(file), path);
+  else await copySparsely(store, file, footer, leaves, path, signal);
+  // A preview reads too little to be worth a check.
+  if (piece.take) return { path };
+  await checkSums(path, file.label, footer, leaves, signal).catch(async (error) => {
+    // A file that changes under the check is not damaged.
+    await checkUnchanged(store, [file]);
+    throw error;
+  });
+  return { path };
+}
+
+/** Only the piece's row groups, and of those only the columns that are read. */
+async function partToRead(
+  store: Store,
+  file: Piece['file'],
+  { groups, slots }: Piece,
+  stream: FileStream,
+): Promise<{ footer: Footer; leaves: number[] }> {
+  const footer = await readFooter(store, file, file.label);
+  const places = chunkPlaces(footer.columns);
+  const wanted = readsOf(stream.projection).flatMap(({ column }) => {
+    const slot = slots[column];
+    return slot?.kind === 'typed' ? (places[slot.at] ?? []) : [];
+  });
+  // With no column to read, the engine still reads the first to count the rows.
+  const leaves = wanted.length > 0 ? [...new Set(wanted)] : (places[0] ?? []);
+  return { footer: { ...footer, groups: footer.groups.slice(groups?.from, groups?.before) }, leaves };
+}
+
+export async function readParquet({ fetched }: Workbench, { pieces }: Scan): Promise<TypedRows> {
+  const [{ file, drop, take }] = pieces;
+  const stretches = pieces.map((piece) => ({
+    path: must(fetched.pieces.get(piece)).path,
+    format: parquetFormatOf(piece.file),
+    firstRow: piece.groups?.firstRow ?? 0,
+  }));
+  const all = parquetScan(stretches, file.width);
+  const wanted = take ? `${all} LIMIT ${take}` : all;
+  const rows = sum(pieces, (piece) => piece.groups?.rows ?? 0);
+  return {
+    from: drop ? `SELECT *, row_number() OVER () AS _row FROM (${wanted})` : wanted,
+    scope: fileScope(pieces.map(({ file: { label }, slots }) => ({ label, slots }))),
+    dropped: drop?.map(([first, before]) => `(_row > ${first} AND _row <= ${before})`).join(' OR '),
+    counts: { read: rows, filtered: 0, rejected: 0 },
+  };
+}

@@ -1,0 +1,215 @@
+import { readFile, rm } from 'node:fs/promises';
+import pLimit from 'p-limit';
+import { sum } from '../../../jobs/collections.ts';
+import { must } from '../../../jobs/errors.ts';
+import { readsIn, type Value } from '../../../jobs/mapping/flow.ts';
+import { sameType } from '../../../jobs/types/column-type.ts';
+import { fileScope } from '../../engine/scan-sql.ts';
+import { cast, literal } from '../../engine/sql.ts';
+import { valueSql } from '../../engine/value-sql.ts';
+import { whereNow } from '../../sources/resolved-file.ts';
+import type { FileStream, PartSink, Piece, Task } from '../../tasks/task.ts';
+import type { Splice, SpliceBench } from '../format.ts';
+import { assemble, copySparsely, localFooter, type Placed, type PlacedGroup, readChunks } from '../parquet/assemble.ts';
+import { COMMON_CODECS } from '../parquet/codecs.ts';
+import { type Chunk, chunkPlaces, type Element, type Footer, type RowGroup, readFooter } from '../parquet/footer.ts';
+import { labelled } from '../parquet/output-schema.ts';
+import { checkSums, PageChecks } from '../parquet/page-checks.ts';
+import { asOptional, constantChunk } from '../parquet/pages.ts';
+import { parquetScan } from '../parquet/scan-sql.ts';
+import { OPTIONAL, REQUIRED, storageOf } from '../parquet/schema.ts';
+import { PARQUET_OPTIONS } from './engine-writer.ts';
+import { parquetFormatOf } from './reading.ts';
+import { elementOf, isFlat } from './writing/elements.ts';
+
+// A Parquet column chunk is self-contained: only the footer says where it lies and what it is called. So a plain union
+// can copy chunks as they are. A column that does not fit the result is encoded again, on its own.
+
+/** Readers work around these writers' faults by their names, which a spliced file does not carry. */
+const FAULTY_WRITERS = /^$|^parquet-mr( version 1\.[0-9]\.|$)|^parquet-cpp version 1\.[0-2]\.|^impala version [12]\./;
+/** More row groups than this, of fewer rows than that on average, read slowly and are better encoded as one. */
+const MANY_GROUPS = 8;
+const FEW_ROWS = 4096;
+
+interface Input {
+  piece: Piece;
+  stream: FileStream;
+  footer: Footer;
+  groups: RowGroup[];
+  /** For each column of the result that can be copied: the places of its chunks, and whether it is required there. */
+  copies: ({ leaves: number[]; required: boolean } | undefined)[];
+}
+
+export function maySplice({ sink, streams }: Task): boolean {
+  const isPlain = (stream: Task['streams'][number]) =>
+    stream.kind === 'files' &&
+    stream.projection.filters.length === 0 &&
+    stream.pieces.every((piece) => piece.file.format.kind === 'parquet' && !piece.drop);
+  if (sink.kind !== 'part' || sink.output.format !== 'parquet' || streams.length === 0 || !streams.every(isPlain))
+    return false;
+  const pieces = streams.flatMap((stream) => (stream.kind === 'files' ? stream.pieces : []));
+  const groups = sum(pieces, ({ groups }) => (groups ? groups.before - groups.from : 0));
+  return groups <= MANY_GROUPS || sum(pieces, (piece) => piece.groups?.rows ?? 0) / groups >= FEW_ROWS;
+}
+
+const schemas = new Map<string, Promise<Element[]>>();
+
+/** How the engine stores these columns. A spliced part does the same, so that all parts of a version agree. */
+function engineSchema(bench: SpliceBench, { columns }: PartSink): Promise<Element[]> {
+  if (columns.every(({ type }) => isFlat(type))) return Promise.resolve(columns.map(elementOf));
+  const select = `SELECT ${columns.map(({ type }, at) => `${cast('NULL', type)} AS c${at}`).join(', ')} WHERE false`;
+  const ask = async () => {
+    const path = `${bench.folder}/${bench.newName()}`;
+    await bench.engine.rows(`COPY (${select}) TO ${literal(path)} (${PARQUET_OPTIONS})`);
+    return (await localFooter(path)).footer.columns;
+  };
+  if (schemas.size > 100) schemas.clear();
+  // Another task's failure, such as being cancelled, must not become this one's.
+  const schema = schemas.get(select)?.catch(ask) ?? ask();
+  schemas.set(select, schema);
+  return schema;
+}
+
+/** The part as a stream of copied chunks, unless too little of it could be copied. */
+export async function splice(bench: SpliceBench, sink: PartSink): Promise<Splice | undefined> {
+  const pieces = bench.task.streams.flatMap((stream) =>
+    stream.kind === 'files' ? stream.pieces.map((piece) => ({ piece, stream })) : [],
+  );
+  const schema = labelled(await engineSchema(bench, sink), sink.columns);
+  const elements = schema.columns;
+  const storage = elements.map(storageOf);
+  const inputs = await pLimit(8).map(pieces, async ({ piece, stream }): Promise<Input> => {
+    const file = await whereNow(bench.store, piece.file);
+    const footer = await readFooter(bench.store, file, file.label);
+    const groups = footer.groups.slice(piece.groups?.from, piece.groups?.before);
+    const places = chunkPlaces(footer.columns);
+    const copies = stream.projection.values.map((value, column) => {
+      const slot = value.kind === 'read' ? piece.slots[value.column] : undefined;
+      if (slot?.kind !== 'typed' || !sameType(slot.type, value.type) || FAULTY_WRITERS.test(footer.createdBy))
+        return undefined;
+      const leaves = places[slot.at];
+      const decoding = parquetFormatOf(piece.file).decoded?.[slot.at]?.decoding;
+      if (!leaves || (decoding && decoding.kind !== 'wkb')) return undefined;
+      const readable = groups.every(({ chunks }) =>
+        leaves.every((leaf) => COMMON_CODECS.includes(must(chunks[leaf]).codec)),
+      );
+      const element = must(footer.columns[slot.at]);
+      const required = element.repetition === REQUIRED && element.children.length === 0;
+      return readable && storageOf(required ? { ...element, repetition: OPTIONAL } : element) === storage[column]
+        ? { leaves, required }
+        : undefined;
+    });
+    return { piece: { ...piece, file }, stream, footer, groups, copies };
+  });
+
+  const bytes = (leavesOf: (input: Input) => number[]) =>
+    sum(inputs, (input) =>
+      sum(input.groups, ({ chunks }) => sum(leavesOf(input), (leaf) => must(chunks[leaf]).plainBytes)),
+    );
+  if (
+    bytes((input) => input.copies.flatMap((copy) => copy?.leaves ?? [])) * 3 <
+    bytes((input) => leavesRead(input, input.stream.projection.values))
+  )
+    return undefined;
+
+  const checks = new PageChecks();
+  async function* groups(): AsyncGenerator<PlacedGroup> {
+    for (const input of inputs)
+      for (const group of input.groups) yield await placeGroup(bench, input, group, elements, checks);
+  }
+  async function* content(): AsyncGenerator<Uint8Array> {
+    yield* assemble(bench.store, schema, groups(), bench.signal);
+    await checks.finish();
+  }
+  const rowsOf = (input: Input) => sum(input.groups, (group) => group.rows);
+  return {
+    content: content(),
+    rows: sum(inputs, rowsOf),
+    pieceRows: Object.fromEntries(inputs.map((input) => [input.piece.ordinal, rowsOf(input)])),
+    inputs,
+  };
+}
+
+function leavesRead({ piece, footer }: Input, values: Value[]): number[] {
+  const places = chunkPlaces(footer.columns);
+  return readsIn(values).flatMap(({ column }) => {
+    const slot = piece.slots[column];
+    // A range index has no chunks. The engine counts the rows of the first column for it.
+    return slot?.kind === 'typed' ? must(places[slot.at] ?? places[0]) : [];
+  });
+}
+
+/** The text that every row of a piece has for this value, null included, if that is plain to see. */
+function constantOf(value: Value, { file, slots }: Piece): string | null | undefined {
+  const text =
+    value.kind === 'file'
+      ? file.label
+      : value.kind === 'constant'
+        ? value.text
+        : value.kind === 'read' && !slots[value.column]
+          ? (value.fallback ?? null)
+          : undefined;
+  return text === null || value.type.kind === 'text' ? text : undefined;
+}
+
+async function placeGroup(
+  bench: SpliceBench,
+  input: Input,
+  group: RowGroup,
+  elements: Element[],
+  checks: PageChecks,
+): Promise<PlacedGroup> {
+  const { piece, copies, footer } = input;
+  const { values } = input.stream.projection;
+  const chunksOf = (leaves: number[]) => leaves.map((leaf) => must(group.chunks[leaf]));
+  // Once one column has to pass through memory, all do: a single read of the row group costs less than many.
+  const held = copies.some((copy) => copy?.required) ? chunksOf(copies.flatMap((copy) => copy?.leaves ?? [])) : [];
+  const bytes = await readChunks(bench.store, piece.file, held);
+  const check = (chunk: Chunk, own: Buffer) =>
+    checks.add(chunk, own, { label: piece.file.label, footer, leaf: group.chunks.indexOf(chunk) });
+  for (const [at, chunk] of held.entries()) await check(chunk, must(bytes[at]));
+  // Pages are given new headers and checksums only once they are known to be sound.
+  if (held.length > 0) await checks.finish();
+  const copied = (chunk: Chunk, required: boolean): Placed | undefined => {
+    const own = bytes[held.indexOf(chunk)];
+    if (!own) return { chunk, from: piece.file, onRead: (read) => check(chunk, read) };
+    return required ? asOptional(chunk, own) : { chunk, from: [own] };
+  };
+  const placed = values.map((value, column): Placed[] | undefined => {
+    const [element, text] = [must(elements[column]), constantOf(value, piece)];
+    if (text !== undefined && element.children.length === 0) return [constantChunk(element, text, group.rows)];
+    const copy = copies[column];
+    const chunks = copy && chunksOf(copy.leaves).map((chunk) => copied(chunk, copy.required));
+    return chunks?.every((chunk) => chunk !== undefined) ? chunks : undefined;
+  });
+  const rest = values.filter((_, column) => !placed[column]);
+  const encoded = rest.length > 0 ? await encode(bench, input, group, rest) : [];
+  return { rows: group.rows, chunks: placed.flatMap((chunks) => chunks ?? must(encoded.shift())) };
+}
+
+/** Has the engine compute some columns of one row group, and returns each one's chunks. */
+async function encode(bench: SpliceBench, input: Input, group: RowGroup, values: Value[]): Promise<Placed[][]> {
+  const { file, slots } = input.piece;
+  const [source, path] = [`${bench.folder}/${bench.newName()}`, `${bench.folder}/${bench.newName()}`];
+  const leaves = [...new Set(leavesRead(input, values))];
+  if (leaves.length > 0) {
+    const alone = { ...input.footer, groups: [group] };
+    await copySparsely(bench.store, file, alone, leaves, source, bench.signal);
+    await checkSums(source, file.label, alone, leaves, bench.signal);
+  }
+  const firstRow = sum(input.footer.groups.slice(0, input.footer.groups.indexOf(group)), (before) => before.rows);
+  const from =
+    leaves.length > 0
+      ? `(${parquetScan([{ path: source, format: parquetFormatOf(file), firstRow }], file.width)})`
+      : `range(${group.rows})`;
+  const scope = fileScope([{ label: file.label, slots }]);
+  const list = values.map((value, at) => `${valueSql(value, scope)} AS c${at}`);
+  await bench.engine.rows(
+    `COPY (SELECT ${list.join(', ')} FROM ${from}) TO ${literal(path)} (${PARQUET_OPTIONS}, ROW_GROUP_SIZE ${group.rows + 4096})`,
+  );
+  const [{ footer }, bytes] = await Promise.all([localFooter(path), readFile(path)]);
+  await Promise.all([rm(path), rm(source, { force: true })]);
+  const { chunks } = must(footer.groups.find(({ rows }) => rows === group.rows));
+  const place = (chunk: Chunk): Placed => ({ chunk, from: [bytes.subarray(chunk.start, chunk.end)] });
+  return chunkPlaces(footer.columns).map((places) => places.map((leaf) => place(must(chunks[leaf]))));
+}

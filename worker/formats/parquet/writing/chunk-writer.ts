@@ -1,0 +1,190 @@
+import { sum } from '../../../../jobs/collections.ts';
+import type { ColumnType } from '../../../../jobs/types/column-type.ts';
+import { ByteBuffer, withRoom } from '../../cells/byte-buffer.ts';
+import { ABSENT, type Vector } from '../../cells/column-reader.ts';
+import type { Chunk, Element, Thrift } from '../footer.ts';
+import { DATA_PAGE, DICTIONARY_PAGE, headerBytes, PLAIN, PLAIN_DICTIONARY, RLE } from '../page-headers.ts';
+import { PHYSICAL } from '../schema.ts';
+import { Bounds } from './bounds.ts';
+import { Dictionary } from './dictionary.ts';
+import { putBits, putLevels, putPackedRun, putTexts } from './plain-values.ts';
+
+/** What the columns of one file share. */
+export interface PageSettings {
+  codec: number;
+  compress(bytes: Buffer): Buffer;
+  pageBytes: number;
+  dictionaryEntries: number;
+  /** Where a page is put together. */
+  page: ByteBuffer;
+}
+
+const VALUE_BYTES: Record<number, number> = {
+  // A boolean takes a word until its page is made.
+  [PHYSICAL.boolean]: 4,
+  [PHYSICAL.int32]: 4,
+  [PHYSICAL.float]: 4,
+  [PHYSICAL.int64]: 8,
+  [PHYSICAL.double]: 8,
+  [PHYSICAL.fixedBytes]: 16,
+};
+const PAGE_ROWS = 20_000;
+const DICTIONARY_BYTES = 2 ** 20;
+/** Once a column has this many distinct values and hardly a repeat, its dictionary is given up. */
+const ENOUGH_TO_JUDGE = 2000;
+const HARDLY_A_REPEAT = 0.93;
+
+/** Makes the pages of one column, a chunk for each row group. */
+export class ChunkWriter {
+  readonly #type: ColumnType;
+  readonly #physical: number;
+  /** 0 for text. */
+  readonly #valueBytes: number;
+  readonly #settings: PageSettings;
+  readonly #values = new ByteBuffer(256);
+  readonly #candidates = new ByteBuffer(64);
+  #levels: Int32Array = new Int32Array(0);
+  #indexes: Int32Array = new Int32Array(0);
+  #pageRows = 0;
+  #pagePresent = 0;
+
+  #pages: Buffer[] = [];
+  #plainBytes = 0;
+  #rows = 0;
+  #present = 0;
+  #bounds: Bounds;
+  #dictionary: Dictionary | undefined;
+  /** New values go into the dictionary. A column that has outgrown one is not given another. */
+  #isIndexing: boolean;
+
+  constructor(type: ColumnType, { physical = PHYSICAL.bytes }: Element, settings: PageSettings) {
+    this.#type = type;
+    this.#physical = physical;
+    this.#valueBytes = VALUE_BYTES[physical] ?? 0;
+    this.#settings = settings;
+    this.#bounds = new Bounds(type, this.#valueBytes, this.#candidates);
+    this.#isIndexing =
+      settings.dictionaryEntries > 0 && physical !== PHYSICAL.boolean && physical !== PHYSICAL.fixedBytes;
+  }
+
+  write(block: ByteBuffer, vector: Vector, rows: number): void {
+    const present = this.#addLevels(vector, rows);
+    if (this.#isIndexing) this.#addIndexes(block, vector, rows, present);
+    if (!this.#isIndexing) this.#addValues(block, vector, rows);
+    this.#pageRows += rows;
+    this.#pagePresent += present;
+    this.#rows += rows;
+    this.#present += present;
+    const isFull = this.#pageRows >= PAGE_ROWS || this.#values.length + 4 * this.#pageRows >= this.#settings.pageBytes;
+    if (isFull) this.#endPage();
+  }
+
+  /** The chunk must then end, since parquetjs takes plain pages that follow a dictionary for indexes. */
+  get hasOutgrownDictionary(): boolean {
+    return this.#isDictionaryFull();
+  }
+
+  #addLevels({ ranges }: Vector, rows: number): number {
+    const first = this.#pageRows;
+    this.#levels = withRoom(this.#levels, first + rows);
+    const levels = this.#levels;
+    let present = 0;
+    for (let row = 0; row < rows; row++) {
+      const level = Number(ranges[2 * row] !== ABSENT);
+      levels[first + row] = level;
+      present += level;
+    }
+    return present;
+  }
+
+  #addValues(block: ByteBuffer, vector: Vector, rows: number): void {
+    if (this.#valueBytes === 0) putTexts(block.view, vector, rows, this.#values);
+    else this.#values.append(new Uint8Array(vector.values.buffer, 0, vector.present * this.#valueBytes));
+  }
+
+  #addIndexes(block: ByteBuffer, vector: Vector, rows: number, present: number): void {
+    this.#dictionary ??= new Dictionary();
+    this.#indexes = withRoom(this.#indexes, this.#pagePresent + present);
+    if (this.#valueBytes === 0) this.#dictionary.addTexts(block.view, vector, rows, this.#indexes, this.#pagePresent);
+    else this.#dictionary.addWords(vector, this.#valueBytes / 4, this.#indexes, this.#pagePresent);
+    // While no page refers to it, a dictionary that does not pay can go without a trace.
+    if (this.#rows > 0 || !this.#isDictionaryFull(present)) return;
+    this.#dictionary = undefined;
+    this.#isIndexing = false;
+  }
+
+  #isDictionaryFull(present = this.#present): boolean {
+    if (!this.#isIndexing || !this.#dictionary) return false;
+    const { size, values } = this.#dictionary;
+    const isUnique = size >= ENOUGH_TO_JUDGE && size > HARDLY_A_REPEAT * present;
+    return isUnique || size > this.#settings.dictionaryEntries || values.length > DICTIONARY_BYTES;
+  }
+
+  #endPage(): void {
+    if (this.#pageRows === 0) return;
+    const { page } = this.#settings;
+    const values = this.#values;
+    const isIndexed = this.#isIndexing && this.#pagePresent > 0;
+    page.length = 0;
+    putLevels(this.#levels, this.#pageRows, this.#pagePresent, page);
+    if (isIndexed) {
+      const width = Math.max(1, 32 - Math.clz32((this.#dictionary?.size ?? 1) - 1));
+      page.append(Uint8Array.of(width));
+      putPackedRun(this.#indexes, this.#pagePresent, width, page);
+    } else if (this.#physical === PHYSICAL.boolean)
+      putBits(new Int32Array(values.bytes.buffer, 0, this.#pagePresent), this.#pagePresent, 1, page);
+    else page.append(values.filled);
+    this.#bounds.add(values);
+    const details = {
+      field_1: this.#pageRows,
+      field_2: isIndexed ? PLAIN_DICTIONARY : PLAIN,
+      field_3: RLE,
+      field_4: RLE,
+    };
+    this.#pages.push(...this.#pageOf(DATA_PAGE, { field_5: details }, page.filled));
+    values.length = 0;
+    this.#pageRows = 0;
+    this.#pagePresent = 0;
+  }
+
+  #pageOf(type: number, details: Thrift, body: Buffer): Buffer[] {
+    const packed = this.#settings.compress(body);
+    const header = headerBytes({ field_1: type, field_2: body.length, field_3: packed.length, ...details });
+    this.#plainBytes += header.length + body.length;
+    return [header, packed];
+  }
+
+  /** Ends the chunk, and gives its bytes and its description, as if it started the file. */
+  endChunk(): { chunk: Chunk; bytes: Buffer[] } {
+    this.#endPage();
+    if (this.#isDictionaryFull()) this.#isIndexing = false;
+    const dictionary = this.#dictionary?.size ? this.#dictionary : undefined;
+    const first = dictionary
+      ? this.#pageOf(
+          DICTIONARY_PAGE,
+          { field_7: { field_1: dictionary.size, field_2: PLAIN } },
+          dictionary.values.filled,
+        )
+      : [];
+    if (dictionary) this.#bounds.add(dictionary.values);
+    const bytes = [...first, ...this.#pages];
+    const chunk: Chunk = {
+      start: 0,
+      end: sum(bytes, (piece) => piece.length),
+      physical: this.#physical,
+      encodings: dictionary ? [PLAIN, RLE, PLAIN_DICTIONARY] : [PLAIN, RLE],
+      codec: this.#settings.codec,
+      values: BigInt(this.#rows),
+      plainBytes: this.#plainBytes,
+      dataOffset: sum(first, (piece) => piece.length),
+      statistics: { ...this.#bounds.statistics(), nulls: BigInt(this.#rows - this.#present) },
+    };
+    this.#pages = [];
+    this.#plainBytes = 0;
+    this.#rows = 0;
+    this.#present = 0;
+    this.#dictionary = undefined;
+    this.#bounds = new Bounds(this.#type, this.#valueBytes, this.#candidates);
+    return { chunk, bytes };
+  }
+}

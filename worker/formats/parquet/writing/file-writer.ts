@@ -1,0 +1,100 @@
+import { closeSync, openSync, writeFileSync, writevSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { must } from '../../../../jobs/errors.ts';
+import type { Column } from '../../../../jobs/types/column-type.ts';
+import { ByteBuffer } from '../../cells/byte-buffer.ts';
+import type { Vector } from '../../cells/column-reader.ts';
+import type { RowWriter } from '../../cells/rows.ts';
+import { CREATED_BY, type Element, footerBytes, MAGIC, type RowGroup } from '../footer.ts';
+import { SNAPPY, UNCOMPRESSED } from '../page-headers.ts';
+import { ChunkWriter, type PageSettings } from './chunk-writer.ts';
+import { elementOf } from './elements.ts';
+
+export interface ParquetFile {
+  kind: 'parquet';
+  columns: Column[];
+  /** It is read once, by the engine, so it is written for speed alone. */
+  passing: boolean;
+  /** What the writer may hold. */
+  memory: number;
+}
+
+const GROUP_ROWS = 122_880;
+const MOST_GROUP_BYTES = 64 * 2 ** 20;
+const MOST_PAGE_BYTES = 512 * 1024;
+const MOST_DICTIONARY_ENTRIES = 16_384;
+/** About what an entry of a dictionary takes in memory. */
+const ENTRY_BYTES = 64;
+
+function settingsOf({ columns, passing, memory }: ParquetFile): PageSettings {
+  const share = memory / 8 / columns.length;
+  const page = new ByteBuffer(1024);
+  const pageBytes = Math.min(MOST_PAGE_BYTES, share);
+  if (passing)
+    return { codec: UNCOMPRESSED, compress: (bytes) => Buffer.from(bytes), pageBytes, dictionaryEntries: 0, page };
+  const { compressSync }: typeof import('snappy') = createRequire(import.meta.url)('snappy');
+  // The library's own buffers are freed only between turns of the event loop, and a conversion may take none.
+  const compress = (bytes: Buffer) => compressSync(bytes, { copyOutputData: true });
+  return {
+    codec: SNAPPY,
+    compress,
+    pageBytes,
+    dictionaryEntries: Math.min(MOST_DICTIONARY_ENTRIES, share / ENTRY_BYTES),
+    page,
+  };
+}
+
+/** Writes flat columns as a Parquet file. */
+export class ParquetWriter implements RowWriter {
+  readonly #descriptor: number;
+  readonly #elements: Element[];
+  readonly #writers: ChunkWriter[];
+  readonly #groupBytes: number;
+  readonly #groups: RowGroup[] = [];
+  #offset = MAGIC.length;
+  #rows = 0;
+  #bytesRead = 0;
+
+  constructor(path: string, file: ParquetFile) {
+    const settings = settingsOf(file);
+    this.#elements = file.columns.map(elementOf);
+    this.#writers = file.columns.map(({ type }, at) => new ChunkWriter(type, must(this.#elements[at]), settings));
+    this.#groupBytes = Math.min(MOST_GROUP_BYTES, file.memory / 6);
+    this.#descriptor = openSync(path, 'w');
+    writeFileSync(this.#descriptor, MAGIC);
+  }
+
+  write(block: ByteBuffer, vectors: Vector[], rows: number): void {
+    for (const [at, writer] of this.#writers.entries()) writer.write(block, must(vectors[at]), rows);
+    this.#rows += rows;
+    this.#bytesRead += block.length;
+    const isFull = this.#rows >= GROUP_ROWS || this.#bytesRead >= this.#groupBytes;
+    if (isFull || this.#writers.some((writer) => writer.hasOutgrownDictionary)) this.#endGroup();
+  }
+
+  #endGroup(): void {
+    if (this.#rows === 0) return;
+    const chunks = this.#writers.map((writer) => {
+      const { chunk, bytes } = writer.endChunk();
+      const written = writevSync(this.#descriptor, bytes);
+      // A short write means a full disk, which writing the rest reports.
+      if (written < chunk.end) writeFileSync(this.#descriptor, Buffer.concat(bytes).subarray(written));
+      const start = this.#offset;
+      this.#offset += chunk.end;
+      return { ...chunk, start, end: this.#offset };
+    });
+    this.#groups.push({ rows: this.#rows, chunks });
+    this.#rows = 0;
+    this.#bytesRead = 0;
+  }
+
+  finish(): void {
+    this.#endGroup();
+    const footer = { columns: this.#elements, metadata: {}, groups: this.#groups, createdBy: CREATED_BY };
+    writeFileSync(this.#descriptor, footerBytes(footer));
+  }
+
+  close(): void {
+    closeSync(this.#descriptor);
+  }
+}

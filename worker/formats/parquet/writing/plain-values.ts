@@ -1,0 +1,64 @@
+import { type ByteBuffer, copyBytes } from '../../cells/byte-buffer.ts';
+import { ABSENT, type Vector } from '../../cells/column-reader.ts';
+
+// Parquet's encodings of values, levels and indexes.
+
+/** Text is its length in four bytes, and then its bytes. */
+export function putText(from: DataView, start: number, end: number, out: ByteBuffer): void {
+  out.reserve(4 + end - start);
+  out.view.setInt32(out.length, end - start, true);
+  copyBytes(from, start, end, out.view, out.length + 4);
+  out.length += 4 + end - start;
+}
+
+export function putTexts(from: DataView, { ranges }: Vector, rows: number, out: ByteBuffer): void {
+  for (let entry = 0; entry < 2 * rows; entry += 2) {
+    const start = ranges[entry] ?? ABSENT;
+    if (start !== ABSENT) putText(from, start, ranges[entry + 1] ?? 0, out);
+  }
+}
+
+export function putVarint(value: number, out: ByteBuffer): void {
+  out.reserve(5);
+  let rest = value;
+  for (; rest >= 0x80; rest >>>= 7) out.bytes[out.length++] = (rest & 0x7f) | 0x80;
+  out.bytes[out.length++] = rest;
+}
+
+/** Packs numbers of up to 24 bits, the lowest bit first, and fills up to a multiple of eight of them. */
+export function putBits(values: ArrayLike<number>, count: number, width: number, out: ByteBuffer): void {
+  const size = Math.ceil(count / 8) * width;
+  out.reserve(size);
+  const { view, bytes } = out;
+  let at = out.length;
+  let held = 0;
+  let bits = 0;
+  for (let next = 0; next < count; next++) {
+    held |= (values[next] ?? 0) << bits;
+    bits += width;
+    view.setInt32(at, held, true);
+    at += bits >> 3;
+    held >>>= bits & ~7;
+    bits &= 7;
+  }
+  out.length += size;
+  bytes.fill(0, at + Number(bits > 0), out.length);
+}
+
+/** One bit-packed run of the hybrid encoding, in which levels and dictionary indexes are stored. */
+export function putPackedRun(values: ArrayLike<number>, count: number, width: number, out: ByteBuffer): void {
+  putVarint(2 * Math.ceil(count / 8) + 1, out);
+  putBits(values, count, width, out);
+}
+
+/** The definition levels of a page, behind their length: 1 for a value, 0 for a null. */
+export function putLevels(levels: Int32Array, rows: number, present: number, out: ByteBuffer): void {
+  out.reserve(16);
+  const start = out.length;
+  out.length += 4;
+  if (present === 0 || present === rows) {
+    putVarint(2 * rows, out);
+    out.bytes[out.length++] = Number(present > 0);
+  } else putPackedRun(levels, rows, 1, out);
+  out.view.setInt32(start, out.length - start - 4, true);
+}

@@ -1,0 +1,20 @@
+import { only } from '../../jobs/collections.ts';
+import type { Format } from '../../jobs/definition/job-schema.ts';
+import { must } from '../../jobs/errors.ts';
+import type { Piece } from '../tasks/task.ts';
+import { csvInput, csvOutput } from './csv/format.ts';
+import type { InputFormat, OutputFormat } from './format.ts';
+import type { FileFormat } from './inspection.ts';
+import { parquetInput, parquetOutput } from './parquet/format.ts';
+
+/** In the order in which they are asked. CSV has no mark of its own, so it comes last. */
+export const INPUT_FORMATS: Record<FileFormat['kind'], InputFormat> = { parquet: parquetInput, csv: csvInput };
+export const OUTPUT_FORMATS: Record<Format, OutputFormat> = { parquet: parquetOutput, csv: csvOutput };
+
+export const formatOf = ({ format }: { format?: FileFormat | undefined }): InputFormat =>
+  INPUT_FORMATS[must(format).kind];
+
+/** The format of all these pieces, if they have but one. */
+export function commonFormat(pieces: Pick<Piece, 'file'>[]): InputFormat | undefined {
+  return only(pieces.map(({ file }) => formatOf(file)));
+}

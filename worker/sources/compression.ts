@@ -1,0 +1,65 @@
+import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { Decompress } from 'fzstd';
+import { UnionyardError } from '../../jobs/errors.ts';
+import { LIMITS } from '../../jobs/limits.ts';
+
+export type Compression = 'gzip' | 'zstd';
+
+export function compressionOf(start: Buffer): Compression | undefined {
+  const hex = start.toString('hex', 0, 4);
+  if (hex.startsWith('1f8b')) return 'gzip';
+  return /^(28b52ffd|5.2a4d18)/.test(hex) ? 'zstd' : undefined;
+}
+
+async function* unzstd(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const made: Buffer[] = [];
+  const stream = new Decompress((bytes) => made.push(Buffer.from(bytes)));
+  for await (const chunk of source) {
+    // In small steps, so that a file which expands without bound is noticed before it fills the memory.
+    for (let at = 0; at < chunk.length; at += 4096) {
+      stream.push(chunk.subarray(at, at + 4096));
+      yield* made.splice(0);
+    }
+  }
+  stream.push(new Uint8Array(), true);
+  yield* made;
+}
+
+export interface Packed {
+  label: string;
+  size: number;
+  compression?: Compression | undefined;
+}
+
+export async function* decompressed(
+  source: AsyncIterable<Buffer>,
+  file: Packed,
+  signal?: AbortSignal,
+): AsyncGenerator<Buffer> {
+  const { label, compression } = file;
+  if (!compression) return yield* source;
+  const most = Math.max(LIMITS.expansionGrace, file.size * LIMITS.expansion);
+  let size = 0;
+  try {
+    for await (const chunk of compression === 'zstd'
+      ? unzstd(source)
+      : pipeline(Readable.from(source), createGunzip({ chunkSize: 2 ** 18 }), () => {})) {
+      size += chunk.length;
+      if (size > most)
+        throw new UnionyardError(
+          'limit',
+          `${label} expands to more than ${LIMITS.expansion} times its size, which is the limit. Decompress it first if it is real data.`,
+        );
+      yield chunk;
+    }
+  } catch (cause) {
+    signal?.throwIfAborted();
+    if (cause instanceof UnionyardError || 'syscall' in (cause as Error)) throw cause;
+    throw new UnionyardError(
+      'bad_data',
+      `${label} is cut off or damaged: it is not a whole ${compression} file (${(cause as Error).message}). Copy or write it again.`,
+      { cause },
+    );
+  }
+}

@@ -1,0 +1,148 @@
+import picomatch from 'picomatch';
+import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { isGuard } from '../../infra/catalog/guards.ts';
+import { DATA_FILE } from '../../infra/catalog/import-file.ts';
+import { OWN_FOLDER } from '../../infra/catalog/layout.ts';
+import { isRemote, isWithin, nameOf, relativeTo } from '../../infra/store/location.ts';
+import type { Pinned } from '../../infra/store/store.ts';
+import { byText, groupBy } from '../../jobs/collections.ts';
+import { UnionyardError } from '../../jobs/errors.ts';
+import { listed } from '../../jobs/wording.ts';
+import { isLitterFolder, isSystemLitter, isUnfinished, isUploadLitter } from './litter.ts';
+import type { ResolvedFile } from './resolved-file.ts';
+import { TableFolders } from './table-folders.ts';
+
+export type Found = Pinned & Pick<ResolvedFile, 'movesTo' | 'published'>;
+
+export interface Finding {
+  /** The folder that the path names, or the one above its first wildcard. */
+  base: string;
+  files: Found[];
+  notices: string[];
+}
+
+/** Hive and Athena write data files with no extension. */
+const BARE_DATA_FILE = /^(part-|\d{6}_\d|\d{8}_\d{6}_)[^.]*$/;
+const isMarker = (segment: string) => segment.startsWith('_') && !segment.includes('=');
+
+/** The files that a file, folder or glob stands for, in name order. `guard` sees each place before it is read. */
+export async function findFiles(
+  catalog: Catalog,
+  path: string,
+  guard: (location: string) => Promise<void>,
+  tables = new TableFolders(catalog.store),
+): Promise<Finding> {
+  const { store } = catalog;
+  const segments = path.split('/');
+  // A name that exists is taken literally, whatever brackets it holds.
+  let fixed = segments.length;
+  for (let at = segments.length - 1; at >= (isRemote(path) ? 3 : 1); at--)
+    if (/[*?[{]/.test(segments[at] ?? '')) fixed = at;
+  await guard(segments.slice(0, fixed).join('/') || '/');
+  const prefix = (length: number) => segments.slice(0, length).join('/') || '/';
+  const exists = async (location: string) =>
+    Boolean(await store.stat(location)) ||
+    (await store.list(location, { depth: 1 })).length + (await store.folders(location)).length > 0;
+  while (fixed < segments.length && (!/[*?[{]/.test(segments[fixed] ?? '') || (await exists(prefix(fixed + 1)))))
+    fixed++;
+  const base = prefix(fixed);
+  await guard(base);
+
+  const pattern = segments.slice(fixed);
+  const single = pattern.length === 0 ? await store.stat(base) : undefined;
+  if (single) {
+    const part = (await publishedParts(catalog, base)).parts.find((each) => nameOf(each.location) === nameOf(base));
+    if (!part) await tables.refuse({ base, files: [base], folders: new Set() }, guard);
+    return { base: prefix(fixed - 1), files: [part ?? single], notices: [] };
+  }
+
+  const namesFiles = DATA_FILE.test(pattern.at(-1) ?? '') || /\.\w+$/.test(pattern.at(-1) ?? '');
+  const depth = namesFiles && !path.includes('**') ? pattern.length : undefined;
+  const seenFolders = new Set<string>();
+  const listing = await store.list(base, {
+    depth,
+    skipFolder: (name) => isLitterFolder(name) || name === OWN_FOLDER,
+    onFolder: (location) => seenFolders.add(location),
+  });
+  const { folders, parts } = await publishedParts(catalog, base);
+  const glob = pattern.join('/').replace(/[()!+@|]/g, '\\$&');
+  const isMatch = glob ? picomatch(namesFiles ? glob : [glob, `${glob}/**`], { dot: true }) : () => true;
+  const loose = listing.filter(({ location }) => !folders.some((folder) => isWithin(location, folder)));
+  const matches = [...loose, ...parts].filter(({ location }) => isMatch(relativeTo(base, location)));
+  const byRole = groupBy<Found, Role>(matches, ({ location }) =>
+    roleOf(relativeTo(base, location), pattern, namesFiles),
+  );
+  const files = byRole.get('data') ?? [];
+  const namesOf = (role: Role) =>
+    (byRole.get(role) ?? []).map(({ location }) => relativeTo(base, location)).sort(byText);
+  const [foreign, marked, unfinished] = [namesOf('foreign'), namesOf('marked'), namesOf('unfinished')];
+  // Not even the name of a file is told, if a link has led out of reach.
+  for (const relative of [...foreign, ...marked, ...unfinished]) await guard(`${base}/${relative}`);
+
+  const unversioned = [...files.filter((file) => !file.published), ...(byRole.get('foreign') ?? [])];
+  await tables.refuse({ base, files: unversioned.map((file) => file.location), folders: seenFolders }, guard);
+  if (byRole.has('guard'))
+    throw new UnionyardError(
+      'input_changed',
+      `${base} holds a dataset of another store, whose parts are being replaced. Try again.`,
+    );
+  if (foreign.length > 0) {
+    throw new UnionyardError(
+      'bad_data',
+      `${base} holds ${listed(foreign)}, which is neither CSV nor Parquet by its name. Move it away, or name the files to read with a glob such as ${base}/**/*.csv.`,
+    );
+  }
+  const notices: string[] = [];
+  if (unfinished.length > 0)
+    notices.push(`Passed over in ${base}, as named like an unfinished upload: ${listed(unfinished)}.`);
+  if (marked.length > 0)
+    notices.push(
+      `Passed over in ${base}, because a name that starts with _ marks work in progress: ${listed(marked)}.`,
+    );
+  const order = new Map<Found, number>(parts.map((part, at) => [part, at]));
+  const sortKey = (file: Found) =>
+    file.published
+      ? `${file.location.slice(0, file.location.lastIndexOf('/'))}/${String(order.get(file)).padStart(9, '0')}`
+      : file.location;
+  return { base, files: files.sort((a, b) => byText(sortKey(a), sortKey(b))), notices };
+}
+
+type Role = 'data' | 'litter' | 'unfinished' | 'marked' | 'guard' | 'foreign';
+
+/** What a file that a folder or glob takes in is, going by its path below the base. */
+function roleOf(relative: string, pattern: string[], namesFiles: boolean): Role {
+  const name = nameOf(relative);
+  if (isSystemLitter(name)) return 'litter';
+  if (isGuard(name)) return 'guard';
+  if (relative.split('/').some(isMarker) && !pattern.some(isMarker)) return DATA_FILE.test(name) ? 'marked' : 'litter';
+  // A glob that spells out an extension means those files, even *.done.
+  if (namesFiles) return 'data';
+  if (isUploadLitter(name)) return isUnfinished(name) ? 'unfinished' : 'litter';
+  return DATA_FILE.test(name) || BARE_DATA_FILE.test(name) ? 'data' : 'foreign';
+}
+
+/** The current parts of the published datasets that a path leads into, or that lie below it. */
+async function publishedParts(catalog: Catalog, base: string): Promise<{ folders: string[]; parts: Found[] }> {
+  const [real, root] = await Promise.all([
+    catalog.store.realLocation(base),
+    catalog.store.realLocation(catalog.layout.root),
+  ]);
+  if (!isWithin(real, root) && !isWithin(root, real)) return { folders: [], parts: [] };
+  const prefix = isWithin(root, real) ? [] : relativeTo(root, real).split('/');
+  const found = { folders: [] as string[], parts: [] as Found[] };
+  for (const dataset of await catalog.published(prefix.slice(0, 3))) {
+    const version = await catalog.current(dataset);
+    if (!version) continue;
+    // As the path spells it, which may be through a link.
+    const folder = prefix.length > 3 ? catalog.layout.dataset(dataset) : base + `${root}/${dataset}`.slice(real.length);
+    const published = { dataset, version: { columns: version.columns, output: version.output } };
+    found.folders.push(folder);
+    const files = version.parts.map((part) => ({
+      ...catalog.partFile(dataset, part),
+      location: `${folder}/${part.name}`,
+      published,
+    }));
+    found.parts.push(...files.filter(({ location }) => prefix.length <= 3 || nameOf(location) === prefix[3]));
+  }
+  return found;
+}

@@ -1,0 +1,171 @@
+import pLimit from 'p-limit';
+import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { absolute, isRemote, isWithin, relativeTo } from '../../infra/store/location.ts';
+import { sum } from '../../jobs/collections.ts';
+import type { Union } from '../../jobs/definition/job.ts';
+import type { Source } from '../../jobs/definition/source-schema.ts';
+import { must, UnionyardError } from '../../jobs/errors.ts';
+import { LIMITS } from '../../jobs/limits.ts';
+import { leavesOf, nameSources } from '../../jobs/mapping/source-names.ts';
+import { spanEndsIn, spanOfPath, spanOverlaps } from '../../jobs/time/dated-paths.ts';
+import { periodBounds } from '../../jobs/time/periods.ts';
+import { type Moment, rangeOf } from '../../jobs/time/time-range.ts';
+import { count } from '../../jobs/wording.ts';
+import { type Found, findFiles } from './find-files.ts';
+import { reachOf } from './reach.ts';
+import type { ResolvedFile } from './resolved-file.ts';
+import { TableFolders } from './table-folders.ts';
+
+export interface ResolvedSource {
+  definition: Source;
+  name: string;
+  /** The files to read, and those that the source has but this run does not take. */
+  files: ResolvedFile[];
+  others: ResolvedFile[];
+}
+
+export interface ResolveOptions {
+  moment: Moment;
+  roots?: string[] | undefined;
+  /** Files are called by their path from here, when they lie within. */
+  labelFrom?: string | undefined;
+  /** What the job writes, which is therefore never input: datasets, or one file. */
+  writes?: string[] | undefined;
+  /** A drop folder may have been emptied, once files have been appended from it. */
+  mayBeEmpty?: boolean | undefined;
+}
+
+/** Gathers what goes wrong, so that all of it can be said at once. */
+export interface Report {
+  notices: string[];
+  problems: UnionyardError[];
+}
+
+export async function reporting<T>(report: Report, fallback: T, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof UnionyardError) || !['not_found', 'bad_data', 'refused'].includes(error.code)) throw error;
+    report.problems.push(error);
+    return fallback;
+  }
+}
+
+/** Turns each source into its files, pinned as they are now. */
+export async function resolve(
+  union: Union,
+  catalog: Catalog,
+  options: ResolveOptions,
+  report: Report,
+): Promise<ResolvedSource[]> {
+  const names = nameSources(union.sources);
+  const guard = await reachOf(catalog, options.roots);
+  const tables = new TableFolders(catalog.store);
+  const written = await Promise.all((options.writes ?? []).map((location) => catalog.store.realLocation(location)));
+
+  const filesOf = async (source: Source, name: string): Promise<ResolvedFile[]> => {
+    const path = source.dataset ? catalog.layout.dataset(source.dataset) : must(source.path);
+    if (!isRemote(path) && !path.startsWith('/'))
+      throw new UnionyardError(
+        'invalid_job',
+        `The path ${path} must be absolute here: there is no job file for it to be relative to.`,
+      );
+    const { base, files: all, notices } = await findFiles(catalog, absolute(path), guard, tables);
+    report.notices.push(...notices);
+    const labelOf = (location: string) =>
+      relativeTo(source.dataset ? catalog.layout.root : (options.labelFrom ?? '\0'), location);
+    if (options.roots) await pLimit(32).map(all, (file) => guard(file.location));
+    const realBase = await catalog.store.realLocation(base);
+    const isOutput = (file: Found) =>
+      written.some((output) => isWithin(realBase + file.location.slice(base.length), output));
+    const own = all.find((file) => file.published && isOutput(file));
+    if (own)
+      throw new UnionyardError(
+        'refused',
+        `${name} leads into ${own.published?.dataset}, which this job writes. A job cannot read its own target; narrow the path.`,
+      );
+    const files = all.filter((file) => !isOutput(file));
+    if (files.length === 0 && all.length > 0)
+      throw new UnionyardError('refused', `${labelOf(path)} is both an input and the output. Write to another file.`);
+    if (files.length < all.length)
+      report.notices.push(`${labelOf(must(all.find(isOutput)).location)} is the output, so it is not read.`);
+    if (files.length === 0 && !source.optional && !options.mayBeEmpty) {
+      throw source.dataset
+        ? await catalog.missing(source.dataset)
+        : new UnionyardError(
+            'not_found',
+            `${labelOf(path)} matches no files. ${/^\/(dev|proc)\//.test(path) ? 'A pipe cannot be read; save it to a file first.' : 'Check the path, or mark the source "optional: true".'}`,
+          );
+    }
+    if (files.length === 0 && source.optional)
+      report.notices.push(`${name} has no files (${source.dataset ?? labelOf(path)}); it is optional.`);
+    return files.map((file) => {
+      const resolved = {
+        ...file,
+        label: labelOf(file.location),
+        folders: file.published ? [] : foldersOf(file.location, base),
+      };
+      if (!source.time || source.time.column !== undefined) return resolved;
+      // A period's bounds are already on the job's clocks.
+      const span = spanOfPath(file.location, base.length, source.time.last === 'period' ? 'UTC' : union.timezone);
+      if (span) return { ...resolved, span };
+      throw new UnionyardError(
+        'bad_data',
+        `${resolved.label} has no date in its path (such as 2026/03/14 or dt=2026-03-14), so "time" cannot pick it. Move it, or filter rows with "time: {column: ...}".`,
+      );
+    });
+  };
+
+  const sources = await pLimit(8).map(leavesOf(union.sources), async (definition): Promise<ResolvedSource> => {
+    const name = must(names.get(definition));
+    const all = definition.rows ? [] : await reporting(report, [], () => filesOf(definition, name));
+    const { time, minFiles = 0 } = definition;
+    const isPeriod = time?.last === 'period';
+    const range = isPeriod
+      ? periodBounds(options.moment, union.timezone, name, 'path')
+      : time && rangeOf(time, options.moment, union.timezone);
+    const isPicked = ({ span }: ResolvedFile) => !span || !range || (isPeriod ? spanEndsIn : spanOverlaps)(span, range);
+    const files = all.filter(isPicked);
+    if (files.length < minFiles && (all.length > 0 || (options.mayBeEmpty && !definition.optional))) {
+      report.problems.push(
+        new UnionyardError(
+          'bad_data',
+          `${name} has ${count(files.length, 'file')}${range ? ' for this time' : ''}, and "minFiles" asks for ${minFiles}.`,
+        ),
+      );
+    }
+    return { definition, name, files, others: all.filter((file) => !isPicked(file)) };
+  });
+  const found = sum(sources, (source) => source.files.length + source.others.length);
+  if (found > LIMITS.files)
+    throw new UnionyardError('limit', `The job has more than ${LIMITS.files} files, which is the limit.`);
+  if (
+    found === 0 &&
+    report.problems.length === 0 &&
+    !options.mayBeEmpty &&
+    !sources.some(({ definition }) => definition.rows)
+  ) {
+    report.problems.push(
+      new UnionyardError('bad_data', 'No source has any file, so there is nothing to union. Check the paths.'),
+    );
+  }
+  return sources;
+}
+
+/** The `key=value` folders below the source's own, and those that its own path ends with. */
+function foldersOf(location: string, base: string): ResolvedFile['folders'] {
+  const isKeyed = (segment: string) => /^[^=]+=/.test(segment);
+  const above = base.split('/');
+  const below = relativeTo(base, location).split('/').slice(0, -1);
+  const unescaped = (text: string) =>
+    text.replace(/(%[0-9a-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll('%', ''), 'hex').toString());
+  return [...above.slice(above.findLastIndex((segment) => !isKeyed(segment)) + 1), ...below.filter(isKeyed)].map(
+    (segment) => {
+      const value = segment.slice(segment.indexOf('=') + 1);
+      return [
+        unescaped(segment.slice(0, segment.indexOf('='))),
+        value === '' || value === '__HIVE_DEFAULT_PARTITION__' ? null : unescaped(value),
+      ];
+    },
+  );
+}

@@ -1,0 +1,40 @@
+import pLimit from 'p-limit';
+import { isRemote } from '../../infra/store/location.ts';
+import type { Pinned, Store } from '../../infra/store/store.ts';
+import { changedUnderfoot, isSameFile } from '../../infra/store/store.ts';
+import type { Version } from '../../jobs/records/version.ts';
+import type { Span } from '../../jobs/time/dated-paths.ts';
+
+/** A file that a source leads to, pinned as it was found. */
+export interface ResolvedFile extends Pinned {
+  /** What messages and `fileColumn` call it. */
+  label: string;
+  modifiedAt?: number | undefined;
+  movesTo?: string | undefined;
+  /** The columns that its `key=value` folders add. */
+  folders: [string, string | null][];
+  /** The dataset and version that it is a part of. */
+  published?: { dataset: string; version: Pick<Version, 'columns' | 'output'> } | undefined;
+  /** The day or hour in its path, when files are picked by that. */
+  span?: Span | undefined;
+}
+
+/** A part that a later version has dropped is found in the history, as long as its own version is kept. */
+export async function whereNow<T extends Pick<ResolvedFile, 'location' | 'size' | 'stamp' | 'movesTo'>>(
+  store: Store,
+  file: T,
+): Promise<T> {
+  return file.movesTo === undefined || isSameFile(file, await store.stat(file.location))
+    ? file
+    : { ...file, location: file.movesTo };
+}
+
+export async function checkUnchanged(store: Store, files: Pinned[]): Promise<void> {
+  // On S3 every read already names the version that it wants.
+  await pLimit(16).map(
+    files.filter((file) => !isRemote(file.location)),
+    async (file) => {
+      if (!isSameFile(file, await store.stat(file.location))) throw changedUnderfoot(file.location);
+    },
+  );
+}

@@ -1,0 +1,70 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { isRemote } from '../../infra/store/location.ts';
+import { changedUnderfoot, isSameFile, readBytes, type Store } from '../../infra/store/store.ts';
+import { DEFAULTS } from '../../jobs/definition/job.ts';
+import { shifted } from '../../jobs/time/time-range.ts';
+import type { ResolvedSource } from './resolve.ts';
+import type { ResolvedFile } from './resolved-file.ts';
+
+// A file on a disk can be seen while it is being written, unlike one on S3. Its last value may then be cut short.
+
+export interface Patience {
+  /** Every file is waited for, and not only one whose last line lacks its end. */
+  allFiles: boolean;
+  signal: AbortSignal;
+  /** Hears which file the run waits for, and then nothing. */
+  waiting(reason: string | null): void;
+}
+
+/** Compressed files and Parquet cannot be read at all until they are whole. */
+const SELF_CHECKING = /\.(gz|zst|parquet|parq|pq)$/i;
+
+async function lacksLineEnd(store: Store, file: ResolvedFile): Promise<boolean> {
+  if (file.size === 0 || SELF_CHECKING.test(file.location)) return false;
+  const last = await readBytes(store, file, { start: Math.max(0, file.size - 2), end: file.size });
+  return !/[\r\n]\0?$/.test(last.toString('latin1'));
+}
+
+async function whenStable(
+  store: Store,
+  found: ResolvedFile,
+  millis: number,
+  patience: Patience,
+): Promise<ResolvedFile> {
+  for (let file = found; ; ) {
+    // The clock that dated the file may be ahead of ours, so the wait is never longer than `stableFor` itself.
+    const left = Math.min(millis, millis - (Date.now() - (file.modifiedAt ?? 0)));
+    if (left <= 0) return file;
+    patience.waiting(`Waiting until ${file.label} has stopped changing.`);
+    await sleep(left, undefined, { signal: patience.signal }).catch(() => patience.signal.throwIfAborted());
+    const now = await store.stat(file.location);
+    if (!now) throw changedUnderfoot(file.location);
+    if (isSameFile(file, now)) return file;
+    file = { ...file, ...now };
+  }
+}
+
+/** The sources, with each file that may still be growing pinned again once it has been unchanged for `stableFor`. */
+export async function withStableFiles(
+  store: Store,
+  sources: ResolvedSource[],
+  patience: Patience,
+): Promise<ResolvedSource[]> {
+  const limit = pLimit(32);
+  const stable = async (file: ResolvedFile, millis: number) => {
+    const isYoung = !isRemote(file.location) && Date.now() - (file.modifiedAt ?? 0) < millis;
+    if (!isYoung) return file;
+    // A file that changes while its end is looked at is being written.
+    const inDoubt = patience.allFiles || (await limit(() => lacksLineEnd(store, file)).catch(() => true));
+    return inDoubt ? whenStable(store, file, millis, patience) : file;
+  };
+  const settled = await Promise.all(
+    sources.map(async (source) => {
+      const millis = shifted(0, source.definition.stableFor ?? DEFAULTS.stableFor, 1);
+      return { ...source, files: await Promise.all(source.files.map((file) => stable(file, millis))) };
+    }),
+  );
+  patience.waiting(null);
+  return settled;
+}
