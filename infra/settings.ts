@@ -1,5 +1,6 @@
 import { availableParallelism, homedir, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
+import { z } from 'zod';
 import { UnionyardError } from '../jobs/errors.ts';
 import { absolute } from './store/location.ts';
 
@@ -23,50 +24,77 @@ export interface Settings {
   env: NodeJS.ProcessEnv;
 }
 
-const MIB = 2 ** 20;
+const SIZE = /^(\d+(?:\.\d+)?) ?([kmgt]?)(?:i?b)?$/i;
+const UNITS = ['', 'k', 'm', 'g', 't'];
 
-function wrong(name: string, expected: string): never {
-  throw new UnionyardError('misconfigured', `${name} must be ${expected}.`);
+function bytesOf(text: string): number {
+  const [, amount, unit = ''] = SIZE.exec(text) ?? [];
+  return Math.round(Number(amount) * 1024 ** UNITS.indexOf(unit.toLowerCase()));
+}
+
+const size = z
+  .string()
+  .transform(bytesOf)
+  .refine((bytes) => bytes > 0, 'a size such as 512MB or 4GB');
+const url = (scheme: string) =>
+  z
+    .string()
+    .refine(
+      (text) => URL.canParse(text) && new RegExp(`^${scheme}s?://`).test(text),
+      `a ${scheme}:// or ${scheme}s:// URL`,
+    );
+
+/** Each message says what its variable must be. None quotes the value, which may hold a password. */
+const environmentSchema = z.object({
+  UNIONYARD_HOME: z.string().default(() => join(homedir(), '.unionyard')),
+  UNIONYARD_STORE: z.string().optional(),
+  UNIONYARD_REDIS_URL: url('redis').optional(),
+  UNIONYARD_REDIS_PREFIX: z.string().default('unionyard'),
+  UNIONYARD_URL: url('http').default('http://127.0.0.1:7420'),
+  UNIONYARD_TOKEN: z.string().optional(),
+  UNIONYARD_MEMORY: size.default(() => Math.round(Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2)),
+  UNIONYARD_SCRATCH: z.string().default(tmpdir),
+  UNIONYARD_NOTIFY_URL: url('http').optional(),
+  UNIONYARD_SOURCE_ROOTS: z.string().default(''),
+  UNIONYARD_PARTITION_SIZE: size.prefault('16MB'),
+  UNIONYARD_KEEP_RUNS_DAYS: z
+    .string()
+    .transform(Number)
+    .refine((days) => days > 0, 'a number of days')
+    .default(90),
+  UNIONYARD_LOG_LEVEL: z
+    .enum(['debug', 'info', 'warn', 'error', 'silent'], 'debug, info, warn, error or silent')
+    .default('info'),
+});
+
+function parseEnvironment(env: NodeJS.ProcessEnv): z.infer<typeof environmentSchema> {
+  // Compose passes a variable that is not set as an empty one.
+  const trimmed = Object.entries(env).map(([name, value]) => [name, value?.trim() || undefined]);
+  const { data, error } = environmentSchema.safeParse(Object.fromEntries(trimmed));
+  if (!error) return data;
+  const problems = error.issues.map(({ path, message }) => `${path.join()} must be ${message}.`);
+  throw new UnionyardError('misconfigured', problems.join('\n'));
 }
 
 export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
-  const text = (name: string) => env[name]?.trim() || undefined;
-  const size = (name: string) => {
-    if (!text(name)) return undefined;
-    const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([kmgt]?)(?:i?b)?$/i.exec(text(name) ?? '') ?? [];
-    return (
-      Math.round(Number(amount) * 1024 ** (unit ? 'kmgt'.indexOf(unit.toLowerCase()) + 1 : 0)) ||
-      wrong(name, 'a size such as 512MB or 4GB')
-    );
-  };
-  const url = (name: string, scheme: string) => {
-    const value = text(name);
-    return !value || (URL.canParse(value) && new RegExp(`^${scheme}s?://`).test(value))
-      ? value
-      : wrong(name, `a ${scheme}:// or ${scheme}s:// URL`);
-  };
-  const home = absolute(text('UNIONYARD_HOME') ?? join(homedir(), '.unionyard'));
-  const logLevel = text('UNIONYARD_LOG_LEVEL') ?? 'info';
-  const keepRunsDays = Number(text('UNIONYARD_KEEP_RUNS_DAYS') ?? 90);
+  const variables = parseEnvironment(env);
+  const home = absolute(variables.UNIONYARD_HOME);
+  const roots = variables.UNIONYARD_SOURCE_ROOTS.split(',').map((root) => root.trim());
   return {
     home,
-    store: absolute(text('UNIONYARD_STORE') ?? join(home, 'store')),
-    redisUrl: url('UNIONYARD_REDIS_URL', 'redis'),
-    redisPrefix: text('UNIONYARD_REDIS_PREFIX') ?? 'unionyard',
-    url: url('UNIONYARD_URL', 'http') ?? 'http://127.0.0.1:7420',
-    token: text('UNIONYARD_TOKEN'),
-    memory: size('UNIONYARD_MEMORY') ?? Math.round(Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2),
+    store: absolute(variables.UNIONYARD_STORE ?? join(home, 'store')),
+    redisUrl: variables.UNIONYARD_REDIS_URL,
+    redisPrefix: variables.UNIONYARD_REDIS_PREFIX,
+    url: variables.UNIONYARD_URL,
+    token: variables.UNIONYARD_TOKEN,
+    memory: variables.UNIONYARD_MEMORY,
     cores: availableParallelism(),
-    scratch: absolute(text('UNIONYARD_SCRATCH') ?? tmpdir()),
-    notifyUrl: url('UNIONYARD_NOTIFY_URL', 'http'),
-    sourceRoots: (text('UNIONYARD_SOURCE_ROOTS')?.split(',') ?? [])
-      .filter((root) => root.trim())
-      .map((root) => absolute(root.trim())),
-    partitionBytes: size('UNIONYARD_PARTITION_SIZE') ?? 16 * MIB,
-    keepRunsDays: keepRunsDays > 0 ? keepRunsDays : wrong('UNIONYARD_KEEP_RUNS_DAYS', 'a number of days'),
-    logLevel: /^(debug|info|warn|error|silent)$/.test(logLevel)
-      ? logLevel
-      : wrong('UNIONYARD_LOG_LEVEL', 'debug, info, warn, error or silent'),
+    scratch: absolute(variables.UNIONYARD_SCRATCH),
+    notifyUrl: variables.UNIONYARD_NOTIFY_URL,
+    sourceRoots: roots.filter(Boolean).map((root) => absolute(root)),
+    partitionBytes: variables.UNIONYARD_PARTITION_SIZE,
+    keepRunsDays: variables.UNIONYARD_KEEP_RUNS_DAYS,
+    logLevel: variables.UNIONYARD_LOG_LEVEL,
     env,
   };
 }

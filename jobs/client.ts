@@ -1,5 +1,6 @@
+import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Definition } from './definition/job-schema.ts';
-import { fromFailure, UnionyardError } from './errors.ts';
+import { explain, fromFailure, must, UnionyardError } from './errors.ts';
 import type {
   Backfill,
   Backfilled,
@@ -129,29 +130,35 @@ export class Client {
 
   /** The run once it has ended. `seen` gets it each time it is asked for. */
   async wait(id: string, { seen, signal }: { seen?: (run: Run) => void; signal?: AbortSignal } = {}): Promise<Run> {
-    for (let answered = Date.now(); ; await new Promise((resolve) => setTimeout(resolve, POLL_MILLIS))) {
+    let answeredAt = Date.now();
+    while (true) {
       signal?.throwIfAborted();
-      const run = await this.run(id).catch((error) =>
-        error.code === 'unavailable' && Date.now() - answered < OUTAGE_MILLIS ? undefined : Promise.reject(error),
-      );
-      if (!run) continue;
-      answered = Date.now();
-      seen?.(run);
-      if (run.finishedAt) return run;
+      const run = await this.run(id).catch((error) => {
+        const isWorthWaiting = explain(error).handling.retry && Date.now() - answeredAt < OUTAGE_MILLIS;
+        if (!isWorthWaiting) throw error;
+      });
+      if (run) {
+        answeredAt = Date.now();
+        seen?.(run);
+        if (run.finishedAt) return run;
+      }
+      await new Promise((resolve) => setTimeout(resolve, POLL_MILLIS));
     }
   }
 
   /** Every change to a run, from now until the signal is aborted or the connection ends. */
   async *changes(signal: AbortSignal, connected?: () => void): AsyncGenerator<RunSummary> {
-    const reader = (await this.#send('GET', '/api/events', { signal })).body
-      ?.pipeThrough(new TextDecoderStream())
-      .getReader();
+    const { body } = await this.#send('GET', '/api/events', { signal });
     connected?.();
-    let held = '';
-    for (let piece = await reader?.read(); piece && !piece.done; piece = await reader?.read()) {
-      const lines = (held + piece.value).split('\n');
-      held = lines.pop() ?? '';
-      for (const line of lines) if (line.startsWith('data: ')) yield JSON.parse(line.slice('data: '.length));
+    // Safari cannot iterate over a stream.
+    const events = must(body)
+      .pipeThrough(new TextDecoderStream())
+      .pipeThrough(new EventSourceParserStream())
+      .getReader();
+    while (true) {
+      const { done, value } = await events.read();
+      if (done) return;
+      if (value.event === 'run') yield JSON.parse(value.data);
     }
   }
 }

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import contentDisposition from 'content-disposition';
 import { z } from 'zod';
 import { importFile } from '../../infra/catalog/import-file.ts';
 import { restore } from '../../infra/catalog/restore.ts';
@@ -7,11 +8,14 @@ import { UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
 import { datasetViewSchema, listedDatasetSchema, versionViewSchema } from '../../jobs/records/reports.ts';
 import type { SchedulerServices } from '../services.ts';
-import { type App, answers, whileWanted } from './route-kit.ts';
+import { type App, answers, disconnectSignal } from './route-kit.ts';
 
 const ONE = '/api/datasets/:workspace/:collection/:dataset';
 const params = z.object({ workspace: segmentSchema, collection: segmentSchema, dataset: segmentSchema });
 const number = z.object({ version: z.int().min(1) });
+
+/** Clients disagree about a plain `filename` beyond ASCII, so such a name goes into `filename*`, as UTF-8. */
+const attachment = (name: string) => contentDisposition(name, { fallback: name.replace(/[^ -~]/gu, '_') });
 
 export function datasetRoutes(app: App, { catalog, reader, now }: SchedulerServices): void {
   app.get(
@@ -22,7 +26,7 @@ export function datasetRoutes(app: App, { catalog, reader, now }: SchedulerServi
   app.get(
     ONE,
     { schema: { summary: 'Show a dataset', params, response: answers(datasetViewSchema) } },
-    (request, reply) => reader.describe(datasetNameOf(request.params), whileWanted(reply)),
+    (request, reply) => reader.describe(datasetNameOf(request.params), disconnectSignal(reply)),
   );
   app.get(
     `${ONE}/versions`,
@@ -39,14 +43,10 @@ export function datasetRoutes(app: App, { catalog, reader, now }: SchedulerServi
       },
     },
     async (request, reply) => {
-      await reader.download(datasetNameOf(request.params), whileWanted(reply), async (bytes) => {
-        const name = encodeURIComponent(`${request.params.dataset}.csv`).replace(
-          /[()]/g,
-          (letter) => `%${letter.charCodeAt(0).toString(16)}`,
-        );
+      await reader.download(datasetNameOf(request.params), disconnectSignal(reply), async (bytes) => {
         await reply
           .type('text/csv; charset=utf-8')
-          .header('content-disposition', `attachment; filename*=UTF-8''${name}`)
+          .header('content-disposition', attachment(`${request.params.dataset}.csv`))
           .send(Readable.from(bytes));
       });
     },

@@ -5,7 +5,7 @@ import { submissionSchema } from '../../jobs/records/job-record.ts';
 import { planReportSchema, previewSchema } from '../../jobs/records/reports.ts';
 import type { SchedulerServices } from '../services.ts';
 import { submit } from '../submit.ts';
-import { type App, answers, whileWanted } from './route-kit.ts';
+import { type App, answers, disconnectSignal } from './route-kit.ts';
 
 const consumes = ['application/json', 'application/yaml'];
 
@@ -36,7 +36,7 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
         response: answers(submissionSchema),
       },
     },
-    (request, reply) => submit(services, request.body, request.headers['idempotency-key'], whileWanted(reply)),
+    (request, reply) => submit(services, request.body, request.headers['idempotency-key'], disconnectSignal(reply)),
   );
   app.post(
     '/api/plan',
@@ -48,7 +48,7 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
         response: answers(planReportSchema),
       },
     },
-    (request, reply) => services.reader.plan(request.body, whileWanted(reply)),
+    (request, reply) => services.reader.plan(request.body, disconnectSignal(reply)),
   );
   app.post(
     '/api/preview',
@@ -60,6 +60,6 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
         response: answers(previewSchema),
       },
     },
-    (request, reply) => services.reader.preview(request.body, whileWanted(reply)),
+    (request, reply) => services.reader.preview(request.body, disconnectSignal(reply)),
   );
 }

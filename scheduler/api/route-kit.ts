@@ -25,8 +25,8 @@ const errorSchema = z.object({ error: failureSchema }).meta({ id: 'Error' });
 export const answers = <T extends z.ZodType>(schema: T) => ({ 200: schema, default: errorSchema });
 
 /** Aborted when the caller goes away, so that nothing is computed for nobody. */
-export function whileWanted(reply: FastifyReply): AbortSignal {
-  const wanted = new AbortController();
-  reply.raw.once('close', () => wanted.abort(new UnionyardError('cancelled', 'The caller went away.')));
-  return wanted.signal;
+export function disconnectSignal(reply: FastifyReply): AbortSignal {
+  const controller = new AbortController();
+  reply.raw.once('close', () => controller.abort(new UnionyardError('cancelled', 'The caller went away.')));
+  return controller.signal;
 }

@@ -9,9 +9,6 @@ import type { SchedulerServices } from '../services.ts';
 import { type App, answers } from './route-kit.ts';
 
 const params = z.object({ id: z.string() });
-const KEEP_ALIVE_MILLIS = 15_000;
-/** A listener that has fallen this far behind is dropped. It can connect again and list what it missed. */
-const MOST_UNSENT_BYTES = 4 * 2 ** 20;
 
 export function runRoutes(app: App, services: SchedulerServices): void {
   const { ledger, now } = services;
@@ -72,31 +69,5 @@ export function runRoutes(app: App, services: SchedulerServices): void {
     '/api/workers',
     { schema: { summary: 'List the workers that are alive', response: answers(z.array(workerSchema)) } },
     () => liveWorkers(services),
-  );
-
-  app.get(
-    '/api/events',
-    {
-      schema: {
-        summary: 'Server-sent events: a "run" event, with the run\'s summary, whenever a run changes',
-        produces: ['text/event-stream'],
-      },
-    },
-    (_, reply) => {
-      const { raw } = reply.hijack();
-      const send = (text: string) => (raw.writableLength > MOST_UNSENT_BYTES ? raw.destroy() : raw.write(text));
-      raw.writeHead(200, {
-        'content-type': 'text/event-stream',
-        'cache-control': 'no-store',
-        'x-accel-buffering': 'no',
-      });
-      const unwatch = ledger.watch((run) => send(`event: run\ndata: ${JSON.stringify(run)}\n\n`));
-      const alive = setInterval(() => send(': alive\n\n'), KEEP_ALIVE_MILLIS);
-      send(': connected\n\n');
-      raw.once('close', () => {
-        unwatch();
-        clearInterval(alive);
-      });
-    },
   );
 }

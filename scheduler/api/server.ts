@@ -16,10 +16,12 @@ import { openMetrics } from '../metrics.ts';
 import type { SchedulerServices } from '../services.ts';
 import { datasetRoutes, uploadRoutes } from './dataset-routes.ts';
 import { definitionRoutes } from './definition-routes.ts';
+import { eventRoutes } from './event-routes.ts';
 import { jobRoutes } from './job-routes.ts';
 import { pageRoutes } from './page-routes.ts';
 import { type App, answers } from './route-kit.ts';
 import { runRoutes } from './run-routes.ts';
+import { addSecurityHeaders } from './security-headers.ts';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -30,13 +32,6 @@ declare module 'fastify' {
 
 const READY_MILLIS = 3000;
 const SESSION_MILLIS = 30 * 86_400_000;
-const SAFETY_HEADERS = {
-  'content-security-policy':
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-  'x-content-type-options': 'nosniff',
-  'referrer-policy': 'no-referrer',
-  'cache-control': 'no-store',
-};
 
 function explainRequest(error: FastifyError): UnionyardError {
   if (error.validation)
@@ -71,9 +66,9 @@ export async function buildServer(services: SchedulerServices, token: string, ve
   app.setNotFoundHandler(() =>
     Promise.reject(new UnionyardError('not_found', 'There is no such route. /api/openapi.json lists them.')),
   );
+  await addSecurityHeaders(app);
   // Closed unless a route says otherwise, and checked before any body is read.
   app.addHook('onRequest', async (request, reply) => {
-    reply.headers(SAFETY_HEADERS);
     if (
       request.routeOptions.config.open ||
       admits(token, request.headers.authorization?.replace(/^Bearer /i, '') ?? '', now())
@@ -92,7 +87,7 @@ export async function buildServer(services: SchedulerServices, token: string, ve
     transform: jsonSchemaTransform,
     transformObject: jsonSchemaTransformObject,
   });
-  for (const routes of [definitionRoutes, jobRoutes, runRoutes, datasetRoutes, uploadRoutes, pageRoutes])
+  for (const routes of [definitionRoutes, jobRoutes, runRoutes, eventRoutes, datasetRoutes, uploadRoutes, pageRoutes])
     await app.register(async (scope) => routes(scope.withTypeProvider<ZodTypeProvider>(), services));
 
   const metrics = openMetrics(services);

@@ -174,3 +174,39 @@ test('a download keeps text that looks like a formula as text, and the dataset a
   expect(download).toBe("\ufeff'=h,n\r\n'=1+1,-5\r\n'@x,2\r\n'-a,1\r\n");
   expect((await client.preview({ sources: [{ dataset: 'w/c/cells' }] })).rows[0]).toEqual(['=1+1', '-5']);
 });
+
+test.each([
+  ['plain', 'attachment; filename="plain.csv"'],
+  ['Köln (1)', `attachment; filename="K_ln (1).csv"; filename*=UTF-8''K%C3%B6ln%20%281%29.csv`],
+])('the download of %s is named after it', async (name, header) => {
+  await client.upload(`w/c/${name}`, 'a.csv', new Blob(['a\n1\n']));
+  const download = await client.download(`w/c/${name}`);
+  await download.body.cancel();
+  expect(download.headers.get('content-disposition')).toBe(header);
+});
+
+test('the page needs no token, every answer has the security headers, and only assets are cached', async () => {
+  const anonymous = { headers: { authorization: '' } };
+  const [script] = /assets\/[^"]+\.js/.exec(await (await call('/', anonymous)).text());
+  for (const [path, options, status, caching] of [
+    ['/', anonymous, 200, 'no-store'],
+    ['/icon.svg', anonymous, 200, 'no-store'],
+    [`/${script}`, anonymous, 200, 'max-age=31536000, immutable'],
+    ['/assets/none.js', anonymous, 401, 'no-store'],
+    ['/api/runs', anonymous, 401, 'no-store'],
+    ['/api/runs', {}, 200, 'no-store'],
+    ['/api/events', {}, 200, 'no-store'],
+    ['/api/none', {}, 404, 'no-store'],
+  ]) {
+    const reply = await call(path, options);
+    await reply.body.cancel();
+    expect({ status: reply.status, ...Object.fromEntries(reply.headers) }, path).toMatchObject({
+      status,
+      'cache-control': caching,
+      'content-security-policy':
+        "default-src 'none';script-src 'self';style-src 'self';img-src 'self';connect-src 'self';base-uri 'none';form-action 'none';frame-ancestors 'none'",
+      'x-content-type-options': 'nosniff',
+      'referrer-policy': 'no-referrer',
+    });
+  }
+});

@@ -9,6 +9,7 @@ import { FileFault } from '../../../jobs/file-findings.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
 import { listed, quoted } from '../../../jobs/wording.ts';
 import { compressionOf, decompressed } from '../../sources/compression.ts';
+import { foreignKindOf } from '../../sources/foreign-kinds.ts';
 import type { ResolvedFile } from '../../sources/resolved-file.ts';
 import { countedFrom, RowProfiler } from '../cells/row-profiler.ts';
 import type { Fault } from '../cells/rows.ts';
@@ -34,21 +35,11 @@ const MARKS = [
   ['fffe', 'utf-16le'],
   ['feff', 'utf-16be'],
 ] as const;
-const OTHER_KINDS = [
-  [/^504b0304/, 'a ZIP archive or an .xlsx spreadsheet'],
-  [/^d0cf11e0/, 'an .xls spreadsheet'],
-  [/^255044462d/, 'a PDF document'],
-  [
-    /^425a683[1-9]314159|^fd377a585a00|^377abcaf|^526172211a|^04224d18|^.{514}7573746172(00|202000)/,
-    'an archive of a kind that is not read (only gzip and zstd of one file are)',
-  ],
-  [/^50415231(15|00)/, 'a compressed Parquet file'],
-] as const;
 
 /** The first text of a file, as UTF-8. */
 async function textOf(bytes: Buffer, whole: boolean, label: string, stated: string | undefined) {
-  const start = bytes.toString('hex', 0, 265);
-  const [, kind] = OTHER_KINDS.find(([pattern]) => pattern.test(start)) ?? [];
+  const start = bytes.toString('hex', 0, 3);
+  const kind = foreignKindOf(bytes);
   if (kind) throw new FileFault(label, kind, `is not CSV but ${kind}. Unpack it, or export it as CSV.`);
   const [mark = '', marked] = MARKS.find(([hex]) => start.startsWith(hex)) ?? [];
   const encoding = marked ?? new TextDecoder(stated).encoding;
