@@ -6,8 +6,10 @@ export default defineConfig({
   publicDir: false,
   ssr: {
     noExternal: [
+      '@commander-js/extra-typings',
       'commander',
       'cron-parser',
+      'eventsource-parser',
       'fastest-levenshtein',
       'fastify-type-provider-zod',
       'flatbuffers',

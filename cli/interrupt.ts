@@ -17,9 +17,10 @@ export function interruptSignal(): AbortSignal {
   if (interruption) return interruption.signal;
   const controller = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM'] as const) {
-    process.on(signal, () =>
-      controller.signal.aborted && signal === 'SIGINT' ? process.exit(130) : controller.abort(new Interrupted(signal)),
-    );
+    process.on(signal, () => {
+      if (controller.signal.aborted && signal === 'SIGINT') process.exit(130);
+      controller.abort(new Interrupted(signal));
+    });
   }
   setMaxListeners(0, controller.signal);
   interruption = controller;

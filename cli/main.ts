@@ -1,4 +1,4 @@
-import { CommanderError } from 'commander';
+import { CommanderError } from '@commander-js/extra-typings';
 import { explain } from '../jobs/errors.ts';
 import { wasInterrupted } from './interrupt.ts';
 import { buildProgram } from './program.ts';
@@ -7,12 +7,14 @@ import { printJson, tell } from './terminal/output.ts';
 export async function main(argv: string[]): Promise<void> {
   // A reader that has had enough, such as `head`, is no fault.
   for (const stream of [process.stdout, process.stderr])
-    stream.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || process.exit(1));
+    stream.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE') process.exit(1);
+    });
   try {
     await buildProgram().parseAsync(argv);
   } catch (cause) {
-    process.exitCode =
-      cause instanceof CommanderError ? (cause.exitCode === 0 ? 0 : 2) : fail(cause, argv.includes('--json'));
+    if (cause instanceof CommanderError) process.exitCode = cause.exitCode === 0 ? 0 : 2;
+    else process.exitCode = fail(cause, argv.includes('--json'));
   }
 }
 
@@ -23,5 +25,6 @@ function fail(cause: unknown, json: boolean): number {
   tell(error.message, 'error');
   if (process.env.UNIONYARD_LOG_LEVEL === 'debug') tell(String(((error.cause ?? error) as Error).stack));
   const interrupted = wasInterrupted();
-  return interrupted ? (interrupted.signal === 'SIGINT' ? 130 : 143) : error.handling.exit;
+  if (!interrupted) return error.handling.exit;
+  return interrupted.signal === 'SIGINT' ? 130 : 143;
 }

@@ -108,7 +108,10 @@ export async function versions(name: string, flags: JsonFlag & { limit: number }
   const { catalog } = servicesFor(name);
   const all = await catalog.versions(name, flags.limit);
   if (all.length === 0 && (await catalog.looseFiles(name)).length === 0) throw await catalog.missing(name);
-  const state = (at: number, kept: boolean) => (at === 0 ? 'current' : kept ? 'kept' : 'no longer kept');
+  const state = (at: number, kept: boolean) => {
+    if (at === 0) return 'current';
+    return kept ? 'kept' : 'no longer kept';
+  };
   const rows = all.map((each, at) => [
     each.number,
     state(at, each.kept),
@@ -126,11 +129,11 @@ export async function versions(name: string, flags: JsonFlag & { limit: number }
 
 export async function restoreVersion(name: string, given: number | undefined, flags: JsonFlag): Promise<void> {
   const { catalog, now } = servicesFor(name);
-  const wanted = given ?? ((await catalog.current(name))?.number ?? 0) - 1;
-  const version = await restore(catalog, name, wanted, now());
+  const restoredFrom = given ?? ((await catalog.current(name))?.number ?? 0) - 1;
+  const version = await restore(catalog, name, restoredFrom, now());
   present(
-    { name, version, restoredFrom: wanted },
+    { name, version, restoredFrom },
     flags,
-    () => `${name} holds version ${wanted} again, as version ${version}.`,
+    () => `${name} holds version ${restoredFrom} again, as version ${version}.`,
   );
 }

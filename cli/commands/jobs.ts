@@ -28,6 +28,12 @@ const jobFacts = (job: JobView): Parameters<typeof facts>[0] => [
   ['Notices', job.lastRun?.notices.join('\n') || undefined],
 ];
 
+function changesInWords(changes: string[] | null): string {
+  if (changes === null) return 'Saved.';
+  if (changes.length === 0) return 'Nothing has changed.';
+  return ['Updated; it keeps its place in the schedule.', ...changes].join('\n  ');
+}
+
 export async function submit(file: string, flags: WaitFlags & { idempotencyKey?: string }): Promise<void> {
   const definition = await loadDefinition(file, validJob);
   const client = await connect();
@@ -40,13 +46,7 @@ export async function submit(file: string, flags: WaitFlags & { idempotencyKey?:
       `A recurring job has no run to wait for. To run it now: unionyard jobs trigger ${shellWord(job.name)} --wait`,
       'notice',
     );
-  const what =
-    changes === null
-      ? 'Saved.'
-      : changes.length === 0
-        ? 'Nothing has changed.'
-        : `Updated; it keeps its place in the schedule.\n${changes.map((change) => `  ${change}`).join('\n')}`;
-  present({ ...job, changes }, flags, () => `${what}\n${facts(jobFacts(job))}`);
+  present({ ...job, changes }, flags, () => `${changesInWords(changes)}\n${facts(jobFacts(job))}`);
 }
 
 export async function list(flags: JsonFlag): Promise<void> {

@@ -8,20 +8,23 @@ import { assemble, type Roles } from '../assemble.ts';
 import { interruptSignal, wasInterrupted } from '../interrupt.ts';
 import { print } from '../terminal/output.ts';
 
-interface Flags {
+interface Address {
   host: string;
   port: number;
+}
+
+interface WorkerFlags {
   cores?: number;
   healthPort?: number;
 }
 
-export const serve = (flags: Flags): Promise<void> =>
-  runUntilStopped('serve', { scheduler: { host: flags.host, port: flags.port }, worker: true }, flags);
-export const scheduler = (flags: Flags): Promise<void> =>
-  runUntilStopped('scheduler', { scheduler: { host: flags.host, port: flags.port }, worker: false }, flags);
-export const worker = (flags: Flags): Promise<void> => runUntilStopped('worker', { worker: true }, flags);
+export const serve = ({ host, port, cores }: Address & WorkerFlags): Promise<void> =>
+  runUntilStopped('serve', { scheduler: { host, port }, worker: true }, { cores });
+export const scheduler = (address: Address): Promise<void> =>
+  runUntilStopped('scheduler', { scheduler: address, worker: false }, {});
+export const worker = (flags: WorkerFlags): Promise<void> => runUntilStopped('worker', { worker: true }, flags);
 
-async function runUntilStopped(command: string, roles: Roles, { cores, port, healthPort }: Flags): Promise<void> {
+async function runUntilStopped(command: string, roles: Roles, { cores, healthPort }: WorkerFlags): Promise<void> {
   const given = readSettings();
   const settings = { ...given, cores: cores ?? given.cores };
   if (command !== 'serve' && !settings.redisUrl) {
@@ -36,7 +39,7 @@ async function runUntilStopped(command: string, roles: Roles, { cores, port, hea
     throw error.code === 'EADDRINUSE'
       ? new UnionyardError(
           'misconfigured',
-          `Port ${port} is in use. Stop what listens there, or choose another with --port.`,
+          `Port ${roles.scheduler?.port} is in use. Stop what listens there, or choose another with --port.`,
         )
       : error;
   });

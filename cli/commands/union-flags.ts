@@ -4,54 +4,11 @@ import { InvalidJob } from '../../jobs/definition/invalid-job.ts';
 import { checkDefinition } from '../../jobs/definition/job.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { literalOfNumber } from '../../jobs/definition/literal.ts';
+import type { KeyPath, Problem } from '../../jobs/definition/schema-issues.ts';
+import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { quoted } from '../../jobs/wording.ts';
-import type { JsonFlag } from '../terminal/output.ts';
-
-export interface OutputFlags extends JsonFlag {
-  output?: string;
-  overwrite?: boolean;
-  outDelimiter?: string;
-  outDecimal?: string;
-  outBom?: boolean;
-  outDateFormat?: string;
-}
-
-export interface ReadingFlags
-  extends OutputFlags,
-    Partial<
-      Record<'delimiter' | 'encoding' | 'dateFormat' | 'decimal' | 'header' | 'errorsInto' | 'timezone', string>
-    > {
-  nulls?: string[];
-  quotes?: boolean;
-  types?: string[];
-  parallelism?: number;
-  cores?: number;
-}
-
-export interface UnionFlags
-  extends ReadingFlags,
-    Partial<
-      Record<
-        | 'operation'
-        | 'match'
-        | 'keep'
-        | 'sourceColumn'
-        | 'fileColumn'
-        | 'where'
-        | 'timeColumn'
-        | 'from'
-        | 'before'
-        | 'last'
-        | 'stableFor',
-        string
-      >
-    >,
-    Partial<Record<'defaults' | 'orderBy' | 'columns' | 'exclude' | 'rename', string[]>> {
-  strict?: boolean;
-  optional?: boolean;
-  minFiles?: number;
-}
+import type { OutputFlags, ReadingFlags, UnionFlags } from '../row-commands.ts';
 
 /** The object without its unset keys, or nothing if all are. */
 function given<T extends object>(object: T): Partial<T> | undefined {
@@ -92,24 +49,24 @@ export function targetOf({ output, outDelimiter, outDecimal, outBom, outDateForm
   return given({ format: /parquet/i.test(extension) ? 'parquet' : 'csv', csv }) ?? {};
 }
 
-export function csvOf({
-  delimiter,
-  encoding,
-  dateFormat,
-  decimal,
-  header,
-  nulls,
-  quotes,
-}: ReadingFlags): object | undefined {
-  const line = header === undefined ? undefined : /^(true|false)$/.test(header) ? header === 'true' : Number(header);
+function headerOf(text: string | undefined): boolean | number | undefined {
+  if (text === undefined) return undefined;
+  return text === 'true' || text === 'false' ? text === 'true' : Number(text);
+}
+
+export function csvOf(flags: ReadingFlags): CsvOptions | undefined {
   return given({
-    delimiter,
-    encoding,
-    dateFormat,
-    decimal,
-    header: line,
-    nulls,
-    quotes: quotes === false ? false : undefined,
+    delimiter: flags.delimiter,
+    encoding: flags.encoding,
+    dateFormat: flags.dateFormat?.length === 1 ? flags.dateFormat[0] : flags.dateFormat,
+    decimal: flags.decimal,
+    header: headerOf(flags.header),
+    nulls: flags.nulls,
+    quotes: flags.quotes ? undefined : false,
+    escape: flags.escape,
+    shortRows: flags.shortRows,
+    comment: flags.comment,
+    footer: flags.footer,
   });
 }
 
@@ -131,6 +88,19 @@ export function withFlagNames(message: string): string {
   return flags.length > 0 ? `${message} (As flags: ${flags.join(', ')}.)` : message;
 }
 
+/** The flag that sets a key of the definition. Every input has the same flags, so it does not matter which source. */
+function flagAt(path: KeyPath): string {
+  const [key = '', inner, innermost] = path.slice(path[0] === 'sources' && path.length > 2 ? 2 : 0).map(String);
+  if (key === 'target' && innermost) return flagOf(`out-${innermost}`);
+  if (key === 'csv' && inner) return flagOf(inner);
+  if (key === 'time' && inner) return inner === 'column' ? '--time-column' : flagOf(inner);
+  if (key === 'time') return 'The time filter';
+  const isPair = typeof path.at(-1) === 'string' && inner !== undefined;
+  return isPair ? `${flagOf(key)} ${inner}` : flagOf(key);
+}
+
+const inFlags = ({ path, message, detail }: Problem) => (detail && path.length > 0 ? flagAt(path) + detail : message);
+
 /** What is wrong with a definition made from flags is a wrong call, and is said in the flags' names. */
 export function fromFlags(value: object, check: (definition: Definition) => unknown = () => {}): Definition {
   try {
@@ -139,11 +109,7 @@ export function fromFlags(value: object, check: (definition: Definition) => unkn
     return definition;
   } catch (error) {
     if (!(error instanceof InvalidJob)) throw error;
-    const inFlags = (message: string) =>
-      message.replace(/^(?:sources\[\d+\]\.)?(target\.csv\.|csv\.|time\.)?(\w+)/, (_, within, key: string) =>
-        key === 'time' ? 'The time filter' : flagOf(within === 'target.csv.' ? `out-${key}` : key),
-      );
-    throw new UnionyardError('usage', [...new Set(error.problems.map(({ message }) => inFlags(message)))].join('\n'));
+    throw new UnionyardError('usage', unique(error.problems.map(inFlags)).join('\n'));
   }
 }
 

@@ -16,18 +16,10 @@ import { Progress } from '../../worker/execution/progress.ts';
 import { exportRows } from '../../worker/export-rows.ts';
 import { localServices } from '../../worker/services.ts';
 import { interruptSignal } from '../interrupt.ts';
+import type { OutputFlags, QueryFlags, ReadingFlags, UnionFlags } from '../row-commands.ts';
 import { print, printable, printJson, tell } from '../terminal/output.ts';
 import { progressBar } from '../terminal/progress-bar.ts';
-import {
-  csvOf,
-  definitionOf,
-  fromFlags,
-  type OutputFlags,
-  type ReadingFlags,
-  runningOf,
-  type UnionFlags,
-  withFlagNames,
-} from './union-flags.ts';
+import { csvOf, definitionOf, fromFlags, runningOf, withFlagNames } from './union-flags.ts';
 
 export async function union(inputs: string[], flags: UnionFlags): Promise<void> {
   await writeRows(
@@ -38,10 +30,7 @@ export async function union(inputs: string[], flags: UnionFlags): Promise<void> 
   );
 }
 
-export async function query(
-  given: string,
-  flags: ReadingFlags & { dialect: string; in: string; definition?: boolean },
-): Promise<void> {
+export async function query(given: string, flags: QueryFlags): Promise<void> {
   const isFolder = /^([./~]|s3:\/\/)/.test(flags.in) || (await stat(flags.in).catch(() => undefined))?.isDirectory();
   const definition = withSources(
     fromFlags({

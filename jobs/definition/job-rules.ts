@@ -1,10 +1,10 @@
 import { parseExpression } from '../expressions/parse.ts';
 import { checkCron } from '../time/schedule.ts';
 import { instantOf } from '../time/time-range.ts';
-import { refuse } from './invalid-job.ts';
+import { InvalidJob, refuse } from './invalid-job.ts';
 import { allSources, type Job, toJob, type Union, usesPeriod } from './job.ts';
 import type { Definition } from './job-schema.ts';
-import { type KeyPath, pathInWords } from './schema-issues.ts';
+import { type KeyPath, problemAt } from './schema-issues.ts';
 import type { Source } from './source-schema.ts';
 
 /** What one batch of an appending job is. */
@@ -78,11 +78,9 @@ export function checkSources(sources: Source[], zone: string, parent: KeyPath): 
     const path = [...parent, at];
     const { from, before } = source.time ?? {};
     if (from !== undefined && before !== undefined && instantOf(from, zone) >= instantOf(before, zone)) {
-      refuse(
-        `${pathInWords(path)}.time: "from" must be earlier than "before", which is not included.`,
-        ...path,
-        'time',
-      );
+      throw new InvalidJob([
+        problemAt([...path, 'time'], ': "from" must be earlier than "before", which is not included.'),
+      ]);
     }
     const expressions: [KeyPath, string | undefined][] = [
       [['where'], source.where],
@@ -93,7 +91,7 @@ export function checkSources(sources: Source[], zone: string, parent: KeyPath): 
     ];
     for (const [key, text] of expressions) {
       const parsed = text === undefined ? undefined : parseExpression(text);
-      if (parsed?.kind === 'fault') refuse(`${pathInWords([...path, ...key])}: ${parsed.message}`, ...path, ...key);
+      if (parsed?.kind === 'fault') throw new InvalidJob([problemAt([...path, ...key], `: ${parsed.message}`)]);
     }
     checkSources(source.sources ?? [], zone, [...path, 'sources']);
   });

@@ -66,7 +66,7 @@ export function checkDefinition(value: unknown): Definition {
   if (depthOf(value) > LIMITS.nesting) {
     throw new UnionyardError('limit', `The job nests sources more than ${LIMITS.nesting} deep, which is the limit.`);
   }
-  const result = definitionSchema.safeParse(value);
+  const result = definitionSchema.safeParse(value, { reportInput: true });
   if (!result.success) throw new InvalidJob(problemsOf(definitionSchema, result.error).slice(0, 20));
   if (allSources(result.data.sources ?? []).length > LIMITS.sources) {
     throw new UnionyardError(

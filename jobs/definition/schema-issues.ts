@@ -6,11 +6,19 @@ export type KeyPath = readonly PropertyKey[];
 export interface Problem {
   path: KeyPath;
   message: string;
+  /** What the message says after the key, if it starts with one. The command puts a flag before it instead. */
+  detail?: string;
 }
 
 export function pathInWords(path: KeyPath): string {
   return path.map((key, at) => (typeof key === 'number' ? `[${key}]` : `${at > 0 ? '.' : ''}${String(key)}`)).join('');
 }
+
+export const problemAt = (path: KeyPath, detail: string): Problem => ({
+  path,
+  detail,
+  message: (pathInWords(path) || 'The job') + detail,
+});
 
 interface Introspectable {
   shape?: Record<string, Introspectable>;
@@ -39,9 +47,7 @@ const EXPECTED: Record<string, string> = {
 function complaint(issue: z.core.$ZodIssue): string {
   switch (issue.code) {
     case 'invalid_type':
-      return issue.message.endsWith('undefined')
-        ? 'is missing'
-        : `must be ${EXPECTED[issue.expected] ?? issue.expected}`;
+      return issue.input === undefined ? 'is missing' : `must be ${EXPECTED[issue.expected] ?? issue.expected}`;
     case 'invalid_value':
       return `must be one of ${issue.values.join(', ')}`;
     case 'too_small':
@@ -53,11 +59,11 @@ function complaint(issue: z.core.$ZodIssue): string {
   }
 }
 
-/** Says what a schema found wrong in the words of a job's author. */
+/** Says what a schema found wrong in the words of a job's author. The issues must hold their input (`reportInput`). */
 export function problemsOf(schema: z.ZodType, error: z.ZodError): Problem[] {
-  return error.issues.flatMap((issue) => {
+  return error.issues.flatMap<Problem>((issue) => {
     if (issue.code !== 'unrecognized_keys') {
-      return { path: issue.path, message: `${pathInWords(issue.path) || 'The job'} ${complaint(issue)}.` };
+      return problemAt(issue.path, ` ${complaint(issue)}.`);
     }
     const known = keysAt(schema as Introspectable, issue.path);
     const within = issue.path.length > 0 ? ` in ${pathInWords(issue.path)}` : '';

@@ -1,0 +1,25 @@
+import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
+
+export const integerFrom =
+  (least: number, most = Number.MAX_SAFE_INTEGER) =>
+  (text: string) => {
+    if (!/^\d+$/.test(text) || Number(text) < least || Number(text) > most)
+      throw new InvalidArgumentError(
+        `It must be a whole number of at least ${least}${most < 1e6 ? ` and at most ${most}` : ''}.`,
+      );
+    return Number(text);
+  };
+export const positiveInteger = integerFrom(1);
+/** A list may be given with commas, by repeating the flag, or both. A comma inside brackets divides nothing. */
+export const list = (text: string, earlier: string[] = []) => [
+  ...earlier,
+  ...text.split(/,(?![^(]*\))/).map((item) => item.trim()),
+];
+export const repeated = (text: string, earlier: string[] = []) => [...earlier, text];
+
+export const choice = <Usage extends string, const Choices extends readonly string[]>(
+  usage: Usage,
+  about: string,
+  choices: Choices,
+) => new Option(usage, about).choices(choices);
+export const json = () => new Option('--json', 'print one JSON value');
