@@ -1,9 +1,10 @@
 import pRetry from 'p-retry';
+import { explain, UnionyardError } from '../jobs/errors.ts';
 import type { Alert } from '../jobs/records/job-record.ts';
 import { type Run, summaryOf } from '../jobs/records/run-record.ts';
 import type { SchedulerServices } from './services.ts';
 
-const PATIENCE_MILLIS = 5000;
+const TIMEOUT_MILLIS = 5000;
 
 /** Slack shows `text`, in which these three characters would start a link or a mention. */
 const forSlack = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
@@ -14,6 +15,21 @@ function messageOf({ event }: Alert, run: Run) {
       ? `Unionyard: job ${run.job} failed (run ${run.id}): ${run.error?.message}`
       : `Unionyard: job ${run.job} has recovered (run ${run.id}).`;
   return { text: forSlack(text), event, job: run.job, status: run.status, run: summaryOf(run) };
+}
+
+/** The URL is a secret, so a failure holds neither it nor an error's text that might quote it. */
+async function post(url: string, message: object): Promise<void> {
+  const reply = await fetch(url, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(message),
+    redirect: 'error',
+    signal: AbortSignal.timeout(TIMEOUT_MILLIS),
+  }).catch((error) => {
+    throw new UnionyardError('unavailable', error.cause?.code ?? error.name);
+  });
+  await reply.body?.cancel().catch(() => {});
+  if (!reply.ok) throw new UnionyardError('unavailable', `status ${reply.status}`);
 }
 
 /** Tells the webhook what it has not been told. It works apart from every run, so a dead webhook holds none up. */
@@ -27,24 +43,11 @@ export async function sendAlerts({ ledger, notifyUrl, log }: SchedulerServices):
     });
     const run = ours && notifyUrl ? await ledger.run(alert.run) : undefined;
     if (!run || !notifyUrl) continue;
-    const post = async () => {
-      const body = JSON.stringify(messageOf(alert, run));
-      const reply = await fetch(notifyUrl, {
-        method: 'POST',
-        headers: { 'content-type': 'application/json' },
-        body,
-        redirect: 'error',
-        signal: AbortSignal.timeout(PATIENCE_MILLIS),
-      });
-      await reply.body?.cancel();
-      if (!reply.ok) throw new Error(`status ${reply.status}`);
-    };
-    // The URL is a secret, so the log gets neither it nor an error's text that might quote it.
-    await pRetry(post, { retries: 2, minTimeout: 500, unref: true }).catch((error) =>
-      log.warn(
-        { run: run.id, why: /^status \d+$/.test(error.message) ? error.message : (error.cause?.code ?? error.name) },
-        'The webhook did not take a message.',
-      ),
-    );
+    await pRetry(() => post(notifyUrl, messageOf(alert, run)), {
+      retries: 2,
+      minTimeout: 500,
+      unref: true,
+      shouldRetry: (error) => explain(error).handling.retry,
+    }).catch((error) => log.warn({ run: run.id, why: explain(error).message }, 'The webhook did not take a message.'));
   }
 }

@@ -44,7 +44,8 @@ export async function backfill(services: SchedulerServices, name: string, reques
   let seen = 0;
   for (const window of windowsIn(scheduleOf(job), { from, before }, paused ? now() : Date.parse(cursor))) {
     windows.push(...uncovered(window, [...published, ...coming]));
-    if (++seen > LIMITS.backfillWindows)
+    seen += 1;
+    if (seen > LIMITS.backfillWindows)
       throw new UnionyardError(
         'limit',
         `That time has more than ${LIMITS.backfillWindows} windows, which is the limit for one backfill. Ask for less at a time.`,

@@ -59,16 +59,16 @@ async function checkWorkable(
     .plan(definition, signal, true)
     .catch((error) => (error.code === 'bad_data' ? undefined : Promise.reject(error)));
   // A bad file may be mended by the time the job runs, and a type that is still a guess may turn out otherwise.
-  const passing =
+  const transient =
     plan?.conflicts.filter(({ code }) => code === 'bad_data' || (code === 'guessed' && !plan.certain)) ?? [];
-  const lasting = plan?.conflicts.filter((conflict) => !passing.includes(conflict)) ?? [];
-  if (lasting[0])
+  const permanent = plan?.conflicts.filter((conflict) => !transient.includes(conflict)) ?? [];
+  if (permanent[0])
     throw fromFailure({
-      code: lasting[0].code?.replace('guessed', 'conflict') ?? 'conflict',
-      message: lasting.map(({ message }) => message).join('\n'),
+      code: permanent[0].code === 'guessed' ? 'conflict' : (permanent[0].code ?? 'conflict'),
+      message: permanent.map(({ message }) => message).join('\n'),
     });
   return [
-    ...passing.map(({ message }) => `As things are now, a run would fail: ${message}`),
+    ...transient.map(({ message }) => `As things are now, a run would fail: ${message}`),
     ...(plan?.notices.map(({ message }) => message) ?? []),
   ];
 }

@@ -26,7 +26,9 @@ export async function consumeQueue<T>(
     active.get(job.id)?.lost.abort(handedOver());
     const entry = { lost, work: handle(job, lost.signal) };
     active.set(job.id, entry);
-    return entry.work.finally(() => active.get(job.id) === entry && active.delete(job.id));
+    return entry.work.finally(() => {
+      if (active.get(job.id) === entry) active.delete(job.id);
+    });
   };
   // The handlers count their own attempts, so a stall never fails a job.
   const worker = new Worker<T>(name, processor, {

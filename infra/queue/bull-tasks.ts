@@ -1,7 +1,8 @@
 import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue, QueueEvents } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { UnionyardError } from '../../jobs/errors.ts';
+import { explain, hasCode, UnionyardError } from '../../jobs/errors.ts';
 import { connectRedis } from '../redis.ts';
 import { type BullOptions, consumeQueue } from './bull-consumer.ts';
 
@@ -20,12 +21,14 @@ export interface TaskDelivery {
   message: TaskMessage;
   signal: AbortSignal;
   /** Records that the task begins now, and tells whoever waits for it. */
-  begin(news: object): Promise<void>;
+  begin(progress: object): Promise<void>;
 }
 
 /** BullMQ's event stream is trimmed and can be missed, so a task's state is also asked for, this often. */
 const POLL_MILLIS = 2000;
 const STOP_POLL_MILLIS = 250;
+const WITHDRAW_TRIES = 15;
+const WITHDRAW_POLL_MILLIS = 100;
 const STOP_LASTS_SECONDS = 3600;
 
 const jobIdOf = ({ run, key }: TaskMessage) => `task-${run}-${key}`;
@@ -35,7 +38,7 @@ export class BullTasks {
   readonly #options: BullOptions;
   readonly #redis: Redis;
   readonly #queue: Queue<TaskMessage>;
-  readonly #news = new EventEmitter();
+  readonly #updates = new EventEmitter();
   #events: Promise<[QueueEvents, Redis]> | undefined;
 
   constructor(options: BullOptions, redis: Redis) {
@@ -61,9 +64,9 @@ export class BullTasks {
       lastEventId: `${Number((await connection.time())[0]) * 1000}-0`,
     });
     events.on('error', () => {});
-    events.on('progress', ({ jobId, data }) => this.#news.emit(`${jobId} begun`, data));
-    events.on('completed', ({ jobId }) => this.#news.emit(jobId));
-    events.on('failed', ({ jobId }) => this.#news.emit(jobId));
+    events.on('progress', ({ jobId, data }) => this.#updates.emit(`${jobId} begun`, data));
+    events.on('completed', ({ jobId }) => this.#updates.emit(jobId));
+    events.on('failed', ({ jobId }) => this.#updates.emit(jobId));
     return [events, connection];
   }
 
@@ -72,21 +75,22 @@ export class BullTasks {
     message: TaskMessage,
     save: () => Promise<void>,
     signal: AbortSignal,
-    begun: (news: never) => void,
+    begun: (progress: never) => void,
   ): Promise<T> {
     this.#events ??= this.#listen();
     await this.#events.catch(() => {
       this.#events = undefined;
     });
     const jobId = jobIdOf(message);
-    const onBegun = begun as (news: unknown) => void;
-    let [woken, wake] = [false, () => {}];
-    const onNews = () => {
+    const onBegun = begun as (progress: unknown) => void;
+    let woken = false;
+    let wake = () => {};
+    const onUpdate = () => {
       woken = true;
       wake();
     };
-    this.#news.on(jobId, onNews).on(`${jobId} begun`, onBegun);
-    signal.addEventListener('abort', onNews);
+    this.#updates.on(jobId, onUpdate).on(`${jobId} begun`, onBegun);
+    signal.addEventListener('abort', onUpdate);
     try {
       while (!signal.aborted) {
         woken = false;
@@ -94,19 +98,22 @@ export class BullTasks {
         if (result !== undefined) return result;
         await new Promise<void>((resolve) => {
           const timer = setTimeout(resolve, woken ? 0 : POLL_MILLIS);
-          wake = () => resolve(clearTimeout(timer));
+          wake = () => {
+            clearTimeout(timer);
+            resolve();
+          };
         });
       }
       // The next coordinator wants the task done; after any other abort nobody does.
-      if (signal.reason?.code !== 'handed_over') await this.#withdraw(jobId).catch(() => {});
+      if (!hasCode(signal.reason, 'handed_over')) await this.#withdraw(jobId).catch(() => {});
       throw signal.reason;
     } finally {
-      this.#news.off(jobId, onNews).off(`${jobId} begun`, onBegun);
-      signal.removeEventListener('abort', onNews);
+      this.#updates.off(jobId, onUpdate).off(`${jobId} begun`, onBegun);
+      signal.removeEventListener('abort', onUpdate);
     }
   }
 
-  /** Gives nothing while the task is under way, or Redis is. */
+  /** Gives nothing while the task is under way, or Redis is away. */
   async #advance<T>(message: TaskMessage, save: () => Promise<void>): Promise<T | undefined> {
     const jobId = jobIdOf(message);
     try {
@@ -114,7 +121,7 @@ export class BullTasks {
       if (job?.returnvalue) return job.returnvalue;
       if (job && !job.finishedOn) return undefined;
       await job?.remove();
-      await save();
+      await save().catch((error) => Promise.reject(explain(error)));
       await this.#redis
         .multi()
         .sadd(this.#key('runs'), message.run)
@@ -123,7 +130,8 @@ export class BullTasks {
         .exec();
       await this.#queue.add('task', message, { jobId });
     } catch (error) {
-      if (error instanceof UnionyardError || 'syscall' in (error as Error)) throw error;
+      // Whether to try the store again is for the run to decide. Redis is asked again at the next poll.
+      if (error instanceof UnionyardError) throw error;
     }
     return undefined;
   }
@@ -131,21 +139,24 @@ export class BullTasks {
   /** Removes a task that waits. One that is under way is stopped, and given a moment to end. */
   async #withdraw(jobId: string): Promise<void> {
     await this.#redis.set(this.#key('stop', jobId), 1, 'EX', STOP_LASTS_SECONDS);
-    for (
-      let tries = 0;
-      tries < 15 && !(await this.#queue.remove(jobId)) && (await this.#queue.getJob(jobId));
-      tries++
-    ) {
-      await new Promise((resolve) => setTimeout(resolve, 100));
+    for (let tries = 0; tries < WITHDRAW_TRIES; tries++) {
+      if (await this.#remove(jobId)) return;
+      await sleep(WITHDRAW_POLL_MILLIS);
     }
+  }
+
+  /** Says whether the task is gone. An active one cannot be removed. */
+  async #remove(jobId: string): Promise<boolean> {
+    const removed = await this.#queue.remove(jobId);
+    return removed > 0 || !(await this.#queue.getJob(jobId));
   }
 
   async drop(run: string): Promise<void> {
     const ids = await this.#redis.smembers(this.#key('tasks', run));
     for (const jobId of ids) {
-      if ((await this.#queue.remove(jobId)) || !(await this.#queue.getJob(jobId)))
+      if (await this.#remove(jobId))
         await this.#redis.multi().srem(this.#key('tasks', run), jobId).del(this.#key('stop', jobId)).exec();
-      // An active task cannot be removed. It is stopped now, and removed by the sweep.
+      // An active task is stopped now, and removed by the sweep.
       else await this.#redis.set(this.#key('stop', jobId), 1, 'EX', STOP_LASTS_SECONDS);
     }
     if ((await this.#redis.scard(this.#key('tasks', run))) === 0) await this.#redis.srem(this.#key('runs'), run);
@@ -162,13 +173,14 @@ export class BullTasks {
   consume(handle: (delivery: TaskDelivery) => Promise<unknown>, atOnce: number): Promise<() => Promise<void>> {
     return consumeQueue<TaskMessage>('tasks', this.#options, atOnce, async (job, lost) => {
       const stop = new AbortController();
-      const check = async () =>
-        (await this.#redis.exists(this.#key('stop', job.id ?? '')).catch(() => 0)) &&
-        stop.abort(new UnionyardError('cancelled', 'The task was stopped.'));
+      const check = async () => {
+        const isStopped = await this.#redis.exists(this.#key('stop', job.id ?? '')).catch(() => 0);
+        if (isStopped) stop.abort(new UnionyardError('cancelled', 'The task was stopped.'));
+      };
       const watch = setInterval(check, STOP_POLL_MILLIS);
-      const begin = async (news: object) => {
+      const begin = async (progress: object) => {
         await job.updateData({ ...job.data, starts: (job.data.starts ?? 0) + 1 });
-        await job.updateProgress(news);
+        await job.updateProgress(progress);
       };
       return handle({ message: job.data, signal: AbortSignal.any([lost, stop.signal]), begin }).finally(() =>
         clearInterval(watch),

@@ -1,4 +1,4 @@
-/** `signal` is aborted when this process has lost its claim on the run, which is then delivered to another. */
+/** `signal` is aborted when this process has lost its lock on the run, which is then delivered to another. */
 export type RunHandler = (id: string, signal: AbortSignal) => Promise<void>;
 
 /** Delivers the ids of runs to whoever coordinates them. It holds no truth: whatever it loses is enqueued again. */

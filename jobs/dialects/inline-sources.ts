@@ -22,8 +22,10 @@ const TYPES: Record<string, [Cell['kind'], string?]> = {
 /** An object from pairs, of which no two may have the same name. */
 export function recordOf<T>(pairs: readonly (readonly [string, T])[], at: number): Record<string, T> {
   const seen = new Set<string>();
-  const [twice] = pairs.find(([name]) => seen.size === seen.add(name).size) ?? [];
-  if (twice !== undefined) throw new QueryFault(at, `${quoted(twice)} is named twice, and only once is supported`);
+  for (const [name] of pairs) {
+    if (seen.has(name)) throw new QueryFault(at, `${quoted(name)} is named twice, and only once is supported`);
+    seen.add(name);
+  }
   return Object.fromEntries(pairs);
 }
 

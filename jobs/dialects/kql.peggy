@@ -49,9 +49,9 @@ Or = terms:And|1.., _ "or" End _| { return joined('or', terms); }
 And = terms:Test|1.., _ "and" End _| { return joined('and', terms); }
 Test = left:Sum finish:(_ @Finish)? { return finish ? finish(left) : left.sql; }
 Finish
-  = sign:("==" / "!=" / "<>") _ right:Sum { return (left) => negated(sign !== '==', equal(left, right)); }
-  / sign:("=~" / "!~") _ right:Sum { return (left) => negated(sign === '!~', `(${folded(left)} = ${folded(right)})`); }
-  / sign:Order _ right:Sum { return (left) => `(${left.sql} ${sign} ${right.sql})`; }
+  = operator:("==" / "!=" / "<>") _ right:Sum { return (left) => negated(operator !== '==', equal(left, right)); }
+  / operator:("=~" / "!~") _ right:Sum { return (left) => negated(operator === '!~', `(${folded(left)} = ${folded(right)})`); }
+  / operator:Order _ right:Sum { return (left) => `(${left.sql} ${operator} ${right.sql})`; }
   / "matches" End _ "regex" End _ pattern:Text { return (left) => `regexp_matches(${asString(left)}, ${pattern.sql})`; }
   / not:"!"? test:Among { return (left) => negated(not, test(left)); }
 Among

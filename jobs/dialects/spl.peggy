@@ -57,7 +57,7 @@ SearchTerm
 SearchTest
   = "IN"i End _ Open tests:Sought|1.., Comma| Close { return (field) => joined('or', tests.map((test) => test(field))); }
   / not:("!=" / "=") _ test:Sought { return (field) => negated(not === '!=', test(field)); }
-  / sign:Order _ value:SearchValue { return (field) => `${value.kind === 'number' ? `number(${field})` : asText(field)} ${sign} ${value.sql}`; }
+  / operator:Order _ value:SearchValue { return (field) => `${value.kind === 'number' ? `number(${field})` : asText(field)} ${operator} ${value.sql}`; }
 Sought = term:SearchValue {
     const pattern = textSyntax(`(?is)${term.value.split('*').map(regexOf).join('.*')}`);
     // A long id in a column of text would lose digits as a number.
@@ -76,7 +76,7 @@ And = terms:Not|1.., _ "and"i End _| { return joined('and', terms); }
 Not = not:("not"i End _)? test:Test { return negated(not, test); }
 Test = left:Sum finish:(_ @Finish)? { return finish ? finish(left) : left.sql; }
 Finish
-  = sign:("==" / "=" / "!=" / Order) _ right:Sum { return (left) => `(${meeting(left, right)} ${sign} ${meeting(right, left)})`; }
+  = operator:("==" / "=" / "!=" / Order) _ right:Sum { return (left) => `(${meeting(left, right)} ${operator} ${meeting(right, left)})`; }
   / "is"i End _ not:("not"i End _)? Null { return (left) => negated(not, `(${left.sql} is null)`); }
   / not:("not"i End _)? test:Among { return (left) => negated(not, test(left)); }
 Among

@@ -39,7 +39,7 @@ And = terms:Not|1.., _ ("AND"i End / "&&") _| { return joined('and', terms); }
 Not = not:(("NOT"i End / "!") _)? test:Test { return negated(not, test); }
 Test = left:Sum finish:(_ @Finish)? { return finish ? `(${left.sql} ${finish})` : left.sql; }
 Finish
-  = sign:("==" / $("=" !">") / "!=" / "<>" / Order) _ right:Sum { return `${sign} ${right.sql}`; }
+  = operator:("==" / $("=" !">") / "!=" / "<>" / Order) _ right:Sum { return `${operator} ${right.sql}`; }
   / "IS"i End _ not:("NOT"i End _)? "NULL"i End { return `is ${not ? 'not ' : ''}null`; }
   / "BETWEEN"i End _ low:Sum _ "AND"i End _ high:Sum { return `between ${low.sql} and ${high.sql}`; }
   / not:("NOT"i End _)? "IN"i End _ terms:(Open @Literals Close / "[" _ @Literals _ "]") { return `${not ? 'not ' : ''}in (${terms.map((term) => term.sql).join(', ')})`; }

@@ -9,14 +9,14 @@
   const named = (name) => (name === '' || name.length > 1000 || name === '__proto__' ? error('this cannot be a name') : name);
   // A term is a piece of an expression. A literal also has its `value`, and `kind` says which sort it is.
   const textTerm = (value) => ({ sql: textSyntax(value), kind: 'text', value });
-  const arithmetic = (head, tail) => (tail.length > 0 ? { sql: `(${[head.sql, ...tail.map(([sign, term]) => `${sign} ${term.sql}`)].join(' ')})` } : head);
+  const arithmetic = (head, tail) => (tail.length > 0 ? { sql: `(${[head.sql, ...tail.map(([operator, term]) => `${operator} ${term.sql}`)].join(' ')})` } : head);
   let depth = 0;
 }
 
 Open = Paren _
 Paren = "(" Deeper
 Close = _ ")" Shallower
-Deeper = "" { if (++depth > deepest) error(`brackets are nested more than ${deepest} deep, which is the limit`); }
+Deeper = "" { depth += 1; if (depth > deepest) error(`brackets are nested more than ${deepest} deep, which is the limit`); }
 Shallower = "" { depth--; }
 Comma = _ "," _
 

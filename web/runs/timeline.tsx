@@ -9,10 +9,10 @@ function taskInWords({ id, status, startedAt, finishedAt, rows, method, attempts
 }
 
 export function Timeline({ run: { stages, tasks, finishedAt: ended }, start }: { run: Run; start: string }) {
-  const whole = Math.max(1, millisBetween(start, ended));
+  const totalMillis = Math.max(1, millisBetween(start, ended));
   const span = ({ startedAt, finishedAt }: { startedAt: string; finishedAt: string | null }) => ({
-    left: `${(100 * millisBetween(start, startedAt)) / whole}%`,
-    width: `${(100 * millisBetween(startedAt, finishedAt ?? ended)) / whole}%`,
+    left: `${(100 * millisBetween(start, startedAt)) / totalMillis}%`,
+    width: `${(100 * millisBetween(startedAt, finishedAt ?? ended)) / totalMillis}%`,
   });
   return (
     <div className="timeline">
@@ -55,8 +55,8 @@ export function Timeline({ run: { stages, tasks, finishedAt: ended }, start }: {
       <span />
       <div className="axis muted">
         <span>0</span>
-        <span>{durationInWords(whole / 2)}</span>
-        <span>{durationInWords(whole)}</span>
+        <span>{durationInWords(totalMillis / 2)}</span>
+        <span>{durationInWords(totalMillis)}</span>
       </div>
     </div>
   );

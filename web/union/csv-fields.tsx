@@ -10,26 +10,24 @@ const OPTIONS = [
   ['dateFormat', 'Date format', ['%d/%m/%Y', '%m/%d/%Y', '%d.%m.%Y', '%d-%m-%Y', '%m-%d-%Y', '%d/%m/%y', '%m/%d/%y']],
 ] as const;
 
-export const advisesOnCsv = ({ message }: { message: string }): boolean => message.includes('"csv: {');
-
 interface CsvProps {
   csv: CsvOptions | undefined;
   /** A message has asked for one of these options. */
-  wanted: boolean;
+  advised: boolean;
   onChange(csv: CsvOptions | undefined): void;
 }
 
-export function CsvFields({ csv, wanted, onChange }: CsvProps) {
+export function CsvFields({ csv, advised, onChange }: CsvProps) {
   const set = (key: string, value: unknown) => onChange(withEntry<unknown>(csv, key, value));
   return (
-    <details open={wanted || csv !== undefined}>
+    <details open={advised || csv !== undefined}>
       <summary>Reading CSV</summary>
       <div className="grid">
         {OPTIONS.map(([key, label, values]) => (
           <SelectField<string>
             key={key}
             label={label}
-            value={csv?.[key] ?? ''}
+            value={[csv?.[key] ?? []].flat().join(' or ')}
             options={[['', 'From the file'], ...plainOptions(values)]}
             onChange={(value) => set(key, value || undefined)}
           />

@@ -20,14 +20,14 @@ export function openOnCanvas(definition: Definition): void {
 const TYPING_MILLIS = 250;
 
 /** The union as it stood at the last pause, so that the server is not asked after every key. */
-export function useSettled(union: Definition | undefined): Definition | undefined {
+export function useDebounced(union: Definition | undefined): Definition | undefined {
   const text = JSON.stringify(union ?? null);
-  const [settled, setSettled] = useState(text);
+  const [debounced, setDebounced] = useState(text);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), TYPING_MILLIS);
+    const timer = setTimeout(() => setDebounced(text), TYPING_MILLIS);
     return () => clearTimeout(timer);
   }, [text]);
-  return useMemo(() => JSON.parse(settled) ?? undefined, [settled]);
+  return useMemo(() => JSON.parse(debounced) ?? undefined, [debounced]);
 }
 
 /** Selects a card, or the Union node, by its id. */

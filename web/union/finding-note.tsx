@@ -1,17 +1,18 @@
 import { use } from 'react';
 import type { Finding } from '../../jobs/records/reports.ts';
 import { Note } from '../controls/states.tsx';
-import { advisesOnCsv } from './csv-fields.tsx';
+import { advisesErrorsInto, advisesOnCsv, isAbout } from './advice.ts';
 import { connectedCards, rejectsFor, withFix, withSettings } from './draft.ts';
 import { edit, Select, storedDraft } from './editor.ts';
 
 export type Toned = Finding & { tone: 'error' | 'notice' };
 
 /** A conflict or a notice, with a button for each way to settle it. */
-export function FindingNote({ tone, message, fix }: Toned) {
+export function FindingNote({ tone, ...finding }: Toned) {
+  const { message, fix } = finding;
   const select = use(Select);
   const draft = storedDraft.get();
-  const card = connectedCards(draft).find(({ source }) => message.includes(source.path ?? `${source.dataset}/`));
+  const card = connectedCards(draft).find(({ source }) => isAbout(finding, source));
   const button = (label: string, act: () => void) => (
     <button type="button" className="small" onClick={act}>
       {label}
@@ -23,8 +24,8 @@ export function FindingNote({ tone, message, fix }: Toned) {
       {fix?.kind === 'keepCommon' && fixing('Keep only shared columns')}
       {fix?.kind === 'type' && fixing(`Keep as ${fix.type}`)}
       {fix?.kind === 'rename' && draft.settings.query === undefined && fixing(`Merge into ${fix.to}`)}
-      {card && advisesOnCsv({ message }) && button('Reading options', () => select(card.id))}
-      {message.includes('"errorsInto"') &&
+      {card && advisesOnCsv(finding) && button('Reading options', () => select(card.id))}
+      {advisesErrorsInto(finding) &&
         button('Set bad rows aside', () =>
           edit((current) => withSettings(current, { errorsInto: rejectsFor(current) })),
         )}

@@ -7,8 +7,9 @@ import { Form } from '../controls/form.tsx';
 import { Icon } from '../controls/icon.tsx';
 import { Loaded, Note } from '../controls/states.tsx';
 import { api } from '../shell/session.ts';
+import { advisesOnCsv } from './advice.ts';
 import { ColumnPicker } from './column-picker.tsx';
-import { advisesOnCsv, CsvFields } from './csv-fields.tsx';
+import { CsvFields } from './csv-fields.tsx';
 import {
   type Card,
   connectedCards,
@@ -128,7 +129,7 @@ export function SourcePanel({ draft, card, onClose }: { draft: Draft; card: Card
           )}
           {!source.rows && !source.sources && (
             <CsvFields
-              wanted={[...(plan.data?.conflicts ?? []), ...(plan.data?.notices ?? [])].some(advisesOnCsv)}
+              advised={[...(plan.data?.conflicts ?? []), ...(plan.data?.notices ?? [])].some(advisesOnCsv)}
               csv={source.csv}
               onChange={(csv) => change({ csv })}
             />

@@ -4,7 +4,7 @@ import { JobFileDialog } from '../controls/job-file-dialog.tsx';
 import { useStored } from '../shell/stored.ts';
 import { Canvas } from './canvas.tsx';
 import { definitionOf, unionOf } from './draft.ts';
-import { openOnCanvas, Select, storedDraft, usePlan, useSettled } from './editor.ts';
+import { openOnCanvas, Select, storedDraft, useDebounced, usePlan } from './editor.ts';
 import { Explorer } from './explorer.tsx';
 import { UNION } from './graph.ts';
 import { SaveDialog } from './save-dialog.tsx';
@@ -32,7 +32,7 @@ export function UnionPage() {
   const [dialog, setDialog] = useState<'save' | 'yaml'>();
   const [files, setFiles] = useState<File[]>([]);
   useDroppedFiles(setFiles);
-  const union = useSettled(unionOf(draft));
+  const union = useDebounced(unionOf(draft));
   const plan = usePlan(union);
   const card = draft.cards.find(({ id }) => id === selected);
   const close = () => setDialog(undefined);

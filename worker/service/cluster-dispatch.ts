@@ -65,7 +65,8 @@ export function taskHandler(
       return perform(task, performer, starts + 1, signal, (start: Start) => begin(start).catch(() => {}));
     };
     try {
-      return { done: await quarantine[starts > 0 ? 'alone' : 'shared'](() => around(message, work)) };
+      const attempt = () => around(message, work);
+      return { done: await (starts > 0 ? quarantine.alone(attempt) : quarantine.shared(attempt)) };
     } catch (error) {
       // What was stopped has no result; if it is still wanted, its run asks for it again.
       signal.throwIfAborted();

@@ -22,13 +22,14 @@ export interface Coordinator extends Coordination, RunServices {
 /** A run whose coordinator has died this often is taken to be the cause. */
 const MOST_ATTEMPTS = 8;
 const SUSPECT_AFTER = 3;
-const LOOK_MILLIS = 1000;
+const CANCEL_POLL_MILLIS = 1000;
 
 /** Takes a run that the queue has delivered to its end, unless `handOver` passes it to another process first. */
 export async function coordinate(id: string, coordinator: Coordinator, handOver: AbortSignal): Promise<void> {
   const { ledger, worker, now } = coordinator;
   const waiting = await ledger.run(id);
-  if (!waiting || isFinished(waiting.status)) return waiting && enqueueNext(coordinator, waiting.job);
+  if (!waiting) return;
+  if (isFinished(waiting.status)) return enqueueNext(coordinator, waiting.job);
   if (!(await takeTurn(coordinator, waiting))) return enqueueNext(coordinator, waiting.job);
   const begin = async () => {
     const started = (run: Run): Run => ({
@@ -42,21 +43,22 @@ export async function coordinate(id: string, coordinator: Coordinator, handOver:
     const run = await ledger.updateRun(id, (current) =>
       isFinished(current.status) || handOver.aborted ? undefined : started(current),
     );
-    if (run) await carry(run, coordinator, handOver);
+    if (run) await runAttempt(run, coordinator, handOver);
   };
   return waiting.attempt >= SUSPECT_AFTER ? coordinator.quarantine.alone(begin) : begin();
 }
 
-async function carry(run: Run, coordinator: Coordinator, handOver: AbortSignal): Promise<void> {
+async function runAttempt(run: Run, coordinator: Coordinator, handOver: AbortSignal): Promise<void> {
   const { ledger, log, now, worker } = coordinator;
   const journal = new Journal(run, ledger, log, now);
   const progress = new Progress(now, (snapshot) => journal.note(snapshot), run);
   const cancel = new AbortController();
   const cancelled = new UnionyardError('cancelled', 'The run was cancelled.');
-  const notice = (current: Pick<Run, 'id' | 'status'> | undefined) =>
-    (!current || (current.id === run.id && isFinished(current.status))) && cancel.abort(cancelled);
-  const unwatch = ledger.watch(notice);
-  const look = setInterval(() => ledger.run(run.id).then(notice, () => {}), LOOK_MILLIS);
+  const abortIfEnded = (current: Pick<Run, 'id' | 'status'> | undefined) => {
+    if (!current || (current.id === run.id && isFinished(current.status))) cancel.abort(cancelled);
+  };
+  const unwatch = ledger.watch(abortIfEnded);
+  const poll = setInterval(() => ledger.run(run.id).then(abortIfEnded, () => {}), CANCEL_POLL_MILLIS);
   journal.say('info', run.attempt > 1 ? `Taken up again by ${worker}.` : `Started by ${worker}.`);
   try {
     const ending = await endingOf(
@@ -87,7 +89,7 @@ async function carry(run: Run, coordinator: Coordinator, handOver: AbortSignal):
     );
   } finally {
     unwatch();
-    clearInterval(look);
+    clearInterval(poll);
   }
 }
 

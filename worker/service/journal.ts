@@ -11,28 +11,28 @@ const FLUSH_MILLIS = 250;
 /** Only the attempt that began last writes to a run's record, and only until the run has ended. */
 type RecordState = 'ours' | 'taken' | 'ended';
 
-const claimOf = ({ worker, attempt }: Run) => `${worker} ${attempt}`;
+const attemptIdOf = ({ worker, attempt }: Run) => `${worker} ${attempt}`;
 
 /** Keeps a run's record and log up to date in the ledger, a few times a second at most. */
 export class Journal {
   readonly #id: string;
-  readonly #claim: string;
+  readonly #attemptId: string;
   readonly #ledger: Ledger;
   readonly #log: Log;
   readonly #now: () => number;
   readonly #entries: LogEntry[] = [];
-  readonly #told: Set<string>;
+  readonly #logged: Set<string>;
   #snapshot: Snapshot | undefined;
   #timer: NodeJS.Timeout | undefined;
   #writing: Promise<unknown> = Promise.resolve();
 
   constructor(run: Run, ledger: Ledger, log: Log, now: () => number) {
     this.#id = run.id;
-    this.#claim = claimOf(run);
+    this.#attemptId = attemptIdOf(run);
     this.#ledger = ledger;
     this.#log = log.child({ run: run.id, job: run.job });
     this.#now = now;
-    this.#told = new Set([
+    this.#logged = new Set([
       ...run.stages.map((_, at) => `stage ${at}`),
       ...run.tasks.map((task) => `${task.id} ${task.status}`),
     ]);
@@ -44,16 +44,22 @@ export class Journal {
     this.#timer ??= setTimeout(() => this.flush().catch(() => {}), FLUSH_MILLIS);
   }
 
+  #sayOnce(key: string, message: string, task?: string): void {
+    if (this.#logged.has(key)) return;
+    this.#logged.add(key);
+    this.say('info', message, task);
+  }
+
   note(snapshot: Snapshot): void {
-    const isNews = (key: string) => this.#told.size < this.#told.add(key).size;
     this.#snapshot = snapshot;
-    for (const [at, { name, tasks }] of snapshot.stages.entries())
-      if (isNews(`stage ${at}`)) this.say('info', `Stage: ${name}${tasks > 0 ? `, ${count(tasks, 'task')}` : ''}.`);
+    for (const [at, { name, tasks }] of snapshot.stages.entries()) {
+      this.#sayOnce(`stage ${at}`, `Stage: ${name}${tasks > 0 ? `, ${count(tasks, 'task')}` : ''}.`);
+    }
     for (const { id, status, worker, rows, method, startedAt, finishedAt } of snapshot.tasks) {
-      if (status === 'running' || !isNews(`${id} ${status}`)) continue;
+      if (status === 'running') continue;
       const took = durationInWords(Date.parse(finishedAt ?? startedAt) - Date.parse(startedAt));
-      this.say(
-        'info',
+      this.#sayOnce(
+        `${id} ${status}`,
         status === 'succeeded'
           ? `Task done on ${worker} in ${took}: ${count(rows ?? 0, 'row')}, by ${method}.`
           : `Task ${status} on ${worker} after ${took}.`,
@@ -61,6 +67,11 @@ export class Journal {
       );
     }
     this.#timer ??= setTimeout(() => this.flush().catch(() => {}), FLUSH_MILLIS);
+  }
+
+  #stateOf(run: Run): RecordState {
+    if (isFinished(run.status)) return 'ended';
+    return attemptIdOf(run) === this.#attemptId ? 'ours' : 'taken';
   }
 
   flush(): Promise<RecordState> {
@@ -72,7 +83,7 @@ export class Journal {
       this.#entries.splice(0, entries.length);
       let state: RecordState = 'ended';
       await this.#ledger.updateRun(this.#id, (run) => {
-        state = isFinished(run.status) ? 'ended' : claimOf(run) === this.#claim ? 'ours' : 'taken';
+        state = this.#stateOf(run);
         return state === 'ours' ? { ...run, ...this.#snapshot } : undefined;
       });
       return state;

@@ -32,6 +32,15 @@ const SCRATCH_SWEEP_MILLIS = 30_000;
 /** How long a `serve` that is told to stop goes on with its runs. It takes the rest up when it starts again. */
 const DRAIN_MILLIS = 25_000;
 
+async function whileListed<T, Result>(list: T[], entry: T, work: () => Promise<Result>): Promise<Result> {
+  list.push(entry);
+  try {
+    return await work();
+  } finally {
+    list.splice(list.indexOf(entry), 1);
+  }
+}
+
 /** Coordinates runs and does tasks until the returned function is called. */
 export async function startWorker(options: WorkerOptions): Promise<(drain: boolean) => Promise<void>> {
   const { settings, catalog, performer, ledger, queue, log, tasks, now } = options;
@@ -43,17 +52,13 @@ export async function startWorker(options: WorkerOptions): Promise<(drain: boole
     runs: [],
     tasks: [],
   };
-  const beat = () => ledger.update('worker', record.id, () => ({ ...record, seenAt: iso(now()) })).catch(() => {});
-  const listing = async <T>(list: T[], entry: T, work: () => Promise<unknown>) => {
-    list.push(entry);
-    return work().finally(() => list.splice(list.indexOf(entry), 1));
-  };
+  const heartbeat = () => ledger.update('worker', record.id, () => ({ ...record, seenAt: iso(now()) })).catch(() => {});
   const onTask = ({ run, id }: { run: string; id: string }, work: () => Promise<Done>) =>
-    listing(record.tasks, { run: ownerOf(run), id }, async () => {
+    whileListed(record.tasks, { run: ownerOf(run), id }, async () => {
       const done = await work();
       log.info({ run, task: id, method: done.result.method, threads: done.result.threads }, 'Task done.');
       return done;
-    }) as Promise<Done>;
+    });
 
   const local = localServices(settings, performer);
   const dispatch: Coordinator['dispatch'] = tasks
@@ -77,15 +82,15 @@ export async function startWorker(options: WorkerOptions): Promise<(drain: boole
     const signal = AbortSignal.any([lost, leaving.signal]);
     setMaxListeners(0, signal);
     active.add(leaving);
-    await listing(record.runs, id, () => coordinate(id, coordinator, signal)).catch((error) =>
+    await whileListed(record.runs, id, () => coordinate(id, coordinator, signal)).catch((error) =>
       log.warn({ run: id }, explain(error).message),
     );
     active.delete(leaving);
   };
 
-  await Promise.all([beat(), sweepScratch(settings.scratch)]);
+  await Promise.all([heartbeat(), sweepScratch(settings.scratch)]);
   const timers = [
-    setInterval(beat, HEARTBEAT_MILLIS),
+    setInterval(heartbeat, HEARTBEAT_MILLIS),
     setInterval(() => sweepScratch(settings.scratch), SCRATCH_SWEEP_MILLIS),
   ];
   const stopTasks = await tasks?.consume(taskHandler(catalog, performer, onTask), performer.cores.tasksAtOnce);
