@@ -4,7 +4,7 @@ import { validJob } from '../jobs/definition/job-rules.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
 import { withSources } from '../jobs/definition/query.ts';
 import type { Guess } from '../jobs/guesses.ts';
-import { verdictOf } from '../jobs/mapping/shape.ts';
+import { verdictOf } from '../jobs/plan/mapping-table.ts';
 import type { DatasetView, PlanReport } from '../jobs/records/reports.ts';
 import { momentAt } from '../jobs/time/moment.ts';
 import { typeName } from '../jobs/types/column-type.ts';

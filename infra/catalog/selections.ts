@@ -2,7 +2,7 @@ import picomatch from 'picomatch';
 import { unique } from '../../jobs/collections.ts';
 import { allSources, type Job, type Union } from '../../jobs/definition/job.ts';
 import { batchKindOf } from '../../jobs/definition/job-rules.ts';
-import { leavesOf, nameSources } from '../../jobs/mapping/source-names.ts';
+import { leavesOf, nameSources } from '../../jobs/plan/source-names.ts';
 import type { Batch, Selection, Version } from '../../jobs/records/version.ts';
 import { isRemote, isWithin, relativeTo } from '../store/location.ts';
 import { digestOf } from './digest.ts';

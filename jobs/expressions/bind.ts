@@ -1,5 +1,4 @@
 import { profileOf } from '../cells/profiler.ts';
-import type { Value } from '../mapping/flow.ts';
 import {
   BOOLEAN,
   type ColumnType,
@@ -27,6 +26,8 @@ import { mergeTypes } from '../types/merge-types.ts';
 import { quoted, suggestion } from '../wording.ts';
 import { type Family, FUNCTIONS } from './functions.ts';
 import type { Syntax } from './parse.ts';
+import type { Value } from './value.ts';
+import { call, constant } from './value.ts';
 
 export class BindError extends Error {}
 
@@ -34,9 +35,6 @@ const SQL_TYPE_NAMES = new Map(
   Object.entries({ varchar: 'text', string: 'text', int: 'integer', bigint: 'integer', bool: 'boolean' }),
 );
 const COMPARISONS = ['=', '<>', '<', '<=', '>', '>=', 'in', 'between', 'is distinct from'];
-
-export const call = (name: string, type: ColumnType, ...args: Value[]): Value => ({ kind: 'call', name, args, type });
-export const constant = (text: string | null, type: ColumnType): Value => ({ kind: 'constant', text, type });
 
 function familyOf(type: ColumnType): Family | 'other' {
   if (type.kind === 'null') return 'any';
@@ -117,9 +115,9 @@ function bindField(value: Value, name: string): Value {
 
 export function expectFamily(family: Family, value: Value, user: string): Value {
   if (family === 'any' || ['any', family].includes(familyOf(value.type))) return value;
-  const wanted = { text: 'text', number: 'a number', time: 'a date or time', boolean: 'true or false' }[family];
+  const expected = { text: 'text', number: 'a number', time: 'a date or time', boolean: 'true or false' }[family];
   throw new BindError(
-    `${user} needs ${wanted}, but gets ${described(value)}. Give the column its type with "types", or use cast(… as …).`,
+    `${user} needs ${expected}, but gets ${described(value)}. Give the column its type with "types", or use cast(… as …).`,
   );
 }
 
@@ -184,10 +182,11 @@ function bindOperator(name: string, args: Value[]): Value {
     return call(name, DOUBLE, ...args.map((arg) => call('cast', DOUBLE, arg)));
   const scales = types.map((type) => digitsOf(type).scale);
   const scale = name === '*' ? scales.reduce((a, b) => a + b) : Math.max(...scales);
-  const whole = types.every((type) => digitsOf(type).whole < 20 && type.kind !== 'decimal');
+  const isInteger = types.every((type) => digitsOf(type).whole < 20 && type.kind !== 'decimal');
   // Operands are widened first: the engine would let an 8-bit or 18-digit sum overflow.
-  const wide = (arg: Value) => call('cast', whole ? INTEGER : decimalType(MOST_DIGITS, digitsOf(arg.type).scale), arg);
-  return call(name, whole ? INTEGER : decimalType(MOST_DIGITS, Math.min(scale, MOST_DIGITS)), ...args.map(wide));
+  const wide = (arg: Value) =>
+    call('cast', isInteger ? INTEGER : decimalType(MOST_DIGITS, digitsOf(arg.type).scale), arg);
+  return call(name, isInteger ? INTEGER : decimalType(MOST_DIGITS, Math.min(scale, MOST_DIGITS)), ...args.map(wide));
 }
 
 function bindFunction(name: string, given: Value[]): Value {

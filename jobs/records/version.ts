@@ -1,6 +1,5 @@
 import type { Output } from '../definition/job.ts';
-import type { SourceMemory } from '../mapping/inputs.ts';
-import type { ResultColumn } from '../mapping/map-columns.ts';
+import type { ResultColumn, SourceMemory } from '../plan/inputs.ts';
 import type { Period, Window } from '../time/time-range.ts';
 import type { Outcome } from './run-record.ts';
 

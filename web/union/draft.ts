@@ -1,7 +1,7 @@
 import { mapSources } from '../../jobs/definition/job.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
-import { nameSources } from '../../jobs/mapping/source-names.ts';
+import { nameSources } from '../../jobs/plan/source-names.ts';
 import type { Fix } from '../../jobs/records/reports.ts';
 
 export interface Point {

@@ -1,6 +1,6 @@
 import type { Edge, Node } from '@xyflow/react';
 import type { Source } from '../../jobs/definition/source-schema.ts';
-import { nameSources } from '../../jobs/mapping/source-names.ts';
+import { nameSources } from '../../jobs/plan/source-names.ts';
 import { count } from '../../jobs/wording.ts';
 import { connectedCards, type Draft, nameOf } from './draft.ts';
 

@@ -4,7 +4,7 @@ import type { CellRequest } from '../../jobs/cells/cell-parser.ts';
 import { dayOrderOf, ISO_DATE, KNOWN_FORMATS } from '../../jobs/cells/date-formats.ts';
 import { respeller } from '../../jobs/cells/parsers.ts';
 import type { Reading } from '../../jobs/cells/reading.ts';
-import type { Read } from '../../jobs/mapping/flow.ts';
+import type { Read } from '../../jobs/expressions/value.ts';
 import { isNumeric, isTemporal, isTextual, isZoned, sameType, TEXT } from '../../jobs/types/column-type.ts';
 import type { Branches } from './sql.ts';
 import { ALWAYS, branch, cast, isOneOf, literal, tryCast } from './sql.ts';

@@ -1,4 +1,4 @@
-import type { Aggregate, Operation } from '../../jobs/mapping/flow.ts';
+import type { Aggregate, Operation } from '../../jobs/plan/flow.ts';
 import { isFloating, isTextual, TEXT } from '../../jobs/types/column-type.ts';
 import { columnsUpTo, literal } from './sql.ts';
 

@@ -1,6 +1,7 @@
 import { respeller } from '../../jobs/cells/parsers.ts';
-import { type Projection, type Read, readsIn, readsOf } from '../../jobs/mapping/flow.ts';
-import type { Slot } from '../../jobs/mapping/inputs.ts';
+import { type Read, readsIn } from '../../jobs/expressions/value.ts';
+import { type Projection, readsOf } from '../../jobs/plan/flow.ts';
+import type { Slot } from '../../jobs/plan/inputs.ts';
 import { TEXT } from '../../jobs/types/column-type.ts';
 import { requestOf } from './cell-sql.ts';
 import { rendered } from './render-sql.ts';

@@ -1,4 +1,4 @@
-import type { Read, Value } from '../../jobs/mapping/flow.ts';
+import type { Read, Value } from '../../jobs/expressions/value.ts';
 import {
   type ColumnType,
   INTEGER,

@@ -1,7 +1,7 @@
 import { isRemote } from '../../infra/store/location.ts';
 import { byText, groupBy, sum } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
-import type { Feed, Operation } from '../../jobs/mapping/flow.ts';
+import type { Feed, Operation } from '../../jobs/plan/flow.ts';
 import { MOST_PARTITION_BYTES, pack, partitionsFor, type Sizing } from '../planning/partition.ts';
 import type { SizedPiece } from '../planning/pieces.ts';
 import type { FileStream, OperationStream, Sink, Stream, TaskResult } from '../tasks/task.ts';

@@ -2,7 +2,7 @@ import { digestOf } from '../../infra/catalog/digest.ts';
 import { readBytes, type Store } from '../../infra/store/store.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import { must } from '../../jobs/errors.ts';
-import type { FileColumn } from '../../jobs/mapping/inputs.ts';
+import type { FileColumn } from '../../jobs/plan/inputs.ts';
 import { digitsOf, NULL } from '../../jobs/types/column-type.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { InspectedFile, Inspection } from './inspection.ts';

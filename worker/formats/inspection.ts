@@ -1,7 +1,7 @@
 import { sum } from '../../jobs/collections.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import type { FileNotice } from '../../jobs/file-findings.ts';
-import type { FileColumn } from '../../jobs/mapping/inputs.ts';
+import type { FileColumn } from '../../jobs/plan/inputs.ts';
 import type { Compression } from '../sources/compression.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { Layout } from './csv/layout.ts';

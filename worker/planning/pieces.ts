@@ -1,8 +1,8 @@
 import { digestOf } from '../../infra/catalog/digest.ts';
 import type { Store } from '../../infra/store/store.ts';
 import { emptyProfile } from '../../jobs/cells/profile.ts';
-import type { Origin } from '../../jobs/mapping/flow.ts';
-import type { Slot } from '../../jobs/mapping/inputs.ts';
+import type { Origin } from '../../jobs/plan/flow.ts';
+import type { Slot } from '../../jobs/plan/inputs.ts';
 import type { Part } from '../../jobs/records/version.ts';
 import type { SplitRequest } from '../formats/format.ts';
 import type { FileFormat, InspectedFile } from '../formats/inspection.ts';

@@ -1,8 +1,9 @@
 import pLimit from 'p-limit';
 import { sum } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
-import type { Feed, Read } from '../../jobs/mapping/flow.ts';
-import type { Slot } from '../../jobs/mapping/inputs.ts';
+import type { Read } from '../../jobs/expressions/value.ts';
+import type { Feed } from '../../jobs/plan/flow.ts';
+import type { Slot } from '../../jobs/plan/inputs.ts';
 import { TEXT } from '../../jobs/types/column-type.ts';
 import type { RunStage } from '../execution/stages.ts';
 import { bytesOf, fileUnits, numbered, streamsOf } from '../execution/units.ts';

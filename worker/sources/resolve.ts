@@ -6,7 +6,7 @@ import type { Union } from '../../jobs/definition/job.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
-import { leavesOf, nameSources } from '../../jobs/mapping/source-names.ts';
+import { leavesOf, nameSources } from '../../jobs/plan/source-names.ts';
 import { spanEndsIn, spanOfPath, spanOverlaps } from '../../jobs/time/dated-paths.ts';
 import { periodBounds } from '../../jobs/time/periods.ts';
 import { type Moment, rangeOf } from '../../jobs/time/time-range.ts';

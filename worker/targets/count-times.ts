@@ -1,6 +1,6 @@
 import { sum, unique } from '../../jobs/collections.ts';
-import { call } from '../../jobs/expressions/bind.ts';
-import { type Feed, readsIn, type Value } from '../../jobs/mapping/flow.ts';
+import { call, readsIn, type Value } from '../../jobs/expressions/value.ts';
+import type { Feed } from '../../jobs/plan/flow.ts';
 import type { Bounds } from '../../jobs/time/time-range.ts';
 import { TIMESTAMP } from '../../jobs/types/column-type.ts';
 import type { RunStage } from '../execution/stages.ts';

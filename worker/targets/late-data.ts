@@ -3,7 +3,7 @@ import { digestOf } from '../../infra/catalog/digest.ts';
 import { groupBy, sum, unique } from '../../jobs/collections.ts';
 import type { Job } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
-import { type Feed, sourceFeeds } from '../../jobs/mapping/flow.ts';
+import { type Feed, sourceFeeds } from '../../jobs/plan/flow.ts';
 import type { Batch, InputRecord } from '../../jobs/records/version.ts';
 import { spanEndsIn } from '../../jobs/time/dated-paths.ts';
 import { publishedBounds, scaleOf } from '../../jobs/time/periods.ts';

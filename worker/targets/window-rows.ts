@@ -1,8 +1,8 @@
 import { sum } from '../../jobs/collections.ts';
 import { allSources } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
-import { type Feed, sourceFeeds } from '../../jobs/mapping/flow.ts';
-import { deliver, findField } from '../../jobs/mapping/shape.ts';
+import { findField } from '../../jobs/plan/column-lookup.ts';
+import { deliver, type Feed, sourceFeeds } from '../../jobs/plan/flow.ts';
 import { periodBounds, scaleOf } from '../../jobs/time/periods.ts';
 import type { Moment, SourceBounds } from '../../jobs/time/time-range.ts';
 import { isTemporal } from '../../jobs/types/column-type.ts';

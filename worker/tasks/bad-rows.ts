@@ -1,7 +1,7 @@
 import { spellingAdvice } from '../../jobs/cells/reading.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
+import type { Read } from '../../jobs/expressions/value.ts';
 import { FileFault } from '../../jobs/file-findings.ts';
-import type { Read } from '../../jobs/mapping/flow.ts';
 import { type Column, INTEGER, TEXT, typeName } from '../../jobs/types/column-type.ts';
 import { jobLine, quoted } from '../../jobs/wording.ts';
 import type { Engine } from '../engine/engine.ts';

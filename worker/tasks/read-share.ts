@@ -1,4 +1,4 @@
-import type { Operation } from '../../jobs/mapping/flow.ts';
+import type { Operation } from '../../jobs/plan/flow.ts';
 import { hashBucketSql } from '../engine/operation-sql.ts';
 import type { PlacedScan } from './scan-files.ts';
 import { scanQuickly } from './scan-files.ts';

@@ -1,6 +1,6 @@
 import { UnionyardError } from '../../jobs/errors.ts';
-import type { Read } from '../../jobs/mapping/flow.ts';
-import { readsOf } from '../../jobs/mapping/flow.ts';
+import type { Read } from '../../jobs/expressions/value.ts';
+import { readsOf } from '../../jobs/plan/flow.ts';
 import { TEXT } from '../../jobs/types/column-type.ts';
 import { EngineError } from '../engine/engine.ts';
 import type { Checks } from '../engine/scan-sql.ts';

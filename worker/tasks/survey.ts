@@ -1,6 +1,6 @@
 import { groupBy } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
-import type { Operation } from '../../jobs/mapping/flow.ts';
+import type { Operation } from '../../jobs/plan/flow.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 import { sortKeySql } from '../engine/operation-sql.ts';
 import { rendered } from '../engine/render-sql.ts';

@@ -1,9 +1,11 @@
 import type { CellRequest, Style } from '../../../jobs/cells/cell-parser.ts';
 import type { Reading } from '../../../jobs/cells/reading.ts';
 import { must } from '../../../jobs/errors.ts';
-import type { Projection, Read, Value } from '../../../jobs/mapping/flow.ts';
-import { readsIn, readsOf } from '../../../jobs/mapping/flow.ts';
-import type { Slot } from '../../../jobs/mapping/inputs.ts';
+import type { Read, Value } from '../../../jobs/expressions/value.ts';
+import { readsIn } from '../../../jobs/expressions/value.ts';
+import type { Projection } from '../../../jobs/plan/flow.ts';
+import { readsOf } from '../../../jobs/plan/flow.ts';
+import type { Slot } from '../../../jobs/plan/inputs.ts';
 import type { Column } from '../../../jobs/types/column-type.ts';
 import { isFloating, sameType, TEXT } from '../../../jobs/types/column-type.ts';
 import { PLAIN_READING, requestOf } from '../../engine/cell-sql.ts';

@@ -2,7 +2,7 @@ import type { Store } from '../../../infra/store/store.ts';
 import { groupBy, sum } from '../../../jobs/collections.ts';
 import { must, UnionyardError } from '../../../jobs/errors.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
-import type { FileColumn } from '../../../jobs/mapping/inputs.ts';
+import type { FileColumn } from '../../../jobs/plan/inputs.ts';
 import { INTEGER } from '../../../jobs/types/column-type.ts';
 import { quoted } from '../../../jobs/wording.ts';
 import type { ResolvedFile } from '../../sources/resolved-file.ts';

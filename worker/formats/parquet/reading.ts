@@ -3,7 +3,7 @@ import { isRemote } from '../../../infra/store/location.ts';
 import type { Store } from '../../../infra/store/store.ts';
 import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
-import { readsOf } from '../../../jobs/mapping/flow.ts';
+import { readsOf } from '../../../jobs/plan/flow.ts';
 import { fileScope } from '../../engine/scan-sql.ts';
 import { checkUnchanged, whereNow } from '../../sources/resolved-file.ts';
 import type { FileStream, Piece } from '../../tasks/task.ts';

@@ -2,7 +2,7 @@ import { readFile, rm } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
-import { readsIn, type Value } from '../../../jobs/mapping/flow.ts';
+import { readsIn, type Value } from '../../../jobs/expressions/value.ts';
 import { sameType } from '../../../jobs/types/column-type.ts';
 import { fileScope } from '../../engine/scan-sql.ts';
 import { cast, literal } from '../../engine/sql.ts';

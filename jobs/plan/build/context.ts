@@ -1,0 +1,27 @@
+import { findColumn } from '../column-lookup.ts';
+import type { Findings } from '../findings.ts';
+import * as messages from '../messages.ts';
+import type { ColumnId, PlanColumn, Schema } from '../nodes.ts';
+
+export interface BuildContext {
+  findings: Findings;
+  nextId: () => ColumnId;
+}
+
+/** A key of the job that names columns, and the source that has the key. */
+export interface Setting {
+  key: string;
+  owner: string;
+}
+
+/** The column of this name. That there is none is reported, unless the schema's columns are unknown. */
+export function lookUp<C extends PlanColumn>(
+  { columns, unknown }: Schema<C>,
+  name: string,
+  { key, owner }: Setting,
+  findings: Findings,
+): C | undefined {
+  const column = findColumn(columns, name);
+  if (!unknown) findings.lookUp(key, name, column ? undefined : messages.missingColumn(columns, name, owner));
+  return column;
+}

@@ -1,0 +1,143 @@
+import type { Profile } from '../../cells/profile.ts';
+import { profileOf } from '../../cells/profiler.ts';
+import { dayOrderIn, interpretColumns } from '../../cells/reading.ts';
+import { only } from '../../collections.ts';
+import type { CsvOptions } from '../../definition/source-schema.ts';
+import { must } from '../../errors.ts';
+import { columnKeys } from '../column-lookup.ts';
+import type { FileColumn, InputFile, Slot, SourceInput, SourceMemory } from '../inputs.ts';
+import * as messages from '../messages.ts';
+import type { PlanColumn, Scan } from '../nodes.ts';
+import { frozen } from '../nodes.ts';
+import { borrowedDayOrders } from '../typing/day-orders.ts';
+import { cellProfiles, habitsOf, rememberedHabits } from '../typing/habits.ts';
+import type { Cells, Observation } from '../typing/observations.ts';
+import type { BuildContext } from './context.ts';
+
+export interface ScannedSource {
+  scan: Scan;
+  /** For each file, where it keeps each of the source's columns. */
+  slots: (Slot | null)[][];
+  memory: SourceMemory;
+}
+
+const habitKey = (file: InputFile, column: FileColumn) => `${file.delimiter} ${column.name.toLowerCase()}`;
+
+/** The columns that some file writes with a decimal comma, each with that file's delimiter. */
+export function commaColumns(inputs: SourceInput[]): Set<string> {
+  const hasComma = (column: FileColumn) => column.kind === 'cells' && column.profile.signs.comma;
+  return new Set(
+    inputs.flatMap(({ files }) =>
+      files.flatMap((file) => file.columns.filter(hasComma).map((column) => habitKey(file, column))),
+    ),
+  );
+}
+
+/** The scan of a source: its columns, from the columns of its files. */
+export function buildScan(
+  { index, name, input, csv }: { index: number; name: string; input: SourceInput; csv: CsvOptions },
+  { findings, nextId }: BuildContext,
+  commas = new Set<string>(),
+): ScannedSource {
+  const remembered = input.memory?.columns ?? [];
+  const keyOf = columnKeys([remembered, ...input.files.map((file) => file.columns.map((column) => column.name))]);
+  const columns: (PlanColumn & { observations: Observation[]; unreadable: string | undefined })[] = [];
+  const places = new Map<string, number>();
+  const placeOf = (column: string) => {
+    const key = keyOf(column);
+    const known = places.get(key);
+    if (known !== undefined) return known;
+    places.set(key, columns.length);
+    columns.push({ id: nextId(), name: column, observations: [], unreadable: undefined });
+    return columns.length - 1;
+  };
+  remembered.forEach(placeOf);
+
+  const everyProfile = input.files.flatMap(cellProfiles);
+  const contradicted = !dayOrderIn(everyProfile) && everyProfile.some(({ signs }) => signs.dmy && !signs.text);
+  const habits = habitsOf(input);
+  if (contradicted && !csv.dateFormat) findings.notice(...messages.bothDayOrders(name));
+  const dayOrders = borrowedDayOrders(input);
+  const slots = input.files.map((file) => {
+    const profiles = file.columns.map(profileOfColumn);
+    const delimiter = file.delimiter ?? ',';
+    const earlier = rememberedHabits(input.memory, delimiter);
+    const { marks } = habits.find((each) => each.delimiter === delimiter) ?? earlier;
+    const readings = interpretColumns(profiles, {
+      ...csv,
+      delimiter,
+      dayOrder: dayOrders.get(file),
+      mark: earlier.marks.length > 0 ? only(marks) : undefined,
+      commaBeside: file.columns.map(
+        (column) => earlier.marks.includes(',') || (commas.size > 0 && commas.has(habitKey(file, column))),
+      ),
+    });
+    const own: (Slot | null)[] = [];
+    for (const [at, column] of file.columns.entries()) {
+      const place = placeOf(column.name);
+      // A file's own values stand over those of its folder, whose columns come last.
+      if (own[place]) continue;
+      if (column.kind === 'unreadable') {
+        must(columns[place]).unreadable = `${column.name} in ${file.label} ${column.why}`;
+        continue;
+      }
+      const { reading, doubt } = must(readings[at]);
+      const cells: Cells = {
+        kind: 'cells',
+        source: name,
+        file: file.label,
+        at,
+        column: column.name,
+        profile: must(profiles[at]),
+        reading,
+        doubt,
+      };
+      const [slot, observation] = slotAndObservation(column, at, cells);
+      own[place] = slot;
+      must(columns[place]).observations.push(observation);
+    }
+    return own;
+  });
+
+  return {
+    scan: frozen({
+      kind: 'scan',
+      source: index,
+      name,
+      files: input.files.length,
+      columns,
+      unknown: columns.length === 0,
+    }),
+    slots: slots.map((own) => columns.map((_, place) => own[place] ?? null)),
+    memory: {
+      columns: columns.map((column) => column.name),
+      ...(habits.length > 0 ? { habits } : { dayOrder: input.memory?.dayOrder }),
+    },
+  };
+}
+
+function profileOfColumn(column: FileColumn): Profile {
+  return column.kind === 'cells' ? column.profile : profileOf(column.kind === 'folder' ? [column.text] : []);
+}
+
+function slotAndObservation(
+  column: Exclude<FileColumn, { kind: 'unreadable' }>,
+  at: number,
+  cells: Cells,
+): [Slot, Observation] {
+  const { source, file, reading } = cells;
+  if (column.kind === 'cells') return [{ kind: 'cell', at, reading }, cells];
+  if (column.kind === 'folder')
+    return [
+      { kind: 'folder', text: column.text, reading },
+      { ...cells, at: undefined },
+    ];
+  const { type, whole } = column;
+  const observation: Observation = column.inferred
+    ? { kind: 'inferred', source, file, at, type, whole, firm: column.kind === 'known' && column.firm }
+    : { kind: 'declared', source, file, at, type, empty: column.kind === 'typed' && column.empty };
+  return [
+    column.kind === 'typed' ? { kind: 'typed', at, type } : { kind: 'cell', at, reading: column.reading },
+    observation,
+  ];
+}

@@ -1,0 +1,180 @@
+import type { Example } from '../cells/profile.ts';
+import { groupBy } from '../collections.ts';
+import type { Finding } from '../records/reports.ts';
+import { type ColumnType, DOUBLE, isNumeric, isTemporal, typeName } from '../types/column-type.ts';
+import { jobLine, listed, quoted } from '../wording.ts';
+import type { Cells, Observation, Reason, ResolvedColumn } from './typing/observations.ts';
+import { booleanHint, shortYearHint } from './typing/spelling-hints.ts';
+
+function firstText(cells: Cells[]): Reason | undefined {
+  const observation = cells.find(({ profile }) => profile.signs.text);
+  const example = observation?.profile.signs.text;
+  return observation && example && { kind: 'value', observation, example };
+}
+
+/** Collects what stands in a job's way and what its author should know, so that all of it is said at once. */
+export class Findings {
+  readonly conflicts: Finding[] = [];
+  readonly notices: Finding[] = [];
+  /** Values that a message quotes without a line. Whoever can read the files finds the lines and maps again. */
+  readonly unplaced: { file: string; example: Example }[] = [];
+  /** A type hangs on a doubt that cells not yet seen might lift. */
+  doubtful = false;
+  readonly #lookups = new Map<string, { key: string; column: string; found: boolean; complaints: string[] }>();
+  readonly #said = new Set<string>();
+
+  conflict(message: string, about: Omit<Finding, 'message'> = {}): void {
+    if (this.#isNew(message)) this.conflicts.push({ message, ...about });
+  }
+
+  /** A conflict that might not be one if a column had another type than its first cells suggest. */
+  typeConflict(message: string, about: Omit<Finding, 'message'> = {}): void {
+    this.doubtful = true;
+    this.conflict(message, { ...about, code: 'guessed' });
+  }
+
+  notice(message: string, about: Omit<Finding, 'message'> = {}): void {
+    if (this.#isNew(message)) this.notices.push({ message, ...about });
+  }
+
+  /**
+   * Notes whether a source has a column that one of its settings names. Several sources often share a setting, so a name
+   * that is missing is a conflict only if none of them has it.
+   */
+  lookUp(key: string, column: string, complaint: string | undefined): void {
+    const id = `${key} ${column}`;
+    const lookup = this.#lookups.get(id) ?? { key, column, found: false, complaints: [] };
+    if (complaint === undefined) lookup.found = true;
+    else lookup.complaints.push(`${key}: ${complaint}`);
+    this.#lookups.set(id, lookup);
+  }
+
+  closeLookups(): void {
+    for (const { key, column, found, complaints } of this.#lookups.values()) {
+      const tolerated = found && ['columns', 'exclude', 'rename', 'types'].includes(key);
+      if (!tolerated) for (const complaint of complaints) this.conflict(complaint, { column });
+      else if (key === 'columns') for (const complaint of complaints) this.notice(complaint, { column });
+    }
+  }
+
+  /** Reports what is amiss with a column whose type is about to be used. */
+  review(column: ResolvedColumn): void {
+    const { clash, reason, type, inferred, open, misfit } = column.resolution;
+    if (clash) this.#clash(column.name, clash);
+    if (reason || (inferred && type.kind === 'text')) this.#reviewText(column, reason);
+    // Cells such as NA, 1e5 or 01/02/2024 are text on their own, and typed beside others.
+    const undecided = reason
+      ? reason.kind === 'doubt' && !reason.against
+      : column.observations.every((observation) => observation.kind === 'cells' && !observation.profile.signs.text);
+    if (open || (inferred && type.kind === 'text' && undecided)) this.doubtful = true;
+    if (misfit) this.#misfit(column, type, misfit);
+    else if (!inferred) this.reviewReading(column, type);
+    if (inferred && isNumeric(type)) this.#reviewExponents(column);
+  }
+
+  /** Says why a column is text, if it looked typed or an option would give it a type. */
+  #reviewText({ name, observations }: ResolvedColumn, known: Reason | undefined): void {
+    const cells = observations.filter((observation) => observation.kind === 'cells');
+    const reason = known ?? firstText(cells);
+    if (!reason) return;
+    const hint =
+      reason.kind === 'value' ? (booleanHint(name, cells) ?? shortYearHint(reason.example.value, cells)) : undefined;
+    if (!known && !hint) return;
+    const isAlone = !known && cells.every(({ profile }) => profile.typed === 0);
+    const cause = isAlone
+      ? `it holds values such as ${quoted(reason.example.value)} in ${reason.observation.file}.`
+      : this.#because(reason);
+    const advice =
+      reason.kind === 'rounded' ? `If these are measurements, add "${jobLine('types', name, 'double')}".` : hint;
+    this.notice(`${name} is text, because ${cause}${advice ? ` ${advice}` : ''}`, { column: name });
+  }
+
+  roundedRows(name: string, observation: Cells, example: Example): void {
+    this.notice(
+      `${name} holds whole numbers, so a value that has lost digits is a bad row: ${this.#because({ kind: 'rounded', observation, example })} Add "${jobLine('types', name, 'text')}" to keep every value.`,
+      { column: name, fix: { kind: 'type', column: name, type: 'text' } },
+    );
+  }
+
+  #misfit(column: ResolvedColumn, type: ColumnType, reason: Reason): void {
+    const { name } = column;
+    // Cells not yet seen might lift the doubt.
+    if (reason.kind === 'doubt') this.doubtful = true;
+    this.notice(
+      `${name} is published, so it does not turn into text, and a value that is not ${typeName(type)} is a bad row: ${this.#because(reason)} Add "${jobLine('types', name, 'text')}" to keep every value.`,
+      { column: name, fix: { kind: 'type', column: name, type: 'text' } },
+    );
+  }
+
+  /** Cells that must become numbers or dates cannot stay text when they are in doubt. */
+  reviewReading({ name, observations }: ResolvedColumn, type = DOUBLE): void {
+    for (const observation of observations) {
+      if (observation.kind !== 'cells' || !observation.doubt || observation.doubt.against) continue;
+      if (!(observation.doubt.about === 'decimal' ? isNumeric(type) : isTemporal(type))) continue;
+      this.typeConflict(
+        `${name} cannot be read as ${typeName(type)}, because ${this.#because({ kind: 'doubt', observation, ...observation.doubt })}`,
+        { column: name },
+      );
+      return;
+    }
+  }
+
+  #reviewExponents({ name, observations }: ResolvedColumn): void {
+    const [found] = observations.flatMap((observation) =>
+      observation.kind === 'cells' && observation.profile.signs.bareExponent
+        ? { file: observation.file, ...observation.profile.signs.bareExponent }
+        : [],
+    );
+    if (!found) return;
+    this.notice(
+      `${name} holds numbers, so ${quoted(found.value)} in ${found.file} is read as one with an exponent. If it is a code, add "${jobLine('types', name, 'text')}".`,
+      { column: name, fix: { kind: 'type', column: name, type: 'text' } },
+    );
+  }
+
+  #isNew(message: string): boolean {
+    return this.#said.size < this.#said.add(message).size;
+  }
+
+  #clash(column: string, observations: Observation[]): void {
+    const typed = observations.flatMap((observation) => (observation.kind === 'cells' ? [] : [observation]));
+    const sides = [...groupBy(typed, (observation) => typeName(observation.type))].map(([type, [{ source, file }]]) =>
+      file === source ? `${type} in ${source}` : `${type} in ${source} (${file})`,
+    );
+    if (typed.every((observation) => observation.type.kind === 'geometry')) {
+      const advice = 'Project them into one coordinate system, or leave the column out with "exclude".';
+      this.conflict(`${column} is ${listed(sides)}. ${advice}`, { column });
+      return;
+    }
+    const other = typed.every((observation) => isNumeric(observation.type))
+      ? ', or name a decimal type that holds them all'
+      : '';
+    this.conflict(
+      `${column} is ${listed(sides)}. Add "${jobLine('types', column, 'text')}" to keep every value${other}.`,
+      {
+        column,
+        fix: { kind: 'type', column, type: 'text' },
+      },
+    );
+  }
+
+  #because(reason: Reason): string {
+    const { file } = reason.observation;
+    const placed = (example: Example) => {
+      if (example.line === undefined && example.after) this.unplaced.push({ file, example });
+      return `${quoted(example.value)} in ${file}${example.line === undefined ? '' : ` line ${example.line}`}`;
+    };
+    if (reason.kind === 'earlier')
+      return `the dataset's earlier rows hold it as text. Dates such as ${placed(reason.example)} stay as they are written.`;
+    if (reason.kind === 'rounded')
+      return `${placed(reason.example)} looks like an id that a spreadsheet has rounded. Only a new export, with the column as text, brings its digits back.`;
+    if (reason.kind === 'value') return `${placed(reason.example)} does not fit the type of its other values.`;
+    const against = reason.against && ` is written another way than ${placed(reason.against)}`;
+    if (reason.about === 'decimal') {
+      return `${placed(reason.example)}${against ?? ' could be a fraction or thousands'}. Set the source's "csv: {decimal: ...}" to "," or ".".`;
+    }
+    const mark = /[./-]/.exec(reason.example.value)?.[0] ?? '/';
+    const formats = [`"%d${mark}%m${mark}%Y"`, `"%m${mark}%d${mark}%Y"`];
+    return `${placed(reason.example)}${against ?? ' could have its day or its month first'}. Set the source's "csv: {dateFormat: ...}" to ${formats.join(' or ')}.`;
+  }
+}

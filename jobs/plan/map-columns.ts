@@ -1,0 +1,55 @@
+import { must } from '../errors.ts';
+import { buildPlan } from './build/build.ts';
+import type { ScannedSource } from './build/scan.ts';
+import { Findings } from './findings.ts';
+import type { Feed } from './flow.ts';
+import type { MappingRequest, ResultColumn } from './inputs.ts';
+import { lower, lowerSlots, scansIn } from './lower.ts';
+import type { MappingTable } from './mapping-table.ts';
+import { mappingTableOf } from './mapping-table.ts';
+import { prune } from './prune/prune.ts';
+import type { TypedColumn, TypedNode } from './typed-nodes.ts';
+import { typePlan } from './typing/type-plan.ts';
+
+export interface Mapping extends MappingTable {
+  /** The job as typed nodes, which `printPlan` shows. */
+  tree: TypedNode;
+  columns: ResultColumn[];
+  /** The job's rows. */
+  feeds: Feed[];
+  /** The target's current rows, in the result's columns. */
+  earlier?: Feed | undefined;
+  sources: (Pick<ScannedSource, 'slots' | 'memory'> & { name: string })[];
+  findings: Findings;
+}
+
+/** Decides the result's columns and types, and how each source gives them. The passes only add to `findings`. */
+export function mapColumns(request: MappingRequest): Mapping {
+  const findings = new Findings();
+  const { root, sources } = buildPlan(request, findings);
+  const tree = typePlan(root, request, findings);
+  const pruned = prune(tree, request.output, findings);
+  const feeds = lower(pruned, request.output);
+  findings.closeLookups();
+
+  const scans = new Map(scansIn(pruned).map((scan) => [scan.source, scan]));
+  const published = new Map(request.earlier && request.target?.columns.map((column) => [column.name, column]));
+  return {
+    tree,
+    columns: tree.columns.map((column) => resultColumn(column, published.get(column.name))),
+    earlier: request.earlier && feeds[0],
+    feeds: request.earlier ? feeds.slice(1) : feeds,
+    sources: sources.map(({ scan, slots, memory }) => ({
+      name: scan.name,
+      slots: lowerSlots(slots, must(scans.get(scan.source))),
+      memory,
+    })),
+    ...mappingTableOf(tree),
+    findings,
+  };
+}
+
+function resultColumn({ name, type, resolution }: TypedColumn, published: ResultColumn | undefined): ResultColumn {
+  const verbatim = type.kind === 'text' && (!published || published.type.kind === 'null' || published.verbatim);
+  return { name, type, inferred: resolution.inferred, ...(verbatim && { verbatim }) };
+}
