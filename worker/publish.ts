@@ -2,7 +2,7 @@ import type { Catalog } from '../infra/catalog/catalog.ts';
 import { nameOf, relativeTo } from '../infra/store/location.ts';
 import { sum } from '../jobs/collections.ts';
 import type { Outcome } from '../jobs/records/run-record.ts';
-import { type Part, VERSION_FORMAT, type Version } from '../jobs/records/version.ts';
+import { type FileTimes, type Part, VERSION_FORMAT, type Version } from '../jobs/records/version.ts';
 import type { Moment } from '../jobs/time/time-range.ts';
 import { listed } from '../jobs/wording.ts';
 import type { Made } from './execution/execute.ts';
@@ -18,6 +18,7 @@ export interface Publication {
   outcome: Outcome;
   fingerprint: string | undefined;
   checked: string[];
+  times?: FileTimes[] | undefined;
 }
 
 /** The last version's parts that are still in the folder as they were written, and a word about any other file there. */
@@ -78,6 +79,9 @@ export function nextVersion(
     job.target.mode === 'append' ? (entries?.filter((entry) => entry.job !== job.name) ?? []) : [];
   const number = (base?.number ?? 0) + 1;
   return {
+    // Fields that a later release has added describe the rows that stay.
+    ...(job.target.mode === 'append' && base),
+    restoredFrom: undefined,
     format: VERSION_FORMAT,
     number,
     run,
@@ -98,7 +102,7 @@ export function nextVersion(
         .map(({ name, memory }) => ({ job: job.name, source: name, ...memory })),
     ],
     selections: [...others(base?.selections), { job: job.name, ...selection }],
-    checked: [...others(base?.checked), { job: job.name, files: publication.checked }],
+    checked: [...others(base?.checked), { job: job.name, files: publication.checked, times: publication.times }],
     fingerprint: publication.fingerprint,
     keepVersions: job.target.keepVersions,
     incoming: shown.flatMap(({ part, result }) =>

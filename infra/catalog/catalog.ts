@@ -1,15 +1,17 @@
 import pLimit from 'p-limit';
-import { byText, most, unique } from '../../jobs/collections.ts';
+import { byText, unique } from '../../jobs/collections.ts';
 import { isSegment } from '../../jobs/definition/dataset-name.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { ListedDataset, VersionView } from '../../jobs/records/reports.ts';
-import { isKept, type Part, VERSION_FORMAT, type Version, type VersionStub } from '../../jobs/records/version.ts';
+import { isKept, type Part, type Version, type VersionStub } from '../../jobs/records/version.ts';
 import { nearest } from '../../jobs/wording.ts';
 import { nameOf, relativeTo } from '../store/location.ts';
-import { type Entry, getJson, type Pinned, type Store } from '../store/store.ts';
+import type { Entry, Pinned, Store } from '../store/store.ts';
 import { isGuard } from './guards.ts';
 import { Layout } from './layout.ts';
-import { settle } from './settle.ts';
+import { readNewest } from './newest-version.ts';
+import { settle, settleNewest } from './settle.ts';
+import { isWhole, readVersion, readVersionFile } from './version-files.ts';
 
 /** A part, which lies in the dataset's folder or, once a later version has dropped it, in the history. */
 export interface PartFile extends Pinned {
@@ -66,46 +68,28 @@ export class Catalog {
     );
   }
 
-  async version(name: string, number: number): Promise<VersionStub | undefined> {
-    const version = await getJson<VersionStub>(this.store, this.layout.version(name, number));
-    if (version && version.format > VERSION_FORMAT) {
-      throw new UnionyardError(
-        'refused',
-        `Version ${number} of ${name} has format ${version.format}, and this Unionyard reads up to format ${VERSION_FORMAT}. Upgrade Unionyard.`,
-      );
-    }
-    return version;
+  version(name: string, number: number): Promise<VersionStub | undefined> {
+    return readVersion(this, name, number);
   }
 
   /** The newest version, settled. Nothing for a plain dataset, or one that does not exist. */
   async current(name: string): Promise<Version | undefined> {
-    const files = (await this.store.list(this.layout.versions(name), { depth: 1 })).map((entry) =>
-      nameOf(entry.location),
-    );
-    const newest = most(files, (file) => Number(/^(\d+)\.json$/.exec(file)?.[1] ?? 0));
-    if (newest === 0) return undefined;
-    let version = await this.version(name, newest);
-    // Later versions may have come, and emptied this one, since the listing.
-    while (version && !isKept(version)) version = await this.version(name, version.number + 1);
-    if (!version)
-      throw new UnionyardError(
-        'not_found',
-        `The newest version file of ${name} is missing from ${this.layout.versions(name)}.`,
-      );
-    if (!files.includes(nameOf(this.layout.settled(name, version.number)))) await settle(this, name, version);
+    const version = await readNewest(this, name, readVersion);
+    if (!isKept(version)) return undefined;
+    await settle(this, name, version);
     return version;
   }
 
   /** The newest versions first. */
   async versions(name: string, amount: number): Promise<VersionView[]> {
-    const newest = (await this.current(name))?.number ?? 0;
+    const newest = await settleNewest(this, name);
     const numbers = Array.from({ length: Math.min(amount, newest) }, (_, at) => newest - at);
-    const versions = (await pLimit(8).map(numbers, (number) => this.version(name, number))).flatMap(
+    const versions = (await pLimit(8).map(numbers, (number) => readVersionFile(this, name, number))).flatMap(
       (version) => version ?? [],
     );
     return versions.map((version) => {
       const { number, createdAt, job, run, rows, restoredFrom = null } = version;
-      return { number, createdAt, job, run, rows, restoredFrom, kept: isKept(version) };
+      return { number, createdAt, job, run, rows, restoredFrom, kept: isWhole(version) };
     });
   }
 

@@ -2,10 +2,11 @@ import { randomUUID } from 'node:crypto';
 import type { Failure } from '../../jobs/errors.ts';
 import type { Guess } from '../../jobs/guesses.ts';
 import type { Outcome } from '../../jobs/records/run-record.ts';
-import { isKept, type Version } from '../../jobs/records/version.ts';
+import type { Version } from '../../jobs/records/version.ts';
 import { getJson, jsonBytes } from '../store/store.ts';
 import type { Catalog } from './catalog.ts';
 import { settle } from './settle.ts';
+import { isWhole, prepareVersionFile, readVersionFile } from './version-files.ts';
 
 export type Ending = { outcome: Outcome } | { error: Failure };
 
@@ -43,9 +44,9 @@ async function carryOut(
   const { store, layout } = catalog;
   const proposed = await store.get(`${layout.plan(run, plan)}/${proposal}`);
   if (proposed) await store.create(layout.version(dataset, number), proposed);
-  const version = await catalog.version(dataset, number);
+  const version = await readVersionFile(catalog, dataset, number);
   if (version?.run !== run || version.plan !== plan) return undefined;
-  if (isKept(version)) await settle(catalog, dataset, version);
+  if (isWhole(version)) await settle(catalog, dataset, version);
   return { outcome: version.outcome };
 }
 
@@ -57,7 +58,8 @@ async function decide(catalog: Catalog, run: string, plan: number, mark: Mark): 
 export async function commit(catalog: Catalog, dataset: string, version: Version): Promise<Standing> {
   const { run, plan, number } = version;
   const proposal = `proposal-${randomUUID()}.json`;
-  await catalog.store.put(`${catalog.layout.plan(run, plan)}/${proposal}`, jsonBytes(version));
+  const bytes = await prepareVersionFile(catalog, dataset, version);
+  await catalog.store.put(`${catalog.layout.plan(run, plan)}/${proposal}`, bytes);
   return decide(catalog, run, plan, { decision: 'commit', dataset, number, proposal });
 }
 

@@ -1,36 +1,36 @@
 import { randomUUID } from 'node:crypto';
 import { unique } from '../../jobs/collections.ts';
-import type { Version } from '../../jobs/records/version.ts';
-import { getJson, jsonBytes } from '../store/store.ts';
-import type { Catalog } from './catalog.ts';
+import { jsonBytes } from '../store/store.ts';
+import { extensionOfPart, type Place } from './layout.ts';
+import type { StoredVersion } from './long-lists.ts';
 
 /** Neither Parquet nor CSV: it has no footer, its quote is never closed, and its last letter is not UTF-8. */
 const UNREADABLE = Buffer.from('"Unionyard is changing the parts of this dataset. Read it again.\xff\n', 'latin1');
 
 /** Tells the sweep of guards that may lie in a dataset's folder. */
-interface GuardNote {
+export interface GuardNote {
   dataset: string;
   guards: string[];
 }
 
-export const isGuard = (name: string): boolean => /^part-(0-)?being-replaced-v\d+\.(parquet|csv)$/.test(name);
+export const isGuard = (name: string): boolean => /^part-(0-)?being-replaced-v\d+\.[a-z.]+$/.test(name);
 
 /**
  * A listing can come in pages, so one guard sorts before every part and one after. Their names hold the version's
  * number, so that a process that is late with one version cannot remove the guards of the next.
  */
-function guardsOf({ number, incoming, outgoing }: Version): string[] {
+function guardsOf({ number, incoming, outgoing }: StoredVersion): string[] {
   const changing = [...incoming.map((part) => part.name), ...outgoing];
   if (changing.length <= 1) return [];
   // When the format changes, a reader's glob may name either.
-  const extensions = unique(changing.map((part) => part.slice(part.lastIndexOf('.'))));
+  const extensions = unique(changing.map(extensionOfPart));
   return extensions.flatMap((extension) => [
     `part-0-being-replaced-v${number}${extension}`,
     `part-being-replaced-v${number}${extension}`,
   ]);
 }
 
-function removeGuards({ store, layout }: Catalog, { dataset, guards }: GuardNote): Promise<void> {
+export function removeGuards({ store, layout }: Place, { dataset, guards }: GuardNote): Promise<void> {
   return store.remove(guards.map((guard) => layout.part(dataset, guard)));
 }
 
@@ -40,12 +40,12 @@ function removeGuards({ store, layout }: Catalog, { dataset, guards }: GuardNote
  * version changes nothing, so the first to finish removes the guards for all.
  */
 export async function whileGuarded(
-  catalog: Catalog,
+  place: Place,
   dataset: string,
-  version: Version,
+  version: StoredVersion,
   moveParts: () => Promise<void>,
 ): Promise<void> {
-  const { store, layout } = catalog;
+  const { store, layout } = place;
   const note: GuardNote = { dataset, guards: guardsOf(version) };
   if (note.guards.length === 0) return moveParts();
 
@@ -54,28 +54,6 @@ export async function whileGuarded(
   await store.put(noteLocation, jsonBytes(note));
   await Promise.all(note.guards.map((guard) => store.put(layout.part(dataset, guard), UNREADABLE)));
   await moveParts();
-  await removeGuards(catalog, note);
+  await removeGuards(place, note);
   await store.remove([noteLocation]);
-}
-
-/**
- * Settles the versions that were left half settled, and removes their guards. A note stays until `expiredBefore` passes
- * it, because its writer may only be slow, and have yet to place them.
- */
-export async function sweepGuards(catalog: Catalog, expiredBefore: number): Promise<void> {
-  const { store, layout } = catalog;
-  const failures: unknown[] = [];
-  for (const { location, modifiedAt } of await store.list(layout.guardNotes, { depth: 1 })) {
-    try {
-      const note = await getJson<GuardNote>(store, location);
-      if (!note) continue;
-      await catalog.current(note.dataset);
-      await removeGuards(catalog, note);
-      if (modifiedAt < expiredBefore) await store.remove([location]);
-    } catch (error) {
-      // One dataset that cannot be settled must not keep the others guarded.
-      failures.push(error);
-    }
-  }
-  if (failures.length > 0) throw failures[0];
 }

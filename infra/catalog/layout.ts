@@ -1,5 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Format } from '../../jobs/definition/job-schema.ts';
+import { nameOf } from '../store/location.ts';
+import type { Store } from '../store/store.ts';
 
 export const OWN_FOLDER = '_unionyard';
 
@@ -25,12 +27,24 @@ export class Layout {
     return `${this.own}/guards`;
   }
 
+  get marks(): string {
+    return `${this.own}/marks`;
+  }
+
+  /** When a long list of marks was last looked through. */
+  get marksSwept(): string {
+    return `${this.own}/marks-swept.json`;
+  }
+
   dataset = (name: string): string => `${this.root}/${name}`;
   part = (name: string, part: string): string => `${this.dataset(name)}/${part}`;
   records = (name: string): string => `${this.own}/datasets/${name}`;
   versions = (name: string): string => `${this.records(name)}/versions`;
   version = (name: string, number: number): string => `${this.versions(name)}/${String(number).padStart(10, '0')}.json`;
   settled = (name: string, number: number): string => this.version(name, number).replace(/json$/, 'settled');
+  latest = (name: string): string => `${this.records(name)}/latest.json`;
+  manifests = (name: string): string => `${this.records(name)}/manifests`;
+  manifest = (name: string, manifest: string): string => `${this.manifests(name)}/${manifest}`;
   history = (name: string, part: string): string => `${this.records(name)}/history/${part}`;
   inspections = (name: string): string => `${this.records(name)}/inspections.json`;
 
@@ -39,12 +53,27 @@ export class Layout {
   plan = (run: string, plan: number): string => `${this.run(run)}/plan-${plan}`;
   staging = (run: string, plan: number): string => `${this.plan(run, plan)}/staged`;
   lease = (run: string): string => `${this.run(run)}/lease.json`;
-  mark = (run: string, plan: number): string => `${this.own}/marks/${run}.${plan}.json`;
+  mark = (run: string, plan: number): string => `${this.marks}/${run}.${plan}.json`;
 }
+
+/** A store, and where things lie in it. */
+export interface Place {
+  readonly store: Store;
+  readonly layout: Layout;
+}
+
+const newStem = (index: number) => `part-${String(index).padStart(5, '0')}-${randomBytes(8).toString('hex')}`;
 
 /** A name that no other attempt has used or will use. */
-export function newPartName(index: number, format: Format): string {
-  return `part-${String(index).padStart(5, '0')}-${randomBytes(8).toString('hex')}.${format}`;
+export const newPartName = (index: number, format: Format): string => `${newStem(index)}.${format}`;
+
+/** With its dot, and that of any compression. */
+export const extensionOfPart = (path: string): string => nameOf(path).replace(/^[^.]*/, '');
+
+/** A new name in the same folder, with the same extension. */
+export function renamedPart(path: string, index: number): string {
+  const folder = path.slice(0, path.lastIndexOf('/') + 1);
+  return folder + newStem(index) + extensionOfPart(path);
 }
 
-export const indexOfPart = (name: string): number => Number(name.split('-')[1]);
+export const indexOfPart = (path: string): number => Number(nameOf(path).split('-')[1]);

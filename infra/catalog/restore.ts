@@ -7,7 +7,7 @@ import { iso, shifted } from '../../jobs/time/time-range.ts';
 import { relativeTo } from '../store/location.ts';
 import type { Catalog } from './catalog.ts';
 import { commit, end, takeLease } from './decisions.ts';
-import { newPartName } from './layout.ts';
+import { renamedPart } from './layout.ts';
 
 /** Publishes a kept version again, as the newest. It returns the new version's number. */
 export async function restore(catalog: Catalog, dataset: string, number: number, now: number): Promise<number> {
@@ -49,7 +49,7 @@ async function stageAgain(catalog: Catalog, dataset: string, wanted: Version, cu
   const incoming: Version['incoming'] = [];
   const parts = await pLimit(4).map(wanted.parts, async (part, index) => {
     if (present.delete(part.name)) return part;
-    const name = newPartName(index, wanted.output.format);
+    const name = renamedPart(part.name, index);
     const file = catalog.partFile(dataset, part);
     const { upload } = await store.stage(
       layout.part(dataset, name),

@@ -1,9 +1,11 @@
 import pLimit from 'p-limit';
 import { UnionyardError } from '../../jobs/errors.ts';
-import { isKept, type Version, type VersionStub } from '../../jobs/records/version.ts';
-import { jsonBytes } from '../store/store.ts';
-import type { Catalog } from './catalog.ts';
 import { whileGuarded } from './guards.ts';
+import type { Place } from './layout.ts';
+import type { StoredVersion } from './long-lists.ts';
+import { removeManifestsBefore } from './manifests.ts';
+import { noteLatest, readNewest } from './newest-version.ts';
+import { emptyVersionFile, isWhole, readVersionFile } from './version-files.ts';
 
 const NOTHING = Buffer.alloc(0);
 
@@ -11,38 +13,47 @@ const NOTHING = Buffer.alloc(0);
  * Makes the dataset's folder show a committed version. It touches only the parts that the version names, and a part's
  * name is never used again, so anyone may repeat it at any time, even after later versions.
  */
-export async function settle(catalog: Catalog, dataset: string, version: Version): Promise<void> {
-  const { store, layout } = catalog;
-  if (await isSettled(catalog, dataset, version)) return;
-  await keepOutgoing(catalog, dataset, version);
+export async function settle(place: Place, dataset: string, version: StoredVersion): Promise<void> {
+  const { store, layout } = place;
+  if (await isSettled(place, dataset, version)) return;
+  await keepOutgoing(place, dataset, version);
   // Copying takes a while, and a folder that another has settled since must not be guarded again.
-  if (await isSettled(catalog, dataset, version)) return;
+  if (await isSettled(place, dataset, version)) return;
 
   const success = layout.part(dataset, '_SUCCESS');
   await store.remove([success]);
-  await whileGuarded(catalog, dataset, version, () => moveParts(catalog, dataset, version));
+  await whileGuarded(place, dataset, version, () => moveParts(place, dataset, version));
   await store.put(success, NOTHING);
-  await forgetOldVersions(catalog, dataset, version);
+  await forgetOldVersions(place, dataset, version);
+  await noteLatest(place, dataset, version.number);
   await store.put(layout.settled(dataset, version.number), NOTHING);
 }
 
-async function isSettled({ store, layout }: Catalog, dataset: string, version: Version): Promise<boolean> {
+/** Settles the newest version, and gives its number: 0 if there is none. */
+export async function settleNewest(place: Place, dataset: string): Promise<number> {
+  const version = await readNewest(place, dataset, readVersionFile);
+  if (!isWhole(version)) return 0;
+  await settle(place, dataset, version);
+  return version.number;
+}
+
+async function isSettled({ store, layout }: Place, dataset: string, version: StoredVersion): Promise<boolean> {
   return (await store.get(layout.settled(dataset, version.number))) !== undefined;
 }
 
-async function keepOutgoing({ store, layout }: Catalog, dataset: string, version: Version): Promise<void> {
+async function keepOutgoing({ store, layout }: Place, dataset: string, version: StoredVersion): Promise<void> {
   if (version.keepVersions <= 1) return;
   await pLimit(8).map(version.outgoing, (part) =>
     store.copy(layout.part(dataset, part), layout.history(dataset, part)),
   );
 }
 
-async function moveParts(catalog: Catalog, dataset: string, version: Version): Promise<void> {
-  const { store, layout } = catalog;
+async function moveParts(place: Place, dataset: string, version: StoredVersion): Promise<void> {
+  const { store, layout } = place;
   const revealed = await pLimit(8).map(version.incoming, ({ name, staged }) =>
     store.reveal(layout.part(dataset, name), `${layout.root}/${staged.folder}`, staged.upload),
   );
-  if (revealed.includes(false) && !(await isSettled(catalog, dataset, version))) {
+  if (revealed.includes(false) && !(await isSettled(place, dataset, version))) {
     const lost = version.incoming[revealed.indexOf(false)]?.name;
     throw new UnionyardError(
       'misconfigured',
@@ -52,21 +63,23 @@ async function moveParts(catalog: Catalog, dataset: string, version: Version): P
   await store.remove(version.outgoing.map((part) => layout.part(dataset, part)));
 }
 
-/** Empties the versions that are no longer kept, oldest first. Their numbers stay taken. */
-async function forgetOldVersions(catalog: Catalog, dataset: string, newest: Version): Promise<void> {
-  const { store, layout } = catalog;
-  const old: Version[] = [];
-  for (let number = newest.number - newest.keepVersions; number >= 1; number--) {
-    const version = await catalog.version(dataset, number);
-    if (!isKept(version)) break;
+/** Empties the versions that are no longer kept, oldest first, and removes what only they needed. */
+async function forgetOldVersions(place: Place, dataset: string, newest: StoredVersion): Promise<void> {
+  const { store, layout } = place;
+  const firstKept = newest.number - newest.keepVersions + 1;
+  if (firstKept <= 1) return;
+  const old: StoredVersion[] = [];
+  for (let number = firstKept - 1; number >= 1; number--) {
+    const version = await readVersionFile(place, dataset, number);
+    if (!isWhole(version)) break;
     old.unshift(version);
   }
-  for (const version of old) {
+  const oldestKept = await readVersionFile(place, dataset, firstKept);
+  for (const [at, version] of old.entries()) {
     // What the next version dropped is needed by this one and earlier ones only.
-    const next = await catalog.version(dataset, version.number + 1);
-    if (isKept(next)) await store.remove(next.outgoing.map((part) => layout.history(dataset, part)));
-    const { format, number, run, plan, job, createdAt, rows, outcome, restoredFrom } = version;
-    const stub: VersionStub = { format, number, run, plan, job, createdAt, rows, outcome, restoredFrom };
-    await store.put(layout.version(dataset, number), jsonBytes(stub));
+    const next = old[at + 1] ?? oldestKept;
+    if (isWhole(next)) await store.remove(next.outgoing.map((part) => layout.history(dataset, part)));
+    await emptyVersionFile(place, dataset, version);
   }
+  if (isWhole(oldestKept)) await removeManifestsBefore(place, dataset, oldestKept);
 }

@@ -1,12 +1,16 @@
 import { sweepScratch } from '../scratch.ts';
 import { isRemote } from '../store/location.ts';
-import { getJson } from '../store/store.ts';
+import { getJson, jsonBytes } from '../store/store.ts';
 import type { Catalog } from './catalog.ts';
 import { end } from './decisions.ts';
-import { sweepGuards } from './guards.ts';
+import { type GuardNote, removeGuards } from './guards.ts';
+import { settleNewest } from './settle.ts';
 
 /** Longer than any process could stay frozen and then try to commit. */
 const MARKS_LAST_MILLIS = 7 * 86_400_000;
+/** More marks than one request lists are looked through only once in a while, and not by every run. */
+const MANY_MARKS = 1000;
+const MARKS_REST_MILLIS = 6 * 3_600_000;
 
 /** The run that commits another's bad rows is named after it, and lives and dies with it. */
 export const rejectsRunOf = (run: string, plan: number): string => `${run}~rejects-${plan}`;
@@ -39,13 +43,38 @@ export async function sweepRuns(
   await endDeadRuns().finally(() => sweepGuards(catalog, now - MARKS_LAST_MILLIS));
 }
 
+/**
+ * Settles the versions that were left half settled, and removes their guards. A note stays until `expiredBefore` passes
+ * it, because its writer may only be slow, and have yet to place them.
+ */
+async function sweepGuards(catalog: Catalog, expiredBefore: number): Promise<void> {
+  const { store, layout } = catalog;
+  const failures: unknown[] = [];
+  for (const { location, modifiedAt } of await store.list(layout.guardNotes, { depth: 1 })) {
+    try {
+      const note = await getJson<GuardNote>(store, location);
+      if (!note) continue;
+      await settleNewest(catalog, note.dataset);
+      await removeGuards(catalog, note);
+      if (modifiedAt < expiredBefore) await store.remove([location]);
+    } catch (error) {
+      // One dataset that cannot be settled must not keep the others guarded.
+      failures.push(error);
+    }
+  }
+  if (failures.length > 0) throw failures[0];
+}
+
 export async function sweepMarks({ store, layout }: Catalog, now: number): Promise<void> {
+  const swept = await getJson<{ at: number }>(store, layout.marksSwept);
+  if (swept && Math.abs(now - swept.at) < MARKS_REST_MILLIS) return;
   const open = await store.folders(`${layout.own}/runs`);
+  const marks = await store.list(layout.marks, { depth: 1, limit: Infinity });
   // Drafts are among them for the sake of a host that never came back to remove its own.
-  const marks = [...(await store.list(`${layout.own}/marks`, { depth: 1 })), ...(await store.list(layout.drafts))];
-  const old = marks.filter(
+  const old = [...marks, ...(await store.list(layout.drafts))].filter(
     ({ location, modifiedAt }) =>
       modifiedAt < now - MARKS_LAST_MILLIS && !open.some((run) => location.includes(`/${run}.`)),
   );
   await store.remove(old.map((entry) => entry.location));
+  if (marks.length > MANY_MARKS) await store.put(layout.marksSwept, jsonBytes({ at: now }));
 }

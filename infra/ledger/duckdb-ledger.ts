@@ -15,6 +15,7 @@ import {
   idIn,
   type Ledger,
   placeOf,
+  RELABEL,
   type Records,
   type RunFilter,
   turnOf,
@@ -24,6 +25,8 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS runs (id VARCHAR PRIMARY KEY, place VARCHAR, turn VARCHAR, job VARCHAR, dataset VARCHAR, status VARCHAR, summary VARCHAR, detail VARCHAR);
   CREATE TABLE IF NOT EXISTS logs (run VARCHAR, entries VARCHAR);
   CREATE TABLE IF NOT EXISTS records (kind VARCHAR, key VARCHAR, value VARCHAR, PRIMARY KEY (kind, key))`;
+const RELABEL_JOBS = `
+  UPDATE records SET value = $to || substr(value, length($from) + 1) WHERE kind = 'job' AND starts_with(value, $from)`;
 const OPEN = "status IN ('queued', 'running')";
 
 /** The ledger of one `serve`, in a file. The file's lock keeps a second server out. */
@@ -57,6 +60,7 @@ export class DuckDbLedger implements Ledger {
     });
     const connection = await instance.connect();
     await connection.run(SCHEMA);
+    await connection.run(RELABEL_JOBS, RELABEL);
     return new DuckDbLedger(instance, connection);
   }
 

@@ -68,6 +68,12 @@ export const idIn = (place: string): string => place.slice(place.lastIndexOf('|'
 
 export const encode = (value: unknown): string => JSON.stringify({ format: LEDGER_FORMAT, value });
 
+/**
+ * Every record of format 1 is one of format 2, and is stored as such when it next changes. Saved jobs are at once: a
+ * scheduler reads them as it starts, so one of release 0.1.0 stops there, before it moves any job's place in its schedule.
+ */
+export const RELABEL = { from: '{"format":1,', to: `{"format":${LEDGER_FORMAT},` };
+
 export function decode<T>(text: string): T {
   const { format, value } = JSON.parse(text);
   if (format > LEDGER_FORMAT) throw newerFormat('A record in the ledger', format);

@@ -12,11 +12,12 @@ import {
   idIn,
   type Ledger,
   placeOf,
+  RELABEL,
   type Records,
   type RunFilter,
   turnOf,
 } from './ledger.ts';
-import { LIST_RUNS, PRUNE_RUNS, WRITE_RECORD, WRITE_RUN } from './redis-scripts.ts';
+import { LIST_RUNS, PRUNE_RUNS, RELABEL_JOBS, WRITE_RECORD, WRITE_RUN } from './redis-scripts.ts';
 
 /** The ledger of a cluster. */
 export class RedisLedger implements Ledger {
@@ -39,6 +40,7 @@ export class RedisLedger implements Ledger {
       for (const listener of ledger.#listeners) listener(JSON.parse(summary).value);
     });
     await ledger.#subscriber.subscribe(`${ledger.#prefix}changes`);
+    await ledger.#script(RELABEL_JOBS, RELABEL.from, RELABEL.to);
     return ledger;
   }
 

@@ -55,6 +55,13 @@ for _, place in ipairs(places) do
 end
 return #places`;
 
+export const RELABEL_JOBS = `
+local p, from, to = unpack(ARGV)
+local jobs = redis.call('HGETALL', p .. 'job')
+for i = 1, #jobs, 2 do
+  if string.sub(jobs[i + 1], 1, #from) == from then redis.call('HSET', p .. 'job', jobs[i], to .. string.sub(jobs[i + 1], #from + 1)) end
+end`;
+
 /** Compare and set. An empty text stands for no record. */
 export const WRITE_RECORD = `
 local p, kind, key, before, after = unpack(ARGV)

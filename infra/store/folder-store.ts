@@ -56,7 +56,10 @@ export class FolderStore implements Store {
     return stats?.isFile() ? entryOf(location, stats) : undefined;
   }
 
-  async list(folder: string, { depth = Infinity, skipFolder, onFolder }: ListOptions = {}): Promise<Entry[]> {
+  async list(
+    folder: string,
+    { depth = Infinity, limit = LIMITS.files, skipFolder, onFolder }: ListOptions = {},
+  ): Promise<Entry[]> {
     const entries: Entry[] = [];
     const walk = async (current: string, left: number, above: string[]) => {
       const names = (await unlessAbsent(readdir(current))) ?? [];
@@ -64,8 +67,8 @@ export class FolderStore implements Store {
       for (const [at, name] of names.entries()) {
         const stats = found[at];
         if (stats?.isFile()) entries.push(entryOf(join(current, name), stats));
-        if (entries.length > LIMITS.files)
-          throw new UnionyardError('limit', `${folder} holds more than ${LIMITS.files} files, which is the limit.`);
+        if (entries.length > limit)
+          throw new UnionyardError('limit', `${folder} holds more than ${limit} files, which is the limit.`);
         if (stats?.isDirectory()) onFolder?.(join(current, name));
         const identity = `${stats?.dev}:${stats?.ino}`;
         // A link may lead back to a folder above it.
@@ -82,6 +85,12 @@ export class FolderStore implements Store {
     const names = (await unlessAbsent(readdir(folder))) ?? [];
     const found = await Promise.all(names.map((name) => unlessAbsent(stat(join(folder, name)))));
     return names.filter((_, at) => found[at]?.isDirectory());
+  }
+
+  async namesAfter(location: string): Promise<string[]> {
+    const names = (await unlessAbsent(readdir(dirname(location)))) ?? [];
+    const after = nameOf(location);
+    return names.filter((name) => name > after);
   }
 
   async realLocation(location: string): Promise<string> {

@@ -19,6 +19,7 @@ export function openStore({ env, store: root }: Pick<Settings, 'env' | 'store'>)
     stat: async (location) => (await at(location)).stat(location),
     list: async (location, options) => (await at(location)).list(location, options),
     folders: async (location) => (await at(location)).folders(location),
+    namesAfter: async (location) => (await at(location)).namesAfter(location),
     realLocation: async (location) => (await at(location)).realLocation(location),
     async *read(file, range, signal) {
       yield* (await at(file.location)).read(file, range, signal);

@@ -75,16 +75,19 @@ export class S3Store implements Store {
     );
   }
 
-  async *#pages(folder: string, shallow: boolean) {
+  async *#pages(folder: string, shallow: boolean, StartAfter?: string) {
     let ContinuationToken: string | undefined;
     do {
-      const page = await this.#page(folder, { ContinuationToken, Delimiter: shallow ? '/' : undefined });
+      const page = await this.#page(folder, { StartAfter, ContinuationToken, Delimiter: shallow ? '/' : undefined });
       yield page;
       ContinuationToken = page.IsTruncated ? page.NextContinuationToken : undefined;
     } while (ContinuationToken);
   }
 
-  async list(folder: string, { depth = Infinity, skipFolder, onFolder }: ListOptions = {}): Promise<Entry[]> {
+  async list(
+    folder: string,
+    { depth = Infinity, limit = LIMITS.files, skipFolder, onFolder }: ListOptions = {},
+  ): Promise<Entry[]> {
     const entries: Entry[] = [];
     for await (const page of this.#pages(folder, depth === 1)) {
       for (const { Prefix = '' } of page.CommonPrefixes ?? []) onFolder?.(`${folder}/${nameOf(Prefix.slice(0, -1))}`);
@@ -98,8 +101,8 @@ export class S3Store implements Store {
         if (Key.endsWith('/') || between.length >= depth || between.some((name) => skipFolder?.(name))) continue;
         entries.push({ location, size: Size, stamp: bareTag(ETag), modifiedAt: LastModified?.getTime() ?? 0 });
       }
-      if (entries.length > LIMITS.files)
-        throw new UnionyardError('limit', `${folder} holds more than ${LIMITS.files} files, which is the limit.`);
+      if (entries.length > limit)
+        throw new UnionyardError('limit', `${folder} holds more than ${limit} files, which is the limit.`);
     }
     return entries;
   }
@@ -109,6 +112,15 @@ export class S3Store implements Store {
     for await (const page of this.#pages(folder, true))
       names.push(...(page.CommonPrefixes ?? []).map(({ Prefix = '' }) => nameOf(Prefix.slice(0, -1))));
     return names;
+  }
+
+  async namesAfter(location: string): Promise<string[]> {
+    const folder = location.slice(0, location.lastIndexOf('/'));
+    // A page may be empty although more follow, as in a bucket with many delete markers.
+    for await (const { Contents = [] } of this.#pages(folder, true, addressOf(location).Key)) {
+      if (Contents.length > 0) return Contents.map(({ Key = '' }) => nameOf(Key));
+    }
+    return [];
   }
 
   async realLocation(location: string): Promise<string> {

@@ -24,6 +24,8 @@ export type Content = { file: string } | AsyncIterable<Uint8Array>;
 export interface ListOptions {
   /** 1 lists only the folder itself. */
   depth?: number | undefined;
+  /** More files than this are refused. By default it is the limit on input files. */
+  limit?: number | undefined;
   skipFolder?: ((name: string) => boolean) | undefined;
   /** Told of each folder that the listing comes across, also one that it does not enter, perhaps more than once. */
   onFolder?: ((location: string) => void) | undefined;
@@ -42,6 +44,8 @@ export interface Store {
   stat(location: string): Promise<Entry | undefined>;
   list(folder: string, options?: ListOptions): Promise<Entry[]>;
   folders(folder: string): Promise<string[]>;
+  /** Names in the same folder that sort after this one's: as many as one request gives, and none only if there is none. */
+  namesAfter(location: string): Promise<string[]>;
   /** Where the location leads, with every link followed. */
   realLocation(location: string): Promise<string>;
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { definitionSchema } from '../definition/job-schema.ts';
 import { runSummarySchema, windowSchema } from './run-record.ts';
 
-export const LEDGER_FORMAT = 1;
+export const LEDGER_FORMAT = 2;
 
 /** A recurring job, and its place in its schedule. */
 const savedJobSchema = z

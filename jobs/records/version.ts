@@ -3,7 +3,7 @@ import type { ResultColumn, SourceMemory } from '../plan/inputs.ts';
 import type { Period, Window } from '../time/time-range.ts';
 import type { Outcome } from './run-record.ts';
 
-export const VERSION_FORMAT = 1;
+export const VERSION_FORMAT = 2;
 
 /** An input file as it was when it was read. */
 export interface InputRecord {
@@ -23,6 +23,15 @@ export interface InputRecord {
   gone?: boolean | undefined;
   /** The rows that it had in a batch's window, for a job that picks rows by a time column. */
   rows?: number | undefined;
+}
+
+/** The times in an input file, for a job that picks rows by a time column. */
+export interface FileTimes {
+  /** A digest of the file as it was, and of how it was read. */
+  key: string;
+  rows: number;
+  /** The earliest and the latest, in milliseconds. None if no row has a time. */
+  range?: [number, number] | undefined;
 }
 
 /** Digests of what a job takes: from which places in which shape, under which filter, and for which time. */
@@ -54,6 +63,7 @@ export interface Tally {
 }
 
 export interface Part {
+  /** Its path from the dataset's folder. */
   name: string;
   rows: number;
   bytes: number;
@@ -83,7 +93,13 @@ export interface VersionStub {
   restoredFrom?: number | undefined;
 }
 
+/**
+ * What is about one run belongs in `outcome`. A field that is added elsewhere is carried on by a release that does not
+ * know it, for as long as the rows that it describes stay. If that would do harm, `requires` must name it.
+ */
 export interface Version extends VersionStub {
+  /** Features without which the dataset must be neither read nor written. */
+  requires?: string[] | undefined;
   scheduledAt: string;
   output: Output;
   columns: ResultColumn[];
@@ -93,8 +109,8 @@ export interface Version extends VersionStub {
   memory: (SourceMemory & { job: string; source: string })[];
   /** What each job selected when it last published. */
   selections?: (Selection & { job: string })[] | undefined;
-  /** Digests of the input files that are known to hold no late rows, by job. */
-  checked: { job: string; files: string[] }[];
+  /** By job: digests of the input files that are known to hold no late rows, and the times of those without bad rows. */
+  checked: { job: string; files: string[]; times?: FileTimes[] | undefined }[];
   /** Of everything that the rows were made from, for a version that replaced all rows. */
   fingerprint?: string | undefined;
   keepVersions: number;

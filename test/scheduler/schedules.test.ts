@@ -245,7 +245,7 @@ describe.each(BACK_ENDS)('%s', (_, backEnd) => {
     await office.at('2026-04-11T00:00Z');
     await prune(office.services);
     expect((await office.runs()).map((run) => run.status)).toEqual(['cancelled']);
-    await expect(importJobs(office.services, { ...exported, format: 2 })).rejects.toThrow(/format 2/);
+    await expect(importJobs(office.services, { ...exported, format: 3 })).rejects.toThrow(/format 3/);
     await importJobs(office.services, exported);
     expect((await jobDetail(office.services, 'w')).cursor).toBe('2026-03-10T00:00:00.000Z');
   });
