@@ -8,11 +8,16 @@ import { bytesOf, fileUnits, numbered, streamsOf } from '../execution/units.ts';
 import { pack, partitionsFor } from '../planning/partition.ts';
 import type { SizedPiece } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';
+import type { Census } from '../tasks/task.ts';
 
 export interface TimeCounts {
   /** For each range, the rows whose time lies in it. */
   rows: number[];
   nulls: number;
+  /** Every row that could be read. */
+  total: number;
+  /** The earliest time and the latest, in milliseconds. */
+  range: [number, number] | undefined;
 }
 
 /** Counts the rows of each list of pieces by their time, in a stage of its own. */
@@ -32,14 +37,24 @@ export async function countTimes(
     sink: { kind: 'census', bounds } as const,
   }));
   const results = await stage('count windows', work);
-  const census: Record<number, Record<number, number>> = Object.assign({}, ...results.map((result) => result.census));
+  const census: Record<number, Census> = Object.assign({}, ...results.map((result) => result.census));
 
   let ordinal = 0;
   return inputs.map((pieces) => {
-    const ranks = pieces.flatMap(() => Object.entries(census[ordinal++] ?? {}));
-    const found = ranks.map(([rank, rows]) => ({ rank, from: bounds[Number(rank) - 1] ?? -Infinity, rows }));
+    const groups = pieces.flatMap(() => census[ordinal++] ?? []);
+    const timed = groups.filter(({ rank }) => rank >= 0);
+    const startOf = (rank: number) => bounds[rank - 1] ?? -Infinity;
     const within = ({ from, before }: Bounds) =>
-      sum(found, (each) => (each.from >= from && each.from < before ? each.rows : 0));
-    return { rows: ranges.map(within), nulls: sum(found, (each) => (each.rank === '-1' ? each.rows : 0)) };
+      sum(timed, ({ rank, rows }) => (startOf(rank) >= from && startOf(rank) < before ? rows : 0));
+    const total = sum(groups, ({ rows }) => rows);
+    return { rows: ranges.map(within), nulls: total - sum(timed, ({ rows }) => rows), total, range: rangeOf(timed) };
   });
+}
+
+function rangeOf(groups: Census): TimeCounts['range'] {
+  if (groups.length === 0) return undefined;
+  return [
+    groups.reduce((time, { earliest }) => Math.min(time, earliest), Infinity),
+    groups.reduce((time, { latest }) => Math.max(time, latest), -Infinity),
+  ];
 }

@@ -10,11 +10,13 @@ import { publishedBounds, scaleOf } from '../../jobs/time/periods.ts';
 import { type Bounds, type Scale, sameWindow, type Window } from '../../jobs/time/time-range.ts';
 import { count, listed, shellWord } from '../../jobs/wording.ts';
 import type { RunStage } from '../execution/stages.ts';
+import type { InspectedFile } from '../formats/inspection.ts';
 import { piecesOf } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';
 import type { Prepared } from '../planning/prepare.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
-import { countTimes } from './count-times.ts';
+import { countTimes, type TimeCounts } from './count-times.ts';
+import { TimeRanges } from './file-times.ts';
 import { inputNameOf, isAsRecorded, recordOf } from './input-records.ts';
 
 interface Late {
@@ -28,6 +30,7 @@ export interface Lateness {
   /** What the run's own window is made from. */
   inputs: InputRecord[];
   checked: string[];
+  times: TimeRanges;
 }
 
 const checkOf = (file: ResolvedFile) => digestOf([file.location, file.size, file.stamp]);
@@ -46,6 +49,7 @@ export async function findLateData(
       .filter(({ window }) => !sameWindow(window, must(moment.window)))
       .map(({ window, bounds }) => ({ ...must(batches.get(window)), window, taken: bounds }));
   const checked = new Set(base?.checked.find((entry) => entry.job === job.name)?.files);
+  const times = new TimeRanges(plan, base, job.name);
   const inputs = new Map<string, InputRecord>();
   const late: Late[] = [];
   const counted: ResolvedFile[] = [];
@@ -69,16 +73,29 @@ export async function findLateData(
     const { from, before, read } = feed.origin.window;
     const published = publishedFor(source.name, scaleOf(read.type));
     const ranges = [{ from: must(from), before: must(before) }, ...published.map((batch) => batch.taken)];
-    const isChecked = (file: ResolvedFile) => checked.has(checkOf(file));
-    for (const { files, rows, nulls } of await countRows(plan, feed, ranges, isChecked, catalog, stage)) {
+    const groups = [...groupBy(source.files.entries(), ([, file]) => inputNameOf(catalog, file)).values()];
+    const sourceInputs = groups.map((entries) => {
+      const isChecked = entries.every(([, file]) => checked.has(checkOf(file)));
+      const toCount = entries.filter(([, file]) => !isChecked || !times.isOutside(file));
+      return { files: entries.map(([, file]) => file), isChecked, toCount };
+    });
+    const wanted = sourceInputs.flatMap(({ toCount, isChecked }) => toCount.map(([at]) => ({ at, isChecked })));
+    const counts = await countFiles(plan, feed, wanted, ranges, catalog, stage);
+    for (const [file, found] of counts) times.learn(file, found);
+
+    for (const { files, isChecked, toCount } of sourceInputs) {
+      const own = toCount.map(([, file]) => must(counts.get(file)));
+      const rowsIn = (range: number) => sum(own, ({ rows }) => rows[range] ?? 0);
+      const nulls = isChecked ? 0 : sum(own, (each) => each.nulls);
       const first = must(files[0]);
       const record = recordOf(catalog, first);
       if (nulls > 0) timeless.push({ file: first.published?.dataset ?? first.label, rows: nulls });
-      if (rows[0]) inputs.set(record.file, { ...record, rows: Math.max(rows[0], inputs.get(record.file)?.rows ?? 0) });
-      const more = published.map((batch, at) => ({
+      if (rowsIn(0) > 0)
+        inputs.set(record.file, { ...record, rows: Math.max(rowsIn(0), inputs.get(record.file)?.rows ?? 0) });
+      const more = (isChecked ? [] : published).map((batch, at) => ({
         file: first.published?.dataset ?? first.label,
         window: batch.window,
-        rows: (rows[at + 1] ?? 0) - (batch.inputs.find((input) => input.file === record.file)?.rows ?? 0),
+        rows: rowsIn(at + 1) - (batch.inputs.find((input) => input.file === record.file)?.rows ?? 0),
       }));
       late.push(...more.filter((each) => each.rows > 0));
       if (more.every((each) => each.rows <= 0)) counted.push(...files);
@@ -92,41 +109,28 @@ export async function findLateData(
         'row',
       )} in ${listed(timeless.map((each) => each.file))}.`,
     );
-  return { notices, inputs: [...inputs.values()], checked: unique(counted.map(checkOf)) };
+  return { notices, inputs: [...inputs.values()], checked: unique(counted.map(checkOf)), times };
 }
 
-/** For each input, its rows in each window. One that was looked through before is counted only in the first. */
-async function countRows(
+/** The rows of these files of a source in each range. Of one that was looked through before, only the first range is sure. */
+async function countFiles(
   plan: Plan,
   { origin }: Feed & { origin: { kind: 'source' } },
+  wanted: { at: number; isChecked: boolean }[],
   ranges: Bounds[],
-  isChecked: (file: ResolvedFile) => boolean,
-  catalog: Catalog,
+  { store }: Catalog,
   stage: RunStage,
-) {
-  const source = must(plan.sources[origin.index]);
-  const groups = [...groupBy(source.files.entries(), ([, file]) => inputNameOf(catalog, file)).values()];
-  const inputs = await Promise.all(
-    groups.map(async (entries) => {
-      const known = entries.every(([, file]) => isChecked(file));
-      const cut = await Promise.all(
-        entries.map(([at, file]) =>
-          piecesOf(file, must(source.slots[at]), known ? origin.window : undefined, {
-            store: catalog.store,
-            sizing: plan.sizing,
-            exact: false,
-          }),
-        ),
-      );
-      return { files: entries.map(([, file]) => file), known, pieces: cut.flatMap((each) => each.pieces) };
-    }),
+): Promise<Map<InspectedFile, TimeCounts>> {
+  const { files, slots } = must(plan.sources[origin.index]);
+  const cutting = { store, sizing: plan.sizing, exact: false };
+  const cut = await Promise.all(
+    wanted.map(({ at, isChecked }) =>
+      piecesOf(must(files[at]), must(slots[at]), isChecked ? origin.window : undefined, cutting),
+    ),
   );
-  const pieces = inputs.map((input) => input.pieces);
+  const pieces = cut.map((each) => each.pieces);
   const counts = await countTimes({ origin, time: must(origin.window).read }, pieces, ranges, plan, stage);
-  return inputs.map(({ files, known }, at) => {
-    const { rows, nulls } = must(counts[at]);
-    return known ? { files, rows: rows.slice(0, 1), nulls: 0 } : { files, rows, nulls };
-  });
+  return new Map(wanted.map(({ at }, place) => [must(files[at]), must(counts[place])]));
 }
 
 function noticesOf(job: Job, late: Late[]): string[] {

@@ -44,19 +44,26 @@ export async function firstRows(bench: Workbench, limit: number): Promise<TaskRe
   return rows;
 }
 
-/** For each piece, how many of its times lie after each number of the bounds. Nulls count under -1. */
+/** An infinite time has no number, and stands for the furthest that a date can be. */
+const millisOf = (time: string, furthest: number) => `coalesce(floor(epoch_us(${time}) / 1000), ${furthest})::BIGINT`;
+const FURTHEST = 8.64e15;
+
+/** For each piece, how many of its times lie after each number of the bounds, and from when to when. */
 export async function census(bench: Workbench, bounds: number[]): Promise<TaskResult['census']> {
   const counts: NonNullable<TaskResult['census']> = {};
   await pour(bench, bench.task.streams, bench.task.types, true, async (select) => {
-    const rank = rankAmong(
+    const ranking = rankAmong(
       'c0',
       bounds.map((bound) => `TIMESTAMP ${literal(iso(bound))}`),
     );
-    const rows = await bench.engine.rows(
-      `SELECT _at >> ${ROW_BITS}, CASE WHEN c0 IS NULL THEN -1 ELSE ${rank} END, count(*) FROM (${select}) GROUP BY ALL`,
+    const range = `${millisOf('min(c0)', -FURTHEST)}, ${millisOf('max(c0)', FURTHEST)}`;
+    const groups = await bench.engine.rows(
+      `SELECT _at >> ${ROW_BITS}, CASE WHEN c0 IS NULL THEN -1 ELSE ${ranking} END, count(*), ${range} FROM (${select}) GROUP BY 1, 2`,
     );
-    for (const [ordinal = 0, after = 0, amount = 0] of rows.map((row) => row.map(Number)))
-      counts[ordinal] = { ...counts[ordinal], [after]: amount };
+    for (const [ordinal = 0, rank = 0, rows = 0, earliest = 0, latest = 0] of groups.map((row) => row.map(Number))) {
+      counts[ordinal] ??= [];
+      counts[ordinal].push({ rank, rows, earliest, latest });
+    }
     return undefined;
   });
   return counts;

@@ -122,6 +122,9 @@ export interface WrittenPart {
   pieceRows?: Record<number, number> | undefined;
 }
 
+/** A piece's rows, grouped by how many of the bounds their time has reached. Those without a time have the rank -1. */
+export type Census = { rank: number; rows: number; earliest: number; latest: number }[];
+
 export interface TaskResult {
   tallies: Tally[];
   removed: number;
@@ -135,7 +138,7 @@ export interface TaskResult {
   sample?: { keys: string[]; rows: number } | undefined;
   rows?: (string | null)[][] | undefined;
   /** By ordinal. */
-  census?: Record<number, Record<number, number>> | undefined;
+  census?: Record<number, Census> | undefined;
   surveys?: Record<number, Survey> | undefined;
 }
 
