@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { cleanUp } from '../test/support/yard.mjs';
 import { again, OURS, race, surprise, tiny } from './files.mjs';
+import { manyFiles, manyVersions, oldWindows } from './history.mjs';
 import { cluster, ledger, requests } from './services.mjs';
 
 // npm run bench -- [CASE...] [--repeats N] [--only CONTESTANT] [--scale FACTOR]
@@ -63,6 +64,9 @@ const CASES = {
   cluster,
   requests,
   ledger,
+  versions: manyVersions,
+  commits: manyFiles,
+  windows: oldWindows,
 };
 
 const { values, positionals } = parseArgs({
