@@ -1,11 +1,12 @@
 import { bytesOf } from '../infra/store/local-file.ts';
 import { toUnion } from '../jobs/definition/job.ts';
 import type { Reader } from '../scheduler/services.ts';
-import { describeDataset, planReport, rehearse } from '../worker/describe.ts';
-import { Progress } from '../worker/execution/progress.ts';
-import { exportRows } from '../worker/export-rows.ts';
-import { preview } from '../worker/preview.ts';
+import { describeDataset } from '../worker/destinations/describe-dataset.ts';
+import { exportRows } from '../worker/destinations/file.ts';
+import { planOnly, planReport } from '../worker/destinations/plan-report.ts';
+import { preview } from '../worker/destinations/preview.ts';
 import type { RunServices } from '../worker/services.ts';
+import { Progress } from '../worker/stages/progress.ts';
 
 /** A server answers promptly, so it reads no more than this to make a plan's types certain. */
 const SURVEY_BYTES = 32 * 2 ** 20;
@@ -17,7 +18,7 @@ export function readerOf(services: RunServices): Reader {
     plan: async (definition, signal, ahead) =>
       planReport(
         definition,
-        await rehearse(definition, services, { ...options(signal), cause: ahead ? 'submission' : 'plan' }),
+        await planOnly(definition, services, { ...options(signal), cause: ahead ? 'submission' : 'plan' }),
       ),
     preview: (definition, signal) => preview(definition, services, options(signal)),
     describe: (dataset, signal) => describeDataset(dataset, services, options(signal)),

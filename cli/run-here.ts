@@ -8,9 +8,9 @@ import type { Definition } from '../jobs/definition/job-schema.ts';
 import { newRun, type Permissions, type Run } from '../jobs/records/run-record.ts';
 import { momentAt, shownWindow } from '../jobs/time/moment.ts';
 import { iso, shifted } from '../jobs/time/time-range.ts';
-import { Progress, type Snapshot } from '../worker/execution/progress.ts';
-import { run } from '../worker/run.ts';
+import { run } from '../worker/destinations/publish-run.ts';
 import { localServices } from '../worker/services.ts';
+import { Progress, type Snapshot } from '../worker/stages/progress.ts';
 
 export interface RunHereOptions extends Permissions {
   /** The time that the run is for, in milliseconds. */

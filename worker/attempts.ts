@@ -1,158 +1,172 @@
+import { mkdir } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  abandon,
-  type Ending,
-  end,
-  removeRunFolder,
-  type Standing,
-  standingOf,
-  takeLease,
-} from '../infra/catalog/decisions.ts';
-import { explain, hasCode, UnionyardError } from '../jobs/errors.ts';
+import type { Union } from '../jobs/definition/job.ts';
+import type { ErrorCode } from '../jobs/errors.ts';
+import { explain, UnionyardError } from '../jobs/errors.ts';
 import type { Guess } from '../jobs/guesses.ts';
 import { surpriseIn } from '../jobs/guesses.ts';
-import { isPublishing, type Outcome } from '../jobs/records/run-record.ts';
 import { durationInWords } from '../jobs/wording.ts';
-import type { Progress } from './execution/progress.ts';
-import { Inspections } from './planning/inspections.ts';
-import type { JobRequest } from './planning/prepare.ts';
+import type { Inspections } from './planning/inspections.ts';
+import type { PlanServices } from './planning/plan.ts';
 import type { RunServices } from './services.ts';
+import type { Progress } from './stages/progress.ts';
+import { stageRunner } from './stages/run-stage.ts';
+import type { Task } from './tasks/task.ts';
 
-export interface RunRequest extends JobRequest {
-  id: string;
-  /** Its reason, an error, is how the run ends. With `handed_over` the run is left as it is, for another process. */
-  signal: AbortSignal;
-  deadline: number;
+/** A plan that may still be carried out, and the guesses of earlier plans that were wrong. */
+export interface OpenPlan {
+  open: number;
+  wrong: Guess[];
+}
+
+/** Keeps track of a run's plans: in the store for a run that publishes, and otherwise in memory. */
+export interface Plans<Result> {
+  current(): Promise<OpenPlan | { result: Result }>;
+  /** Gives up one plan. The run may turn out to have ended meanwhile. */
+  abandon(plan: number, wrong: Guess | undefined): Promise<OpenPlan | { result: Result }>;
+  /** Where a plan's tasks leave their files. */
+  folderOf(plan: number): string;
+  /** Called before anything is written on a plan's behalf. */
+  beforeWriting(plan: number): Promise<void>;
+}
+
+export interface Course<Result> {
+  origin: Task['origin'];
+  budget: Pick<Union, 'parallelism' | 'cores'>;
+  plans: Plans<Result>;
+  inspections: Inspections;
   progress: Progress;
-  /** Another process may have begun the run, so the store is asked where it stands. */
-  resumable: boolean;
+  signal: AbortSignal;
   /** How often to wait and try again when S3 or a disk fails. */
   retries: number;
-  /** Called before the commit is decided. It may throw, to prevent it. */
-  beforeCommit?: (() => Promise<void>) | undefined;
   retrying?: ((why: string) => void) | undefined;
 }
 
-export interface Attempt {
-  plan: number;
-  wrong: Guess[];
-  inspections: Inspections;
-  signal: AbortSignal;
-  prepare(): Promise<void>;
+/** What the steps of one attempt work with. */
+export interface Attempt extends PlanServices {
+  number: number;
+  roots: string[] | undefined;
+  progress: Progress;
 }
 
+type State<Result> =
+  | { step: 'ask' }
+  | { step: 'attempt'; plan: OpenPlan }
+  | { step: 'abandon'; plan: number; wrong?: Guess | undefined }
+  | { step: 'end'; result: Result };
+
 /** How often a run starts over at once: when an input changes under it, and when another run takes its version. */
-const MOST_RESTARTS = { input_changed: 5, overtaken: 100 };
+const MOST_RESTARTS: Partial<Record<ErrorCode, number>> = { input_changed: 5, overtaken: 100 };
 const SURPRISES: Record<Guess, string> = {
   sample: "A value does not fit the type that its column's first rows showed, so the types are settled again.",
   types: 'A second value does not fit its type, so every value is looked at first.',
   cuts: 'A file was cut inside a quoted cell, so it is read through to find where its rows start.',
   splice: 'The files cannot be copied as they are.',
 };
-const LONGEST_TIMER = 2 ** 31 - 1;
 
-/** Makes plan after plan until one commits or the run has to end, and leaves nothing of the run in the store. */
-export async function withAttempts(
-  request: RunRequest,
-  { catalog, now }: RunServices,
-  attempt: (attempt: Attempt) => Promise<Standing | { unchanged: Outcome }>,
-): Promise<Ending> {
-  const { id, job, progress } = request;
-  const limit = new AbortController();
-  const timedOut = new UnionyardError(
-    'timed_out',
-    `The run passed its time limit of ${job.timeout}, and nothing was published. Raise "timeout" if it needs longer.`,
-  );
-  const timer = setTimeout(() => limit.abort(timedOut), Math.min(LONGEST_TIMER, request.deadline - now()));
-  const signal = AbortSignal.any([request.signal, limit.signal]);
-  const inspections = new Inspections(
-    catalog.store,
-    request.given ? undefined : catalog.layout.inspections(job.target.dataset),
-  );
-  let leased: Promise<void> | undefined;
-  let touched = request.resumable;
-  const prepare = () => {
-    touched = true;
-    leased ??= takeLease(catalog, id, request.deadline);
-    return leased;
-  };
-
-  const faults = { input_changed: 0, overtaken: 0, unavailable: 0 };
-  const recover = async (error: UnionyardError) => {
-    if (!hasCode(error, 'input_changed', 'overtaken', 'unavailable')) throw error;
-    const code = error.code as keyof typeof faults;
-    if (++faults[code] > (code === 'unavailable' ? request.retries : MOST_RESTARTS[code])) throw error;
-    const pause =
-      (code === 'unavailable' ? Math.min(300_000, 500 * 4 ** faults[code]) : 50 * Math.min(20, faults[code])) *
-      (0.75 + Math.random() / 2);
-    request.retrying?.(error.message);
-    progress.update({ reason: `Trying again in ${durationInWords(pause)}: ${error.message}` });
-    await sleep(pause, undefined, { signal }).catch(() => {});
-    progress.update({ reason: null });
-    leased = undefined;
-  };
-
-  let ending: Ending | undefined;
-  let failed: { plan: number; wrong: Guess | undefined } | undefined;
-  try {
-    while (!ending) {
-      let open: Extract<Standing, { open: number }> | undefined;
-      try {
-        signal.throwIfAborted();
-        const standing = !touched
-          ? { open: 0, wrong: [] }
-          : await (failed ? abandon(catalog, id, failed.plan, failed.wrong) : standingOf(catalog, id));
-        open = 'open' in standing ? standing : undefined;
-        const result = open
-          ? await attempt({ plan: open.open, wrong: open.wrong, inspections, signal, prepare })
-          : standing;
-        if ('open' in result)
-          throw new UnionyardError('overtaken', `Other runs keep publishing ${job.target.dataset} first.`);
-        if ('outcome' in result) await inspections.save().catch(() => {});
-        if ('unchanged' in result)
-          ending = touched ? await end(catalog, id, { outcome: result.unchanged }) : { outcome: result.unchanged };
-        else
-          ending = await removeRunFolder(catalog, id).then(
-            () => result,
-            () => result,
-          );
-      } catch (cause) {
-        const error = explain(signal.aborted ? signal.reason : cause);
-        const surprise = surpriseIn(error);
-        const wrong = surprise && inspections.learn(surprise, open?.wrong ?? []);
-        if (wrong && open?.wrong.includes(wrong))
-          throw new UnionyardError('internal', `A guess about ${wrong} failed although none was made.`);
-        if (open) failed = { plan: open.open, wrong };
-        if (wrong) request.retrying?.(SURPRISES[wrong]);
-        else await recover(error);
-      }
+/** Makes plan after plan, until one gives a result or an error has to end the run. */
+export async function inAttempts<Result>(
+  course: Course<Result>,
+  services: RunServices,
+  steps: (attempt: Attempt) => Promise<Result>,
+): Promise<Result> {
+  const { plans, signal } = course;
+  const stateAt = (standing: OpenPlan | { result: Result }): State<Result> =>
+    'result' in standing ? { step: 'end', ...standing } : { step: 'attempt', plan: standing };
+  const failures = new Map<ErrorCode, number>();
+  let state: State<Result> = { step: 'ask' };
+  while (state.step !== 'end') {
+    try {
+      signal.throwIfAborted();
+      if (state.step === 'ask') state = stateAt(await plans.current());
+      else if (state.step === 'abandon') state = stateAt(await plans.abandon(state.plan, state.wrong));
+      else state = { step: 'end', result: await steps(attemptAt(state.plan, course, services)) };
+    } catch (cause) {
+      const error = signal.aborted ? signal.reason : cause;
+      const plan: OpenPlan | undefined = state.step === 'attempt' ? state.plan : undefined;
+      const wrong: Guess | undefined = plan && wrongGuessIn(error, plan, course);
+      if (!wrong) await waitToRetry(error, failures, course);
+      // Asking and abandoning are simply done again.
+      if (plan) state = { step: 'abandon', plan: plan.open, wrong };
     }
-    return ending;
-  } catch (cause) {
-    const error = explain(cause);
-    if (error.code === 'handed_over') throw error;
-    return touched ? await endFailed(request, catalog, error) : { error: error.toJSON() };
-  } finally {
-    clearTimeout(timer);
-    progress.close();
   }
+  return state.result;
 }
 
-/** A run that never came to publish has failed even if the store cannot be told; the sweep tidies up after it. */
-async function endFailed(
-  { id, progress }: RunRequest,
-  catalog: RunServices['catalog'],
-  error: UnionyardError,
-): Promise<Ending> {
-  const ending = { error: error.toJSON() };
-  try {
-    return await end(catalog, id, ending);
-  } catch (cause) {
-    if (!isPublishing(progress.snapshot)) return ending;
-    throw new UnionyardError(
-      'unavailable',
-      `${explain(cause).message} The run was publishing, so the dataset is at either its last version or the new one, whole; "unionyard datasets versions" tells which.`,
-      { cause },
-    );
-  }
+function attemptAt(
+  { open, wrong }: OpenPlan,
+  course: Course<unknown>,
+  { catalog, roots, leastBytes, dispatch, now }: RunServices,
+): Attempt {
+  const { plans, origin, inspections, progress, signal } = course;
+  const folder = plans.folderOf(open);
+  const beforeWriting = () => plans.beforeWriting(open);
+  const runStage = stageRunner(course.budget, {
+    plan: open,
+    folder,
+    origin,
+    dispatch,
+    progress,
+    now,
+    signal,
+    beforeWriting,
+  });
+  return {
+    number: open,
+    wrong,
+    catalog,
+    roots,
+    leastBytes,
+    inspections,
+    runStage,
+    report: { notices: [], problems: [] },
+    progress,
+    signal,
+  };
+}
+
+function wrongGuessIn(error: unknown, plan: OpenPlan, { inspections, retrying }: Course<unknown>): Guess | undefined {
+  const surprise = surpriseIn(error);
+  if (!surprise) return undefined;
+  const wrong = inspections.learn(surprise, plan.wrong);
+  if (plan.wrong.includes(wrong))
+    throw new UnionyardError('internal', `A guess about ${wrong} failed although none was made.`);
+  retrying?.(SURPRISES[wrong]);
+  return wrong;
+}
+
+/** Throws the error again, unless it is of a kind that passes and has not come too often. */
+async function waitToRetry(
+  cause: unknown,
+  failures: Map<ErrorCode, number>,
+  { retries, retrying, progress, signal }: Course<unknown>,
+): Promise<void> {
+  const { code, message, handling } = explain(cause);
+  const times = (failures.get(code) ?? 0) + 1;
+  failures.set(code, times);
+  const restarts = MOST_RESTARTS[code];
+  if (!handling.retry || code === 'handed_over' || signal.aborted || times > (restarts ?? retries)) throw cause;
+  const usual = restarts ? 50 * Math.min(20, times) : Math.min(300_000, 500 * 4 ** times);
+  const pause = usual * (0.75 + Math.random() / 2);
+  retrying?.(message);
+  progress.update({ reason: `Trying again in ${durationInWords(pause)}: ${message}` });
+  await sleep(pause, undefined, { signal }).catch(() => {});
+  progress.update({ reason: null });
+}
+
+/** For a run that only this process knows of. Its tasks' files go into `folder`, if they write any. */
+export function plansInMemory<Result>(folder?: string): Plans<Result> {
+  const wrong: Guess[] = [];
+  const folderOf = (plan: number) => (folder ? `${folder}/${plan}` : '');
+  return {
+    current: async () => ({ open: 0, wrong }),
+    async abandon(plan, guess) {
+      if (guess) wrong.push(guess);
+      return { open: plan + 1, wrong };
+    },
+    folderOf,
+    async beforeWriting(plan) {
+      if (folder) await mkdir(folderOf(plan), { recursive: true });
+    },
+  };
 }

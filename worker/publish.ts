@@ -5,9 +5,9 @@ import type { Outcome } from '../jobs/records/run-record.ts';
 import { type FileTimes, type Part, VERSION_FORMAT, type Version } from '../jobs/records/version.ts';
 import type { Moment } from '../jobs/time/time-range.ts';
 import { listed } from '../jobs/wording.ts';
-import type { Made } from './execution/execute.ts';
-import { partsFit } from './planning/earlier-rows.ts';
-import type { Prepared } from './planning/prepare.ts';
+import type { Made } from './stages/execute.ts';
+import { partsFit } from './targets/earlier-parts.ts';
+import type { Prepared } from './targets/target.ts';
 
 export interface Publication {
   run: string;
@@ -105,9 +105,7 @@ export function nextVersion(
     checked: [...others(base?.checked), { job: job.name, files: publication.checked, times: publication.times }],
     fingerprint: publication.fingerprint,
     keepVersions: job.target.keepVersions,
-    incoming: shown.flatMap(({ part, result }) =>
-      result ? [{ name: part.name, staged: { folder, upload: result.part?.upload } }] : [],
-    ),
+    incoming: shown.flatMap(({ part, staged }) => (staged ? [{ name: part.name, staged: { folder, ...staged } }] : [])),
     outgoing: base?.parts.map((part) => part.name).filter((name) => !names.has(name)) ?? [],
   };
 }

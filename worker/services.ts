@@ -2,8 +2,8 @@ import { hostname } from 'node:os';
 import { Catalog } from '../infra/catalog/catalog.ts';
 import type { Settings } from '../infra/settings.ts';
 import { openStore } from '../infra/store/open-store.ts';
-import type { Dispatch, Performer } from './execution/dispatch.ts';
-import { localDispatch } from './execution/local-dispatch.ts';
+import type { Dispatch, Performer } from './stages/dispatch.ts';
+import { localDispatch } from './stages/local-dispatch.ts';
 import { Cores } from './tasks/cores.ts';
 
 /** What a run needs from the process that coordinates it. */

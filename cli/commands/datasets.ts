@@ -7,7 +7,7 @@ import { groupBy } from '../../jobs/collections.ts';
 import { datasetNameSchema, isSegment } from '../../jobs/definition/dataset-name.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { bytesInWords, count, listed, quoted } from '../../jobs/wording.ts';
-import { describeDataset } from '../../worker/describe.ts';
+import { describeDataset } from '../../worker/destinations/describe-dataset.ts';
 import { localServices } from '../../worker/services.ts';
 import { findFiles } from '../../worker/sources/find-files.ts';
 import { TableFolders } from '../../worker/sources/table-folders.ts';

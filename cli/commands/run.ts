@@ -8,7 +8,7 @@ import type { PlanReport } from '../../jobs/records/reports.ts';
 import type { Permissions } from '../../jobs/records/run-record.ts';
 import { instantOf, isInstant } from '../../jobs/time/time-range.ts';
 import { bytesInWords, count, listed } from '../../jobs/wording.ts';
-import { planReport, rehearse } from '../../worker/describe.ts';
+import { planOnly, planReport } from '../../worker/destinations/plan-report.ts';
 import { localServices } from '../../worker/services.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { loadDefinition } from '../job-path.ts';
@@ -50,7 +50,7 @@ export async function plan(file: string, flags: JsonFlag & { at?: string; defini
     surveyBytes: SURVEY_BYTES,
     signal: interruptSignal(),
   };
-  const report = planReport(definition, await rehearse(definition, localServices(readSettings()), options));
+  const report = planReport(definition, await planOnly(definition, localServices(readSettings()), options));
   if (flags.definition) present(report.definition, flags, (compiled) => writeJobFile(compiled).trimEnd());
   else present(report, flags, planInWords);
   for (const { message } of report.notices) tell(message, 'notice');
@@ -58,7 +58,7 @@ export async function plan(file: string, flags: JsonFlag & { at?: string; defini
   if (report.conflicts.length > 0) process.exitCode = 1;
 }
 
-function planInWords({ columns, members, sources, partitions, certain }: PlanReport): string {
+function planInWords({ columns, members, sources, partitions, tree, stages, certain }: PlanReport): string {
   const mapping = table(
     ['column', 'type', ...members, 'default'],
     columns.map((column) => [
@@ -83,5 +83,14 @@ function planInWords({ columns, members, sources, partitions, certain }: PlanRep
   const guessed = certain
     ? ''
     : '\nCSV types rest on the first rows of each file. A run checks every value, and widens them if it must.';
-  return `${mapping}\n\n${files}\n\n${count(partitions, 'partition')}${guessed}`;
+  const steps = table(
+    ['stage', 'tasks', ''],
+    stages.map(({ name, tasks, does }) => [name, tasks, does]),
+  );
+  return [
+    mapping,
+    files,
+    ...(stages.length > 0 ? [tree.join('\n'), steps] : []),
+    `${count(partitions, 'partition')}${guessed}`,
+  ].join('\n\n');
 }

@@ -1,7 +1,7 @@
 import type { OPERATIONS } from '../definition/source-schema.ts';
 import type { AggregateName } from '../expressions/functions.ts';
 import type { Read, Value } from '../expressions/value.ts';
-import { convert, readsIn } from '../expressions/value.ts';
+import { readsIn } from '../expressions/value.ts';
 import type { TimeRange } from '../time/time-range.ts';
 import type { ColumnType } from '../types/column-type.ts';
 
@@ -55,7 +55,3 @@ export const readsOf = ({ values, filters, checks }: Projection): Read[] => [
   ...checks,
   ...readsIn([...filters, ...values]),
 ];
-
-/** One of a feed's values, in another type. */
-export const deliver = (value: Value, { type }: { field: number; type: ColumnType }, name: string): Value =>
-  convert(value, type, name);

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { definitionSchema } from '../definition/job-schema.ts';
+import type { Column } from '../types/column-type.ts';
+import { typeName } from '../types/column-type.ts';
 
 const fixSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('type'), column: z.string(), type: z.string() }),
@@ -35,6 +37,10 @@ export const planReportSchema = z
     ),
     sources: z.array(z.object({ name: z.string(), files: z.array(z.string()), bytes: z.number() })),
     partitions: z.number(),
+    tree: z.array(z.string()).describe('The logical plan, as indented lines'),
+    stages: z
+      .array(z.object({ name: z.string(), tasks: z.number(), does: z.string() }))
+      .describe('What a run would do now. Empty while there are conflicts'),
     certain: z.boolean().describe('False when CSV types rest on the first rows of each file. A run checks every value'),
     conflicts: z.array(findingSchema),
     notices: z.array(findingSchema),
@@ -77,3 +83,6 @@ export const datasetViewSchema = listedDatasetSchema
   })
   .meta({ id: 'Dataset' });
 export type DatasetView = z.infer<typeof datasetViewSchema>;
+
+export const namedTypes = (columns: Column[]): Preview['columns'] =>
+  columns.map(({ name, type }) => ({ name, type: typeName(type) }));

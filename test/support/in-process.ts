@@ -13,11 +13,11 @@ import { checkDefinition, toOutput, toUnion } from '../../jobs/definition/job.ts
 import { validJob } from '../../jobs/definition/job-rules.ts';
 import { momentAt } from '../../jobs/time/moment.ts';
 import { typeName } from '../../jobs/types/column-type.ts';
-import { planReport, rehearse } from '../../worker/describe.ts';
-import { Progress } from '../../worker/execution/progress.ts';
-import { exportRows } from '../../worker/export-rows.ts';
-import { run } from '../../worker/run.ts';
+import { exportRows } from '../../worker/destinations/file.ts';
+import { planOnly, planReport } from '../../worker/destinations/plan-report.ts';
+import { run } from '../../worker/destinations/publish-run.ts';
 import { localServices } from '../../worker/services.ts';
+import { Progress } from '../../worker/stages/progress.ts';
 import { Yard } from './yard.mjs';
 
 export const TARGET = { workspace: 'w', collection: 'c', dataset: 'out' };
@@ -128,7 +128,7 @@ export class Bench extends Yard {
     const definition = this.definition(job);
     return planReport(
       definition,
-      await rehearse(definition, this.services, { at: Date.now(), surveyBytes: 1e9, signal: never }),
+      await planOnly(definition, this.services, { at: Date.now(), surveyBytes: 1e9, signal: never }),
     );
   }
 

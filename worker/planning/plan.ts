@@ -14,14 +14,14 @@ import { type Mapping, mapColumns } from '../../jobs/plan/map-columns.ts';
 import { missingHeaders } from '../../jobs/plan/missing-headers.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
-import type { RunStage } from '../execution/stages.ts';
-import { bytesOf } from '../execution/units.ts';
 import { inlineFormat } from '../formats/csv/own-files.ts';
 import { columnsOf } from '../formats/inspect-file.ts';
 import type { InspectedFile } from '../formats/inspection.ts';
 import { formatOf } from '../formats/registry.ts';
 import type { Report, ResolvedSource } from '../sources/resolve.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
+import type { RunStage } from '../stages/run-stage.ts';
+import { bytesOf } from '../stages/units.ts';
 import { FileReport, inspectEach } from './file-report.ts';
 import type { Inspections } from './inspections.ts';
 import { FILE_BYTES, type Sizing } from './partition.ts';
@@ -42,7 +42,7 @@ export interface PlannedSource {
 }
 
 /** Everything that is decided before a row is written. The same inputs always give the same plan. */
-export interface Plan extends Pick<Mapping, 'columns' | 'feeds' | 'members' | 'matches' | 'findings'> {
+export interface Plan extends Pick<Mapping, 'tree' | 'columns' | 'feeds' | 'members' | 'matches' | 'findings'> {
   output: Output;
   sources: PlannedSource[];
   earlier?: (PlannedSource & { feed: Feed }) | undefined;
@@ -63,15 +63,16 @@ export interface PlanRequest {
   memoryOf?: ((source: string) => SourceMemory | undefined) | undefined;
   /** The files to read, with their batches, for a job that appends by file. */
   byFile?: Map<string, string> | undefined;
-  wrong: Guess[];
-  /** Files are not read through to settle a type when there is more to read than this. */
+  /** For a plan that no run will check: up to this much is read through, to settle the types. Past it, nothing is. */
   surveyBytes?: number | undefined;
 }
 
 export interface PlanServices {
   catalog: Catalog;
   inspections: Inspections;
-  stage: RunStage;
+  /** The guesses of earlier plans that were wrong. */
+  wrong: Guess[];
+  runStage: RunStage;
   leastBytes: number;
   report: Report;
   signal: AbortSignal;
@@ -84,17 +85,19 @@ interface Inspected extends Omit<PlannedSource, 'slots' | 'memory' | 'pieces' | 
 
 /** Inspects the files, maps their columns and cuts them into pieces. What stands in the way is left in the report and the findings. */
 export async function makePlan(request: PlanRequest, services: PlanServices): Promise<Plan> {
-  const { union, wrong } = request;
+  const { union } = request;
+  const { wrong } = services;
   const sizing = { parallelism: union.parallelism, cores: union.cores, leastBytes: services.leastBytes };
   const cutting = { store: services.catalog.store, sizing, exact: wrong.includes('cuts'), signal: services.signal };
   const inspected = await inspectSources(request, services);
   const files = inspected.flatMap((source) => source.files);
   const survey = async (open: InspectedFile[]) => {
     const affordable = services.report.problems.length === 0 && bytesOf(open) <= (request.surveyBytes ?? Infinity);
-    if (affordable && open.length > 0) await surveyFiles(open, cutting, services.stage);
+    if (affordable && open.length > 0) await surveyFiles(open, cutting, services.runStage);
   };
 
-  await survey(files.filter((file) => file.evidence === 'none' || (wrong.includes('types') && isGuessed(file))));
+  const mayGuess = !wrong.includes('types') && request.surveyBytes === undefined;
+  await survey(files.filter((file) => (mayGuess ? file.evidence === 'none' : isGuessed(file))));
   let mapping = mapSources(request, inspected);
   if (mapping.findings.doubtful && files.some(isGuessed)) {
     await survey(files.filter(isGuessed));
@@ -128,9 +131,10 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
       };
     }),
   );
-  const { columns, feeds, members, matches, findings } = mapping;
+  const { tree, columns, feeds, members, matches, findings } = mapping;
   const earlier = mapping.earlier && { ...must(planned.pop()), feed: mapping.earlier };
   return {
+    tree,
     columns,
     feeds,
     members,

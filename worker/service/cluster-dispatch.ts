@@ -5,7 +5,7 @@ import type { BullTasks, TaskDelivery, TaskMessage } from '../../infra/queue/bul
 import { relativeTo } from '../../infra/store/location.ts';
 import { getJson, jsonBytes } from '../../infra/store/store.ts';
 import { explain, type Failure, fromFailure, UnionyardError } from '../../jobs/errors.ts';
-import { type Dispatch, type Done, type Performer, perform, type Start } from '../execution/dispatch.ts';
+import { type Dispatch, type Done, type Performer, perform, type Start } from '../stages/dispatch.ts';
 import type { Task } from '../tasks/task.ts';
 import { Quarantine } from './quarantine.ts';
 

@@ -7,9 +7,9 @@ import { isFinished, type Run } from '../../jobs/records/run-record.ts';
 import { momentOfRun } from '../../jobs/time/moment.ts';
 import { iso, shifted } from '../../jobs/time/time-range.ts';
 import { count } from '../../jobs/wording.ts';
-import { Progress } from '../execution/progress.ts';
-import { run as runJob } from '../run.ts';
+import { run as runJob } from '../destinations/publish-run.ts';
 import type { RunServices } from '../services.ts';
+import { Progress } from '../stages/progress.ts';
 import { Journal } from './journal.ts';
 import type { Quarantine } from './quarantine.ts';
 

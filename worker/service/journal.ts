@@ -4,7 +4,7 @@ import type { LogEntry } from '../../jobs/records/job-record.ts';
 import { isFinished, type Run } from '../../jobs/records/run-record.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 import { count, durationInWords } from '../../jobs/wording.ts';
-import type { Snapshot } from '../execution/progress.ts';
+import type { Snapshot } from '../stages/progress.ts';
 
 const FLUSH_MILLIS = 250;
 

@@ -10,11 +10,20 @@ import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { appendFiles } from './append-files.ts';
 import { appendWindow } from './append-window.ts';
 import { digestContent } from './content-digest.ts';
+import { earlierParts } from './earlier-parts.ts';
 import { recordsOf } from './input-records.ts';
-import { type Batching, type BatchRequest, isDryRun } from './target.ts';
+import type { WriteMode } from './target.ts';
+import { type Batching, type BatchRequest, isDryRun, notByFile } from './target.ts';
+
+/** The target's parts stay, unless they lose rows or no longer fit. The job's rows follow them. */
+export const append: WriteMode = {
+  keepsRows: true,
+  chooseBatches,
+  chooseParts: (prepared, units) => [...earlierParts(prepared), { action: 'add', units }],
+};
 
 /** Keeps the target's batches, and adds those that it lacks: a window, files, or a whole result. */
-export async function append(request: BatchRequest): Promise<Batching> {
+async function chooseBatches(request: BatchRequest): Promise<Batching> {
   const { job, sources, permissions } = request;
   const readsPublished = sources.some(({ files }) => files.some((file) => file.published));
   const kind = batchKindOf(job, readsPublished);
@@ -25,12 +34,6 @@ export async function append(request: BatchRequest): Promise<Batching> {
   noticeOtherJob(request);
   return appendFiles(request);
 }
-
-export const notByFile = (job: string): UnionyardError =>
-  new UnionyardError(
-    'refused',
-    `--reload is for a job that appends file by file, and ${job} does not. A window is read again by "jobs backfill --all", and "mode: replace" reads everything.`,
-  );
 
 /** The batches of other jobs that were made from files which this run reads. */
 function batchesFromSameFiles(request: BatchRequest): Batch[] {

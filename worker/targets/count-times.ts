@@ -3,11 +3,11 @@ import { call, readsIn, type Value } from '../../jobs/expressions/value.ts';
 import type { Feed } from '../../jobs/plan/flow.ts';
 import type { Bounds } from '../../jobs/time/time-range.ts';
 import { TIMESTAMP } from '../../jobs/types/column-type.ts';
-import type { RunStage } from '../execution/stages.ts';
-import { bytesOf, fileUnits, numbered, streamsOf } from '../execution/units.ts';
 import { pack, partitionsFor } from '../planning/partition.ts';
 import type { SizedPiece } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';
+import type { RunStage } from '../stages/run-stage.ts';
+import { bytesOf, fileUnits, numbered, streamsOf } from '../stages/units.ts';
 import type { Census } from '../tasks/task.ts';
 
 export interface TimeCounts {

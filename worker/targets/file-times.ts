@@ -1,7 +1,8 @@
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { sum } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
-import { type Feed, readsIn, sourceFeeds } from '../../jobs/mapping/flow.ts';
+import { readsIn } from '../../jobs/expressions/value.ts';
+import { type Feed, sourceFeeds } from '../../jobs/plan/flow.ts';
 import type { FileTimes, Version } from '../../jobs/records/version.ts';
 import { inspectionKey } from '../formats/inspect-file.ts';
 import type { InspectedFile } from '../formats/inspection.ts';

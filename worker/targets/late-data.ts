@@ -9,15 +9,15 @@ import { spanEndsIn } from '../../jobs/time/dated-paths.ts';
 import { publishedBounds, scaleOf } from '../../jobs/time/periods.ts';
 import { type Bounds, type Scale, sameWindow, type Window } from '../../jobs/time/time-range.ts';
 import { count, listed, shellWord } from '../../jobs/wording.ts';
-import type { RunStage } from '../execution/stages.ts';
 import type { InspectedFile } from '../formats/inspection.ts';
 import { piecesOf } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';
-import type { Prepared } from '../planning/prepare.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
+import type { RunStage } from '../stages/run-stage.ts';
 import { countTimes, type TimeCounts } from './count-times.ts';
 import { TimeRanges } from './file-times.ts';
 import { inputNameOf, isAsRecorded, recordOf } from './input-records.ts';
+import type { Prepared } from './target.ts';
 
 interface Late {
   file: string;

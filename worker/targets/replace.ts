@@ -5,13 +5,23 @@ import { absolute, isRemote } from '../../infra/store/location.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Batch, InputRecord, Version } from '../../jobs/records/version.ts';
 import { listed } from '../../jobs/wording.ts';
-import { notByFile } from './append.ts';
 import { recognise } from './deliveries.ts';
 import { filledBatches, goneInputs, goneNotice, presentFiles, recordsOf } from './input-records.ts';
-import type { Batching, BatchRequest } from './target.ts';
+import { planFingerprint, withReuse } from './reused-parts.ts';
+import type { Batching, BatchRequest, WriteMode } from './target.ts';
+import { notByFile } from './target.ts';
 
-/** The result becomes the whole dataset, unless that would discard data unasked. */
-export async function replace(request: BatchRequest): Promise<Batching> {
+/** The result becomes the whole dataset. A part whose inputs have not changed is used again. */
+export const replace: WriteMode = {
+  keepsRows: false,
+  chooseBatches,
+  chooseParts: ({ job, base, plan }, units, intact) =>
+    withReuse(plan, job, units, base?.job === job.name ? intact : []),
+  fingerprint: ({ plan, job, moment }) => planFingerprint(plan, job, moment),
+};
+
+/** One batch takes the place of all, unless that would discard data unasked. */
+async function chooseBatches(request: BatchRequest): Promise<Batching> {
   const { job, base, moment, selection, permissions, report } = request;
   if (permissions.reload !== undefined) throw notByFile(job.name);
   if (base) {

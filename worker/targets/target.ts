@@ -1,9 +1,13 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
 import type { Job } from '../../jobs/definition/job.ts';
+import { UnionyardError } from '../../jobs/errors.ts';
 import type { Permissions, Run } from '../../jobs/records/run-record.ts';
-import type { Batch, Selection, Version } from '../../jobs/records/version.ts';
+import type { Batch, Part, Selection, Version } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
+import type { Plan } from '../planning/plan.ts';
 import type { Report, ResolvedSource } from '../sources/resolve.ts';
+import type { PartChoice } from '../stages/stages.ts';
+import type { Unit } from '../stages/units.ts';
 
 /** Why a run takes place. `local` is `unionyard run`; `submission` only checks a job that is to run later. */
 export type Cause = Run['trigger'] | 'local' | 'plan' | 'submission';
@@ -37,3 +41,35 @@ export interface Batching {
   /** Batches that were not made by window, and may hold rows of this run's window. */
   loads?: Batch[] | undefined;
 }
+
+/** What a run is to read, and what its target already holds. */
+export interface Selected {
+  /** The job with its tables looked up. */
+  job: Job;
+  selection: Selection;
+  moment: Moment;
+  base: Version | undefined;
+  sources: ResolvedSource[];
+  batching: Batching;
+}
+
+export interface Prepared extends Selected {
+  plan: Plan;
+}
+
+/** A way to write to a dataset. */
+export interface WriteMode {
+  /** The target's rows are part of the result, so the plan has to fit them. */
+  keepsRows: boolean;
+  chooseBatches(request: BatchRequest): Promise<Batching>;
+  /** The new version in row order. `units` give the job's rows; `intact` are the last version's parts that are still there. */
+  chooseParts(prepared: Prepared, units: Unit[], intact: Part[]): PartChoice[];
+  /** Equal for two runs exactly when they would publish the same version. */
+  fingerprint?(prepared: Prepared): string;
+}
+
+export const notByFile = (job: string): UnionyardError =>
+  new UnionyardError(
+    'refused',
+    `--reload is for a job that appends file by file, and ${job} does not. A window is read again by "jobs backfill --all", and "mode: replace" reads everything.`,
+  );

@@ -1,18 +1,19 @@
 import { sum } from '../../jobs/collections.ts';
 import { allSources } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
+import { convert } from '../../jobs/expressions/value.ts';
 import { findField } from '../../jobs/plan/column-lookup.ts';
-import { deliver, type Feed, sourceFeeds } from '../../jobs/plan/flow.ts';
+import { type Feed, sourceFeeds } from '../../jobs/plan/flow.ts';
 import { periodBounds, scaleOf } from '../../jobs/time/periods.ts';
 import type { Moment, SourceBounds } from '../../jobs/time/time-range.ts';
 import { isTemporal } from '../../jobs/types/column-type.ts';
 import { count } from '../../jobs/wording.ts';
-import type { RunStage } from '../execution/stages.ts';
-import { sectionsOf } from '../planning/earlier-rows.ts';
 import type { Plan } from '../planning/plan.ts';
-import type { Prepared } from '../planning/prepare.ts';
+import type { RunStage } from '../stages/run-stage.ts';
 import { overlapsLoad } from './append-window.ts';
 import { countTimes } from './count-times.ts';
+import { partsHolding } from './earlier-parts.ts';
+import type { Prepared } from './target.ts';
 
 function boundsOfFeed({ origin }: Feed, plan: Plan, moment: Moment, timezone: string): SourceBounds[] {
   if (origin.kind !== 'source') return [];
@@ -40,14 +41,10 @@ export async function checkLoads(prepared: Prepared, stage: RunStage): Promise<v
   const type = plan.columns[place]?.type;
   if (!type || !isTemporal(type)) throw overlapsLoad(prepared, load, 'what may be rows');
 
-  const pieces = new Map(plan.earlier.pieces.map((piece) => [piece.file.location.split('/').at(-1), piece]));
-  const ofParts = base.parts.map((part) => pieces.get(part.name));
-  const loaded = sectionsOf(base, ofParts, batching.loads ?? [], false, 0).flatMap((section) =>
-    'pieces' in section ? section.pieces : [],
-  );
+  const loaded = partsHolding(batching.loads ?? [], base, plan.earlier).map(({ piece }) => piece);
   const { origin, values } = plan.earlier.feed;
   const value = must(values[place]);
-  const time = value.kind === 'read' ? { ...value, type } : deliver(value, { field: place, type }, name);
+  const time = value.kind === 'read' ? { ...value, type } : convert(value, type, name);
   const ranges = boundsTaken(prepared).filter(({ scale }) => scale !== 'path');
   const counts = await countTimes({ origin, time }, [loaded], ranges, plan, stage);
   const held = sum(counts, ({ rows }) => Math.max(0, ...rows));

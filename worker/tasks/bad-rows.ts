@@ -79,9 +79,9 @@ async function writeRejects(
   path: string,
 ): Promise<number> {
   const pick = (texts: (string | null)[]) => `(${listOf(texts)}::VARCHAR[])[_read + 1]`;
-  const { run, job, sources } = task.origin;
+  const { run, job } = task.origin;
   const values = [
-    ...[run, job, sources[source] ?? '', piece.file.label].map(literal),
+    ...[run, job, task.sources?.[source] ?? '', piece.file.label].map(literal),
     '_line',
     pick(reads.map((read) => read?.name ?? null)),
     '_value',

@@ -52,7 +52,7 @@ export function performTask(task: Task, services: TaskServices, signal: AbortSig
       sink &&
       splicing?.isPossible(task) &&
       (await withEngine(1, [], (engine) => bySplicing({ ...base, engine }, sink, splicing)));
-    if (!spliced && sink && 'whole' in sink.to && sink.to.whole) throw wrongGuess({ about: 'splice' });
+    if (!spliced && sink?.method === 'splice') throw wrongGuess({ about: 'splice' });
     return spliced || byEngine(base, withEngine);
   });
 }
@@ -84,7 +84,7 @@ async function bySplicing(
       filtered: 0,
       rejected: 0,
     }));
-    return { tallies, removed: 0, notices: [], rejects: [], method: 'splice', threads: 1, part };
+    return { tallies, removed: 0, notices: [], rejects: [], method: 'splice', threads: 1, parts: [part] };
   } catch (error) {
     // The other way can say which row is at fault, and set it aside.
     if (error instanceof EngineError) return undefined;
@@ -133,7 +133,7 @@ async function byEngine(base: Base, withEngine: WithEngine): Promise<TaskResult>
     tallies: bench.tallies,
     removed: bench.removed,
     notices: bench.notices,
-    part: part && sink.kind === 'part' ? { ...part, ...(await handOver(base, sink, { file: path })) } : undefined,
+    parts: part && sink.kind === 'part' ? [{ ...part, ...(await handOver(base, sink, { file: path })) }] : [],
     buckets:
       buckets &&
       (await limit.map(buckets, async ({ bucket, rows, path }, at) => ({
@@ -149,11 +149,11 @@ async function byEngine(base: Base, withEngine: WithEngine): Promise<TaskResult>
 
 async function handOver(
   { store, signal }: Base,
-  { index, output, to }: PartSink,
+  { index, output, to, method }: PartSink,
   content: Content,
 ): Promise<Omit<WrittenPart, 'rows'>> {
   const name = newPartName(index, output.format);
   if ('dataset' in to) return { name, ...(await store.stage(`${to.dataset}/${name}`, to.staging, content, signal)) };
-  await writeLocal(`${to.folder}/${name}`, content, { signal, lasting: to.whole });
+  await writeLocal(`${to.folder}/${name}`, content, { signal, lasting: method === 'splice' });
   return { name, bytes: (await stat(`${to.folder}/${name}`)).size, upload: undefined };
 }

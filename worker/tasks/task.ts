@@ -83,11 +83,10 @@ export interface PartSink {
   index: number;
   columns: Column[];
   output: Output;
-  /**
-   * The dataset's folder and the run's staging folder; or a local folder, for parts that are joined into one file.
-   * `whole`: one task was given all the input, in the hope that it can be spliced.
-   */
-  to: { dataset: string; staging: string } | { folder: string; whole: boolean };
+  /** The dataset's folder and the run's staging folder; or a local folder, for parts that are joined into one file. */
+  to: { dataset: string; staging: string } | { folder: string };
+  /** The plan gave one task all the input because it can be spliced, and is wrong if it cannot. */
+  method?: 'splice' | undefined;
 }
 
 export type Sink =
@@ -110,10 +109,13 @@ export interface Task {
   folder: string;
   /** The most threads that it may use. */
   threads: number;
-  origin: { run: string; job: string; sources: string[] };
+  /** For the record of a bad row: its run, its job and the names of the job's sources. */
+  origin: { run: string; job: string };
+  sources?: string[] | undefined;
 }
 
 export interface WrittenPart {
+  /** Its path within the dataset's folder. */
   name: string;
   rows: number;
   bytes: number;
@@ -133,7 +135,7 @@ export interface TaskResult {
   rejects: (Pinned & { input: string; filtered: boolean; ordinal: number })[];
   method: 'engine' | 'splice' | 'convert';
   threads: number;
-  part?: WrittenPart | undefined;
+  parts: WrittenPart[];
   buckets?: Bucket[] | undefined;
   sample?: { keys: string[]; rows: number } | undefined;
   rows?: (string | null)[][] | undefined;

@@ -3,11 +3,12 @@ import { groupBy } from '../../jobs/collections.ts';
 import type { Job, Union } from '../../jobs/definition/job.ts';
 import type { Part } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
-import { bytesOf, type Unit } from '../execution/units.ts';
 import { READER_REVISION } from '../formats/inspect-file.ts';
-import { PARTS_TO_MERGE } from './earlier-rows.ts';
-import type { SizedPiece } from './pieces.ts';
-import type { Plan } from './plan.ts';
+import type { SizedPiece } from '../planning/pieces.ts';
+import type { Plan } from '../planning/plan.ts';
+import type { PartChoice } from '../stages/stages.ts';
+import { bytesOf, type Unit } from '../stages/units.ts';
+import { PARTS_TO_MERGE } from './earlier-parts.ts';
 
 const settingsOf = (plan: Plan, union: Union) => [
   READER_REVISION,
@@ -32,7 +33,7 @@ export const planFingerprint = (plan: Plan, job: Job, { window }: Moment): strin
   ]);
 
 /** The same for each unit. What comes out of an operation depends on every input, and has none of its own. */
-export function unitFingerprints(plan: Plan, union: Union, units: Unit[]): Map<Unit, string> {
+function unitFingerprints(plan: Plan, union: Union, units: Unit[]): Map<Unit, string> {
   const feeds = new Map(plan.feeds.map((feed) => [feed, digestOf([settingsOf(plan, union), feed])]));
   return new Map(
     units.flatMap((unit) =>
@@ -42,12 +43,9 @@ export function unitFingerprints(plan: Plan, union: Union, units: Unit[]): Map<U
 }
 
 /** The units in order, with each stretch that a part of the last version was made from replaced by that part. */
-export function withReuse(
-  units: Unit[],
-  fingerprints: Map<Unit, string>,
-  parts: Part[],
-  leastBytes: number,
-): (Part | Unit[])[] {
+export function withReuse(plan: Plan, union: Union, units: Unit[], parts: Part[]): PartChoice[] {
+  const fingerprints = unitFingerprints(plan, union, units);
+  const { leastBytes } = plan.sizing;
   const byFirst = groupBy(parts, (part) => part.origin?.fingerprints[0]);
   const found: { part?: Part | undefined; units: Unit[] }[] = [];
   for (let at = 0; at < units.length; ) {
@@ -62,11 +60,12 @@ export function withReuse(
   const small = found.filter((each) => each.part && bytesOf(each.units) < leastBytes / 2);
   if (small.length >= PARTS_TO_MERGE) for (const each of small) each.part = undefined;
 
-  const stretches: (Part | Unit[])[] = [];
+  const choices: PartChoice[] = [];
   for (const { part, units: own } of found) {
-    const open = stretches.at(-1);
-    if (!part && Array.isArray(open)) open.push(...own);
-    else stretches.push(part ?? own);
+    const open = choices.at(-1);
+    if (part) choices.push({ action: 'reuse', part });
+    else if (open && 'units' in open) open.units.push(...own);
+    else choices.push({ action: 'add', units: own, fingerprints });
   }
-  return stretches;
+  return choices;
 }

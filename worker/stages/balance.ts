@@ -1,33 +1,16 @@
-import { groupBy, sum, unique } from '../../jobs/collections.ts';
+import { sum, unique } from '../../jobs/collections.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
+import { inWords } from '../../jobs/file-findings.ts';
 import type { Outcome, Receipt } from '../../jobs/records/run-record.ts';
-import type { Tally } from '../../jobs/records/version.ts';
 import { count } from '../../jobs/wording.ts';
 import { statedRows } from '../formats/inspection.ts';
 import type { Plan } from '../planning/plan.ts';
 import type { Executed } from './execute.ts';
+import { receiptsOf } from './receipts.ts';
 
 const MOST_NOTICES = 100;
 /** In a dataset that has taken good rows before, a delivery of this many bad ones does not prove the job wrong. */
 const FEW_ROWS = 10;
-
-/** One tally for each source. */
-export function talliesOf(tallies: Tally[]): Tally[] {
-  return [...groupBy(tallies, (tally) => tally.source)].map(([source, own]) => ({
-    source,
-    read: sum(own, (tally) => tally.read),
-    filtered: sum(own, (tally) => tally.filtered),
-    rejected: sum(own, (tally) => tally.rejected),
-  }));
-}
-
-export function receiptsOf(plan: Plan, tallies: Tally[]): Receipt[] {
-  const bySource = new Map(talliesOf(tallies).map((tally) => [tally.source, tally]));
-  return plan.sources.map(({ name, files, skipped }, index) => {
-    const { read = 0, filtered = 0, rejected = 0 } = bySource.get(index) ?? {};
-    return { name, files: files.length, read: read + skipped, filtered: filtered + skipped, rejected };
-  });
-}
 
 export function rejectsNotice(receipts: Receipt[], errorsInto: string | undefined): string[] {
   const rejected = sum(receipts, (receipt) => receipt.rejected);
@@ -55,7 +38,7 @@ export function balance(
     new UnionyardError('unbalanced', `The rows do not add up: ${what}. Nothing was published.`);
   const tallies = [
     ...results.flatMap((result) => result.tallies),
-    ...made.flatMap(({ role, part }) => (role === 'reused' ? (part.origin?.tallies ?? []) : [])),
+    ...made.flatMap(({ action, part }) => (action === 'reuse' ? (part.origin?.tallies ?? []) : [])),
   ];
   const sources = receiptsOf(plan, tallies);
   for (const [index, { name, read, rejected }] of sources.entries()) {
@@ -76,10 +59,12 @@ export function balance(
         `${part.name} has ${part.rows} rows, but its batches have ${sum(part.batches, (batch) => batch.rows)}`,
       );
   }
-  const rows = sum(made, ({ role, part }) => (role === 'earlier' ? 0 : part.rows));
+  const rows = sum(made, ({ action, part }) => (action === 'add' || action === 'reuse' ? part.rows : 0));
   const removed = sum(results, (result) => result.removed);
   const passed = sum(sources, ({ read, filtered, rejected }) => read - filtered - rejected);
   if (passed !== rows + removed)
     throw unbalanced(`the sources gave ${passed}, but ${rows} were written and ${removed} removed by the operation`);
   return { rows, removed, sources, partitions };
 }
+
+export const taskNotices = ({ results }: Executed): string[] => inWords(results.flatMap((result) => result.notices));

@@ -1,15 +1,17 @@
-import type { Catalog } from '../infra/catalog/catalog.ts';
-import { digestOf } from '../infra/catalog/digest.ts';
-import { sameSelection, selectionOf } from '../infra/catalog/selections.ts';
-import { groupBy } from '../jobs/collections.ts';
-import { DEFAULTS, type Job, type Union } from '../jobs/definition/job.ts';
-import type { Batch, Selection } from '../jobs/records/version.ts';
-import type { Moment } from '../jobs/time/time-range.ts';
-import type { JobRequest } from './planning/prepare.ts';
-import type { ResolvedFile } from './sources/resolved-file.ts';
-import { continued, recognise } from './targets/deliveries.ts';
-import { inputNameOf } from './targets/input-records.ts';
-import type { TaskResult } from './tasks/task.ts';
+import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { digestOf } from '../../infra/catalog/digest.ts';
+import { sameSelection, selectionOf } from '../../infra/catalog/selections.ts';
+import { groupBy } from '../../jobs/collections.ts';
+import { DEFAULTS, type Job, type Union } from '../../jobs/definition/job.ts';
+import { must } from '../../jobs/errors.ts';
+import type { Batch, Selection } from '../../jobs/records/version.ts';
+import type { Moment } from '../../jobs/time/time-range.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
+import type { Executed } from '../stages/execute.ts';
+import type { TaskResult } from '../tasks/task.ts';
+import { continued, recognise } from './deliveries.ts';
+import { inputNameOf, presentFiles } from './input-records.ts';
+import type { Prepared, Selected } from './target.ts';
 
 /** What a run has found out about bad rows. */
 export interface RejectsFound {
@@ -20,8 +22,15 @@ export interface RejectsFound {
   results: TaskResult[];
 }
 
+/** Files of bad rows to append, their batches, and the keys of those that they replace. */
+interface Changes {
+  files: { file: ResolvedFile; key: string }[];
+  added: Batch[];
+  replaced: string[];
+}
+
 type Rejects = TaskResult['rejects'];
-type Rejecting = Union & { name: string; target?: Job['target'] };
+export type Rejecting = Union & { name: string; target?: Job['target'] };
 
 /** What a job takes and where it puts it, by which its bad rows are known again after it is renamed. */
 function purposeOf(union: Rejecting, catalog: Catalog): Selection {
@@ -30,18 +39,18 @@ function purposeOf(union: Rejecting, catalog: Catalog): Selection {
 }
 
 /**
- * The job that appends a run's bad rows to its errors dataset. A file's bad rows are one batch. When the same file is
+ * What a run's bad rows change in its errors dataset. A file's bad rows are one batch. When the same file is
  * read again, touched, moved, grown or corrected, those that it has now take the place of those that it had.
  */
-export async function rejectsRequest(
+export async function selectRejects(
   union: Rejecting,
   moment: Moment,
   found: RejectsFound,
   catalog: Catalog,
-): Promise<JobRequest | undefined> {
-  const { name, errorsInto: dataset, parallelism, cores } = union;
-  if (!dataset) return undefined;
-  const current = await catalog.current(dataset);
+): Promise<Selected> {
+  const { name, parallelism, cores } = union;
+  const dataset = must(union.errorsInto);
+  const current = await catalog.baseFor(dataset);
   const batches = current?.batches ?? [];
   const selection = purposeOf(union, catalog);
   const alike = batches.filter((batch) => batch.selection && sameSelection(batch.selection, selection));
@@ -58,23 +67,38 @@ export async function rejectsRequest(
     ...(moment.window ? [{ window: moment.window, rejects: ofWindow ?? [] }] : []),
   ];
 
-  const given: NonNullable<JobRequest['given']> = { files: [], added: [], replaced: [] };
+  const changes: Changes = { files: [], added: [], replaced: [] };
   for (const { window, rejects } of scopes) {
     const earlier = own.filter(
       (batch) => batch.window?.from === window?.from && batch.window?.before === window?.before,
     );
     const common = { job: name, kind: 'file', window, selection } as const;
-    const changes = await batchesOf(rejects, earlier, found, catalog, common, corrects);
-    given.files.push(...changes.files);
-    given.added.push(...changes.added);
-    given.replaced.push(...changes.replaced);
+    const more = await batchesOf(rejects, earlier, found, catalog, common, corrects);
+    changes.files.push(...more.files);
+    changes.added.push(...more.added);
+    changes.replaced.push(...more.replaced);
   }
-  if (given.added.length + given.replaced.length === 0) return undefined;
   const keepVersions = current?.keepVersions ?? DEFAULTS.keepVersions;
   const { timezone, timeout, retries } = DEFAULTS;
   const target = { dataset, mode: 'append', format: 'parquet', followsDataset: true, keepVersions } as const;
   const job: Job = { name, sources: [{ path: 'bad rows' }], parallelism, cores, timezone, timeout, retries, target };
-  return { job, moment: { ...moment, window: null }, cause: 'submit', permissions: {}, given };
+  const gone = new Set([...changes.replaced, ...changes.added.map(({ key }) => key)]);
+  const batching = {
+    kept: batches.filter(({ key }) => !gone.has(key)),
+    added: changes.added,
+    byFile: new Map(changes.files.map(({ file, key }) => [file.location, key])),
+  };
+  const sources = [
+    { definition: must(job.sources[0]), name: 'bad rows', files: changes.files.map(({ file }) => file), others: [] },
+  ];
+  return {
+    job,
+    selection: selectionOf(job, catalog.layout.root),
+    moment: { ...moment, window: null },
+    base: current,
+    sources,
+    batching,
+  };
 }
 
 async function batchesOf(
@@ -84,7 +108,7 @@ async function batchesOf(
   catalog: Catalog,
   common: Pick<Batch, 'job' | 'kind' | 'window' | 'selection'>,
   corrects: boolean,
-): Promise<NonNullable<JobRequest['given']>> {
+): Promise<Changes> {
   const byInput = groupBy(rejects, (each) => each.input);
   const recorded = new Set(earlier.flatMap((batch) => batch.inputs.map((input) => input.file)));
   const concerned = [...read, ...unread].filter(
@@ -118,4 +142,12 @@ async function batchesOf(
     })),
   );
   return { files, added, replaced: superseded };
+}
+
+/** A file of which a part was used again is as it was when its bad rows were recorded. */
+export function rejectsFound({ sources, plan }: Prepared, { results, reusedFiles }: Executed): RejectsFound {
+  const planned = new Set(plan.sources.flatMap((source) => source.files.map((file) => file.location)));
+  const wasRead = ({ location }: ResolvedFile) => planned.has(location) && !reusedFiles.has(location);
+  const files = presentFiles(sources);
+  return { read: files.filter(wasRead), unread: files.filter((file) => !wasRead(file)), results };
 }

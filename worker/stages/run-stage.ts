@@ -8,13 +8,12 @@ import type { Task, TaskResult } from '../tasks/task.ts';
 import type { Dispatch } from './dispatch.ts';
 import type { Progress } from './progress.ts';
 
-export type Work = Pick<Task, 'streams' | 'types' | 'sink'>;
+export type Work = Pick<Task, 'streams' | 'types' | 'sink' | 'sources'>;
 
 /** Runs a stage: its tasks side by side, and their results in order. */
 export type RunStage = (name: string, work: Work[], each?: (result: TaskResult) => void) => Promise<TaskResult[]>;
 
 export interface StageServices {
-  run: string;
   plan: number;
   folder: string;
   origin: Task['origin'];
@@ -23,19 +22,19 @@ export interface StageServices {
   now: () => number;
   signal: AbortSignal;
   /** Called before anything is written on the run's behalf. */
-  prepare: () => Promise<void>;
+  beforeWriting: () => Promise<void>;
 }
 
 /** The run itself holds back its tasks, so `parallelism` and `cores` hold however many workers there are. */
-export function stagesOf(
+export function stageRunner(
   { parallelism, cores }: Pick<Union, 'parallelism' | 'cores'>,
   services: StageServices,
 ): RunStage {
-  const { run, plan, folder, origin, dispatch, progress } = services;
+  const { plan, folder, origin, dispatch, progress } = services;
   let stages = 0;
   return async (name, work, each) => {
     if (work.length === 0) return [];
-    await services.prepare();
+    await services.beforeWriting();
     const number = stages++;
     const stage = progress.stage(name, work.length);
     const atOnce = Math.min(parallelism, cores, work.length);
@@ -52,7 +51,7 @@ export function stagesOf(
         let started = false;
         try {
           const { result, ...timing } = await dispatch(
-            { run, plan, id, task: { ...one, folder, origin, threads } },
+            { run: origin.run, plan, id, task: { ...one, folder, origin, threads } },
             signal,
             (start) => {
               started = true;
@@ -61,7 +60,10 @@ export function stagesOf(
           );
           stage.done++;
           each?.(result);
-          const rows = result.part?.rows ?? sum(result.tallies, (tally) => tally.read);
+          const rows =
+            one.sink.kind === 'part'
+              ? sum(result.parts, (part) => part.rows)
+              : sum(result.tallies, (tally) => tally.read);
           progress.task(id, name, {
             ...timing,
             status: 'succeeded',

@@ -1,0 +1,159 @@
+import type { Ending } from '../../infra/catalog/decisions.ts';
+import { commit } from '../../infra/catalog/decisions.ts';
+import { sum } from '../../jobs/collections.ts';
+import { must, UnionyardError } from '../../jobs/errors.ts';
+import type { Outcome } from '../../jobs/records/run-record.ts';
+import { NO_OUTCOME } from '../../jobs/records/run-record.ts';
+import type { Part } from '../../jobs/records/version.ts';
+import { iso } from '../../jobs/time/time-range.ts';
+import type { Attempt } from '../attempts.ts';
+import type { Plan, PlanRequest } from '../planning/plan.ts';
+import { assertSound } from '../planning/plan.ts';
+import { lookAtTarget, nextVersion } from '../publish.ts';
+import type { Arrangement, Destination } from '../run.ts';
+import { balance, bounded, rejectsNotice, taskNotices } from '../stages/balance.ts';
+import type { Executed } from '../stages/execute.ts';
+import { receiptsOf } from '../stages/receipts.ts';
+import { allRowsOf } from '../stages/stages.ts';
+import { checkRows } from '../targets/checks.ts';
+import type { Lateness } from '../targets/late-data.ts';
+import { findLateData } from '../targets/late-data.ts';
+import { modeOf, planRequestOf, withPlan } from '../targets/prepare.ts';
+import type { Prepared, Selected } from '../targets/target.ts';
+import { boundsTaken, checkLoads } from '../targets/window-rows.ts';
+import type { StoredPlans } from './stored-plans.ts';
+
+/** What is published: a job's rows, or the bad rows that it has set aside. */
+export interface Delivery {
+  select(attempt: Attempt): Promise<Selected>;
+  beforeCommit?(prepared: Prepared, executed: Executed, plan: number): Promise<void>;
+}
+
+export interface Publishing {
+  run: string;
+  plans: StoredPlans;
+  delivery: Delivery;
+  now(): number;
+}
+
+/** The rows become the next version of a dataset. */
+export class DatasetDestination implements Destination<Ending> {
+  readonly #publishing: Publishing;
+  readonly #attempt: Attempt;
+  #selected: Selected | undefined;
+  #notices: string[] = [];
+  #late: Lateness | undefined;
+
+  constructor(publishing: Publishing, attempt: Attempt) {
+    this.#publishing = publishing;
+    this.#attempt = attempt;
+  }
+
+  async select(): Promise<PlanRequest> {
+    this.#selected = await this.#publishing.delivery.select(this.#attempt);
+    return planRequestOf(this.#selected);
+  }
+
+  async arrange(plan: Plan): Promise<Arrangement | { result: Ending }> {
+    const { catalog, report, progress, number } = this.#attempt;
+    const prepared = withPlan(must(this.#selected), plan, report);
+    const { job, base, batching } = prepared;
+    assertSound(report, plan);
+    const intact = await this.#review(prepared);
+    progress.update({ notices: bounded(this.#notices), sources: receiptsOf(plan, []) });
+
+    if (batching.idle)
+      return { result: await this.#unchanged({ rows: 0, sources: receiptsOf(plan, []) }, batching.idle) };
+    const mode = modeOf(job);
+    const fingerprint = mode.fingerprint?.(prepared);
+    if (base && fingerprint && base.fingerprint === fingerprint && intact.length === base.parts.length) {
+      const total = base.parts.length;
+      return {
+        result: await this.#unchanged({
+          ...base.outcome,
+          partitions: { total, done: total, reused: total, spliced: 0 },
+        }),
+      };
+    }
+    const to = {
+      dataset: catalog.layout.dataset(job.target.dataset),
+      staging: catalog.layout.staging(this.#publishing.run, number),
+    };
+    return {
+      ...allRowsOf(this.#narrowed(plan), job),
+      chooseParts: (units) => mode.chooseParts(prepared, units, intact),
+      stage: 'write',
+      sinkOf: (index) => ({ kind: 'part', index, columns: plan.columns, output: plan.output, to }),
+      batch: batching.added[0]?.key,
+    };
+  }
+
+  /** Looks at what the dataset already holds, and gives the parts that are as they were written. */
+  async #review(prepared: Prepared): Promise<Part[]> {
+    const { catalog, report, runStage } = this.#attempt;
+    const { job, moment, batching, plan } = prepared;
+    const target = await lookAtTarget(prepared, catalog);
+    await checkLoads(prepared, runStage);
+    const late = moment.window ? await findLateData(prepared, catalog, runStage) : undefined;
+    this.#late = late;
+    if (late) {
+      const window = { inputs: late.inputs, timezone: job.timezone, bounds: boundsTaken(prepared) };
+      batching.added = batching.added.map((batch) => ({ ...batch, ...window }));
+    }
+    this.#notices = [
+      ...(late?.notices ?? []),
+      ...plan.findings.notices.map(({ message }) => message),
+      ...target.notices,
+      ...report.notices,
+    ];
+    return target.intact;
+  }
+
+  async deliver(plan: Plan, executed: Executed): Promise<Ending> {
+    const { run, plans, delivery, now } = this.#publishing;
+    const { catalog, progress, signal, number } = this.#attempt;
+    const prepared = { ...must(this.#selected), plan };
+    const { job, base, moment } = prepared;
+    const counts = balance(this.#narrowed(plan), executed);
+    checkRows(job, counts, (base?.rows ?? 0) - sum(executed.made, ({ part }) => part.rows));
+    this.#notices = [...rejectsNotice(counts.sources, job.errorsInto), ...this.#notices, ...taskNotices(executed)];
+
+    progress.stage('publish');
+    await plans.beforeWriting();
+    await delivery.beforeCommit?.(prepared, executed, number);
+    const publication = {
+      run,
+      plan: number,
+      moment,
+      createdAt: iso(now()),
+      made: executed.made,
+      outcome: this.#outcome(counts, this.#notices),
+      fingerprint: modeOf(job).fingerprint?.(prepared),
+      checked: this.#late?.checked ?? [],
+      times: this.#late?.times.recordedAfter(executed),
+    };
+    const version = nextVersion(prepared, publication, catalog);
+    signal.throwIfAborted();
+    if (!version) return this.#unchanged(counts);
+    const standing = await commit(catalog, job.target.dataset, version);
+    if ('open' in standing)
+      throw new UnionyardError('overtaken', `Other runs keep publishing ${job.target.dataset} first.`);
+    return standing;
+  }
+
+  /** Without the files that are known to lie outside the run's window. */
+  #narrowed(plan: Plan): Plan {
+    return this.#late?.times.narrowed() ?? plan;
+  }
+
+  #outcome(counts: Partial<Outcome>, notices: string[]): Outcome {
+    const { job, base } = must(this.#selected);
+    const location = `${this.#attempt.catalog.layout.dataset(job.target.dataset)}/`;
+    return { ...NO_OUTCOME, ...counts, location, version: base?.number ?? null, notices: bounded(notices) };
+  }
+
+  #unchanged(counts: Partial<Outcome>, why?: string): Promise<Ending> {
+    const nothingNew = `Nothing has changed since version ${this.#selected?.base?.number}, so no new version is written.`;
+    return this.#publishing.plans.end({ outcome: this.#outcome(counts, [why ?? nothingNew, ...this.#notices]) });
+  }
+}

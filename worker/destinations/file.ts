@@ -1,0 +1,136 @@
+import { randomUUID } from 'node:crypto';
+import { dirname } from 'node:path';
+import { rejectsRunOf } from '../../infra/catalog/sweep-store.ts';
+import { sweepScratch, withScratch } from '../../infra/scratch.ts';
+import type { Content } from '../../infra/store/store.ts';
+import type { Output, Union } from '../../jobs/definition/job.ts';
+import { NO_OUTCOME, type Outcome } from '../../jobs/records/run-record.ts';
+import { iso, shifted } from '../../jobs/time/time-range.ts';
+import type { Attempt } from '../attempts.ts';
+import { inAttempts, plansInMemory } from '../attempts.ts';
+import { Join } from '../formats/join.ts';
+import { formatOf, OUTPUT_FORMATS } from '../formats/registry.ts';
+import { Inspections } from '../planning/inspections.ts';
+import type { Plan } from '../planning/plan.ts';
+import { assertSound } from '../planning/plan.ts';
+import type { Destination } from '../run.ts';
+import { runSteps } from '../run.ts';
+import type { RunServices } from '../services.ts';
+import { withStableFiles } from '../sources/stable-files.ts';
+import { balance, bounded, rejectsNotice, taskNotices } from '../stages/balance.ts';
+import type { Progress } from '../stages/progress.ts';
+import { allRowsOf } from '../stages/stages.ts';
+import type { Task } from '../tasks/task.ts';
+import { appendRejects } from './publish-run.ts';
+import { selectUnion } from './unpublished.ts';
+
+export interface ExportRequest {
+  union: Union;
+  output: Output;
+  /** The file that will be written, which is therefore not read. */
+  file?: string | undefined;
+  /** Where the parts are made. Beside the file is best, so that a single part only has to be moved. */
+  folder?: string | undefined;
+  labelFrom?: string | undefined;
+  progress: Progress;
+  signal: AbortSignal;
+}
+
+/** Computes a union as one file. `take` gets it only when every row is checked and the types are final. */
+export function exportRows(
+  request: ExportRequest,
+  services: RunServices,
+  take: (content: Content) => Promise<void>,
+): Promise<Outcome> {
+  const { union, progress, signal } = request;
+  return withScratch(request.folder ?? services.scratch, async (scratch) => {
+    await sweepScratch(dirname(scratch));
+    const origin = { run: `union-${randomUUID()}`, job: 'union' };
+    const plans = plansInMemory<Outcome>(scratch);
+    const course = {
+      origin,
+      budget: union,
+      plans,
+      inspections: new Inspections(services.catalog.store),
+      progress,
+      signal,
+      retries: 0,
+    };
+    return inAttempts(course, services, async (attempt) => {
+      const folder = plans.folderOf(attempt.number);
+      const join = new Join(folder, OUTPUT_FORMATS[request.output.format].join, request.folder !== undefined);
+      const destination = fileDestination({ ...request, origin, folder, join, take }, services, attempt);
+      return runSteps(destination, attempt).finally(() => join.finish().catch(() => {}));
+    });
+  });
+}
+
+interface Export extends ExportRequest {
+  origin: Task['origin'];
+  folder: string;
+  join: Join;
+  take(content: Content): Promise<void>;
+}
+
+function fileDestination(request: Export, services: RunServices, attempt: Attempt): Destination<Outcome> {
+  const { union, output, file, origin, folder, join, signal, progress } = request;
+  const { catalog, report, wrong } = attempt;
+  const moment = { scheduledAt: iso(services.now()), window: null };
+  let expanded = union;
+  return {
+    async select() {
+      const found = await selectUnion(union, moment, attempt, request);
+      const waiting = (reason: string | null) => progress.update({ reason });
+      expanded = found.union;
+      return {
+        ...found,
+        output,
+        sources: await withStableFiles(catalog.store, found.sources, { allFiles: false, signal, waiting }),
+      };
+    },
+
+    async arrange(plan) {
+      assertSound(report, plan);
+      // Splicing is only copying, so making parts side by side and then joining them would copy everything twice.
+      const method = !wrong.includes('splice') && looksSpliceable(plan) ? 'splice' : undefined;
+      return {
+        ...allRowsOf(plan, union),
+        sizing: method ? { ...plan.sizing, leastBytes: Infinity } : plan.sizing,
+        stage: 'write',
+        sinkOf: (index) => ({ kind: 'part', index, columns: plan.columns, output, to: { folder }, method }),
+        written: (name) => join.add(name),
+      };
+    },
+
+    async deliver(plan, executed) {
+      const counts = balance(plan, executed);
+      const control = {
+        id: rejectsRunOf(origin.run, 0),
+        signal,
+        deadline: shifted(services.now(), '6h', 1),
+        resumable: false,
+        retries: 0,
+      };
+      const found = { read: plan.sources.flatMap((source) => source.files), unread: [], results: executed.results };
+      await appendRejects(control, { ...expanded, name: origin.job }, moment, found, services);
+      progress.stage('join');
+      await request.take({ file: await join.finish() });
+      const planned = plan.findings.notices.map((notice) => notice.message);
+      const notices = [
+        ...rejectsNotice(counts.sources, union.errorsInto),
+        ...planned,
+        ...report.notices,
+        ...taskNotices(executed),
+      ];
+      return { ...NO_OUTCOME, ...counts, location: file ?? null, notices: bounded(notices) };
+    },
+  };
+}
+
+function looksSpliceable({ feeds, sources, output }: Plan): boolean {
+  const files = sources.flatMap(({ pieces }) => pieces.map(({ file }) => file));
+  const isPlain = feeds.every(({ origin, filters }) => origin.kind === 'source' && filters.length === 0);
+  return (
+    isPlain && files.length > 0 && files.every((file) => file.format.kind === output.format && formatOf(file).splicing)
+  );
+}

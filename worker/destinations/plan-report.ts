@@ -1,0 +1,116 @@
+import { sum, unique } from '../../jobs/collections.ts';
+import { toOutput, toUnion, type Union } from '../../jobs/definition/job.ts';
+import { validJob } from '../../jobs/definition/job-rules.ts';
+import type { Definition } from '../../jobs/definition/job-schema.ts';
+import { withSources } from '../../jobs/definition/query.ts';
+import { UnionyardError } from '../../jobs/errors.ts';
+import { printPlan } from '../../jobs/plan/print.ts';
+import type { PlanReport } from '../../jobs/records/reports.ts';
+import { momentAt } from '../../jobs/time/moment.ts';
+import { typeName } from '../../jobs/types/column-type.ts';
+import { Inspections } from '../planning/inspections.ts';
+import { pack, partitionsFor } from '../planning/partition.ts';
+import type { Plan } from '../planning/plan.ts';
+import type { Destination } from '../run.ts';
+import type { RunServices } from '../services.ts';
+import type { Report } from '../sources/resolve.ts';
+import type { Stages } from '../stages/stages.ts';
+import { allRowsOf, outlineOf, stagesOf } from '../stages/stages.ts';
+import { bytesOf } from '../stages/units.ts';
+import { modeOf, planRequestOf, selectInputs, withPlan } from '../targets/prepare.ts';
+import type { Selected } from '../targets/target.ts';
+import type { LookOptions } from './unpublished.ts';
+import { look, selectUnion } from './unpublished.ts';
+
+/** What planning has found, whether or not a run could go on. */
+export interface Planned {
+  union: Union;
+  plan: Plan;
+  report: Report;
+  /** Absent while something stands in the plan's way. */
+  stages: Stages | undefined;
+}
+
+/** Plans a job, or a union that has no target yet, as a run would. It writes nothing. */
+export function planOnly(
+  definition: Definition,
+  services: RunServices,
+  { at, surveyBytes, signal, cause = 'plan' }: LookOptions,
+): Promise<Planned> {
+  const { store, layout } = services.catalog;
+  const { target = {} } = withSources(definition);
+  const job = target.dataset === undefined ? undefined : validJob(definition);
+  const given = job ?? { ...toUnion(definition), cron: definition.schedule?.cron };
+  const moment = momentAt(given, at);
+  const inspections = new Inspections(store, job && layout.inspections(job.target.dataset));
+
+  return look(given, services, { signal, inspections }, (attempt): Destination<Planned> => {
+    const { report } = attempt;
+    let selected: Selected | undefined;
+    let union: Union = given;
+    return {
+      async select() {
+        selected = job && (await selectInputs({ job, moment, cause, permissions: {} }, attempt));
+        const request = selected
+          ? planRequestOf(selected)
+          : { ...(await selectUnion(given, moment, attempt)), output: toOutput(target) };
+        union = request.union;
+        return { ...request, surveyBytes };
+      },
+
+      async arrange(plan) {
+        const prepared = selected && withPlan(selected, plan, report);
+        const request = allRowsOf(plan, union);
+        if (prepared)
+          request.chooseParts = (units) =>
+            modeOf(prepared.job).chooseParts(prepared, units, prepared.base?.parts ?? []);
+        const isSound = report.problems.length + plan.findings.conflicts.length === 0;
+        return { result: { union, plan, report, stages: isSound ? stagesOf(request) : undefined } };
+      },
+
+      deliver: () => Promise.reject(new UnionyardError('internal', 'A plan has no rows to deliver.')),
+    };
+  });
+}
+
+export function planReport(definition: Definition, { union, plan, report, stages }: Planned): PlanReport {
+  const pieces = plan.sources.flatMap((source) => source.pieces);
+  const matches = new Map(plan.matches.map((match) => [match.name, match]));
+  const row = (name: string, type: string) => {
+    const match = matches.get(name);
+    return {
+      name,
+      type,
+      sources: match?.places.map((place) => place >= 0) ?? [],
+      default: match?.default ?? null,
+      kept: match?.kept ?? true,
+    };
+  };
+  const clashing = new Set(
+    plan.findings.conflicts.flatMap(({ fix, column }) => (fix?.kind === 'type' ? [column] : [])),
+  );
+  const dropped = plan.matches.flatMap(({ name, type }) => (type ? [row(name, typeName(type))] : []));
+  const { in: _, ...rest } = withSources(definition);
+  return {
+    definition: { ...rest, sources: union.sources },
+    members: plan.members,
+    columns: [
+      ...plan.columns.map(({ name, type }) => row(name, clashing.has(name) ? 'conflict' : typeName(type))),
+      ...dropped,
+    ],
+    sources: plan.sources.map(({ name, files }) => ({
+      name,
+      files: files.map((file) => file.label),
+      bytes: sum(files, (file) => file.size),
+    })),
+    partitions: Math.max(1, pack(pieces, partitionsFor(bytesOf(pieces), plan.sizing)).length),
+    tree: printPlan(plan.tree),
+    stages: stages ? outlineOf(stages) : [],
+    certain: plan.certain,
+    conflicts: [
+      ...[...new Map(report.problems.map((problem) => [problem.message, problem.toJSON()])).values()],
+      ...plan.findings.conflicts,
+    ],
+    notices: [...plan.findings.notices, ...unique(report.notices).map((message) => ({ message }))],
+  };
+}

@@ -1,0 +1,125 @@
+import type { Ending } from '../../infra/catalog/decisions.ts';
+import { rejectsRunOf } from '../../infra/catalog/sweep-store.ts';
+import { explain, fromFailure, UnionyardError } from '../../jobs/errors.ts';
+import { isPublishing } from '../../jobs/records/run-record.ts';
+import type { Moment } from '../../jobs/time/time-range.ts';
+import { inAttempts } from '../attempts.ts';
+import { Inspections } from '../planning/inspections.ts';
+import { runSteps } from '../run.ts';
+import type { RunServices } from '../services.ts';
+import { Progress } from '../stages/progress.ts';
+import type { JobRequest } from '../targets/prepare.ts';
+import { selectInputs } from '../targets/prepare.ts';
+import type { Rejecting, RejectsFound } from '../targets/rejects.ts';
+import { rejectsFound, selectRejects } from '../targets/rejects.ts';
+import type { Delivery } from './dataset.ts';
+import { DatasetDestination } from './dataset.ts';
+import { StoredPlans } from './stored-plans.ts';
+
+export interface RunControl {
+  id: string;
+  /** Its reason, an error, is how the run ends. With `handed_over` the run is left as it is, for another process. */
+  signal: AbortSignal;
+  deadline: number;
+  progress: Progress;
+  /** Another process may have begun the run, so the store is asked where it stands. */
+  resumable: boolean;
+  /** How often to wait and try again when S3 or a disk fails. */
+  retries: number;
+  retrying?: ((why: string) => void) | undefined;
+}
+
+export interface RunRequest extends JobRequest, RunControl {
+  /** Called before the commit is decided. It may throw, to prevent it. */
+  beforeCommit?: (() => Promise<void>) | undefined;
+}
+
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** Runs a job to its end, which it returns. It throws only when it cannot tell or record how the run ended. */
+export async function run(request: RunRequest, services: RunServices): Promise<Ending> {
+  const { job, deadline } = request;
+  const { catalog, now } = services;
+  const limit = new AbortController();
+  const timedOut = new UnionyardError(
+    'timed_out',
+    `The run passed its time limit of ${job.timeout}, and nothing was published. Raise "timeout" if it needs longer.`,
+  );
+  const timer = setTimeout(() => limit.abort(timedOut), Math.min(LONGEST_TIMER, deadline - now()));
+  const control = { ...request, signal: AbortSignal.any([request.signal, limit.signal]) };
+  const delivery: Delivery = {
+    select: (attempt) => selectInputs(request, attempt),
+    async beforeCommit(prepared, executed, plan) {
+      await request.beforeCommit?.();
+      await appendRejects(
+        { ...control, id: rejectsRunOf(request.id, plan) },
+        prepared.job,
+        request.moment,
+        rejectsFound(prepared, executed),
+        services,
+      );
+    },
+  };
+  const inspections = new Inspections(catalog.store, catalog.layout.inspections(job.target.dataset));
+  return publishing(control, job, delivery, inspections, services).finally(() => clearTimeout(timer));
+}
+
+/** Bad rows are committed before the rows that they were taken out of, so that a crash in between loses none. */
+export async function appendRejects(
+  control: Omit<RunControl, 'progress'>,
+  union: Rejecting,
+  moment: Moment,
+  found: RejectsFound,
+  services: RunServices,
+): Promise<void> {
+  const { id, signal, deadline, resumable, retries } = control;
+  if (!union.errorsInto) return;
+  const own = { id, signal, deadline, resumable, retries, progress: new Progress(services.now) };
+  const select = () => selectRejects(union, moment, found, services.catalog);
+  const { base, batching } = await select();
+  if (batching.added.length === 0 && batching.kept.length === (base?.batches.length ?? 0)) return;
+  const ending = await publishing(own, union, { select }, new Inspections(services.catalog.store), services);
+  if ('error' in ending) throw fromFailure(ending.error);
+}
+
+/** Makes attempts until one commits or the run has to end, and leaves nothing of the run in the store. */
+async function publishing(
+  control: RunControl,
+  union: Rejecting,
+  delivery: Delivery,
+  inspections: Inspections,
+  services: RunServices,
+): Promise<Ending> {
+  const { id, progress } = control;
+  const plans = new StoredPlans(services.catalog, control);
+  const course = { ...control, origin: { run: id, job: union.name }, budget: union, plans, inspections };
+  try {
+    const ending = await inAttempts(course, services, (attempt) =>
+      runSteps(new DatasetDestination({ run: id, plans, delivery, now: services.now }, attempt), attempt),
+    );
+    if ('outcome' in ending) await inspections.save().catch(() => {});
+    await plans.tidy();
+    return ending;
+  } catch (cause) {
+    const error = explain(cause);
+    if (error.code === 'handed_over') throw error;
+    return await endFailed(plans, progress, error);
+  } finally {
+    progress.close();
+  }
+}
+
+/** A run that never came to publish has failed even if the store cannot be told; the sweep tidies up after it. */
+async function endFailed(plans: StoredPlans, progress: Progress, error: UnionyardError): Promise<Ending> {
+  const ending = { error: error.toJSON() };
+  try {
+    return await plans.end(ending);
+  } catch (cause) {
+    if (!isPublishing(progress.snapshot)) return ending;
+    throw new UnionyardError(
+      'unavailable',
+      `${explain(cause).message} The run was publishing, so the dataset is at either its last version or the new one, whole; "unionyard datasets versions" tells which.`,
+      { cause },
+    );
+  }
+}

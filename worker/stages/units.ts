@@ -1,0 +1,51 @@
+import { sum } from '../../jobs/collections.ts';
+import { must } from '../../jobs/errors.ts';
+import type { Feed, Operation } from '../../jobs/plan/flow.ts';
+import type { SizedPiece } from '../planning/pieces.ts';
+import type { FileStream, OperationStream, Share, Stream, TaskResult } from '../tasks/task.ts';
+
+/** The rows that an operation works on: all of some units, or one share of them by hash; or a bucket of an exchange. */
+export type OperationInput = { units: Unit[]; share?: Share } | { exchange: number; bucket: number };
+
+/** The least that one task can be given: a piece of a file, or an operation on a bucket or on a small input. */
+export type Unit = { feed: Feed; side: number; ordinal: number; bytes: number; weight: number; alone?: boolean } & (
+  | { piece: SizedPiece; badRows: FileStream['badRows'] }
+  | { operation: Operation; input: OperationInput }
+);
+
+/** The units as a task reads them. `results` are those of the earlier stages, in which buckets are looked up. */
+export function streamsOf(units: Unit[], results: TaskResult[][] = []): Stream[] {
+  const streams: Stream[] = [];
+  for (const [at, unit] of units.entries()) {
+    const { origin, ...projection } = unit.feed;
+    const { side, ordinal } = unit;
+    if ('operation' in unit) {
+      const input = inputOf(unit.input, results);
+      if (input) streams.push({ kind: 'operation', projection, side, ordinal, operation: unit.operation, input });
+      continue;
+    }
+    const { bytes, weight, holds, ...piece } = unit.piece;
+    const open = streams.at(-1);
+    const source = origin.kind === 'source' ? origin.index : 0;
+    if (open?.kind === 'files' && units[at - 1]?.feed === unit.feed) open.pieces.push({ ...piece, ordinal });
+    else
+      streams.push({ kind: 'files', projection, side, source, badRows: unit.badRows, pieces: [{ ...piece, ordinal }] });
+  }
+  return streams;
+}
+
+/** Nothing, for a bucket that no row has landed in. */
+function inputOf(input: OperationInput, results: TaskResult[][]): OperationStream['input'] | undefined {
+  if ('units' in input) return { streams: streamsOf(input.units, results), ...(input.share && { share: input.share }) };
+  const buckets = must(results[input.exchange]).flatMap(
+    (result) => result.buckets?.filter(({ bucket }) => bucket === input.bucket) ?? [],
+  );
+  return buckets.length > 0 ? { buckets } : undefined;
+}
+
+export const numbered = (units: Unit[]): Unit[] => units.map((unit, ordinal) => ({ ...unit, ordinal }));
+export const bytesOf = (units: readonly { bytes: number }[]): number => sum(units, (unit) => unit.bytes);
+
+export function fileUnits(feed: Feed, pieces: SizedPiece[], badRows: FileStream['badRows'], side = 0): Unit[] {
+  return pieces.map((piece) => ({ feed, side, ordinal: 0, bytes: piece.bytes, weight: piece.weight, piece, badRows }));
+}

@@ -1,0 +1,71 @@
+import type { Output } from '../../jobs/definition/job.ts';
+import { must } from '../../jobs/errors.ts';
+import type { Batch, Part, Version } from '../../jobs/records/version.ts';
+import { type Column, sameType } from '../../jobs/types/column-type.ts';
+import type { SizedPiece } from '../planning/pieces.ts';
+import type { PlannedSource } from '../planning/plan.ts';
+import type { PartChoice } from '../stages/stages.ts';
+import { fileUnits } from '../stages/units.ts';
+import type { Prepared } from './target.ts';
+
+/** Small parts are merged once this many have piled up in a row. */
+export const PARTS_TO_MERGE = 16;
+
+export function partsFit(base: Version, columns: Column[], output: Output): boolean {
+  const sameColumns =
+    base.columns.length === columns.length &&
+    base.columns.every(({ name, type }, at) => columns[at]?.name === name && sameType(columns[at].type, type));
+  const settings = ({ format, csv }: Output) =>
+    [format, csv?.delimiter ?? ',', csv?.decimal ?? '.', !csv?.bom, csv?.dateFormat].join();
+  return sameColumns && settings(base.output) === settings(output);
+}
+
+/** The target's parts that hold rows of these batches, each as a piece that drops its other rows. */
+export function partsHolding(
+  batches: Batch[],
+  base: Version,
+  earlier: PlannedSource,
+): { part: Part; piece: SizedPiece }[] {
+  const keys = new Set(batches.map((batch) => batch.key));
+  const pieces = new Map(earlier.pieces.map((piece) => [piece.file.label, piece]));
+  return base.parts.flatMap((part) => {
+    const holds = part.batches.filter(({ key }) => keys.has(key));
+    const piece = pieces.get(`${earlier.name}/${part.name}`);
+    if (!piece || holds.length === 0) return [];
+    let row = 0;
+    const drop = part.batches.flatMap(({ key, rows }): [number, number][] => {
+      row += rows;
+      return keys.has(key) ? [] : [[row - rows, row]];
+    });
+    return [{ part, piece: { ...piece, holds, drop: drop.length > 0 ? drop : undefined } }];
+  });
+}
+
+/** What becomes of the target's parts when rows are appended. */
+export function earlierParts({ base, batching, plan }: Prepared): PartChoice[] {
+  const { earlier } = plan;
+  if (!base || !earlier) return [];
+  const fit = partsFit(base, plan.columns, plan.output);
+  const smallBytes = plan.sizing.leastBytes / 2;
+  const staying = partsHolding(batching.kept, base, earlier).map((each) => ({
+    ...each,
+    rewrite: !fit || each.piece.drop !== undefined,
+  }));
+
+  for (let [start, at] = [0, 0]; at <= staying.length; at++) {
+    if ((staying[at]?.part.bytes ?? Infinity) < smallBytes) continue;
+    if (at - start >= PARTS_TO_MERGE) for (const each of staying.slice(start, at)) each.rewrite = true;
+    start = at + 1;
+  }
+
+  const choices: PartChoice[] = [];
+  for (const [ordinal, { part, piece, rewrite }] of staying.entries()) {
+    // A row of the target that no longer fits is never set aside: that would lose what was published.
+    const unit = { ...must(fileUnits(earlier.feed, [piece], 'fail')[0]), ordinal };
+    const open = choices.at(-1);
+    if (!rewrite) choices.push({ action: 'keep', part });
+    else if (open && 'units' in open) open.units.push(unit);
+    else choices.push({ action: 'rewrite', units: [unit] });
+  }
+  return choices;
+}

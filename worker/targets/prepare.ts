@@ -1,0 +1,99 @@
+import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { selectionOf } from '../../infra/catalog/selections.ts';
+import { groupBy } from '../../jobs/collections.ts';
+import type { Job, Output } from '../../jobs/definition/job.ts';
+import { batchKindOf } from '../../jobs/definition/job-rules.ts';
+import type { Permissions } from '../../jobs/records/run-record.ts';
+import type { Selection, Version } from '../../jobs/records/version.ts';
+import type { Moment } from '../../jobs/time/time-range.ts';
+import { listed } from '../../jobs/wording.ts';
+import type { Attempt } from '../attempts.ts';
+import type { Plan, PlanRequest } from '../planning/plan.ts';
+import { expandTables } from '../sources/expand-tables.ts';
+import type { Report } from '../sources/resolve.ts';
+import { reporting, resolve } from '../sources/resolve.ts';
+import { withStableFiles } from '../sources/stable-files.ts';
+import { append } from '../targets/append.ts';
+import { publishedPeriods, withZones } from '../targets/append-window.ts';
+import { formerNames, renamed } from '../targets/lineage.ts';
+import { replace } from '../targets/replace.ts';
+import { type Batching, type Cause, isDryRun } from '../targets/target.ts';
+import { changesTypes, schemaChanges } from './schema-changes.ts';
+import type { Prepared, Selected, WriteMode } from './target.ts';
+
+export interface JobRequest {
+  job: Job;
+  moment: Moment;
+  cause: Cause;
+  permissions: Permissions;
+}
+
+const WRITE_MODES: Record<NonNullable<Job['target']['mode']>, WriteMode> = { replace, append };
+
+export const modeOf = ({ target }: Job): WriteMode => WRITE_MODES[target.mode ?? 'replace'];
+
+/** Resolves a job against its sources and its target as they are now. It writes nothing. */
+export async function selectInputs(
+  request: JobRequest,
+  { catalog, report, roots, signal, progress }: Attempt,
+): Promise<Selected> {
+  const { cause, permissions } = request;
+  const selection = selectionOf(request.job, catalog.layout.root);
+  const job = await expandTables(request.job, catalog, roots, report);
+  const base = await baseOf(job, selection, catalog, report);
+  const moment = { ...request.moment, published: publishedPeriods(base, job) };
+
+  const mayBeEmpty =
+    modeOf(job).keepsRows &&
+    batchKindOf(job) === 'file' &&
+    Boolean(base?.batches.some((batch) => batch.job === job.name));
+  const writes = [job.target.dataset, job.errorsInto].flatMap((name) => (name ? [catalog.layout.dataset(name)] : []));
+  const found = await resolve(job, catalog, { moment, roots, writes, mayBeEmpty }, report);
+  const waiting = (reason: string | null) => progress.update({ reason });
+  const sources = isDryRun(cause)
+    ? found
+    : await withStableFiles(catalog.store, found, { allFiles: cause === 'schedule', signal, waiting });
+
+  const batchRequest = { job, selection, base, sources, moment, cause, permissions, catalog, report };
+  const batching = await reporting<Batching>(report, { kept: [], added: [] }, () =>
+    modeOf(job).chooseBatches(batchRequest),
+  );
+  return { job, selection, moment, base, sources: batching.sources ?? sources, batching };
+}
+
+/** The target's current version, in which the batches of a renamed job bear its present name. */
+async function baseOf(job: Job, selection: Selection, catalog: Catalog, report: Report): Promise<Version | undefined> {
+  const { errorsInto, target } = job;
+  const stored = await reporting(report, undefined, () => catalog.baseFor(target.dataset));
+  if (errorsInto) await reporting(report, undefined, () => catalog.baseFor(errorsInto));
+  const former = stored && modeOf(job).keepsRows ? formerNames(job, selection, stored) : [];
+  if (former.length > 0) {
+    report.notices.push(
+      `${job.name} selects the same rows as ${listed(former)}, so it carries on from what that has appended to ${target.dataset}.`,
+    );
+  }
+  return stored && withZones(renamed(stored, former, job.name), job);
+}
+
+export function planRequestOf({ job, moment, base, sources, batching }: Selected): PlanRequest {
+  const { dataset, format, csv, followsDataset } = job.target;
+  const current = base && { dataset, version: base };
+  const earlier = modeOf(job).keepsRows ? current : undefined;
+  const output: Output = followsDataset && earlier ? earlier.version.output : { format, csv };
+  // Sources that share a name cannot be told apart between runs, so nothing is remembered of them.
+  const shared = groupBy(sources, (source) => source.name);
+  const memoryOf = (source: string) =>
+    shared.get(source)?.length === 1
+      ? base?.memory.find((each) => each.job === job.name && each.source === source)
+      : undefined;
+  return { union: job, moment, output, sources, earlier, base: current, memoryOf, byFile: batching.byFile };
+}
+
+/** Says how the plan changes the dataset's columns. A changed type is worth a version even without new rows. */
+export function withPlan(selected: Selected, plan: Plan, report: Report): Prepared {
+  const { job, base, batching } = selected;
+  if (base && batching.added.length === 0 && changesTypes(base, plan.columns)) batching.idle = undefined;
+  if (base && !batching.idle && report.problems.length + plan.findings.conflicts.length === 0)
+    report.notices.push(...schemaChanges(job.target.dataset, base, plan.columns, modeOf(job).keepsRows));
+  return { ...selected, plan };
+}

@@ -1,0 +1,39 @@
+import type { Version } from '../../jobs/records/version.ts';
+import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
+import { sameType, typeName } from '../../jobs/types/column-type.ts';
+import { mergeTypes } from '../../jobs/types/merge-types.ts';
+import { listed } from '../../jobs/wording.ts';
+
+/** Whether a published column gets another type, which is worth a version even without new rows. */
+export const changesTypes = (base: Version, columns: Column[]): boolean =>
+  base.columns.some((was) => columns.some(({ name, type }) => name === was.name && !sameType(type, was.type)));
+
+function fateOfValues(was: ColumnType, type: ColumnType): string {
+  if (type.kind === 'text') return 'The earlier values are kept as text, in their standard spelling.';
+  const widens = sameType(mergeTypes([was, type]) ?? was, type) || (was.kind === 'integer' && type.kind === 'decimal');
+  return `The earlier values are ${widens ? 'widened' : 'converted'}.`;
+}
+
+export function schemaChanges(dataset: string, base: Version, columns: Column[], appending: boolean): string[] {
+  const before = new Map(base.columns.map(({ name, type }) => [name, type]));
+  const added = columns.filter(({ name }) => !before.has(name)).map(({ name }) => name);
+  const dropped = base.columns
+    .filter(({ name }) => !columns.some((column) => column.name === name))
+    .map(({ name }) => name);
+  const since = `Against version ${base.number} of ${dataset}`;
+  const retyped = columns.flatMap(({ name, type }) => {
+    const was = before.get(name);
+    if (!was || sameType(was, type)) return [];
+    const earlier = appending && was.kind !== 'null' ? ` ${fateOfValues(was, type)}` : '';
+    return [`${since}, ${name} changes from ${typeName(was)} to ${typeName(type)}.${earlier}`];
+  });
+  return [
+    ...(added.length > 0
+      ? [`${since}, this run adds the column${added.length > 1 ? 's' : ''} ${listed(added, 20)}.`]
+      : []),
+    ...(dropped.length > 0
+      ? [`${since}, this run drops the column${dropped.length > 1 ? 's' : ''} ${listed(dropped, 20)}.`]
+      : []),
+    ...retyped,
+  ];
+}
