@@ -5,6 +5,14 @@ const only = (from, allowed) => ({
   to: { path: '^(cli|web|scheduler|worker|infra|jobs)/', pathNot: `^(${[from, ...allowed].join('|')})/` },
 });
 
+/** A room of `worker/` may import these others, or single files of them. */
+const room = (name, allowed) => ({
+  name: `worker-${name}-imports-downwards`,
+  severity: 'error',
+  from: { path: `^worker/${name}/` },
+  to: { path: '^worker/', pathNot: `^worker/(${[name, ...allowed].join('|')})[/.]` },
+});
+
 module.exports = {
   forbidden: [
     only('cli', ['scheduler', 'worker', 'infra', 'jobs']),
@@ -13,6 +21,26 @@ module.exports = {
     only('infra', ['jobs']),
     only('web', ['jobs']),
     only('jobs', []),
+    room('sources', []),
+    room('engine', []),
+    room('formats', ['sources', 'engine', 'tasks/(task|workbench|bad-rows)']),
+    room('tasks', ['sources', 'engine', 'formats/(format|inspection|registry)', 'formats/parquet/assemble']),
+    room('planning', ['sources', 'formats', 'tasks/task', 'stages/(units|run-stage)']),
+    room('stages', ['formats/(inspection|registry)', 'tasks/(task|perform)', 'planning']),
+    room('targets', ['sources', 'formats/(inspection|inspect-file)', 'tasks/task', 'planning', 'stages', 'attempts']),
+    room('destinations', [
+      'sources',
+      'formats/(inspection|registry|join)',
+      'tasks/task',
+      'planning',
+      'stages',
+      'targets',
+      'attempts',
+      'run',
+      'publish',
+      'services',
+    ]),
+    room('service', ['tasks/task', 'stages', 'destinations', 'services']),
     { name: 'jobs-runs-in-a-browser', severity: 'error', from: { path: '^jobs/' }, to: { dependencyTypes: ['core'] } },
     {
       name: 'no-cycles',

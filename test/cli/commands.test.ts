@@ -157,7 +157,7 @@ test('with only Node: import, plan, serve, submit, look, restore, export', async
   await yard.json('datasets', 'import', 'w/c/in', 'in');
   expect((await yard.cli('datasets', 'import', 'w/c/in', 'in/a.csv')).stderr).toMatch(/already has a file "a.csv"/);
   expect((await yard.cli('plan', 'job.json')).stdout).toMatch(
-    /zip +text +yes\n[\s\S]*in +2 +\d+ B +a.csv and b.csv\n\n1 partition/,
+    /zip +text +yes\n[\s\S]*in +2 +\d+ B +a.csv and b.csv\n\n[\s\S]*Scan in \(2 files\)[\s\S]*write +1 +adds 1 part\n\n1 partition/,
   );
 
   const server = await yard.start('serve');
