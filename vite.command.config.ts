@@ -27,6 +27,10 @@ export default defineConfig({
     ssr: true,
     outDir: 'dist/command',
     target: 'node20',
-    rolldownOptions: { input: { main: 'cli/main.ts', thread: 'worker/formats/thread.ts' } },
+    rolldownOptions: {
+      input: { main: 'cli/main.ts', thread: 'worker/formats/thread.ts' },
+      // V8 folds a `const` into the reader's loops, but loads a `var` each time.
+      output: { topLevelVar: false },
+    },
   },
 });

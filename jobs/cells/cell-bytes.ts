@@ -7,6 +7,7 @@ export const PLUS = 0x2b;
 export const POINT = 0x2e;
 export const COMMA = 0x2c;
 export const COLON = 0x3a;
+const LETTER_A = 0x61;
 const TAB = 0x09;
 
 const encoder = new TextEncoder();
@@ -20,6 +21,8 @@ export const isDigit = (byte: number | undefined): boolean => ((byte ?? 0) - ZER
 
 /** For an ASCII letter. */
 export const lowerCase = (byte: number | undefined): number => (byte ?? 0) | 0x20;
+
+export const isLetter = (byte: number | undefined): boolean => (lowerCase(byte) - LETTER_A) >>> 0 < 26;
 
 export function startsWith(bytes: Uint8Array, start: number, end: number, word: Uint8Array): boolean {
   if (end - start < word.length) return false;

@@ -4,6 +4,7 @@ import {
   COLON,
   COMMA,
   isDigit,
+  isLetter,
   lowerCase,
   MINUS,
   PLUS,
@@ -83,8 +84,11 @@ function twoDigits(bytes: Uint8Array, at: number, end: number): number {
   return at + 2 <= end && tens >>> 0 <= 9 && ones >>> 0 <= 9 ? tens * 10 + ones : -10_000;
 }
 
-const isSameLetter = (byte: number, other: number) =>
-  lowerCase(byte) === lowerCase(other) && (lowerCase(byte) - LETTER_A) >>> 0 < 26;
+const isSameLetter = (byte: number, other: number) => lowerCase(byte) === lowerCase(other) && isLetter(byte);
+
+const threeLetters = (bytes: Uint8Array, at: number) =>
+  (lowerCase(bytes[at]) << 16) | (lowerCase(bytes[at + 1]) << 8) | lowerCase(bytes[at + 2]);
+const MONTH_STARTS = MONTHS.map((name) => threeLetters(bytesOfText(name), 0));
 
 /**
  * The one reader of dates and times. It keeps what it found in the last cell, so that no object is made for one. Each
@@ -166,9 +170,9 @@ export class DateScanner {
   }
 
   #monthName(bytes: Uint8Array, at: number, end: number): number {
-    const index = MONTHS.findIndex((name) => startsWithLetters(bytes, at, end, name.slice(0, 3)));
-    const name = MONTHS[index];
-    if (name === undefined) return FAILED;
+    const index = at + 3 <= end ? MONTH_STARTS.indexOf(threeLetters(bytes, at)) : -1;
+    if (index < 0) return FAILED;
+    const name = MONTHS[index] ?? '';
     this.month = index + 1;
     if (startsWithLetters(bytes, at, end, name)) return at + name.length;
     return at + (startsWithLetters(bytes, at, end, 'sept') ? 4 : 3);

@@ -35,6 +35,7 @@ const DOLLAR = 0x24;
 const LETTER_E = 0x65;
 const LONG_MINUS = bytesOfText('−');
 const WIDE_SEPARATORS = ['\u00a0', '\u202f', '’'].map(bytesOfText);
+const BILLION = 1_000_000_000;
 const MOST_EXPONENT_DIGITS = 3;
 
 /** The length of the currency sign that starts here, or 0: $, ¢ to ¥, or one of Unicode's block of them, such as €. */
@@ -76,8 +77,11 @@ export class NumberScanner {
   /** Reads digits with their separators and mark. It gives the place after them, or -1 if they are no number. */
   #scanDigits(bytes: Uint8Array, start: number, end: number): number {
     const mark = this.#mark;
+    // Up to nine digits are gathered in 32-bit arithmetic, which is the fastest, and then added to the others.
     let mantissa = 0;
     let low = 0;
+    let nine = 0;
+    let power = 1;
     let digits = 0;
     let wholes = -1;
     let at = start;
@@ -85,9 +89,14 @@ export class NumberScanner {
     for (; at < end; at++) {
       const digit = (bytes[at] ?? 0) - ZERO;
       if (digit >>> 0 <= 9) {
-        mantissa = mantissa * 10 + digit;
-        low = (Math.imul(low, 10) + digit) | 0;
+        nine = (Math.imul(nine, 10) + digit) | 0;
+        power = Math.imul(power, 10);
         digits++;
+        if (power !== BILLION) continue;
+        mantissa = mantissa * BILLION + nine;
+        low = (Math.imul(low, BILLION) + nine) | 0;
+        nine = 0;
+        power = 1;
       } else if (wholes >= 0) break;
       else if (digit + ZERO === mark) wholes = digits;
       else {
@@ -100,8 +109,8 @@ export class NumberScanner {
     if (wholes >= 0) this.features |= FRACTION;
     else wholes = digits;
     if (wholes > 1 && bytes[start] === ZERO) this.features |= CODED;
-    this.mantissa = mantissa;
-    this.low = low;
+    this.mantissa = mantissa * power + nine;
+    this.low = (Math.imul(low, power) + nine) | 0;
     this.digits = digits;
     this.scale = digits - wholes;
     this.start = start;

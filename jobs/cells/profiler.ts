@@ -5,6 +5,7 @@ import {
   COMMA,
   equalsLetters,
   isDigit,
+  isLetter,
   isNullWord,
   POINT,
   textOf,
@@ -77,7 +78,7 @@ export class Profiler {
     }
     const stated = this.#dateSigns(bytes, start, end, this.#stated);
     if (stated) return this.#statesOrder ? stated : stated & ~(BIT.dmy | BIT.mdy | BIT.eitherOrder);
-    const numeric = this.#numberSigns(bytes, start, end);
+    const numeric = isLetter(bytes[start]) ? 0 : this.#numberSigns(bytes, start, end);
     if (numeric || end - start < SHORTEST_DATE) return numeric || BIT.text;
     return this.#dateSigns(bytes, start, end, isNumberFirst ? NUMBER_FIRST : NAME_FIRST) || BIT.text;
   }

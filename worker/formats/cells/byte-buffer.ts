@@ -3,27 +3,32 @@ export const OVERHANG = 16;
 /** Up to this length, copying in words beats a call into the runtime. */
 const SHORT_BYTES = 128;
 
+const LOW_BYTES = Int32Array.of(0, 0xff, 0xffff, 0xffffff, -1);
+
+const allocate = (size: number) => new Uint8Array(Buffer.allocUnsafeSlow(size).buffer);
+
 /** Bytes that are added to at their end. `bytes` and `view` are replaced when it grows. */
 export class ByteBuffer {
-  bytes: Buffer;
+  /** No `Buffer`, because the parsers run slower once they have met two kinds of array. */
+  bytes: Uint8Array;
   view: DataView;
   length = 0;
 
   constructor(capacity: number) {
-    this.bytes = Buffer.allocUnsafeSlow(capacity + OVERHANG);
+    this.bytes = allocate(capacity + OVERHANG);
     this.view = new DataView(this.bytes.buffer);
   }
 
   get filled(): Buffer {
-    return this.bytes.subarray(0, this.length);
+    return Buffer.from(this.bytes.buffer, 0, this.length);
   }
 
   /** Makes room for this many more bytes. */
   reserve(more: number): void {
     const needed = this.length + more + OVERHANG;
     if (needed <= this.bytes.length) return;
-    const larger = Buffer.allocUnsafeSlow(Math.max(needed, Math.ceil(this.bytes.length * 1.5)));
-    this.bytes.copy(larger, 0, 0, this.length);
+    const larger = allocate(Math.max(needed, Math.ceil(this.bytes.length * 1.5)));
+    larger.set(this.bytes.subarray(0, this.length));
     this.bytes = larger;
     this.view = new DataView(larger.buffer);
   }
@@ -35,16 +40,23 @@ export class ByteBuffer {
   }
 }
 
-/** Copies a range, and may write up to seven bytes past its end. */
+/** Copies a range, and may write up to sixteen bytes past its end. A loop that runs once is cheaper than an exact one. */
 export function copyBytes(from: DataView, start: number, end: number, to: DataView, at: number): void {
   if (end - start > SHORT_BYTES) {
     new Uint8Array(to.buffer).set(new Uint8Array(from.buffer, start, end - start), at);
     return;
   }
-  for (let done = 0; done < end - start; done += 8) {
+  for (let done = 0; done < end - start; done += 16) {
     to.setInt32(at + done, from.getInt32(start + done, true), true);
     to.setInt32(at + done + 4, from.getInt32(start + done + 4, true), true);
+    to.setInt32(at + done + 8, from.getInt32(start + done + 8, true), true);
+    to.setInt32(at + done + 12, from.getInt32(start + done + 12, true), true);
   }
+}
+
+/** The next four bytes, with those from `end` on as zeros. It has no branch, since lengths cannot be foreseen. */
+export function wordAt(view: DataView, at: number, end: number): number {
+  return view.getInt32(at, true) & (LOW_BYTES[Math.min(4, Math.max(0, end - at))] ?? 0);
 }
 
 /** The array itself if it has this length, or else a longer one that starts the same. */

@@ -37,7 +37,7 @@ export class ColumnReader {
     return misfits;
   }
 
-  #parse(parser: CellParser, bytes: Buffer, vector: Vector, rows: number, misfits: number[]): void {
+  #parse(parser: CellParser, bytes: Uint8Array, vector: Vector, rows: number, misfits: number[]): void {
     const { ranges, values } = vector;
     const { words } = parser;
     let present = 0;
@@ -66,7 +66,7 @@ export class ColumnReader {
     }
   }
 
-  #refuse(bytes: Buffer, ranges: Int32Array, row: number, misfits: number[]): void {
+  #refuse(bytes: Uint8Array, ranges: Int32Array, row: number, misfits: number[]): void {
     if (!meansNull(this.#request, bytes, ranges[2 * row] ?? 0, ranges[2 * row + 1] ?? 0)) misfits.push(row);
     ranges[2 * row] = ABSENT;
   }
@@ -86,4 +86,13 @@ export function fillWith(text: string | null, block: ByteBuffer, vector: Vector,
     ranges[2 * row] = start;
     ranges[2 * row + 1] = block.length;
   }
+}
+
+export function sizeOfCells(ranges: Int32Array, rows: number): number {
+  let size = 0;
+  for (let entry = 0; entry < 2 * rows; entry += 2) {
+    const start = ranges[entry] ?? ABSENT;
+    if (start !== ABSENT) size += (ranges[entry + 1] ?? 0) - start;
+  }
+  return size;
 }

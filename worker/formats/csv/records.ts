@@ -1,3 +1,4 @@
+import { textOf } from '../../../jobs/cells/cell-bytes.ts';
 import { ByteBuffer } from '../cells/byte-buffer.ts';
 import { AFTER_QUOTE, COMMENT, CR, type Dialect, LF, Tokenizer, UNCLOSED } from './tokenizer.ts';
 
@@ -18,19 +19,19 @@ export interface CsvRecord {
 const FAULTS: Record<number, CsvRecord['fault']> = { [UNCLOSED]: 'unclosed', [AFTER_QUOTE]: 'afterQuote' };
 
 /** A record as it stands in the file, without its line end. */
-export function rawText({ starts }: Tokenizer, bytes: Buffer, record: number): string {
+export function rawText({ starts }: Tokenizer, bytes: Uint8Array, record: number): string {
   const start = starts[record] ?? 0;
   let end = starts[record + 1] ?? 0;
   if (end > start && bytes[end - 1] === LF) end--;
   if (end > start && bytes[end - 1] === CR) end--;
-  return bytes.toString('utf8', start, end);
+  return textOf(bytes, start, end);
 }
 
-export function recordAt(tokens: Tokenizer, bytes: Buffer, record: number): CsvRecord {
+export function recordAt(tokens: Tokenizer, bytes: Uint8Array, record: number): CsvRecord {
   const cells: CsvRecord['cells'] = [];
   for (let entry = tokens.firsts[record] ?? 0; entry < (tokens.firsts[record + 1] ?? 0); entry += 2) {
     const start = tokens.cells[entry] ?? -1;
-    cells.push(start < 0 ? null : bytes.toString('utf8', start, tokens.cells[entry + 1]));
+    cells.push(start < 0 ? null : textOf(bytes, start, tokens.cells[entry + 1] ?? 0));
   }
   const line = tokens.lines[record] ?? 0;
   return {

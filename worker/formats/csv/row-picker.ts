@@ -1,4 +1,4 @@
-import { afterPadding, startsWith, textOf } from '../../../jobs/cells/cell-bytes.ts';
+import { afterPadding, bytesOfText, startsWith, textOf } from '../../../jobs/cells/cell-bytes.ts';
 import { type ByteBuffer, withRoom } from '../cells/byte-buffer.ts';
 import { ABSENT } from '../cells/column-reader.ts';
 import type { Fault } from '../cells/rows.ts';
@@ -47,7 +47,7 @@ export class RowPicker {
   readonly #block: ByteBuffer;
   readonly #rules: RowRules;
   readonly #extent: Extent;
-  readonly #firstName: Buffer | undefined;
+  readonly #firstName: Uint8Array | undefined;
   /** For each byte, as bits, the lengths of the first cells that start with it and could open a line that is no row. */
   readonly #suspects = new Int32Array(256);
   readonly #names: Set<string>;
@@ -61,7 +61,7 @@ export class RowPicker {
     this.#block = block;
     this.#rules = rules;
     this.#extent = extent;
-    this.#firstName = rules.header && Buffer.from(rules.header[0] ?? '');
+    this.#firstName = rules.header && bytesOfText(rules.header[0] ?? '');
     for (const byte of [TAB, SPACE, HASH, BOM_START, CTRL_Z, this.#firstName?.[0] ?? SPACE])
       this.#suspects[byte] = ANY_LENGTH;
     this.#names = new Set(rules.header?.map((name) => name.toLowerCase()));
@@ -85,6 +85,7 @@ export class RowPicker {
     const { count, starts } = this.#tokens;
     const { width, footer } = this.#rules;
     if (this.#extent.own || (isLast && this.#extent.ends === 'piece')) return count;
+    if (footer === undefined && !this.#hasLateGap()) return count;
     let start = count;
     for (let filled = 0; start > 0; start--) {
       if (width > 1 && (starts[count] ?? 0) - (starts[start] ?? 0) > MOST_HELD_BYTES) break;
@@ -94,6 +95,13 @@ export class RowPicker {
       filled++;
     }
     return start;
+  }
+
+  #hasLateGap(): boolean {
+    const { count } = this.#tokens;
+    for (let record = Math.max(0, count - LONGEST_FOOTER - 1); record < count; record++)
+      if (this.#isBlank(record)) return true;
+    return false;
   }
 
   #mayBeRemark(record: number): boolean {

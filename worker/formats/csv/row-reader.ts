@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { equals } from '../../../jobs/cells/cell-bytes.ts';
+import { equals, textOf } from '../../../jobs/cells/cell-bytes.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
 import { ByteBuffer, withRoom } from '../cells/byte-buffer.ts';
 import { ABSENT, type Vector } from '../cells/column-reader.ts';
@@ -123,7 +123,7 @@ export class RowReader implements Rows {
         throw new Unreadable('long', lines[record] ?? 0);
     }
     if (count === 0 || states[count - 1] !== UNCLOSED) return;
-    const hasBackslash = !this.#rules.escape && bytes.subarray(starts[count - 1], starts[count]).includes('\\"');
+    const hasBackslash = !this.#rules.escape && rawText(this.#tokens, bytes, count - 1).includes('\\"');
     throw new Unreadable(hasBackslash ? 'backslash' : 'unclosed', lines[count - 1] ?? 0);
   }
 
@@ -171,6 +171,6 @@ export class RowReader implements Rows {
   cellOf(row: number, column: number): string | null {
     const { cells } = this.#tokens;
     const entry = (this.#picker.entries[row] ?? 0) + 2 * column;
-    return cells[entry] === ABSENT ? null : this.block.bytes.toString('utf8', cells[entry], cells[entry + 1]);
+    return cells[entry] === ABSENT ? null : textOf(this.block.bytes, cells[entry] ?? 0, cells[entry + 1] ?? 0);
   }
 }

@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { ByteBuffer, copyBytes, equalBytes, lowerBytes, repeated } from '../cells/byte-buffer.ts';
-import { ABSENT, type Vector } from '../cells/column-reader.ts';
+import { ABSENT, sizeOfCells, type Vector } from '../cells/column-reader.ts';
 import type { RowWriter } from '../cells/rows.ts';
 import { CR, LF, QUOTE } from './tokenizer.ts';
 
@@ -57,7 +57,7 @@ export class CsvWriter implements RowWriter {
     for (const [at, ranges] of columns.entries()) {
       if (this.#file.mayNeedQuotes[at]) this.#quote(block, ranges, rows);
       if (this.#file.quotesNull) quoteNulls(block, ranges, rows);
-      size += sizeOf(ranges, rows);
+      size += sizeOfCells(ranges, rows);
     }
     this.#out.reserve(size);
     this.#join(block.view, columns, rows);
@@ -127,15 +127,6 @@ export class CsvWriter implements RowWriter {
   close(): void {
     closeSync(this.#descriptor);
   }
-}
-
-function sizeOf(ranges: Int32Array, rows: number): number {
-  let size = 0;
-  for (let entry = 0; entry < 2 * rows; entry += 2) {
-    const start = ranges[entry] ?? ABSENT;
-    if (start !== ABSENT) size += (ranges[entry + 1] ?? 0) - start;
-  }
-  return size;
 }
 
 function quoteNulls(block: ByteBuffer, ranges: Int32Array, rows: number): void {

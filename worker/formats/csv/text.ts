@@ -5,7 +5,7 @@ import { decompressed } from '../../sources/compression.ts';
 import type { Coding } from '../inspection.ts';
 
 /** Reads on into a buffer, and says how many bytes it gave: 0 at the end. */
-export type ByteSource = (bytes: Buffer, at: number, length: number) => number | Promise<number>;
+export type ByteSource = (bytes: Uint8Array, at: number, length: number) => number | Promise<number>;
 
 export type Obstacle = 'long' | 'encoding' | 'unclosed' | 'backslash' | 'shuffled';
 

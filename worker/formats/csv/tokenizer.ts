@@ -234,7 +234,7 @@ export class Tokenizer {
   }
 }
 
-function isEscape(bytes: Buffer, at: number, backslashes: boolean): boolean {
+function isEscape(bytes: Uint8Array, at: number, backslashes: boolean): boolean {
   if (bytes[at] === QUOTE) return bytes[at + 1] === QUOTE;
   return backslashes && bytes[at] === BACKSLASH && (bytes[at + 1] === QUOTE || bytes[at + 1] === BACKSLASH);
 }

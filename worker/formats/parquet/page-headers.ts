@@ -15,3 +15,22 @@ export function writtenBy(write: (writer: ByteWriter) => void): Buffer {
 }
 
 export const headerBytes = (header: Thrift): Buffer => writtenBy((writer) => serializeTCompactProtocol(writer, header));
+
+const [NEXT_INTEGER, STRUCT, STOP] = [0x15, 0x0c, 0];
+/** The header's field that describes a page of each kind, counted on from its third. */
+const FIELDS_TO_DETAILS: Record<number, number> = { [DATA_PAGE]: 2, [DICTIONARY_PAGE]: 4 };
+
+/** The header of a page whose `details` are all integers from 0. There are so many that the general writer would show. */
+export function pageHeader(type: number, plainBytes: number, packedBytes: number, details: number[]): Buffer {
+  const bytes: number[] = [];
+  const putInteger = (value: number) => {
+    bytes.push(NEXT_INTEGER);
+    let rest = 2 * value;
+    for (; rest >= 0x80; rest >>>= 7) bytes.push((rest & 0x7f) | 0x80);
+    bytes.push(rest);
+  };
+  for (const value of [type, plainBytes, packedBytes]) putInteger(value);
+  bytes.push(((FIELDS_TO_DETAILS[type] ?? 0) << 4) | STRUCT);
+  for (const value of details) putInteger(value);
+  return Buffer.from([...bytes, STOP, STOP]);
+}

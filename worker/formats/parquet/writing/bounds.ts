@@ -6,6 +6,8 @@ import type { Statistics } from '../footer.ts';
 type Extremes = (view: DataView, length: number) => [least: number, greatest: number] | undefined;
 
 const LONGEST_BOUND = 256;
+/** For a text shorter than a prefix, what divides away the bytes that follow it. */
+const UNUSED = Float64Array.from({ length: 6 }, (_, length) => 2 ** (48 - 8 * length));
 const SIGN_BIT = 1 << 31;
 
 /** Compares two texts that each stand behind their length. */
@@ -22,12 +24,27 @@ function compareTexts(view: DataView, a: number, b: number): number {
   return lengthA - lengthB;
 }
 
+/** The first six bytes of a text as a number, which sorts as they do. */
+function prefixOf(view: DataView, at: number): number {
+  const length = view.getInt32(at, true);
+  const first = view.getUint32(at + 4) * 0x10000 + view.getUint16(at + 8);
+  return length >= 6 ? first : Math.floor(first / (UNUSED[length] ?? 1)) * (UNUSED[length] ?? 1);
+}
+
 const textExtremes: Extremes = (view, length) => {
   let least = 0;
   let greatest = 0;
+  let leastPrefix = prefixOf(view, 0);
+  let greatestPrefix = leastPrefix;
   for (let at = 0; at < length; at += 4 + view.getInt32(at, true)) {
-    if (compareTexts(view, at, greatest) > 0) greatest = at;
-    else if (compareTexts(view, at, least) < 0) least = at;
+    const prefix = prefixOf(view, at);
+    if (prefix >= greatestPrefix && compareTexts(view, at, greatest) > 0) {
+      greatest = at;
+      greatestPrefix = prefix;
+    } else if (prefix <= leastPrefix && compareTexts(view, at, least) < 0) {
+      least = at;
+      leastPrefix = prefix;
+    }
   }
   return [least, greatest];
 };

@@ -2,8 +2,8 @@ import { sum } from '../../../../jobs/collections.ts';
 import type { ColumnType } from '../../../../jobs/types/column-type.ts';
 import { ByteBuffer, withRoom } from '../../cells/byte-buffer.ts';
 import { ABSENT, type Vector } from '../../cells/column-reader.ts';
-import type { Chunk, Element, Thrift } from '../footer.ts';
-import { DATA_PAGE, DICTIONARY_PAGE, headerBytes, PLAIN, PLAIN_DICTIONARY, RLE } from '../page-headers.ts';
+import type { Chunk, Element } from '../footer.ts';
+import { DATA_PAGE, DICTIONARY_PAGE, PLAIN, PLAIN_DICTIONARY, pageHeader, RLE } from '../page-headers.ts';
 import { PHYSICAL } from '../schema.ts';
 import { Bounds } from './bounds.ts';
 import { Dictionary } from './dictionary.ts';
@@ -135,21 +135,16 @@ export class ChunkWriter {
       putBits(new Int32Array(values.bytes.buffer, 0, this.#pagePresent), this.#pagePresent, 1, page);
     else page.append(values.filled);
     this.#bounds.add(values);
-    const details = {
-      field_1: this.#pageRows,
-      field_2: isIndexed ? PLAIN_DICTIONARY : PLAIN,
-      field_3: RLE,
-      field_4: RLE,
-    };
-    this.#pages.push(...this.#pageOf(DATA_PAGE, { field_5: details }, page.filled));
+    const details = [this.#pageRows, isIndexed ? PLAIN_DICTIONARY : PLAIN, RLE, RLE];
+    this.#pages.push(...this.#pageOf(DATA_PAGE, details, page.filled));
     values.length = 0;
     this.#pageRows = 0;
     this.#pagePresent = 0;
   }
 
-  #pageOf(type: number, details: Thrift, body: Buffer): Buffer[] {
+  #pageOf(type: number, details: number[], body: Buffer): Buffer[] {
     const packed = this.#settings.compress(body);
-    const header = headerBytes({ field_1: type, field_2: body.length, field_3: packed.length, ...details });
+    const header = pageHeader(type, body.length, packed.length, details);
     this.#plainBytes += header.length + body.length;
     return [header, packed];
   }
@@ -159,13 +154,7 @@ export class ChunkWriter {
     this.#endPage();
     if (this.#isDictionaryFull()) this.#isIndexing = false;
     const dictionary = this.#dictionary?.size ? this.#dictionary : undefined;
-    const first = dictionary
-      ? this.#pageOf(
-          DICTIONARY_PAGE,
-          { field_7: { field_1: dictionary.size, field_2: PLAIN } },
-          dictionary.values.filled,
-        )
-      : [];
+    const first = dictionary ? this.#pageOf(DICTIONARY_PAGE, [dictionary.size, PLAIN], dictionary.values.filled) : [];
     if (dictionary) this.#bounds.add(dictionary.values);
     const bytes = [...first, ...this.#pages];
     const chunk: Chunk = {

@@ -1,20 +1,16 @@
-import { ByteBuffer, withRoom } from '../../cells/byte-buffer.ts';
+import { ByteBuffer, withRoom, wordAt } from '../../cells/byte-buffer.ts';
 import { ABSENT, type Vector } from '../../cells/column-reader.ts';
 import { putText } from './plain-values.ts';
 
 const EMPTY = -1;
-const FIRST_SLOTS = 64;
+const FIRST_SLOTS = 256;
+/** For each entry: its hash, its first two words, and its place among the values. */
+const KEY = 4;
 
 const mixed = (hash: number, word: number) => {
   const product = Math.imul(hash ^ word, 0x9e3779b1);
   return product ^ (product >>> 15);
 };
-
-/** The next four bytes, with those from `end` on as zeros. */
-function wordAt(view: DataView, at: number, end: number): number {
-  const word = view.getInt32(at, true);
-  return end - at < 4 ? word & ((1 << (8 * (end - at))) - 1) : word;
-}
 
 /** The distinct values of a column chunk, in a hash table with open addressing. */
 export class Dictionary {
@@ -22,8 +18,7 @@ export class Dictionary {
   readonly values = new ByteBuffer(256);
   size = 0;
   #slots: Int32Array = new Int32Array(FIRST_SLOTS).fill(EMPTY);
-  #hashes: Int32Array = new Int32Array(FIRST_SLOTS);
-  #offsets: Int32Array = new Int32Array(FIRST_SLOTS);
+  #keys: Int32Array = new Int32Array(64);
 
   /** Puts the index of each text that is not null into `indexes`. */
   addTexts(from: DataView, { ranges }: Vector, rows: number, indexes: Int32Array, first: number): void {
@@ -42,56 +37,67 @@ export class Dictionary {
   }
 
   #indexOfText(from: DataView, start: number, end: number): number {
-    let hash = end - start;
-    for (let at = start; at < end; at += 4) hash = mixed(hash, wordAt(from, at, end));
-    const mask = this.#slots.length - 1;
+    const first = wordAt(from, start, end);
+    const second = wordAt(from, start + 4, end);
+    let hash = mixed(mixed(end - start, first), second);
+    for (let at = start + 8; at < end; at += 4) hash = mixed(hash, wordAt(from, at, end));
+    const slots = this.#slots;
+    const mask = slots.length - 1;
     for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
-      const index = this.#slots[slot] ?? EMPTY;
+      const index = slots[slot] ?? EMPTY;
       if (index === EMPTY) {
-        const added = this.#add(slot, hash);
+        const added = this.#add(slot, hash, first, second);
         putText(from, start, end, this.values);
         return added;
       }
-      if (this.#hashes[index] === hash && this.#holdsText(this.#offsets[index] ?? 0, from, start, end)) return index;
+      if (this.#startsAs(index, hash, first, second) && this.#endsAs(index, from, start, end)) return index;
     }
   }
 
-  #holdsText(offset: number, from: DataView, start: number, end: number): boolean {
+  #startsAs(index: number, hash: number, first: number, second: number): boolean {
+    const keys = this.#keys;
+    return keys[KEY * index] === hash && keys[KEY * index + 1] === first && keys[KEY * index + 2] === second;
+  }
+
+  #endsAs(index: number, from: DataView, start: number, end: number): boolean {
     const { view } = this.values;
+    const offset = this.#keys[KEY * index + 3] ?? 0;
     if (view.getInt32(offset, true) !== end - start) return false;
     const shift = offset + 4 - start;
-    for (let at = start; at < end; at += 4)
+    for (let at = start + 8; at < end; at += 4)
       if (wordAt(from, at, end) !== wordAt(view, at + shift, end + shift)) return false;
     return true;
   }
 
   #indexOfWords(low: number, high: number, words: number): number {
     const hash = mixed(mixed(0, low), high);
-    const mask = this.#slots.length - 1;
-    const { values } = this;
+    const slots = this.#slots;
+    const mask = slots.length - 1;
     for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
-      const index = this.#slots[slot] ?? EMPTY;
-      const offset = 4 * words * (index === EMPTY ? this.size : index);
-      if (index === EMPTY) {
-        const added = this.#add(slot, hash);
-        values.reserve(8);
-        values.view.setInt32(offset, low, true);
-        values.view.setInt32(offset + 4 * (words - 1), high, true);
-        values.length += 4 * words;
-        return added;
-      }
-      if (values.view.getInt32(offset, true) === low && values.view.getInt32(offset + 4 * (words - 1), true) === high)
-        return index;
+      const index = slots[slot] ?? EMPTY;
+      if (index === EMPTY) return this.#addWords(slot, hash, low, high, words);
+      if (this.#startsAs(index, hash, low, high)) return index;
     }
   }
 
-  #add(slot: number, hash: number): number {
+  #addWords(slot: number, hash: number, low: number, high: number, words: number): number {
+    const { values } = this;
+    const added = this.#add(slot, hash, low, high);
+    values.reserve(8);
+    values.view.setInt32(values.length, low, true);
+    values.view.setInt32(values.length + 4, high, true);
+    values.length += 4 * words;
+    return added;
+  }
+
+  #add(slot: number, hash: number, first: number, second: number): number {
     const index = this.size++;
     this.#slots[slot] = index;
-    this.#hashes = withRoom(this.#hashes, this.size);
-    this.#offsets = withRoom(this.#offsets, this.size);
-    this.#hashes[index] = hash;
-    this.#offsets[index] = this.values.length;
+    this.#keys = withRoom(this.#keys, KEY * this.size);
+    this.#keys[KEY * index] = hash;
+    this.#keys[KEY * index + 1] = first;
+    this.#keys[KEY * index + 2] = second;
+    this.#keys[KEY * index + 3] = this.values.length;
     if (4 * this.size > this.#slots.length) this.#spread();
     return index;
   }
@@ -100,7 +106,7 @@ export class Dictionary {
     const slots = new Int32Array(2 * this.#slots.length).fill(EMPTY);
     const mask = slots.length - 1;
     for (let index = 0; index < this.size; index++) {
-      let slot = (this.#hashes[index] ?? 0) & mask;
+      let slot = (this.#keys[KEY * index] ?? 0) & mask;
       while (slots[slot] !== EMPTY) slot = (slot + 1) & mask;
       slots[slot] = index;
     }

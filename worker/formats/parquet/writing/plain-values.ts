@@ -1,5 +1,5 @@
 import { type ByteBuffer, copyBytes } from '../../cells/byte-buffer.ts';
-import { ABSENT, type Vector } from '../../cells/column-reader.ts';
+import { ABSENT, sizeOfCells, type Vector } from '../../cells/column-reader.ts';
 
 // Parquet's encodings of values, levels and indexes.
 
@@ -12,10 +12,18 @@ export function putText(from: DataView, start: number, end: number, out: ByteBuf
 }
 
 export function putTexts(from: DataView, { ranges }: Vector, rows: number, out: ByteBuffer): void {
+  out.reserve(4 * rows + sizeOfCells(ranges, rows));
+  const { view } = out;
+  let at = out.length;
   for (let entry = 0; entry < 2 * rows; entry += 2) {
     const start = ranges[entry] ?? ABSENT;
-    if (start !== ABSENT) putText(from, start, ranges[entry + 1] ?? 0, out);
+    if (start === ABSENT) continue;
+    const end = ranges[entry + 1] ?? 0;
+    view.setInt32(at, end - start, true);
+    copyBytes(from, start, end, view, at + 4);
+    at += 4 + end - start;
   }
+  out.length = at;
 }
 
 export function putVarint(value: number, out: ByteBuffer): void {
@@ -31,6 +39,8 @@ export function putBits(values: ArrayLike<number>, count: number, width: number,
   out.reserve(size);
   const { view, bytes } = out;
   let at = out.length;
+  out.length += size;
+  bytes.fill(0, at, out.length);
   let held = 0;
   let bits = 0;
   for (let next = 0; next < count; next++) {
@@ -41,8 +51,6 @@ export function putBits(values: ArrayLike<number>, count: number, width: number,
     held >>>= bits & ~7;
     bits &= 7;
   }
-  out.length += size;
-  bytes.fill(0, at + Number(bits > 0), out.length);
 }
 
 /** One bit-packed run of the hybrid encoding, in which levels and dictionary indexes are stored. */
