@@ -35,7 +35,7 @@ async function writeAll(handle: FileHandle, batch: Uint8Array[]): Promise<void> 
 export async function writeLocal(
   path: string,
   content: Content | Buffer,
-  { signal, lasting, append }: { signal?: AbortSignal | undefined; lasting?: boolean; append?: boolean } = {},
+  { signal, lasting }: { signal?: AbortSignal | undefined; lasting?: boolean } = {},
 ): Promise<void> {
   if ('file' in content) {
     await rename(content.file, path).catch((error) =>
@@ -43,7 +43,7 @@ export async function writeLocal(
     );
     return lasting ? flush(path) : undefined;
   }
-  const handle = await open(path, append ? 'a' : 'w');
+  const handle = await open(path, 'w');
   // The next batch is made while this one is written, and the disk works on earlier ones meanwhile.
   let writing: Promise<void> = Promise.resolve();
   let syncing: Promise<void> | undefined;

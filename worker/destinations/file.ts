@@ -58,7 +58,7 @@ export function exportRows(
     };
     return inAttempts(course, services, async (attempt) => {
       const folder = plans.folderOf(attempt.number);
-      const join = new Join(folder, OUTPUT_FORMATS[request.output.format].join, request.folder !== undefined);
+      const join = new Join(folder, OUTPUT_FORMATS[request.output.format].seam(), request.folder !== undefined);
       const destination = fileDestination({ ...request, origin, folder, join, take }, services, attempt);
       return runSteps(destination, attempt).finally(() => join.finish().catch(() => {}));
     });

@@ -5,7 +5,7 @@ import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { FileStream, PartSink, Piece, Survey, Task, WrittenPart } from '../tasks/task.ts';
 import type { Fetching, Local, Workbench, Write } from '../tasks/workbench.ts';
 import type { InspectedFile, Inspection } from './inspection.ts';
-import type { JoinFiles } from './join.ts';
+import type { Seam } from './join.ts';
 
 export interface SplitRequest {
   store: Store;
@@ -89,5 +89,6 @@ export interface InputFormat {
 export interface OutputFormat {
   /** Has the engine write a part. */
   writer(bench: Workbench, sink: PartSink, path: string): Write;
-  join: JoinFiles;
+  /** For one file that is joined from parts. */
+  seam(): Seam;
 }

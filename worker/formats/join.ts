@@ -1,8 +1,17 @@
 import { EventEmitter, on } from 'node:events';
+import { type FileHandle, open, rm } from 'node:fs/promises';
 import { indexOfPart } from '../../infra/catalog/layout.ts';
+import type { ByteRange } from '../../infra/store/store.ts';
+import { changedUnderfoot } from '../../infra/store/store.ts';
 
-/** Makes one file of some local ones, of which there is at least one, and gives its path. It may use them up. */
-export type JoinFiles = (first: string, rest: AsyncGenerator<string>, lasting: boolean) => Promise<string>;
+/** How the parts of one format become one file: their bodies follow each other, and then comes an ending. */
+export interface Seam {
+  /** The bytes of a part that go into the whole, where they will start at `offset`. The first part stays in its place. */
+  bodyOf(path: string, offset: number): Promise<ByteRange>;
+  ending(): Buffer;
+}
+
+const COPY_BYTES = 2 ** 20;
 
 /** Joins parts while they are still being written, so that the disk works while the later ones are computed. */
 export class Join {
@@ -10,9 +19,9 @@ export class Join {
   readonly #joined: Promise<string>;
 
   /** A `lasting` file is to stay on this disk, so it is flushed as it grows. */
-  constructor(folder: string, joinFiles: JoinFiles, lasting: boolean) {
+  constructor(folder: string, seam: Seam, lasting: boolean) {
     const paths = inOrder(folder, on(this.#arrivals, 'part'));
-    this.#joined = paths.next().then((first) => (first.done ? '' : joinFiles(first.value, paths, lasting)));
+    this.#joined = joinAll(paths, seam, lasting);
     this.#joined.catch(() => {});
   }
 
@@ -35,5 +44,44 @@ async function* inOrder(folder: string, arrivals: AsyncIterable<(string | undefi
     if (name === undefined) return;
     names[indexOfPart(name)] = name;
     for (; names[next]; next++) yield `${folder}/${names[next]}`;
+  }
+}
+
+/** Appends the later parts to the first, and gives its path. */
+async function joinAll(paths: AsyncGenerator<string>, seam: Seam, lasting: boolean): Promise<string> {
+  const { value: first = '' } = await paths.next();
+  const second = await paths.next();
+  if (second.done) return first;
+  let { end } = await seam.bodyOf(first, 0);
+  const whole = await open(first, 'a');
+  const buffer = Buffer.allocUnsafeSlow(COPY_BYTES);
+  try {
+    await whole.truncate(end);
+    for (let next: IteratorResult<string> = second; !next.done; next = await paths.next()) {
+      const body = await seam.bodyOf(next.value, end);
+      await append(whole, next.value, body, buffer);
+      end += body.end - body.start;
+      await rm(next.value);
+      if (lasting) await whole.datasync();
+    }
+    await whole.appendFile(seam.ending());
+  } finally {
+    await whole.close();
+  }
+  return first;
+}
+
+/** One buffer serves throughout. A stream's fresh ones would cost more than the copying. */
+async function append(whole: FileHandle, path: string, { start, end }: ByteRange, buffer: Buffer): Promise<void> {
+  const part = await open(path, 'r');
+  try {
+    for (let at = start; at < end; ) {
+      const { bytesRead } = await part.read(buffer, 0, Math.min(buffer.length, end - at), at);
+      if (bytesRead === 0) throw changedUnderfoot(path);
+      await whole.appendFile(buffer.subarray(0, bytesRead));
+      at += bytesRead;
+    }
+  } finally {
+    await part.close();
   }
 }

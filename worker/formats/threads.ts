@@ -16,7 +16,16 @@ async function openPool(): Promise<Tinypool> {
   const { Tinypool } = await import('tinypool');
   const root = pathToFileURL(createRequire(import.meta.url).resolve('unionyard/package.json'));
   const filename = new URL('dist/command/thread.js', root).href;
-  return new Tinypool({ filename, minThreads: 0, maxThreads: MOST_THREADS, idleTimeout: IDLE_MS, execArgv: [] });
+  // The reader makes few objects. Collecting them early also frees the buffers that they hold.
+  const resourceLimits = { maxYoungGenerationSizeMb: 6 };
+  return new Tinypool({
+    filename,
+    minThreads: 0,
+    maxThreads: MOST_THREADS,
+    idleTimeout: IDLE_MS,
+    execArgv: [],
+    resourceLimits,
+  });
 }
 
 /** Does a job on a worker thread; or on this one, if it has few `bytes` to read. The caller holds a core for it. */

@@ -1,10 +1,10 @@
-import { rm } from 'node:fs/promises';
-import { bytesOf, writeLocal } from '../../../infra/store/local-file.ts';
+import { stat } from 'node:fs/promises';
 import type { Profile } from '../../../jobs/cells/profile.ts';
 import { addProfiles, emptyProfile } from '../../../jobs/cells/profile.ts';
 import { must } from '../../../jobs/errors.ts';
 import type { InputFormat, OutputFormat, SplitRequest, Stretch } from '../format.ts';
 import type { InspectedFile, Inspection } from '../inspection.ts';
+import type { Seam } from '../join.ts';
 import { canBeCut, exactCuts, guessCuts, lineAt } from './cuts.ts';
 import { csvWriter } from './engine-writer.ts';
 import { csvFormatOf, fetchCsv } from './fetch.ts';
@@ -47,16 +47,10 @@ export const csvInput: InputFormat = {
   convert: convertToPart,
 };
 
-/** Only the first part has a header, so the others are appended to it. */
-async function join(first: string, rest: AsyncGenerator<string>, lasting: boolean): Promise<string> {
-  async function* bytes() {
-    for await (const path of rest) {
-      yield* bytesOf({ file: path });
-      await rm(path);
-    }
-  }
-  await writeLocal(first, bytes(), { append: true, lasting });
-  return first;
-}
+/** Only the first of the parts that are joined has a header. */
+const SEAM: Seam = {
+  bodyOf: async (path) => ({ start: 0, end: (await stat(path)).size }),
+  ending: () => Buffer.alloc(0),
+};
 
-export const csvOutput: OutputFormat = { writer: csvWriter, join };
+export const csvOutput: OutputFormat = { writer: csvWriter, seam: () => SEAM };

@@ -13,6 +13,8 @@ import { CR, LF, Tokenizer, UNCLOSED } from './tokenizer.ts';
 
 /** Small enough for a block and its cells to stay in a core's cache. */
 const BLOCK_BYTES = 256 * 1024;
+/** Each column is dealt with once a block, which must be worth its while. */
+const COLUMN_BYTES = 1024;
 const CTRL_Z = 0x1a;
 
 /** The rows of CSV text, a block at a time. */
@@ -82,7 +84,10 @@ export class RowReader implements Rows {
 
   async #readOn(): Promise<void> {
     const { block } = this;
-    const more = Math.max(block.length, this.#extent.blockBytes ?? BLOCK_BYTES);
+    const more = Math.max(
+      block.length,
+      this.#extent.blockBytes ?? Math.max(BLOCK_BYTES, COLUMN_BYTES * this.#rules.width),
+    );
     const end = block.length + more;
     block.reserve(more);
     while (block.length < end && !this.#ended) {

@@ -9,7 +9,7 @@ import type { InspectedFile, Inspection } from '../inspection.ts';
 import { parquetWriter } from './engine-writer.ts';
 import { inspectParquet } from './inspect.ts';
 import { int96Unit } from './int96.ts';
-import { joinParquet } from './join.ts';
+import { parquetSeam } from './join.ts';
 import { fetchParquet, parquetFormatOf, readParquet } from './reading.ts';
 import { maySplice, splice } from './splice.ts';
 import { byRowGroups } from './split.ts';
@@ -57,4 +57,4 @@ export const parquetInput: InputFormat = {
   splicing: { isPossible: maySplice, splice },
 };
 
-export const parquetOutput: OutputFormat = { writer: parquetWriter, join: joinParquet };
+export const parquetOutput: OutputFormat = { writer: parquetWriter, seam: parquetSeam };

@@ -1,24 +1,24 @@
-import { FolderStore } from '../../../infra/store/folder-store.ts';
-import { writeLocal } from '../../../infra/store/local-file.ts';
-import { assemble, localFooter, type PlacedGroup } from './assemble.ts';
+import { must } from '../../../jobs/errors.ts';
+import type { Seam } from '../join.ts';
+import { localFooter } from './assemble.ts';
+import { type Footer, footerBytes, MAGIC } from './footer.ts';
 
-/** The files have the same schema. Their row groups are copied under one footer. */
-export async function joinParquet(first: string, rest: AsyncGenerator<string>, lasting: boolean): Promise<string> {
-  const second = await rest.next();
-  if (second.done) return first;
-  async function* groupsOf(paths: AsyncIterable<string> | string[]): AsyncGenerator<PlacedGroup> {
-    for await (const path of paths) {
-      const { file, footer } = await localFooter(path);
+/** The parts have the same schema. Their row groups are listed under one footer. */
+export function parquetSeam(): Seam {
+  let whole: Footer | undefined;
+  return {
+    async bodyOf(path, offset) {
+      const { footer } = await localFooter(path);
+      const start = whole ? MAGIC.length : 0;
+      const shift = offset - start;
+      whole ??= { ...footer, groups: [] };
       for (const { rows, chunks } of footer.groups)
-        yield { rows, chunks: chunks.map((chunk) => ({ chunk, from: file })) };
-    }
-  }
-  async function* groups(known: string[]) {
-    yield* groupsOf(known);
-    yield* groupsOf(rest);
-  }
-  const { footer } = await localFooter(first);
-  const path = `${first}-joined`;
-  await writeLocal(path, assemble(new FolderStore(), footer, groups([first, second.value])), { lasting });
-  return path;
+        whole.groups.push({
+          rows,
+          chunks: chunks.map((chunk) => ({ ...chunk, start: chunk.start + shift, end: chunk.end + shift })),
+        });
+      return { start, end: footer.groups.at(-1)?.chunks.at(-1)?.end ?? MAGIC.length };
+    },
+    ending: () => footerBytes(must(whole)),
+  };
 }

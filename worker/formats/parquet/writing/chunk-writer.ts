@@ -29,6 +29,8 @@ const VALUE_BYTES: Record<number, number> = {
   [PHYSICAL.fixedBytes]: 16,
 };
 const PAGE_ROWS = 20_000;
+/** What a row's level and index take until its page is made. */
+const ROW_BYTES = 8;
 const DICTIONARY_BYTES = 2 ** 20;
 /** Once a column has this many distinct values and hardly a repeat, its dictionary is given up. */
 const ENOUGH_TO_JUDGE = 2000;
@@ -75,7 +77,8 @@ export class ChunkWriter {
     this.#pagePresent += present;
     this.#rows += rows;
     this.#present += present;
-    const isFull = this.#pageRows >= PAGE_ROWS || this.#values.length + 4 * this.#pageRows >= this.#settings.pageBytes;
+    const isFull =
+      this.#pageRows >= PAGE_ROWS || this.#values.length + ROW_BYTES * this.#pageRows >= this.#settings.pageBytes;
     if (isFull) this.#endPage();
   }
 
