@@ -11,6 +11,7 @@ import { type RunHereOptions, runHere } from './run-here.ts';
 export { Client, type ClientOptions } from '../jobs/client.ts';
 export type { Definition } from '../jobs/definition/job-schema.ts';
 export type { Source } from '../jobs/definition/source-schema.ts';
+export type { Diagnostic, Fix } from '../jobs/diagnostics.ts';
 export { type ErrorCode, UnionyardError } from '../jobs/errors.ts';
 export type { JobView, Submission } from '../jobs/records/job-record.ts';
 export type { PlanReport } from '../jobs/records/reports.ts';

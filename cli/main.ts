@@ -1,5 +1,5 @@
 import { CommanderError } from '@commander-js/extra-typings';
-import { explain } from '../jobs/errors.ts';
+import { explain, failureReport } from '../jobs/errors.ts';
 import { wasInterrupted } from './interrupt.ts';
 import { buildProgram } from './program.ts';
 import { printJson, tell } from './terminal/output.ts';
@@ -21,7 +21,7 @@ export async function main(argv: string[]): Promise<void> {
 function fail(cause: unknown, json: boolean): number {
   if ((cause as NodeJS.ErrnoException).code === 'EPIPE') return 0;
   const error = explain(cause);
-  if (json && !('printed' in error)) printJson({ error: error.toJSON() });
+  if (json && !('printed' in error)) printJson(failureReport(error));
   tell(error.message, 'error');
   if (process.env.UNIONYARD_LOG_LEVEL === 'debug') tell(String(((error.cause ?? error) as Error).stack));
   const interrupted = wasInterrupted();

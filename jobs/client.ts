@@ -1,6 +1,6 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Definition } from './definition/job-schema.ts';
-import { explain, fromFailure, must, UnionyardError } from './errors.ts';
+import { explain, type failureReport, fromFailure, must, UnionyardError } from './errors.ts';
 import type {
   Backfill,
   Backfilled,
@@ -60,12 +60,10 @@ export class Client {
       );
     });
     if (reply.ok) return reply;
-    const answer = (await reply.json().catch(() => undefined)) as
-      | { error?: { code: string; message: string } }
-      | undefined;
+    const answer = (await reply.json().catch(() => undefined)) as Partial<ReturnType<typeof failureReport>> | undefined;
     throw fromFailure(
       answer?.error?.code
-        ? answer.error
+        ? { ...answer.error, diagnostics: answer.diagnostics }
         : {
             code: 'unavailable',
             message: `${new URL(url).origin} answered ${reply.status}, and not as a Unionyard server would.`,

@@ -1,3 +1,5 @@
+import { type Diagnostic, messagesOf } from './diagnostics.ts';
+
 /** What each kind of failure means for a retry, an HTTP answer and the exit code. */
 const KINDS = {
   usage: { retry: false, http: 400, exit: 2 },
@@ -33,15 +35,28 @@ export type ErrorCode = keyof typeof KINDS;
 export interface Failure {
   code: string;
   message: string;
+  diagnostics?: Diagnostic[] | undefined;
+}
+
+const MOST_LINES = 20;
+
+function summaryOf(diagnostics: Diagnostic[]): string {
+  const lines = messagesOf(diagnostics.slice(0, MOST_LINES));
+  if (diagnostics.length > MOST_LINES) lines.push(`And ${diagnostics.length - MOST_LINES} more.`);
+  return lines.join('\n');
 }
 
 export class UnionyardError extends Error {
   override readonly name = 'UnionyardError';
   readonly code: ErrorCode;
+  readonly diagnostics: Diagnostic[];
 
-  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
-    super(message, options);
+  /** A bare message becomes one diagnostic, with the error's own code. */
+  constructor(code: ErrorCode, said: string | Diagnostic | Diagnostic[], options?: { cause?: unknown }) {
+    const diagnostics = typeof said === 'string' ? [{ code, message: said }] : [said].flat();
+    super(summaryOf(diagnostics), options);
     this.code = code;
+    this.diagnostics = diagnostics;
   }
 
   get handling(): { retry: boolean; http: number; exit: number } {
@@ -49,12 +64,17 @@ export class UnionyardError extends Error {
   }
 
   toJSON(): Failure {
-    return { code: this.code, message: this.message };
+    return { code: this.code, message: this.message, diagnostics: this.diagnostics };
   }
 }
 
-export function fromFailure({ code, message }: Failure): UnionyardError {
-  return new UnionyardError(Object.hasOwn(KINDS, code) ? (code as ErrorCode) : 'internal', message);
+export function fromFailure({ code, message, diagnostics }: Failure): UnionyardError {
+  return new UnionyardError(Object.hasOwn(KINDS, code) ? (code as ErrorCode) : 'internal', diagnostics ?? message);
+}
+
+/** A failure as users get it in JSON. */
+export function failureReport({ code, message, diagnostics = [{ code, message }] }: Failure) {
+  return { error: { code, message }, diagnostics };
 }
 
 const FULL_DISK_CODES = ['ENOSPC', 'EDQUOT'];

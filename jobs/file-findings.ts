@@ -1,58 +1,59 @@
 import { groupBy, sum, unique } from './collections.ts';
+import { type Diagnostic, diagnostic, type Place, say, type Wording, wordingOf } from './diagnostics.ts';
 import { UnionyardError } from './errors.ts';
 import { count, listed } from './wording.ts';
 
-/** A sentence that follows a file's name. Those of one `kind` say the same of different files, apart from details. */
-export type FileNotice = string | { kind: string; text: string };
+/** A diagnostic whose message follows a file's name. It is kept without the name, which depends on who asks. */
+export type FileNotice = Diagnostic;
 
-/** What is wrong with one file. Faults of one `kind` have the same cure. */
+export const inFile = (file: string, notice: FileNotice): Diagnostic =>
+  diagnostic(notice.code, say`${file} ${wordingOf(notice)}`, { ...notice, file });
+
+/** What is wrong with one file, in words that follow its name. Faults of one code have the same cure. */
 export class FileFault extends UnionyardError {
-  readonly kind: string;
-
-  constructor(file: string, kind: string, text: string) {
-    super('bad_data', `${file} ${text}`);
-    this.kind = kind;
+  constructor(file: string, code: string, words: string | Wording, place: Place = {}) {
+    super('bad_data', inFile(file, diagnostic(code, words, place)));
   }
 }
 
-export interface FileFinding {
-  file: string;
-  kind: string;
-  message: string;
-}
-
 const FILES_TO_NAME = 3;
+/** With these codes, what is said of one file holds for another only if the value is the same too. */
+const TOLD_APART_BY_VALUE = ['not_csv', 'range_index'];
 
-/** One finding of each kind: the first, with the number of files that have the like and the first of their names. */
-export function oneOfEachKind<T extends FileFinding>(findings: readonly T[]): T[] {
-  return [...groupBy(findings, ({ kind }) => kind).values()].map((group) => {
-    const [first] = group;
-    const files = unique(group.map(({ file }) => file));
-    if (files.length === 1) return first;
-    const tally = `This holds for ${count(files.length, 'file')}: ${listed(files, FILES_TO_NAME)}.`;
-    return { ...first, message: `${first.message} ${tally}` };
-  });
+export const kindOf = ({ code, value }: Diagnostic): string =>
+  TOLD_APART_BY_VALUE.includes(code) ? `${code} ${value}` : code;
+
+/** The first of several like diagnostics, with the number of their files and the first of the names. */
+export function tallied(alike: readonly [Diagnostic, ...Diagnostic[]]): Diagnostic {
+  const [first] = alike;
+  const files = unique(alike.flatMap(({ file }) => file ?? []));
+  if (files.length < 2) return first;
+  const tally = `This holds for ${count(files.length, 'file')}: ${listed(files, FILES_TO_NAME)}.`;
+  return diagnostic(first.code, say`${wordingOf(first)} ${tally}`, first);
 }
+
+export const oneOfEachKind = (found: readonly Diagnostic[]): Diagnostic[] =>
+  [...groupBy(found, kindOf).values()].map(tallied);
 
 /** Something that was met `count` times in a piece of a file. It reads: file, lead, count and noun, tail. */
 export interface CountedNotice {
   file: string;
-  kind: string;
+  code: string;
   count: number;
   lead: string;
   noun: string;
   tail: string;
 }
 
-/** One sentence for each kind, with the counts of a file's pieces added up. */
-export function inWords(notices: readonly CountedNotice[]): string[] {
-  const perFile = [...groupBy(notices, ({ kind, file }) => `${kind} ${file}`).values()].map((pieces) => {
-    const [{ file, kind, lead, noun, tail }] = pieces;
+/** One notice for each code, with the counts of a file's pieces added up. */
+export function addedUp(notices: readonly CountedNotice[]): Diagnostic[] {
+  const perFile = [...groupBy(notices, ({ code, file }) => `${code} ${file}`).values()].map((pieces) => {
+    const [{ file, code, lead, noun, tail }] = pieces;
     const amount = count(
       sum(pieces, (piece) => piece.count),
       noun,
     );
-    return { file, kind, message: `${file} ${lead} ${amount}${tail}` };
+    return diagnostic(code, `${file} ${lead} ${amount}${tail}`, { file });
   });
-  return oneOfEachKind(perFile).map(({ message }) => message);
+  return oneOfEachKind(perFile);
 }

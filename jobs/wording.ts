@@ -29,12 +29,6 @@ export function suggestion(name: string, known: readonly string[]): string {
   return known.length > 0 ? ` Choose from ${listed(known, 25)}.` : '';
 }
 
-/** A one-line piece of a job file, such as `types: {amount: text}`, that can be pasted as it is. */
-export function jobLine(key: string, name: string, value: string): string {
-  const scalar = (text: string) => (/^[A-Za-z_][\w-]*$/.test(text) ? text : JSON.stringify(text));
-  return `${key}: {${scalar(name)}: ${scalar(value)}}`;
-}
-
 export function bytesInWords(bytes: number): string {
   const step = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));
   return `${(bytes / 1000 ** step).toFixed(step === 0 ? 0 : 1)} ${['B', 'kB', 'MB', 'GB', 'TB'][step]}`;

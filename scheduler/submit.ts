@@ -4,6 +4,7 @@ import { type Job, toJob, usesPeriod } from '../jobs/definition/job.ts';
 import { validJob } from '../jobs/definition/job-rules.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
 import { type KeyPath, pathInWords } from '../jobs/definition/schema-issues.ts';
+import { messagesOf } from '../jobs/diagnostics.ts';
 import { fromFailure, must, UnionyardError } from '../jobs/errors.ts';
 import type { SavedJob, Submission } from '../jobs/records/job-record.ts';
 import { summaryOf } from '../jobs/records/run-record.ts';
@@ -64,8 +65,9 @@ async function checkWorkable(
   const permanent = plan?.conflicts.filter((conflict) => !transient.includes(conflict)) ?? [];
   if (permanent[0])
     throw fromFailure({
-      code: permanent[0].code === 'guessed' ? 'conflict' : (permanent[0].code ?? 'conflict'),
-      message: permanent.map(({ message }) => message).join('\n'),
+      code: permanent[0].code === 'guessed' ? 'conflict' : permanent[0].code,
+      message: messagesOf(permanent).join('\n'),
+      diagnostics: plan?.diagnostics.filter((_, at) => permanent.some((conflict) => conflict === plan.conflicts[at])),
     });
   return [
     ...transient.map(({ message }) => `As things are now, a run would fail: ${message}`),

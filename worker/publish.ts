@@ -1,6 +1,8 @@
 import type { Catalog } from '../infra/catalog/catalog.ts';
 import { nameOf, relativeTo } from '../infra/store/location.ts';
 import { sum } from '../jobs/collections.ts';
+import type { Diagnostic } from '../jobs/diagnostics.ts';
+import { diagnostic } from '../jobs/diagnostics.ts';
 import type { Outcome } from '../jobs/records/run-record.ts';
 import { type FileTimes, type Part, VERSION_FORMAT, type Version } from '../jobs/records/version.ts';
 import type { Moment } from '../jobs/time/time-range.ts';
@@ -25,7 +27,7 @@ export interface Publication {
 export async function lookAtTarget(
   { job, base }: Prepared,
   catalog: Catalog,
-): Promise<{ intact: Part[]; notices: string[] }> {
+): Promise<{ intact: Part[]; notices: Diagnostic[] }> {
   if (!base) return { intact: [], notices: [] };
   const { dataset } = job.target;
   const sizes = new Map(
@@ -40,7 +42,10 @@ export async function lookAtTarget(
     notices:
       foreign.length > 0
         ? [
-            `The folder of ${dataset} also holds ${listed(foreign)}, which no job wrote. It is left alone, but other tools may read it as part of the dataset.`,
+            diagnostic(
+              'foreign_files',
+              `The folder of ${dataset} also holds ${listed(foreign)}, which no job wrote. It is left alone, but other tools may read it as part of the dataset.`,
+            ),
           ]
         : [],
   };

@@ -79,7 +79,7 @@ export async function importFiles(
   const found = await pLimit(8).map(paths, async (path) => {
     const { base, files, notices } = await findFiles(catalog, absolute(path), async () => {}, tables);
     if (files.length === 0) throw new UnionyardError('not_found', `${path} matches no files.`);
-    for (const notice of notices) tell(notice, 'notice');
+    for (const { message } of notices) tell(message, 'notice');
     return files.map((file) => ({ file, path: relativeTo(base, file.location) }));
   });
   const files = found.flat();

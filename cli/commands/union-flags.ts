@@ -79,14 +79,6 @@ export function runningOf(flags: ReadingFlags): object {
 }
 
 const flagOf = (key: string) => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-const ADVISED =
-  /"(?:csv: \{)?(decimal|dateFormat|delimiter|header|types|errorsInto|keep|match|defaults|rename|where|exclude|optional)[:"]/g;
-
-/** Messages advise in the keys of a job file. This adds the flags that stand for them. */
-export function withFlagNames(message: string): string {
-  const flags = unique([...message.matchAll(ADVISED)].map(([, key = '']) => flagOf(key)));
-  return flags.length > 0 ? `${message} (As flags: ${flags.join(', ')}.)` : message;
-}
 
 /** The flag that sets a key of the definition. Every input has the same flags, so it does not matter which source. */
 function flagAt(path: KeyPath): string {

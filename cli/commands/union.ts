@@ -10,6 +10,8 @@ import { toOutput, toUnion } from '../../jobs/definition/job.ts';
 import { checkSources } from '../../jobs/definition/job-rules.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { withSources } from '../../jobs/definition/query.ts';
+import type { Diagnostic } from '../../jobs/diagnostics.ts';
+import { messagesOf } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { durationInWords } from '../../jobs/wording.ts';
 import { exportRows } from '../../worker/destinations/file.ts';
@@ -19,7 +21,9 @@ import { interruptSignal } from '../interrupt.ts';
 import type { OutputFlags, QueryFlags, ReadingFlags, UnionFlags } from '../row-commands.ts';
 import { print, printable, printJson, tell } from '../terminal/output.ts';
 import { progressBar } from '../terminal/progress-bar.ts';
-import { csvOf, definitionOf, fromFlags, runningOf, withFlagNames } from './union-flags.ts';
+import type { FlagNames } from './flag-advice.ts';
+import { inFlagsOf, READING_FLAGS, UNION_FLAGS } from './flag-advice.ts';
+import { csvOf, definitionOf, fromFlags, runningOf } from './union-flags.ts';
 
 export async function union(inputs: string[], flags: UnionFlags): Promise<void> {
   await writeRows(
@@ -27,6 +31,7 @@ export async function union(inputs: string[], flags: UnionFlags): Promise<void> 
       checkSources(sources.slice(0, 1), timezone, ['sources']),
     ),
     flags,
+    UNION_FLAGS,
   );
 }
 
@@ -49,13 +54,14 @@ export async function query(given: string, flags: QueryFlags): Promise<void> {
       `The query names ${dataset} as its target, which a job would publish. Here the rows go to ${flags.output ?? 'standard output'}.`,
       'notice',
     );
-  await writeRows(definition, flags);
+  await writeRows(definition, flags, READING_FLAGS);
 }
 
 export async function exportDataset(dataset: string, flags: ReadingFlags): Promise<void> {
   await writeRows(
     fromFlags({ sources: [{ dataset, csv: csvOf(flags) }], orderBy: 'none', ...runningOf(flags) }),
     flags,
+    READING_FLAGS,
   );
 }
 
@@ -72,7 +78,7 @@ async function toStandardOutput(content: Content): Promise<void> {
 }
 
 /** Writes the rows of a definition to the file that the flags name, or to standard output. */
-export async function writeRows(definition: Definition, flags: OutputFlags): Promise<void> {
+export async function writeRows(definition: Definition, flags: OutputFlags, flagNames: FlagNames): Promise<void> {
   const services = localServices(readSettings());
   const { store } = services.catalog;
   const file = flags.output === undefined ? undefined : absolute(flags.output);
@@ -96,6 +102,7 @@ export async function writeRows(definition: Definition, flags: OutputFlags): Pro
     signal,
     progress: new Progress(services.now, bar.show),
   };
+  const inFlags = (found: Diagnostic) => inFlagsOf(flagNames, found);
   const outcome = await exportRows(request, services, async (content) => {
     bar.close();
     await checkFree();
@@ -103,13 +110,17 @@ export async function writeRows(definition: Definition, flags: OutputFlags): Pro
   })
     .catch((error) =>
       Promise.reject(
-        error instanceof UnionyardError ? Object.assign(error, { message: withFlagNames(error.message) }) : error,
+        error instanceof UnionyardError
+          ? new UnionyardError(error.code, error.diagnostics.map(inFlags), { cause: error.cause ?? error })
+          : error,
       ),
     )
     .finally(bar.close);
 
-  for (const notice of outcome.notices) tell(withFlagNames(notice), 'notice');
-  if (flags.json) return printJson({ status: 'succeeded', ...outcome, error: null });
+  const diagnostics = outcome.diagnostics?.map(inFlags) ?? [];
+  const notices = messagesOf(diagnostics);
+  for (const notice of notices) tell(notice, 'notice');
+  if (flags.json) return printJson({ status: 'succeeded', ...outcome, notices, diagnostics, error: null });
   if (!file && !process.stderr.isTTY) return;
   const { outcomeLine, receiptTable } = await import('../terminal/run-report.ts');
   tell(

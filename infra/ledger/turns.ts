@@ -1,3 +1,4 @@
+import { failureReport } from '../../jobs/errors.ts';
 import type { Alert, JobState } from '../../jobs/records/job-record.ts';
 import { isFinished, type Run } from '../../jobs/records/run-record.ts';
 import { iso } from '../../jobs/time/time-range.ts';
@@ -57,9 +58,14 @@ export function ended(run: Run, ending: Ending, now: number): Run {
   );
   const closed = { ...run, stages, tasks, finishedAt, reason: null };
   if ('outcome' in ending) return { ...closed, ...ending.outcome, status: 'succeeded' };
-  const { error } = ending;
+  const { error, diagnostics } = failureReport(ending.error);
   if (error.code === 'superseded') return { ...closed, status: 'skipped', reason: error.message };
-  return { ...closed, error, status: error.code === 'cancelled' ? 'cancelled' : 'failed' };
+  return {
+    ...closed,
+    error,
+    diagnostics: [...diagnostics, ...(run.diagnostics ?? [])],
+    status: error.code === 'cancelled' ? 'cancelled' : 'failed',
+  };
 }
 
 /** Records the end of a run, unless it has one, and lets the job's next run go. `change` gives the ended record. */

@@ -1,4 +1,6 @@
 import { unique } from '../collections.ts';
+import type { Wording } from '../diagnostics.ts';
+import { ofSource, say } from '../diagnostics.ts';
 import { type ColumnType, isNumeric, isTemporal } from '../types/column-type.ts';
 import { type DayOrder, dayOrderOf, ISO_DATE, statedFormats, statedOrder } from './date-formats.ts';
 import type { CellOptions, DecimalMark, Example, Profile } from './profile.ts';
@@ -25,11 +27,11 @@ export interface Reading {
 export type Ambiguity = 'number' | 'point' | 'date' | 'rounded';
 
 /** For a value that does not fit, the setting that might make it. */
-export function spellingAdvice(value: string, type: ColumnType): string | undefined {
+export function spellingAdvice(value: string, type: ColumnType): Wording | undefined {
   if (isNumeric(type) && /^\s*[+−-]?(?:[1-9]\d{0,2}\.\d{3}|[\d.]+,[\d.,]+)\s*$/.test(value))
-    return 'If its mark was not understood, set the source\'s "csv: {decimal: ...}" to "," or ".".';
+    return say`If its mark was not understood, set ${ofSource('csv.decimal')} to "," or ".".`;
   if (isTemporal(type) && /^\s*\d\d?[./-]\d\d?[./-]\d/.test(value))
-    return 'To say whether the day or the month comes first, set the source\'s "csv: {dateFormat: ...}".';
+    return say`To say whether the day or the month comes first, set ${ofSource('csv.dateFormat')}.`;
   return undefined;
 }
 

@@ -5,7 +5,10 @@ export class InvalidJob extends UnionyardError {
   readonly problems: Problem[];
 
   constructor(problems: Problem[]) {
-    super('invalid_job', problems.map((problem) => problem.message).join('\n'));
+    super(
+      'invalid_job',
+      problems.map(({ message }) => ({ code: 'invalid_job', message })),
+    );
     this.problems = problems;
   }
 }

@@ -1,4 +1,5 @@
 import { type Document, isMap, isNode, isPair, isScalar, LineCounter, parseDocument, stringify, visit } from 'yaml';
+import { diagnostic } from '../diagnostics.ts';
 import { UnionyardError } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import { InvalidJob } from './invalid-job.ts';
@@ -31,17 +32,18 @@ export function readJobFile<T>(text: string, file: string, check: (definition: D
     throw new UnionyardError('limit', `${file} is larger than the limit of 1 MiB for a job.`);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, stringKeys: true, prettyErrors: false });
-  const lineOf = (offset: number) => lineCounter.linePos(offset).line;
+  const invalidAt = (offset: number, message: string) => {
+    const { line } = lineCounter.linePos(offset);
+    return diagnostic('invalid_job', `${file} line ${line}: ${message}`, { file, line });
+  };
   const [fault] = document.errors;
-  if (fault) throw new UnionyardError('invalid_job', `${file} line ${lineOf(fault.pos[0])}: ${fault.message}.`);
+  if (fault) throw new UnionyardError('invalid_job', invalidAt(fault.pos[0], `${fault.message}.`));
   try {
     return check(checkDefinition(plainValue(document)));
   } catch (error) {
     if (!(error instanceof InvalidJob)) throw error;
-    const lines = error.problems.map(
-      ({ path, message }) => `${file} line ${lineOf(offsetOf(document, path))}: ${message}`,
-    );
-    throw new UnionyardError('invalid_job', lines.join('\n'));
+    const faults = error.problems.map(({ path, message }) => invalidAt(offsetOf(document, path), message));
+    throw new UnionyardError('invalid_job', faults);
   }
 }
 

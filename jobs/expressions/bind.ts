@@ -1,4 +1,6 @@
 import { profileOf } from '../cells/profiler.ts';
+import type { Wording } from '../diagnostics.ts';
+import { asKey, render, say, setting } from '../diagnostics.ts';
 import {
   BOOLEAN,
   type ColumnType,
@@ -29,7 +31,15 @@ import type { Syntax } from './parse.ts';
 import type { Value } from './value.ts';
 import { call, constant } from './value.ts';
 
-export class BindError extends Error {}
+export class BindError extends Error {
+  readonly wording: Wording;
+
+  constructor(words: string | Wording) {
+    const wording = [words].flat();
+    super(render(wording, asKey));
+    this.wording = wording;
+  }
+}
 
 const SQL_TYPE_NAMES = new Map(
   Object.entries({ varchar: 'text', string: 'text', int: 'integer', bigint: 'integer', bool: 'boolean' }),
@@ -117,7 +127,7 @@ export function expectFamily(family: Family, value: Value, user: string): Value 
   if (family === 'any' || ['any', family].includes(familyOf(value.type))) return value;
   const expected = { text: 'text', number: 'a number', time: 'a date or time', boolean: 'true or false' }[family];
   throw new BindError(
-    `${user} needs ${expected}, but gets ${described(value)}. Give the column its type with "types", or use cast(… as …).`,
+    say`${user} needs ${expected}, but gets ${described(value)}. Give the column its type with ${setting('types')}, or use cast(… as …).`,
   );
 }
 
@@ -136,7 +146,7 @@ function aligned(values: Value[]): Value[] {
   const odd = first && others.find((value) => familyOf(value.type) !== familyOf(first.type));
   if (first && odd) {
     throw new BindError(
-      `it compares ${described(first)} with ${described(odd)}. Put text in 'quotes', or give the column its type with "types".`,
+      say`it compares ${described(first)} with ${described(odd)}. Put text in 'quotes', or give the column its type with ${setting('types')}.`,
     );
   }
   if (!first || !isTemporal(first.type)) return adapted;

@@ -1,8 +1,9 @@
 import type { Example } from '../cells/profile.ts';
 import { groupBy } from '../collections.ts';
-import type { Finding } from '../records/reports.ts';
+import type { Diagnostic, Place, Wording } from '../diagnostics.ts';
+import { diagnostic, ofSource, say, setting, typed } from '../diagnostics.ts';
 import { type ColumnType, DOUBLE, isNumeric, isTemporal, typeName } from '../types/column-type.ts';
-import { jobLine, listed, quoted } from '../wording.ts';
+import { listed, quoted } from '../wording.ts';
 import type { Cells, Observation, Reason, ResolvedColumn } from './typing/observations.ts';
 import { booleanHint, shortYearHint } from './typing/spelling-hints.ts';
 
@@ -12,10 +13,16 @@ function firstText(cells: Cells[]): Reason | undefined {
   return observation && example && { kind: 'value', observation, example };
 }
 
+function placeOf(column: string, { observation, example }: Pick<Reason, 'observation' | 'example'>): Place {
+  return { file: observation.file, line: example.line, column, value: example.value };
+}
+
 /** Collects what stands in a job's way and what its author should know, so that all of it is said at once. */
 export class Findings {
-  readonly conflicts: Finding[] = [];
-  readonly notices: Finding[] = [];
+  readonly conflicts: Diagnostic[] = [];
+  readonly notices: Diagnostic[] = [];
+  /** The conflicts that rest on a guessed type. */
+  readonly guessed = new Set<Diagnostic>();
   /** Values that a message quotes without a line. Whoever can read the files finds the lines and maps again. */
   readonly unplaced: { file: string; example: Example }[] = [];
   /** A type hangs on a doubt that cells not yet seen might lift. */
@@ -23,18 +30,19 @@ export class Findings {
   readonly #lookups = new Map<string, { key: string; column: string; found: boolean; complaints: string[] }>();
   readonly #said = new Set<string>();
 
-  conflict(message: string, about: Omit<Finding, 'message'> = {}): void {
-    if (this.#isNew(message)) this.conflicts.push({ message, ...about });
+  conflict(found: Diagnostic): void {
+    if (this.#isNew(found.message)) this.conflicts.push(found);
   }
 
   /** A conflict that might not be one if a column had another type than its first cells suggest. */
-  typeConflict(message: string, about: Omit<Finding, 'message'> = {}): void {
+  typeConflict(found: Diagnostic): void {
     this.doubtful = true;
-    this.conflict(message, { ...about, code: 'guessed' });
+    this.guessed.add(found);
+    this.conflict(found);
   }
 
-  notice(message: string, about: Omit<Finding, 'message'> = {}): void {
-    if (this.#isNew(message)) this.notices.push({ message, ...about });
+  notice(found: Diagnostic): void {
+    if (this.#isNew(found.message)) this.notices.push(found);
   }
 
   /**
@@ -52,8 +60,9 @@ export class Findings {
   closeLookups(): void {
     for (const { key, column, found, complaints } of this.#lookups.values()) {
       const tolerated = found && ['columns', 'exclude', 'rename', 'types'].includes(key);
-      if (!tolerated) for (const complaint of complaints) this.conflict(complaint, { column });
-      else if (key === 'columns') for (const complaint of complaints) this.notice(complaint, { column });
+      const missing = complaints.map((complaint) => diagnostic('missing_column', complaint, { column }));
+      if (!tolerated) for (const each of missing) this.conflict(each);
+      else if (key === 'columns') for (const each of missing) this.notice(each);
     }
   }
 
@@ -84,15 +93,18 @@ export class Findings {
     const cause = isAlone
       ? `it holds values such as ${quoted(reason.example.value)} in ${reason.observation.file}.`
       : this.#because(reason);
-    const advice =
-      reason.kind === 'rounded' ? `If these are measurements, add "${jobLine('types', name, 'double')}".` : hint;
-    this.notice(`${name} is text, because ${cause}${advice ? ` ${advice}` : ''}`, { column: name });
+    const advice = reason.kind === 'rounded' ? say`If these are measurements, add ${typed(name, 'double')}.` : hint;
+    const words = say`${name} is text, because ${cause}${advice ? say` ${advice}` : ''}`;
+    this.notice(diagnostic('kept_as_text', words, placeOf(name, reason)));
   }
 
   roundedRows(name: string, observation: Cells, example: Example): void {
     this.notice(
-      `${name} holds whole numbers, so a value that has lost digits is a bad row: ${this.#because({ kind: 'rounded', observation, example })} Add "${jobLine('types', name, 'text')}" to keep every value.`,
-      { column: name, fix: { kind: 'type', column: name, type: 'text' } },
+      diagnostic(
+        'rounded_ids',
+        say`${name} holds whole numbers, so a value that has lost digits is a bad row: ${this.#because({ kind: 'rounded', observation, example })} Add ${typed(name, 'text')} to keep every value.`,
+        placeOf(name, { observation, example }),
+      ),
     );
   }
 
@@ -101,8 +113,11 @@ export class Findings {
     // Cells not yet seen might lift the doubt.
     if (reason.kind === 'doubt') this.doubtful = true;
     this.notice(
-      `${name} is published, so it does not turn into text, and a value that is not ${typeName(type)} is a bad row: ${this.#because(reason)} Add "${jobLine('types', name, 'text')}" to keep every value.`,
-      { column: name, fix: { kind: 'type', column: name, type: 'text' } },
+      diagnostic(
+        'published_type_kept',
+        say`${name} is published, so it does not turn into text, and a value that is not ${typeName(type)} is a bad row: ${this.#because(reason)} Add ${typed(name, 'text')} to keep every value.`,
+        placeOf(name, reason),
+      ),
     );
   }
 
@@ -112,8 +127,11 @@ export class Findings {
       if (observation.kind !== 'cells' || !observation.doubt || observation.doubt.against) continue;
       if (!(observation.doubt.about === 'decimal' ? isNumeric(type) : isTemporal(type))) continue;
       this.typeConflict(
-        `${name} cannot be read as ${typeName(type)}, because ${this.#because({ kind: 'doubt', observation, ...observation.doubt })}`,
-        { column: name },
+        diagnostic(
+          'ambiguous_values',
+          say`${name} cannot be read as ${typeName(type)}, because ${this.#because({ kind: 'doubt', observation, ...observation.doubt })}`,
+          placeOf(name, { observation, ...observation.doubt }),
+        ),
       );
       return;
     }
@@ -127,8 +145,11 @@ export class Findings {
     );
     if (!found) return;
     this.notice(
-      `${name} holds numbers, so ${quoted(found.value)} in ${found.file} is read as one with an exponent. If it is a code, add "${jobLine('types', name, 'text')}".`,
-      { column: name, fix: { kind: 'type', column: name, type: 'text' } },
+      diagnostic(
+        'read_as_exponent',
+        say`${name} holds numbers, so ${quoted(found.value)} in ${found.file} is read as one with an exponent. If it is a code, add ${typed(name, 'text')}.`,
+        { ...found, column: name },
+      ),
     );
   }
 
@@ -137,44 +158,44 @@ export class Findings {
   }
 
   #clash(column: string, observations: Observation[]): void {
-    const typed = observations.flatMap((observation) => (observation.kind === 'cells' ? [] : [observation]));
-    const sides = [...groupBy(typed, (observation) => typeName(observation.type))].map(([type, [{ source, file }]]) =>
+    const stated = observations.flatMap((observation) => (observation.kind === 'cells' ? [] : [observation]));
+    const sides = [...groupBy(stated, (observation) => typeName(observation.type))].map(([type, [{ source, file }]]) =>
       file === source ? `${type} in ${source}` : `${type} in ${source} (${file})`,
     );
-    if (typed.every((observation) => observation.type.kind === 'geometry')) {
-      const advice = 'Project them into one coordinate system, or leave the column out with "exclude".';
-      this.conflict(`${column} is ${listed(sides)}. ${advice}`, { column });
+    if (stated.every((observation) => observation.type.kind === 'geometry')) {
+      const advice = say`Project them into one coordinate system, or leave the column out with ${setting('exclude')}.`;
+      this.conflict(diagnostic('crs_clash', say`${column} is ${listed(sides)}. ${advice}`, { column }));
       return;
     }
-    const other = typed.every((observation) => isNumeric(observation.type))
+    const other = stated.every((observation) => isNumeric(observation.type))
       ? ', or name a decimal type that holds them all'
       : '';
     this.conflict(
-      `${column} is ${listed(sides)}. Add "${jobLine('types', column, 'text')}" to keep every value${other}.`,
-      {
-        column,
-        fix: { kind: 'type', column, type: 'text' },
-      },
+      diagnostic(
+        'type_clash',
+        say`${column} is ${listed(sides)}. Add ${typed(column, 'text')} to keep every value${other}.`,
+        { column },
+      ),
     );
   }
 
-  #because(reason: Reason): string {
+  #because(reason: Reason): Wording {
     const { file } = reason.observation;
     const placed = (example: Example) => {
       if (example.line === undefined && example.after) this.unplaced.push({ file, example });
       return `${quoted(example.value)} in ${file}${example.line === undefined ? '' : ` line ${example.line}`}`;
     };
     if (reason.kind === 'earlier')
-      return `the dataset's earlier rows hold it as text. Dates such as ${placed(reason.example)} stay as they are written.`;
+      return say`the dataset's earlier rows hold it as text. Dates such as ${placed(reason.example)} stay as they are written.`;
     if (reason.kind === 'rounded')
-      return `${placed(reason.example)} looks like an id that a spreadsheet has rounded. Only a new export, with the column as text, brings its digits back.`;
-    if (reason.kind === 'value') return `${placed(reason.example)} does not fit the type of its other values.`;
+      return say`${placed(reason.example)} looks like an id that a spreadsheet has rounded. Only a new export, with the column as text, brings its digits back.`;
+    if (reason.kind === 'value') return say`${placed(reason.example)} does not fit the type of its other values.`;
     const against = reason.against && ` is written another way than ${placed(reason.against)}`;
     if (reason.about === 'decimal') {
-      return `${placed(reason.example)}${against ?? ' could be a fraction or thousands'}. Set the source's "csv: {decimal: ...}" to "," or ".".`;
+      return say`${placed(reason.example)}${against ?? ' could be a fraction or thousands'}. Set ${ofSource('csv.decimal')} to "," or ".".`;
     }
     const mark = /[./-]/.exec(reason.example.value)?.[0] ?? '/';
     const formats = [`"%d${mark}%m${mark}%Y"`, `"%m${mark}%d${mark}%Y"`];
-    return `${placed(reason.example)}${against ?? ' could have its day or its month first'}. Set the source's "csv: {dateFormat: ...}" to ${formats.join(' or ')}.`;
+    return say`${placed(reason.example)}${against ?? ' could have its day or its month first'}. Set ${ofSource('csv.dateFormat')} to ${formats.join(' or ')}.`;
   }
 }

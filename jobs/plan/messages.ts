@@ -1,96 +1,109 @@
-import type { Finding } from '../records/reports.ts';
+import type { Diagnostic } from '../diagnostics.ts';
+import { diagnostic, say, setting, typed } from '../diagnostics.ts';
 import { type ColumnType, typeName } from '../types/column-type.ts';
-import { count, jobLine, listed, quoted, suggestion } from '../wording.ts';
+import { count, listed, quoted, suggestion } from '../wording.ts';
 
-/** What the passes hand to `Findings`. Why a column has its type is worded there. */
-type Message = [text: string, about?: Omit<Finding, 'message'>];
+// What the passes hand to `Findings`. Why a column has its type is worded there.
 
 export function missingColumn(columns: readonly { name: string }[], name: string, owner: string): string {
   const names = columns.map((column) => column.name);
   return `${owner} has no column ${quoted(name)}.${suggestion(name, names)}`;
 }
 
-export const bothDayOrders = (source: string): Message => [
-  `${source} has dates with the day first and dates with the month first. Each column of each file is read in the order that its own dates show.`,
-];
+export const bothDayOrders = (source: string): Diagnostic =>
+  diagnostic(
+    'both_day_orders',
+    `${source} has dates with the day first and dates with the month first. Each column of each file is read in the order that its own dates show.`,
+  );
 
-export const unreadable = (column: string, why: string): Message => [
-  `${why}. Leave it out with "exclude", or write the file with another type.`,
-  { column },
-];
+export const unreadable = (column: string, why: string): Diagnostic =>
+  diagnostic(
+    'unreadable_column',
+    say`${why}. Leave it out with ${setting('exclude')}, or write the file with another type.`,
+    { column },
+  );
 
-export const renamedTwice = (column: string, owner: string): Message => [
-  `rename: ${owner} would have two columns named ${quoted(column)}.`,
-  { column },
-];
+export const renamedTwice = (column: string, owner: string): Diagnostic =>
+  diagnostic('renamed_twice', `rename: ${owner} would have two columns named ${quoted(column)}.`, { column });
 
-export const originTaken = (column: string, origin: 'source' | 'file'): Message => [
-  `${origin}Column: there is already a column ${quoted(column)}. Choose another name, or "exclude" it.`,
-  { column },
-];
+export const originTaken = (column: string, origin: 'source' | 'file'): Diagnostic =>
+  diagnostic(
+    'origin_column_taken',
+    say`${origin}Column: there is already a column ${quoted(column)}. Choose another name, or ${setting('exclude')} it.`,
+    { column },
+  );
 
-export const sharedNames = (names: string[]): Message => [
-  `Several sources are called ${listed(names.map((name) => quoted(name)))}, so the source column cannot tell them apart. Give each a "name", or add a "fileColumn".`,
-];
+export const sharedNames = (names: string[]): Diagnostic =>
+  diagnostic(
+    'shared_source_names',
+    say`Several sources are called ${listed(names.map((name) => quoted(name)))}, so the source column cannot tell them apart. Give each a ${setting('name')}, or add a ${setting('fileColumn')}.`,
+  );
 
-export const widerThanFirst = (source: string, width: number, first: string, firstWidth: number): Message => [
-  `${source} has ${count(width, 'column')}, but ${first} has only ${firstWidth} and, by position, gives the names. Put the widest source first, or choose "columns".`,
-];
+export const widerThanFirst = (source: string, width: number, first: string, firstWidth: number): Diagnostic =>
+  diagnostic(
+    'wider_than_first',
+    say`${source} has ${count(width, 'column')}, but ${first} has only ${firstWidth} and, by position, gives the names. Put the widest source first, or choose ${setting('columns')}.`,
+  );
 
-export function lookalikes(first: { name: string; source: string }, other: { name: string; source: string }): Message {
+export function lookalikes(
+  first: { name: string; source: string },
+  other: { name: string; source: string },
+): Diagnostic {
   const byCase = other.name.toLowerCase() === first.name.toLowerCase();
-  return [
-    `${quoted(first.name)} in ${first.source} and ${quoted(other.name)} in ${other.source} differ only in ${byCase ? 'letter case' : 'spelling'} and stay two columns. ` +
-      `To make them one, ${byCase ? 'set "match: nameIgnoreCase" or ' : ''}"rename" one.`,
+  const either = byCase ? say`set ${setting('match', 'nameIgnoreCase')} or ` : '';
+  return diagnostic(
+    'lookalike_columns',
+    say`${quoted(first.name)} in ${first.source} and ${quoted(other.name)} in ${other.source} differ only in ${byCase ? 'letter case' : 'spelling'} and stay two columns. To make them one, ${either}${setting('rename')} one.`,
     { column: other.name, fix: { kind: 'rename', source: other.source, from: other.name, to: first.name } },
-  ];
+  );
 }
 
-export const onlyDefault = (column: string): Message => [
-  `No source has ${column}, so every row gets its default.`,
-  { column },
-];
+export const onlyDefault = (column: string): Diagnostic =>
+  diagnostic('only_default', `No source has ${column}, so every row gets its default.`, { column });
 
-export const unfitDefault = (column: string, text: string, type: ColumnType): Message => [
-  `defaults: ${quoted(text)} is not a value of ${column}, which is ${typeName(type)}. Choose another default, or add "${jobLine('types', column, 'text')}".`,
-  { column, fix: { kind: 'type', column, type: 'text' } },
-];
+export const unfitDefault = (column: string, text: string, type: ColumnType): Diagnostic =>
+  diagnostic(
+    'unfit_default',
+    say`defaults: ${quoted(text)} is not a value of ${column}, which is ${typeName(type)}. Choose another default, or add ${typed(column, 'text')}.`,
+    { column, value: text },
+  );
 
-export const leftOut = (columns: string[]): Message => [
-  `Left out, because not every source has them: ${listed(columns, 20)}.`,
-];
+export const leftOut = (columns: string[]): Diagnostic =>
+  diagnostic('columns_left_out', `Left out, because not every source has them: ${listed(columns, 20)}.`);
 
-export const notComparable = (column: string, operation: string, lacking: string[]): Message => [
-  `${operation} compares whole rows, but ${listed(lacking)} ${lacking.length > 1 ? 'have' : 'has'} no column ${column}. Set "keep: common" to compare only shared columns, or give it a value in "defaults".`,
-  { column, fix: { kind: 'keepCommon' } },
-];
+export const notComparable = (column: string, operation: string, lacking: string[]): Diagnostic =>
+  diagnostic(
+    'not_comparable',
+    say`${operation} compares whole rows, but ${listed(lacking)} ${lacking.length > 1 ? 'have' : 'has'} no column ${column}. Set ${{ kind: 'keepCommon' }} to compare only shared columns, or give it a value in ${setting('defaults')}.`,
+    { column },
+  );
 
-export const nothingInCommon = (sources: string[]): Message => [`${listed(sources)} have no column in common.`];
+export const nothingInCommon = (sources: string[]): Diagnostic =>
+  diagnostic('nothing_in_common', `${listed(sources)} have no column in common.`);
 
-export const tooManyColumns = (columns: number, limit: number): Message => [
-  `The result would have ${columns} columns; the limit is ${limit}.`,
-];
+export const tooManyColumns = (columns: number, limit: number): Diagnostic =>
+  diagnostic('too_many_columns', `The result would have ${columns} columns; the limit is ${limit}.`);
 
-export const takenAsUtc = (column: string): Message => [
-  `${column} is declared timestamptz, so its times that have no zone are taken as UTC.`,
-  { column },
-];
+export const takenAsUtc = (column: string): Diagnostic =>
+  diagnostic('taken_as_utc', `${column} is declared timestamptz, so its times that have no zone are taken as UTC.`, {
+    column,
+  });
 
-export const notATime = (column: string, type: ColumnType, owner: string): Message => [
-  `time: ${column} is ${typeName(type)} in ${owner}, so rows cannot be picked by it. Add "${jobLine('types', column, 'timestamp')}" (or date, or timestamptz) if its values are times.`,
-  { column },
-];
+export const notATime = (column: string, type: ColumnType, owner: string): Diagnostic =>
+  diagnostic(
+    'not_a_time',
+    say`time: ${column} is ${typeName(type)} in ${owner}, so rows cannot be picked by it. Add ${typed(column, 'timestamp')} (or date, or timestamptz) if its values are times.`,
+    { column },
+  );
 
-export const orderedAsText = (column: string): Message => [`Rows are ordered by ${column} as text.`, { column }];
+export const orderedAsText = (column: string): Diagnostic =>
+  diagnostic('ordered_as_text', `Rows are ordered by ${column} as text.`, { column });
 
-export const comparedAsText = (column: string, argument: string): Message => [
-  `${column} compares ${argument} as text, in which "9" comes after "100".`,
-  { column },
-];
+export const comparedAsText = (column: string, argument: string): Diagnostic =>
+  diagnostic('compared_as_text', `${column} compares ${argument} as text, in which "9" comes after "100".`, { column });
 
-export const keyAndValue = (column: string, owner: string): Message => [
-  `summarize of ${owner}: ${quoted(column)} is both in "by" and in "values".`,
-];
+export const keyAndValue = (column: string, owner: string): Diagnostic =>
+  diagnostic('key_and_value', `summarize of ${owner}: ${quoted(column)} is both in "by" and in "values".`);
 
 export const notAnAggregate = (text: string): string =>
   `${quoted(text)} must be one of count(), count(x), sum(x), min(x), max(x) and avg(x).`;

@@ -2,6 +2,8 @@ import { cleanName, isName } from '../cells/column-names.ts';
 import { groupBy } from '../collections.ts';
 import type { Union } from '../definition/job.ts';
 import type { Source } from '../definition/source-schema.ts';
+import { say, setting } from '../diagnostics.ts';
+import { must } from '../errors.ts';
 import { FileFault } from '../file-findings.ts';
 import { listed, quoted } from '../wording.ts';
 import type { InputFile } from './inputs.ts';
@@ -67,7 +69,7 @@ export function missingHeaders(
     .filter((file) => !sharesName(file))
     .map((file) => {
       const cells = listed(file.columns.map(({ name }) => quoted(name)));
-      const text = `seems to have no header: its first row (${cells}) shares no name with ${modelOf(file)}. Give files without a header a source of their own, with "csv: {header: false}" and "rename"; or set "csv: {header: true}" if these are names.`;
-      return { file: file.label, fault: new FileFault(file.label, 'strangeHeader', text) };
+      const text = say`seems to have no header: its first row (${cells}) shares no name with ${must(modelOf(file))}. Give files without a header a source of their own, with ${setting('csv.header', false)} and ${setting('rename')}; or set ${setting('csv.header', true)} if these are names.`;
+      return { file: file.label, fault: new FileFault(file.label, 'strange_header', text) };
     });
 }

@@ -2,23 +2,7 @@ import { z } from 'zod';
 import { definitionSchema } from '../definition/job-schema.ts';
 import type { Column } from '../types/column-type.ts';
 import { typeName } from '../types/column-type.ts';
-
-const fixSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('type'), column: z.string(), type: z.string() }),
-  z.object({ kind: z.literal('rename'), source: z.string(), from: z.string(), to: z.string() }),
-  z.object({ kind: z.literal('keepCommon') }),
-]);
-
-/** A change to the job that settles a finding, for an editor to offer. */
-export type Fix = z.infer<typeof fixSchema>;
-
-const findingSchema = z.object({
-  message: z.string(),
-  code: z.string().optional(),
-  column: z.string().optional(),
-  fix: fixSchema.optional(),
-});
-export type Finding = z.infer<typeof findingSchema>;
+import { diagnosticSchema } from './diagnostic-schema.ts';
 
 const columnSchema = z.object({ name: z.string(), type: z.string() });
 
@@ -42,8 +26,13 @@ export const planReportSchema = z
       .array(z.object({ name: z.string(), tasks: z.number(), does: z.string() }))
       .describe('What a run would do now. Empty while there are conflicts'),
     certain: z.boolean().describe('False when CSV types rest on the first rows of each file. A run checks every value'),
-    conflicts: z.array(findingSchema),
-    notices: z.array(findingSchema),
+    conflicts: z
+      .array(diagnosticSchema)
+      .describe(
+        'The code of each is that of the failure it would cause, or guessed if it rests on a type that is a guess',
+      ),
+    notices: z.array(diagnosticSchema),
+    diagnostics: z.array(diagnosticSchema).describe('The conflicts and then the notices, each with a code of its own'),
   })
   .meta({ id: 'Plan' });
 export type PlanReport = z.infer<typeof planReportSchema>;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { definitionSchema } from '../definition/job-schema.ts';
+import { diagnosticSchema } from './diagnostic-schema.ts';
 
 export const STATUSES = ['queued', 'running', 'succeeded', 'failed', 'cancelled', 'skipped'] as const;
 export type Status = (typeof STATUSES)[number];
@@ -53,6 +54,10 @@ const outcomeSchema = z.object({
   location: z.string().nullable(),
   version: z.number().nullable(),
   notices: z.array(z.string()),
+  diagnostics: z
+    .array(diagnosticSchema)
+    .optional()
+    .describe('The error, if any, and the notices, as data. Records of 0.1.0 have none'),
 });
 
 /** What a run has come to. */
@@ -108,6 +113,7 @@ export const NO_OUTCOME: Outcome = {
   location: null,
   version: null,
   notices: [],
+  diagnostics: [],
 };
 
 export type RunSeed = Pick<

@@ -9,6 +9,7 @@ import type {
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import { z } from 'zod';
 import { UnionyardError } from '../../jobs/errors.ts';
+import { diagnosticSchema } from '../../jobs/records/diagnostic-schema.ts';
 import { failureSchema } from '../../jobs/records/run-record.ts';
 
 export type App = FastifyInstance<
@@ -19,7 +20,7 @@ export type App = FastifyInstance<
   ZodTypeProvider
 >;
 
-const errorSchema = z.object({ error: failureSchema }).meta({ id: 'Error' });
+const errorSchema = z.object({ error: failureSchema, diagnostics: z.array(diagnosticSchema) }).meta({ id: 'Error' });
 
 /** What a route answers: this on success, and the one error shape otherwise. */
 export const answers = <T extends z.ZodType>(schema: T) => ({ 200: schema, default: errorSchema });

@@ -10,7 +10,7 @@ import {
 } from 'fastify-type-provider-zod';
 import { z } from 'zod';
 import { admits, passUntil } from '../../infra/token.ts';
-import { explain, UnionyardError } from '../../jobs/errors.ts';
+import { explain, failureReport, UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
 import { openMetrics } from '../metrics.ts';
 import type { SchedulerServices } from '../services.ts';
@@ -55,13 +55,13 @@ export async function buildServer(services: SchedulerServices, token: string, ve
     forceCloseConnections: true,
     routerOptions: { maxParamLength: 2000 },
     frameworkErrors: (error, _, reply) =>
-      void (reply as FastifyReply).code(400).send({ error: { code: 'usage', message: `${error.message}.` } }),
+      void (reply as FastifyReply).code(400).send(failureReport({ code: 'usage', message: `${error.message}.` })),
   }).withTypeProvider<ZodTypeProvider>();
   app.setValidatorCompiler(validatorCompiler).setSerializerCompiler(serializerCompiler);
   app.setErrorHandler((cause: FastifyError, request, reply) => {
     const error = explainRequest(cause);
     if (error.code === 'internal') log.error({ route: request.routeOptions.url, stack: cause.stack }, error.message);
-    return reply.code(error.handling.http).type('application/json').send({ error: error.toJSON() });
+    return reply.code(error.handling.http).type('application/json').send(failureReport(error));
   });
   app.setNotFoundHandler(() =>
     Promise.reject(new UnionyardError('not_found', 'There is no such route. /api/openapi.json lists them.')),

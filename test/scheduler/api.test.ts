@@ -64,7 +64,15 @@ test('every failure has the one shape', async () => {
     post('/api/jobs', 'x', 'text/html'),
   ];
   const answers = await Promise.all(replies.map(async (reply) => [(await reply).status, await (await reply).json()]));
-  const failure = (status, code) => [status, { error: { code, message: expect.any(String) } }];
+  const failure = (status, code) => [
+    status,
+    {
+      error: { code, message: expect.any(String) },
+      diagnostics: expect.arrayContaining([
+        expect.objectContaining({ code: expect.any(String), message: expect.any(String) }),
+      ]),
+    },
+  ];
   expect(answers).toEqual([
     failure(404, 'not_found'),
     failure(400, 'usage'),

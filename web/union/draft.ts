@@ -1,8 +1,8 @@
 import { mapSources } from '../../jobs/definition/job.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
+import type { Fix, Setting } from '../../jobs/diagnostics.ts';
 import { nameSources } from '../../jobs/plan/source-names.ts';
-import type { Fix } from '../../jobs/records/reports.ts';
 
 export interface Point {
   x: number;
@@ -118,7 +118,7 @@ export function withShaping(source: Source, change: Source): Source {
   return { ...next, rename: dropped.reduce((rename, name) => withEntry(rename, name, undefined), next.rename) };
 }
 
-export function withFix(draft: Draft, fix: Fix): Draft {
+export function withFix(draft: Draft, fix: Exclude<Fix, Setting>): Draft {
   if (fix.kind === 'keepCommon') return withSettings(draft, { keep: 'common' });
   if (fix.kind === 'type') return withSettings(draft, { types: withEntry(draft.settings.types, fix.column, fix.type) });
   const renamed = (source: Source): Source => {

@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { Source } from '../../jobs/definition/source-schema.ts';
+import { advisesOnCsv } from '../../jobs/diagnostics.ts';
 import { parseExpression } from '../../jobs/expressions/parse.ts';
 import { listed } from '../../jobs/wording.ts';
 import { SelectField, TextField } from '../controls/fields.tsx';
@@ -7,7 +8,6 @@ import { Form } from '../controls/form.tsx';
 import { Icon } from '../controls/icon.tsx';
 import { Loaded, Note } from '../controls/states.tsx';
 import { api } from '../shell/session.ts';
-import { advisesOnCsv } from './advice.ts';
 import { ColumnPicker } from './column-picker.tsx';
 import { CsvFields } from './csv-fields.tsx';
 import {
@@ -129,7 +129,7 @@ export function SourcePanel({ draft, card, onClose }: { draft: Draft; card: Card
           )}
           {!source.rows && !source.sources && (
             <CsvFields
-              advised={[...(plan.data?.conflicts ?? []), ...(plan.data?.notices ?? [])].some(advisesOnCsv)}
+              advised={plan.data?.diagnostics.some(advisesOnCsv) ?? false}
               csv={source.csv}
               onChange={(csv) => change({ csv })}
             />

@@ -1,6 +1,8 @@
 import type { Ending } from '../../infra/catalog/decisions.ts';
 import { commit } from '../../infra/catalog/decisions.ts';
 import { sum } from '../../jobs/collections.ts';
+import type { Diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Outcome } from '../../jobs/records/run-record.ts';
 import { NO_OUTCOME } from '../../jobs/records/run-record.ts';
@@ -11,7 +13,7 @@ import type { Plan, PlanRequest } from '../planning/plan.ts';
 import { assertSound } from '../planning/plan.ts';
 import { lookAtTarget, nextVersion } from '../publish.ts';
 import type { Arrangement, Destination } from '../run.ts';
-import { balance, bounded, rejectsNotice, taskNotices } from '../stages/balance.ts';
+import { balance, noticed, rejectsNotice, taskNotices } from '../stages/balance.ts';
 import type { Executed } from '../stages/execute.ts';
 import { receiptsOf } from '../stages/receipts.ts';
 import { allRowsOf } from '../stages/stages.ts';
@@ -41,7 +43,7 @@ export class DatasetDestination implements Destination<Ending> {
   readonly #publishing: Publishing;
   readonly #attempt: Attempt;
   #selected: Selected | undefined;
-  #notices: string[] = [];
+  #notices: Diagnostic[] = [];
   #late: Lateness | undefined;
 
   constructor(publishing: Publishing, attempt: Attempt) {
@@ -60,7 +62,7 @@ export class DatasetDestination implements Destination<Ending> {
     const { job, base, batching } = prepared;
     assertSound(report, plan);
     const intact = await this.#review(prepared);
-    progress.update({ notices: bounded(this.#notices), sources: receiptsOf(plan, []) });
+    progress.update({ ...noticed(this.#notices), sources: receiptsOf(plan, []) });
 
     if (batching.idle)
       return { result: await this.#unchanged({ rows: 0, sources: receiptsOf(plan, []) }, batching.idle) };
@@ -100,12 +102,7 @@ export class DatasetDestination implements Destination<Ending> {
       const window = { inputs: late.inputs, timezone: job.timezone, bounds: boundsTaken(prepared) };
       batching.added = batching.added.map((batch) => ({ ...batch, ...window }));
     }
-    this.#notices = [
-      ...(late?.notices ?? []),
-      ...plan.findings.notices.map(({ message }) => message),
-      ...target.notices,
-      ...report.notices,
-    ];
+    this.#notices = [...(late?.notices ?? []), ...plan.findings.notices, ...target.notices, ...report.notices];
     return target.intact;
   }
 
@@ -146,14 +143,16 @@ export class DatasetDestination implements Destination<Ending> {
     return this.#late?.times.narrowed() ?? plan;
   }
 
-  #outcome(counts: Partial<Outcome>, notices: string[]): Outcome {
+  #outcome(counts: Partial<Outcome>, notices: Diagnostic[]): Outcome {
     const { job, base } = must(this.#selected);
     const location = `${this.#attempt.catalog.layout.dataset(job.target.dataset)}/`;
-    return { ...NO_OUTCOME, ...counts, location, version: base?.number ?? null, notices: bounded(notices) };
+    return { ...NO_OUTCOME, ...counts, location, version: base?.number ?? null, ...noticed(notices) };
   }
 
   #unchanged(counts: Partial<Outcome>, why?: string): Promise<Ending> {
     const nothingNew = `Nothing has changed since version ${this.#selected?.base?.number}, so no new version is written.`;
-    return this.#publishing.plans.end({ outcome: this.#outcome(counts, [why ?? nothingNew, ...this.#notices]) });
+    return this.#publishing.plans.end({
+      outcome: this.#outcome(counts, [diagnostic('nothing_new', why ?? nothingNew), ...this.#notices]),
+    });
   }
 }

@@ -17,7 +17,7 @@ import type { Destination } from '../run.ts';
 import { runSteps } from '../run.ts';
 import type { RunServices } from '../services.ts';
 import { withStableFiles } from '../sources/stable-files.ts';
-import { balance, bounded, rejectsNotice, taskNotices } from '../stages/balance.ts';
+import { balance, noticed, rejectsNotice, taskNotices } from '../stages/balance.ts';
 import type { Progress } from '../stages/progress.ts';
 import { allRowsOf } from '../stages/stages.ts';
 import type { Task } from '../tasks/task.ts';
@@ -115,14 +115,13 @@ function fileDestination(request: Export, services: RunServices, attempt: Attemp
       await appendRejects(control, { ...expanded, name: origin.job }, moment, found, services);
       progress.stage('join');
       await request.take({ file: await join.finish() });
-      const planned = plan.findings.notices.map((notice) => notice.message);
       const notices = [
         ...rejectsNotice(counts.sources, union.errorsInto),
-        ...planned,
+        ...plan.findings.notices,
         ...report.notices,
         ...taskNotices(executed),
       ];
-      return { ...NO_OUTCOME, ...counts, location: file ?? null, notices: bounded(notices) };
+      return { ...NO_OUTCOME, ...counts, location: file ?? null, ...noticed(notices) };
     },
   };
 }

@@ -1,8 +1,9 @@
-import { sum, unique } from '../../jobs/collections.ts';
+import { sum } from '../../jobs/collections.ts';
 import { toOutput, toUnion, type Union } from '../../jobs/definition/job.ts';
 import { validJob } from '../../jobs/definition/job-rules.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { withSources } from '../../jobs/definition/query.ts';
+import { withoutRepeats } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { printPlan } from '../../jobs/plan/print.ts';
 import type { PlanReport } from '../../jobs/records/reports.ts';
@@ -87,9 +88,14 @@ export function planReport(definition: Definition, { union, plan, report, stages
     };
   };
   const clashing = new Set(
-    plan.findings.conflicts.flatMap(({ fix, column }) => (fix?.kind === 'type' ? [column] : [])),
+    plan.findings.conflicts.flatMap(({ code, column }) =>
+      ['type_clash', 'unfit_default'].includes(code) ? [column] : [],
+    ),
   );
   const dropped = plan.matches.flatMap(({ name, type }) => (type ? [row(name, typeName(type))] : []));
+  const { conflicts, guessed } = plan.findings;
+  const problems = [...new Map(report.problems.map((problem) => [problem.message, problem])).values()];
+  const notices = [...plan.findings.notices, ...withoutRepeats(report.notices)];
   const { in: _, ...rest } = withSources(definition);
   return {
     definition: { ...rest, sources: union.sources },
@@ -108,9 +114,10 @@ export function planReport(definition: Definition, { union, plan, report, stages
     stages: stages ? outlineOf(stages) : [],
     certain: plan.certain,
     conflicts: [
-      ...[...new Map(report.problems.map((problem) => [problem.message, problem.toJSON()])).values()],
-      ...plan.findings.conflicts,
+      ...problems.flatMap(({ code, diagnostics }) => diagnostics.map((found) => ({ ...found, code }))),
+      ...conflicts.map((found) => ({ ...found, code: guessed.has(found) ? 'guessed' : 'conflict' })),
     ],
-    notices: [...plan.findings.notices, ...unique(report.notices).map((message) => ({ message }))],
+    notices,
+    diagnostics: [...problems.flatMap(({ diagnostics }) => diagnostics), ...conflicts, ...notices],
   };
 }

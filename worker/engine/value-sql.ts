@@ -17,6 +17,8 @@ import { type Branches, branch, caseOf, cast, identifier, letIn, literal } from 
 export const MISFIT = 'unionyard misfit';
 /** Starts the engine's error for a computed value that does not fit. The rest is the message. */
 export const UNCONVERTIBLE = 'unionyard cannot convert: ';
+/** The same for a stored value that has no meaning. */
+export const UNDECODABLE = 'unionyard cannot decode: ';
 
 /** What the values of a row are made from. */
 export interface Scope {

@@ -1,5 +1,6 @@
 import { sum } from '../../jobs/collections.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import type { FileNotice } from '../../jobs/file-findings.ts';
 import type { FileColumn } from '../../jobs/plan/inputs.ts';
 import type { Compression } from '../sources/compression.ts';
@@ -63,14 +64,19 @@ export interface Inspection {
   /** Sentences that follow the file's name. */
   notices: FileNotice[];
   /** The first row seen that cannot be read. */
-  badRow?: { kind: string; text: string } | undefined;
+  badRow?: FileNotice | undefined;
 }
 
 export interface InspectedFile extends ResolvedFile, Inspection {
   csv: CsvOptions;
 }
 
-export const EMPTY_FILE: Inspection = { columns: [], bytes: 0, evidence: 'whole', notices: ['is empty.'] };
+export const EMPTY_FILE: Inspection = {
+  columns: [],
+  bytes: 0,
+  evidence: 'whole',
+  notices: [diagnostic('empty_file', 'is empty.')],
+};
 
 /** How much of a file is read first. */
 export const HEAD_BYTES = 128 * 1024;

@@ -1,6 +1,8 @@
+import { groupBy } from '../../jobs/collections.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
+import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { type ErrorCode, UnionyardError } from '../../jobs/errors.ts';
-import { FileFault, type FileFinding, type FileNotice, oneOfEachKind } from '../../jobs/file-findings.ts';
+import { type FileNotice, inFile, kindOf, oneOfEachKind, tallied } from '../../jobs/file-findings.ts';
 import type { InspectedFile } from '../formats/inspection.ts';
 import type { Report } from '../sources/resolve.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
@@ -8,25 +10,27 @@ import type { Inspections } from './inspections.ts';
 
 /** Gathers what is found in single files, so that a thousand files with one fault give one message. */
 export class FileReport {
-  readonly #faults: (FileFinding & { code: ErrorCode })[] = [];
-  readonly #notices: FileFinding[] = [];
+  readonly #faults: { failure: ErrorCode; found: Diagnostic }[] = [];
+  readonly #notices: Diagnostic[] = [];
 
-  /** An error that states no kind is like those that differ from it only in the file and in numbers, such as the line. */
-  fault(file: string, error: UnionyardError): void {
-    const { code, message } = error;
-    const kind = error instanceof FileFault ? error.kind : message.replaceAll(file, '').replace(/\b\d[\d,]*/g, '');
-    this.#faults.push({ file, kind, code, message });
+  fault(file: string, { code, diagnostics }: UnionyardError): void {
+    for (const found of diagnostics) this.#faults.push({ failure: code, found: { ...found, file } });
   }
 
   notice(file: string, notice: FileNotice): void {
-    const { kind, text } = typeof notice === 'string' ? { kind: notice, text: notice } : notice;
-    this.#notices.push({ file, kind, message: `${file} ${text}` });
+    this.#notices.push(inFile(file, notice));
   }
 
   addTo(report: Report): void {
-    for (const { code, message } of oneOfEachKind(this.#faults))
-      report.problems.push(new UnionyardError(code, message));
-    for (const { message } of oneOfEachKind(this.#notices)) report.notices.push(message);
+    // A fault with no code but its failure's, such as one of the store, may have nothing in common with the next.
+    const groups = groupBy(this.#faults, ({ failure, found }) =>
+      found.code === failure ? found.message : kindOf(found),
+    );
+    for (const [first, ...others] of groups.values())
+      report.problems.push(
+        new UnionyardError(first.failure, tallied([first.found, ...others.map(({ found }) => found)])),
+      );
+    report.notices.push(...oneOfEachKind(this.#notices));
   }
 }
 

@@ -9,6 +9,9 @@ import type { InspectedFile, Inspection } from '../formats/inspection.ts';
 import { type Report, reporting } from '../sources/resolve.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 
+/** Raise it when `Inspection` changes its shape, so that those saved in another are not found. */
+const SAVED_SHAPE = 2;
+
 /** Inspects files, but not those that are as they were when this run, or the target's last one, looked at them. */
 export class Inspections {
   readonly #store: Store;
@@ -41,7 +44,7 @@ export class Inspections {
     const inspected = await this.#limit.map(files, (file) =>
       reporting<InspectedFile[]>(report, [], async () => {
         signal.throwIfAborted();
-        const key = inspectionKey(file, csv);
+        const key = `${SAVED_SHAPE}:${inspectionKey(file, csv)}`;
         const result = {
           ...(this.#used.get(key) ?? saved[key] ?? (await inspectFile(this.#store, file, csv))),
           ...file,

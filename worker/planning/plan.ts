@@ -4,8 +4,9 @@ import { digestOf } from '../../infra/catalog/digest.ts';
 import { sum } from '../../jobs/collections.ts';
 import type { Output, Union } from '../../jobs/definition/job.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
+import { diagnostic, withoutRepeats } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
-import { FileFault } from '../../jobs/file-findings.ts';
+import { inFile } from '../../jobs/file-findings.ts';
 import type { Guess } from '../../jobs/guesses.ts';
 import { type Feed, sourceFeeds } from '../../jobs/plan/flow.ts';
 import { tableOfRows } from '../../jobs/plan/inline-rows.ts';
@@ -174,7 +175,7 @@ async function inspectSources(
   );
   for (const { label, notices, badRow } of inspected.flatMap((source) => source.files)) {
     for (const notice of notices) fileReport.notice(label, notice);
-    if (badRow && !union.errorsInto) fileReport.fault(label, new FileFault(label, badRow.kind, badRow.text));
+    if (badRow && !union.errorsInto) fileReport.fault(label, new UnionyardError('bad_data', inFile(label, badRow)));
   }
   fileReport.addTo(report);
   if (!earlier) return inspected;
@@ -254,11 +255,8 @@ function inlinePieces(name: string, rows: NonNullable<Source['rows']>, slots: (S
 
 /** Throws everything that stands in a plan's way, as one error. */
 export function assertSound(report: Report, plan?: Plan): void {
-  const conflicts = plan?.findings.conflicts.map(({ message }) => message) ?? [];
-  if (plan?.columns.length === 0 && conflicts.length + report.problems.length === 0)
-    conflicts.push('No source has any column: every file is empty.');
-  const messages = [...new Set([...report.problems.map((problem) => problem.message), ...conflicts])];
-  if (messages.length === 0) return;
-  const shown = messages.length > 20 ? [...messages.slice(0, 20), `And ${messages.length - 20} more.`] : messages;
-  throw new UnionyardError(report.problems[0]?.code ?? 'conflict', shown.join('\n'));
+  const found = [...report.problems.flatMap((problem) => problem.diagnostics), ...(plan?.findings.conflicts ?? [])];
+  if (plan?.columns.length === 0 && found.length === 0)
+    found.push(diagnostic('no_columns', 'No source has any column: every file is empty.'));
+  if (found.length > 0) throw new UnionyardError(report.problems[0]?.code ?? 'conflict', withoutRepeats(found));
 }

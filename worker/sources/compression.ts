@@ -1,6 +1,7 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { Decompress } from 'fzstd';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
 
@@ -49,7 +50,11 @@ export async function* decompressed(
       if (size > most)
         throw new UnionyardError(
           'limit',
-          `${label} expands to more than ${LIMITS.expansion} times its size, which is the limit. Decompress it first if it is real data.`,
+          diagnostic(
+            'expands_too_far',
+            `${label} expands to more than ${LIMITS.expansion} times its size, which is the limit. Decompress it first if it is real data.`,
+            { file: label },
+          ),
         );
       yield chunk;
     }
@@ -58,7 +63,11 @@ export async function* decompressed(
     if (cause instanceof UnionyardError || 'syscall' in (cause as Error)) throw cause;
     throw new UnionyardError(
       'bad_data',
-      `${label} is cut off or damaged: it is not a whole ${compression} file (${(cause as Error).message}). Copy or write it again.`,
+      diagnostic(
+        'damaged_compression',
+        `${label} is cut off or damaged: it is not a whole ${compression} file (${(cause as Error).message}). Copy or write it again.`,
+        { file: label },
+      ),
       { cause },
     );
   }

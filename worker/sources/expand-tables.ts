@@ -4,6 +4,7 @@ import { absolute, isRemote, isWithin, nameOf, relativeTo } from '../../infra/st
 import { byText, groupBy } from '../../jobs/collections.ts';
 import { allSources, type Union } from '../../jobs/definition/job.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { listed, quoted, suggestion } from '../../jobs/wording.ts';
 import { isLitterFolder, isSystemLitter } from './litter.ts';
@@ -94,7 +95,7 @@ export async function expandTables<T extends Union>(
       );
     if (found.length === 0) {
       const missing = `There is no table ${quoted(table)} in ${where}.`;
-      if (source.optional) report.notices.push(`${missing} It is optional.`);
+      if (source.optional) report.notices.push(diagnostic('optional_table_missing', `${missing} It is optional.`));
       else
         report.problems.push(
           new UnionyardError(

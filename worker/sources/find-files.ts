@@ -6,6 +6,8 @@ import { OWN_FOLDER } from '../../infra/catalog/layout.ts';
 import { isRemote, isWithin, nameOf, relativeTo } from '../../infra/store/location.ts';
 import type { Pinned } from '../../infra/store/store.ts';
 import { byText, groupBy } from '../../jobs/collections.ts';
+import type { Diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { listed } from '../../jobs/wording.ts';
 import { isLitterFolder, isSystemLitter, isUnfinished, isUploadLitter } from './litter.ts';
@@ -18,7 +20,7 @@ export interface Finding {
   /** The folder that the path names, or the one above its first wildcard. */
   base: string;
   files: Found[];
-  notices: string[];
+  notices: Diagnostic[];
 }
 
 /** Hive and Athena write data files with no extension. */
@@ -92,12 +94,20 @@ export async function findFiles(
       `${base} holds ${listed(foreign)}, which is neither CSV nor Parquet by its name. Move it away, or name the files to read with a glob such as ${base}/**/*.csv.`,
     );
   }
-  const notices: string[] = [];
+  const notices: Diagnostic[] = [];
   if (unfinished.length > 0)
-    notices.push(`Passed over in ${base}, as named like an unfinished upload: ${listed(unfinished)}.`);
+    notices.push(
+      diagnostic(
+        'unfinished_uploads',
+        `Passed over in ${base}, as named like an unfinished upload: ${listed(unfinished)}.`,
+      ),
+    );
   if (marked.length > 0)
     notices.push(
-      `Passed over in ${base}, because a name that starts with _ marks work in progress: ${listed(marked)}.`,
+      diagnostic(
+        'work_in_progress',
+        `Passed over in ${base}, because a name that starts with _ marks work in progress: ${listed(marked)}.`,
+      ),
     );
   const order = new Map<Found, number>(parts.map((part, at) => [part, at]));
   const sortKey = (file: Found) =>

@@ -4,6 +4,8 @@ import { absolute, isRemote, isWithin, relativeTo } from '../../infra/store/loca
 import { sum } from '../../jobs/collections.ts';
 import type { Union } from '../../jobs/definition/job.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
+import type { Diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic, mention, say, setting } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
 import { leavesOf, nameSources } from '../../jobs/plan/source-names.ts';
@@ -37,7 +39,7 @@ export interface ResolveOptions {
 
 /** Gathers what goes wrong, so that all of it can be said at once. */
 export interface Report {
-  notices: string[];
+  notices: Diagnostic[];
   problems: UnionyardError[];
 }
 
@@ -87,18 +89,28 @@ export async function resolve(
     const files = all.filter((file) => !isOutput(file));
     if (files.length === 0 && all.length > 0)
       throw new UnionyardError('refused', `${labelOf(path)} is both an input and the output. Write to another file.`);
-    if (files.length < all.length)
-      report.notices.push(`${labelOf(must(all.find(isOutput)).location)} is the output, so it is not read.`);
+    if (files.length < all.length) {
+      const file = labelOf(must(all.find(isOutput)).location);
+      report.notices.push(diagnostic('output_not_read', `${file} is the output, so it is not read.`, { file }));
+    }
     if (files.length === 0 && !source.optional && !options.mayBeEmpty) {
       throw source.dataset
         ? await catalog.missing(source.dataset)
         : new UnionyardError(
             'not_found',
-            `${labelOf(path)} matches no files. ${/^\/(dev|proc)\//.test(path) ? 'A pipe cannot be read; save it to a file first.' : 'Check the path, or mark the source "optional: true".'}`,
+            diagnostic(
+              'no_files',
+              say`${labelOf(path)} matches no files. ${/^\/(dev|proc)\//.test(path) ? 'A pipe cannot be read; save it to a file first.' : say`Check the path, or mark the source ${setting('optional', true)}.`}`,
+            ),
           );
     }
     if (files.length === 0 && source.optional)
-      report.notices.push(`${name} has no files (${source.dataset ?? labelOf(path)}); it is optional.`);
+      report.notices.push(
+        diagnostic(
+          'optional_source_empty',
+          `${name} has no files (${source.dataset ?? labelOf(path)}); it is optional.`,
+        ),
+      );
     return files.map((file) => {
       const resolved = {
         ...file,
@@ -111,7 +123,11 @@ export async function resolve(
       if (span) return { ...resolved, span };
       throw new UnionyardError(
         'bad_data',
-        `${resolved.label} has no date in its path (such as 2026/03/14 or dt=2026-03-14), so "time" cannot pick it. Move it, or filter rows with "time: {column: ...}".`,
+        diagnostic(
+          'undated_path',
+          say`${resolved.label} has no date in its path (such as 2026/03/14 or dt=2026-03-14), so the time filter cannot pick it. Move it, or filter rows with ${setting('time.column')}.`,
+          { file: resolved.label },
+        ),
       );
     });
   };
@@ -130,7 +146,10 @@ export async function resolve(
       report.problems.push(
         new UnionyardError(
           'bad_data',
-          `${name} has ${count(files.length, 'file')}${range ? ' for this time' : ''}, and "minFiles" asks for ${minFiles}.`,
+          diagnostic(
+            'too_few_files',
+            say`${name} has ${count(files.length, 'file')}${range ? ' for this time' : ''}, and ${mention('minFiles')} asks for ${minFiles}.`,
+          ),
         ),
       );
     }

@@ -1,6 +1,8 @@
-import { sum, unique } from '../../jobs/collections.ts';
+import { sum } from '../../jobs/collections.ts';
+import type { Diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic, mention, messagesOf, say, withoutRepeats } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
-import { inWords } from '../../jobs/file-findings.ts';
+import { addedUp } from '../../jobs/file-findings.ts';
 import type { Outcome, Receipt } from '../../jobs/records/run-record.ts';
 import { count } from '../../jobs/wording.ts';
 import { statedRows } from '../formats/inspection.ts';
@@ -12,18 +14,25 @@ const MOST_NOTICES = 100;
 /** In a dataset that has taken good rows before, a delivery of this many bad ones does not prove the job wrong. */
 const FEW_ROWS = 10;
 
-export function rejectsNotice(receipts: Receipt[], errorsInto: string | undefined): string[] {
+export function rejectsNotice(receipts: Receipt[], errorsInto: string | undefined): Diagnostic[] {
   const rejected = sum(receipts, (receipt) => receipt.rejected);
   return rejected > 0
-    ? [`${count(rejected, 'bad row')} ${rejected === 1 ? 'is' : 'are'} set aside in ${errorsInto}.`]
+    ? [
+        diagnostic(
+          'rows_set_aside',
+          `${count(rejected, 'bad row')} ${rejected === 1 ? 'is' : 'are'} set aside in ${errorsInto}.`,
+        ),
+      ]
     : [];
 }
 
-export function bounded(notices: string[]): string[] {
-  const all = unique(notices);
-  return all.length > MOST_NOTICES
-    ? [...all.slice(0, MOST_NOTICES), `And ${count(all.length - MOST_NOTICES, 'more notice')}.`]
-    : all;
+/** A bounded number of notices, as an outcome holds them. */
+export function noticed(notices: Diagnostic[]): Pick<Outcome, 'notices' | 'diagnostics'> {
+  const all = withoutRepeats(notices);
+  const diagnostics = all.slice(0, MOST_NOTICES);
+  if (all.length > MOST_NOTICES)
+    diagnostics.push(diagnostic('more_notices', `And ${count(all.length - MOST_NOTICES, 'more notice')}.`));
+  return { notices: messagesOf(diagnostics), diagnostics };
 }
 
 /**
@@ -49,7 +58,10 @@ export function balance(
     if (rejected === read && read > (plan.earlier ? FEW_ROWS : 0)) {
       throw new UnionyardError(
         'bad_data',
-        `Every row of ${name} is bad (${count(read, 'row')}), which points to a wrong type, delimiter or header rather than to stray rows. Run it without "errorsInto" to see the first.`,
+        diagnostic(
+          'every_row_bad',
+          say`Every row of ${name} is bad (${count(read, 'row')}), which points to a wrong type, delimiter or header rather than to stray rows. Run it without ${mention('errorsInto')} to see the first.`,
+        ),
       );
     }
   }
@@ -67,4 +79,5 @@ export function balance(
   return { rows, removed, sources, partitions };
 }
 
-export const taskNotices = ({ results }: Executed): string[] => inWords(results.flatMap((result) => result.notices));
+export const taskNotices = ({ results }: Executed): Diagnostic[] =>
+  addedUp(results.flatMap((result) => result.notices));

@@ -1,7 +1,9 @@
 import picomatch from 'picomatch';
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { sameSelection, selectionOfBatch, selectionOfJob } from '../../infra/catalog/selections.ts';
-import { groupBy, unique } from '../../jobs/collections.ts';
+import { groupBy } from '../../jobs/collections.ts';
+import type { Diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic, withoutRepeats } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Batch, InputRecord } from '../../jobs/records/version.ts';
 import { count, listed, quoted } from '../../jobs/wording.ts';
@@ -112,7 +114,10 @@ function replacedBatches(request: BatchRequest, known: Known[]): Set<Batch> {
       );
     }
     report.notices.push(
-      `Read again: ${count(reloaded.length, 'file')} (${listed(reloaded.map(({ file }) => file.label))}).`,
+      diagnostic(
+        'read_again',
+        `Read again: ${count(reloaded.length, 'file')} (${listed(reloaded.map(({ file }) => file.label))}).`,
+      ),
     );
   }
 
@@ -169,24 +174,44 @@ function updatedRecords({ catalog, sources }: BatchRequest, staying: Batch[], de
   return { records, gone };
 }
 
-function noticeOf({ base }: BatchRequest, delivery: Delivery, replaced: Set<Batch>): string[] {
+function noticeOf({ base }: BatchRequest, delivery: Delivery, replaced: Set<Batch>): Diagnostic[] {
   if (delivery.kind === 'new' || delivery.kind === 'same') return [];
   const { label } = delivery.file;
   const { input, batch } = delivery.held;
   switch (delivery.kind) {
     case 'moved':
-      return replaced.has(batch) ? [] : [`${label} was appended before as ${input.file}, and is not added again.`];
+      return replaced.has(batch)
+        ? []
+        : [
+            diagnostic('file_moved', `${label} was appended before as ${input.file}, and is not added again.`, {
+              file: label,
+            }),
+          ];
     case 'copy':
       return isNews(delivery)
-        ? [`${label} is a copy of ${input.file}, compressed or unpacked, and is not added again.`]
+        ? [
+            diagnostic(
+              'file_copied',
+              `${label} is a copy of ${input.file}, compressed or unpacked, and is not added again.`,
+              { file: label },
+            ),
+          ]
         : [];
     case 'grown':
-      return [`${label} has grown; its rows replace those appended from it before.`];
+      return [
+        diagnostic('file_grown', `${label} has grown; its rows replace those appended from it before.`, {
+          file: label,
+        }),
+      ];
     case 'changed': {
       const hadRows = base?.parts.some((part) => part.batches.some(({ key }) => key === batch.key));
       return hadRows
         ? [
-            `${label} has changed; its rows ${replaced.has(batch) ? 'replace' : 'are added to'} those appended from it before.`,
+            diagnostic(
+              'file_changed',
+              `${label} has changed; its rows ${replaced.has(batch) ? 'replace' : 'are added to'} those appended from it before.`,
+              { file: label },
+            ),
           ]
         : [];
     }
@@ -194,17 +219,21 @@ function noticeOf({ base }: BatchRequest, delivery: Delivery, replaced: Set<Batc
 }
 
 /** Equal bytes can be a second delivery, such as a day on which nothing changed, or a mistake. They are added, and pointed out. */
-function twinNotices(own: Batch[], deliveries: Delivery[]): string[] {
+function twinNotices(own: Batch[], deliveries: Delivery[]): Diagnostic[] {
   const first = new Map(own.flatMap((batch) => batch.inputs).map((input) => [input.digest, input.file]));
-  const notices: string[] = [];
+  const notices: Diagnostic[] = [];
   for (const { kind, file, record } of deliveries) {
     if ((kind !== 'new' && kind !== 'changed') || record.digest === undefined) continue;
     const twin = first.get(record.digest);
     if (twin === undefined) first.set(record.digest, file.label);
     else
       notices.push(
-        `${file.label} has the same content as ${twin}. It counts as another delivery, so its rows are added too.`,
+        diagnostic(
+          'same_content',
+          `${file.label} has the same content as ${twin}. It counts as another delivery, so its rows are added too.`,
+          { file: file.label },
+        ),
       );
   }
-  return unique(notices);
+  return withoutRepeats(notices);
 }

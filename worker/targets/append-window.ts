@@ -3,6 +3,7 @@ import { selectionOfBatch, selectsAlike } from '../../infra/catalog/selections.t
 import { nameOf } from '../../infra/store/location.ts';
 import { groupBy } from '../../jobs/collections.ts';
 import type { Job } from '../../jobs/definition/job.ts';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Batch, Version } from '../../jobs/records/version.ts';
 import { overlaps, type Period, sameWindow, type Window } from '../../jobs/time/time-range.ts';
@@ -69,7 +70,8 @@ function earlierBatch(request: BatchRequest): Batch | undefined {
       `The window ${inWords(window)} was made from files that are gone (${gone}), so running it again would lose their rows. Put them back, or ask with --allow-missing.`,
     );
   }
-  if (gone) report.notices.push(`The window is replaced without the rows of ${gone}.`);
+  if (gone)
+    report.notices.push(diagnostic('replaced_without_files', `The window is replaced without the rows of ${gone}.`));
   return touched[0];
 }
 
@@ -127,7 +129,10 @@ function withoutLoadedFiles(request: BatchRequest): { sources: ResolvedSource[];
   });
   if (skipped.length > 0) {
     report.notices.push(
-      `Not read again, because ${job.target.dataset} was loaded with all their rows: ${count(skipped.length, 'file')} (${listed(skipped)}).`,
+      diagnostic(
+        'not_read_again',
+        `Not read again, because ${job.target.dataset} was loaded with all their rows: ${count(skipped.length, 'file')} (${listed(skipped)}).`,
+      ),
     );
   }
   return { sources, loads: [...loads] };

@@ -4,6 +4,7 @@ import { selectionOfBatch, selectsAlike } from '../../infra/catalog/selections.t
 import { isRemote, nameOf } from '../../infra/store/location.ts';
 import type { Job } from '../../jobs/definition/job.ts';
 import { batchKindOf, REPEATS_ROWS } from '../../jobs/definition/job-rules.ts';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Batch } from '../../jobs/records/version.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
@@ -64,7 +65,10 @@ function noticeOtherJob(request: BatchRequest): void {
   const [other] = base?.batches.some((batch) => batch.job === job.name) ? [] : batchesFromSameFiles(request);
   if (!other) return;
   report.notices.push(
-    `The job ${other.job} has appended from the same files to ${job.target.dataset}. ${job.name} selects other rows or columns of them, so it counts as another job, and adds its own.`,
+    diagnostic(
+      'same_files_other_job',
+      `The job ${other.job} has appended from the same files to ${job.target.dataset}. ${job.name} selects other rows or columns of them, so it counts as another job, and adds its own.`,
+    ),
   );
 }
 

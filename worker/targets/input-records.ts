@@ -1,6 +1,8 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { nameOf, relativeTo } from '../../infra/store/location.ts';
 import { groupBy, unique } from '../../jobs/collections.ts';
+import type { Diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import type { Batch, InputRecord, Version } from '../../jobs/records/version.ts';
 import { count, listed } from '../../jobs/wording.ts';
 import type { ResolvedSource } from '../sources/resolve.ts';
@@ -47,11 +49,16 @@ export function goneInputs({ sources, catalog }: BatchRequest, batches: Batch[])
   return inputs.filter((input) => !present.has(input.file) && !hasMoved(input));
 }
 
-export function goneNotice(gone: InputRecord[], which: string, effect: string): string[] {
+export function goneNotice(gone: InputRecord[], which: string, effect: string): Diagnostic[] {
   const names = unique(gone.map((input) => input.file));
   if (names.length === 0) return [];
   const [verb, owner] = names.length === 1 ? ['is', 'its'] : ['are', 'their'];
-  return [`${count(names.length, 'file')} ${which} ${verb} gone (${listed(names)}); ${owner} ${effect}.`];
+  return [
+    diagnostic(
+      'files_gone',
+      `${count(names.length, 'file')} ${which} ${verb} gone (${listed(names)}); ${owner} ${effect}.`,
+    ),
+  ];
 }
 
 /** The keys of the batches that hold at least one row. */

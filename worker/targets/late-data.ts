@@ -2,6 +2,8 @@ import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { groupBy, sum, unique } from '../../jobs/collections.ts';
 import type { Job } from '../../jobs/definition/job.ts';
+import type { Diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import { must } from '../../jobs/errors.ts';
 import { type Feed, sourceFeeds } from '../../jobs/plan/flow.ts';
 import type { Batch, InputRecord } from '../../jobs/records/version.ts';
@@ -26,7 +28,7 @@ interface Late {
 }
 
 export interface Lateness {
-  notices: string[];
+  notices: Diagnostic[];
   /** What the run's own window is made from. */
   inputs: InputRecord[];
   checked: string[];
@@ -104,10 +106,13 @@ export async function findLateData(
   const notices = noticesOf(job, late);
   if (timeless.length > 0)
     notices.push(
-      `No window takes a row without a time: ${count(
-        sum(timeless, (each) => each.rows),
-        'row',
-      )} in ${listed(timeless.map((each) => each.file))}.`,
+      diagnostic(
+        'rows_without_time',
+        `No window takes a row without a time: ${count(
+          sum(timeless, (each) => each.rows),
+          'row',
+        )} in ${listed(timeless.map((each) => each.file))}.`,
+      ),
     );
   return { notices, inputs: [...inputs.values()], checked: unique(counted.map(checkOf)), times };
 }
@@ -133,7 +138,7 @@ async function countFiles(
   return new Map(wanted.map(({ at }, place) => [must(files[at]), must(counts[place])]));
 }
 
-function noticesOf(job: Job, late: Late[]): string[] {
+function noticesOf(job: Job, late: Late[]): Diagnostic[] {
   const stretches: (Window & { late: Late[] })[] = [];
   for (const each of late.sort((a, b) => Date.parse(a.window.from) - Date.parse(b.window.from))) {
     const open = stretches.at(-1);
@@ -144,6 +149,9 @@ function noticesOf(job: Job, late: Late[]): string[] {
   return stretches.map(({ from, before, late: found }) => {
     const rows = found.reduce((total, each) => total + (each.rows ?? 0), 0);
     const files = `${rows > 0 ? `${count(rows, 'row')} in ` : ''}${listed(unique(found.map((each) => each.file)))}`;
-    return `Late data for ${from} to ${before}, which is already published: ${files}. To take it in: unionyard jobs backfill ${shellWord(job.name)} --from ${from} --before ${before} --all`;
+    return diagnostic(
+      'late_data',
+      `Late data for ${from} to ${before}, which is already published: ${files}. To take it in: unionyard jobs backfill ${shellWord(job.name)} --from ${from} --before ${before} --all`,
+    );
   });
 }

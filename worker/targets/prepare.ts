@@ -3,6 +3,7 @@ import { selectionOf } from '../../infra/catalog/selections.ts';
 import { groupBy } from '../../jobs/collections.ts';
 import type { Job, Output } from '../../jobs/definition/job.ts';
 import { batchKindOf } from '../../jobs/definition/job-rules.ts';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import type { Permissions } from '../../jobs/records/run-record.ts';
 import type { Selection, Version } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
@@ -69,7 +70,10 @@ async function baseOf(job: Job, selection: Selection, catalog: Catalog, report: 
   const former = stored && modeOf(job).keepsRows ? formerNames(job, selection, stored) : [];
   if (former.length > 0) {
     report.notices.push(
-      `${job.name} selects the same rows as ${listed(former)}, so it carries on from what that has appended to ${target.dataset}.`,
+      diagnostic(
+        'job_renamed',
+        `${job.name} selects the same rows as ${listed(former)}, so it carries on from what that has appended to ${target.dataset}.`,
+      ),
     );
   }
   return stored && withZones(renamed(stored, former, job.name), job);

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { sameSelection } from '../../infra/catalog/selections.ts';
 import { absolute, isRemote } from '../../infra/store/location.ts';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Batch, InputRecord, Version } from '../../jobs/records/version.ts';
 import { listed } from '../../jobs/wording.ts';
@@ -63,9 +64,12 @@ function checkOtherJobs({ job, selection, permissions, cause, report }: BatchReq
     batch.kind !== 'replace' || (batch.recurring && !(batch.selection && sameSelection(batch.selection, selection)));
   const rival = base.batches.find((batch) => batch.job !== job.name && isRival(batch));
   if (!rival) return;
-  const message = `${job.target.dataset} holds rows that the job ${rival.job} has ${rival.kind === 'replace' ? 'published on its schedule' : 'appended'}, which every run of ${job.name} would discard. Give each job a target of its own, or let both append. To discard them once, run it with --force.`;
-  if (cause === 'submission') report.notices.push(message);
-  else throw new UnionyardError('refused', message);
+  const danger = diagnostic(
+    'rival_job',
+    `${job.target.dataset} holds rows that the job ${rival.job} has ${rival.kind === 'replace' ? 'published on its schedule' : 'appended'}, which every run of ${job.name} would discard. Give each job a target of its own, or let both append. To discard them once, run it with --force.`,
+  );
+  if (cause === 'submission') report.notices.push(danger);
+  else throw new UnionyardError('refused', danger);
 }
 
 function checkOrder({ job, moment, permissions, cause }: BatchRequest, base: Version): void {
@@ -85,10 +89,14 @@ async function checkAppendedFiles(request: BatchRequest, base: Version): Promise
   const holding = base.batches.filter((batch) => filled.has(batch.key));
   const gone = listed((await lostInputs(request, holding)).map(({ file }) => file));
   if (!gone) return;
-  const message = `${job.target.dataset} holds appended rows of files that are gone (${gone}), so "mode: replace" would lose them. Put the files back, or ask with --allow-missing.`;
-  if (permissions.allowMissing) report.notices.push(`The dataset is replaced without the rows of ${gone}.`);
-  else if (cause === 'submission') report.notices.push(message);
-  else throw new UnionyardError('refused', message);
+  const danger = diagnostic(
+    'appended_files_gone',
+    `${job.target.dataset} holds appended rows of files that are gone (${gone}), so "mode: replace" would lose them. Put the files back, or ask with --allow-missing.`,
+  );
+  if (permissions.allowMissing)
+    report.notices.push(diagnostic('replaced_without_files', `The dataset is replaced without the rows of ${gone}.`));
+  else if (cause === 'submission') report.notices.push(danger);
+  else throw new UnionyardError('refused', danger);
 }
 
 async function lostInputs(request: BatchRequest, batches: Batch[]): Promise<InputRecord[]> {

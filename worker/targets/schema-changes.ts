@@ -1,3 +1,5 @@
+import type { Diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
 import { sameType, typeName } from '../../jobs/types/column-type.ts';
@@ -14,7 +16,7 @@ function fateOfValues(was: ColumnType, type: ColumnType): string {
   return `The earlier values are ${widens ? 'widened' : 'converted'}.`;
 }
 
-export function schemaChanges(dataset: string, base: Version, columns: Column[], appending: boolean): string[] {
+export function schemaChanges(dataset: string, base: Version, columns: Column[], appending: boolean): Diagnostic[] {
   const before = new Map(base.columns.map(({ name, type }) => [name, type]));
   const added = columns.filter(({ name }) => !before.has(name)).map(({ name }) => name);
   const dropped = base.columns
@@ -25,14 +27,28 @@ export function schemaChanges(dataset: string, base: Version, columns: Column[],
     const was = before.get(name);
     if (!was || sameType(was, type)) return [];
     const earlier = appending && was.kind !== 'null' ? ` ${fateOfValues(was, type)}` : '';
-    return [`${since}, ${name} changes from ${typeName(was)} to ${typeName(type)}.${earlier}`];
+    return [
+      diagnostic('column_retyped', `${since}, ${name} changes from ${typeName(was)} to ${typeName(type)}.${earlier}`, {
+        column: name,
+      }),
+    ];
   });
   return [
     ...(added.length > 0
-      ? [`${since}, this run adds the column${added.length > 1 ? 's' : ''} ${listed(added, 20)}.`]
+      ? [
+          diagnostic(
+            'columns_added',
+            `${since}, this run adds the column${added.length > 1 ? 's' : ''} ${listed(added, 20)}.`,
+          ),
+        ]
       : []),
     ...(dropped.length > 0
-      ? [`${since}, this run drops the column${dropped.length > 1 ? 's' : ''} ${listed(dropped, 20)}.`]
+      ? [
+          diagnostic(
+            'columns_dropped',
+            `${since}, this run drops the column${dropped.length > 1 ? 's' : ''} ${listed(dropped, 20)}.`,
+          ),
+        ]
       : []),
     ...retyped,
   ];

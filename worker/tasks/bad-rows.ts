@@ -1,9 +1,11 @@
 import { spellingAdvice } from '../../jobs/cells/reading.ts';
+import { diagnostic, ofSource, say, setting, typed } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Read } from '../../jobs/expressions/value.ts';
-import { FileFault } from '../../jobs/file-findings.ts';
+import type { FileNotice } from '../../jobs/file-findings.ts';
+import { inFile } from '../../jobs/file-findings.ts';
 import { type Column, INTEGER, TEXT, typeName } from '../../jobs/types/column-type.ts';
-import { jobLine, quoted } from '../../jobs/wording.ts';
+import { quoted } from '../../jobs/wording.ts';
 import type { Engine } from '../engine/engine.ts';
 import { cast, listOf, literal } from '../engine/sql.ts';
 import { nameColumns } from '../formats/parquet/assemble.ts';
@@ -23,7 +25,7 @@ export interface BadRows {
   sql: string;
   reads: (Read | undefined)[];
   place: 'line' | 'row';
-  faultText?: (fault: { line: number; code: string; reason: string }) => string;
+  badRowNotice?: (fault: { line: number; code: string; reason: string }) => FileNotice;
   /** Under another time filter, other rows of the file would have been looked at. */
   isPartial: boolean;
 }
@@ -50,8 +52,8 @@ async function firstBadRow(engine: Engine, badRows: BadRows, { file }: Piece): P
   if (!row) return undefined;
   const [line, reason, code, at, value] = row;
   if (reason !== null) {
-    const text = must(badRows.faultText)({ line: Number(line), code: String(code), reason: String(reason) });
-    return new FileFault(file.label, String(code), text);
+    const notice = must(badRows.badRowNotice)({ line: Number(line), code: String(code), reason: String(reason) });
+    return new UnionyardError('bad_data', inFile(file.label, notice));
   }
   const { name, as, forced, published } = must(badRows.reads[Number(at)]);
   const finer =
@@ -60,14 +62,18 @@ async function firstBadRow(engine: Engine, badRows: BadRows, { file }: Piece): P
     ` (${typeName({ ...as, unit: 'ns' })} keeps nanoseconds)`;
   const advice = forced
     ? `Mend it, declare another type${finer || ''},`
-    : `Add "${jobLine('types', name, 'text')}" to keep every value,`;
+    : say`Add ${typed(name, 'text')} to keep every value,`;
   const place = `${file.label} ${badRows.place} ${line}, column ${name}`;
   const misfit = `${place}: ${quoted(String(value))} does not fit ${typeName(as)}.`;
   const spelling = badRows.place === 'line' || published ? spellingAdvice(String(value), as) : undefined;
   const waysOn = published
-    ? `It is among the dataset's earlier rows, so the column cannot take that type, and nothing was changed. Choose another in "types", or name the value in the source's "csv: {nulls: [...]}" if it stands for none.`
-    : `${advice} or set bad rows aside with "errorsInto".`;
-  return new UnionyardError('bad_data', [misfit, spelling, waysOn].filter(Boolean).join(' '));
+    ? say`It is among the dataset's earlier rows, so the column cannot take that type, and nothing was changed. Choose another in ${setting('types')}, or name the value in ${ofSource('csv.nulls')} if it stands for none.`
+    : say`${advice} or set bad rows aside with ${setting('errorsInto')}.`;
+  const words = say`${misfit} ${spelling ? say`${spelling} ` : ''}${waysOn}`;
+  return new UnionyardError(
+    'bad_data',
+    diagnostic('unfit_value', words, { file: file.label, line: Number(line), column: name, value: String(value) }),
+  );
 }
 
 /** Writes the bad rows as the errors dataset holds them, and returns how many there are. */

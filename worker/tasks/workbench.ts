@@ -1,9 +1,10 @@
 import type { Pinned, Store } from '../../infra/store/store.ts';
+import { diagnostic, say, setting } from '../../jobs/diagnostics.ts';
 import { explain, isFullDisk, UnionyardError } from '../../jobs/errors.ts';
 import type { CountedNotice } from '../../jobs/file-findings.ts';
 import type { Tally } from '../../jobs/records/version.ts';
 import { type Engine, EngineError } from '../engine/engine.ts';
-import { UNCONVERTIBLE } from '../engine/value-sql.ts';
+import { UNCONVERTIBLE, UNDECODABLE } from '../engine/value-sql.ts';
 import type { Bucket, Piece, Task } from './task.ts';
 
 /** A piece as a local file. A format may keep more of its own here. */
@@ -56,7 +57,10 @@ export function explainEngine(error: unknown, label?: string): unknown {
   if (error.kind === 'Out of Memory')
     return new UnionyardError(
       'limit',
-      'A task needs more memory than it may use. Raise UNIONYARD_MEMORY, or raise "parallelism" so that partitions are smaller.',
+      diagnostic(
+        'out_of_memory',
+        say`A task needs more memory than it may use. Raise UNIONYARD_MEMORY, or raise ${setting('parallelism')} so that partitions are smaller.`,
+      ),
       options,
     );
   if (isFullDisk(error)) return explain(error);
@@ -64,9 +68,17 @@ export function explainEngine(error: unknown, label?: string): unknown {
   if (unconvertible !== undefined)
     return new UnionyardError(
       'bad_data',
-      `${unconvertible.replaceAll('\n', ' ').slice(0, 300)}. Give it another type with "types".`,
+      diagnostic(
+        'unconvertible_value',
+        say`${unconvertible.replaceAll('\n', ' ').slice(0, 300)}. Give it another type with ${setting('types')}.`,
+      ),
       options,
     );
+  const undecodable = error.raisedWith(UNDECODABLE);
+  if (undecodable !== undefined) {
+    const words = say`${label ?? 'A file'} cannot be read: ${undecodable.replaceAll('\n', ' ').slice(0, 300)}. Leave it out with ${setting('exclude')}.`;
+    return new UnionyardError('bad_data', diagnostic('undecodable_value', words, { file: label }), options);
+  }
   const said = first.replace(/(["'])\/[^"']*\/in-\d+[^"']*\1/g, 'the file').slice(0, 300);
   const computing = ['Conversion', 'Out of Range', 'Binder'].includes(error.kind ?? '');
   return new UnionyardError(

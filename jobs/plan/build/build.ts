@@ -199,5 +199,5 @@ function noticeSharedNames(names: string[], findings: Findings): void {
   const shared = [...groupBy(names, (name) => name)]
     .filter(([name, group]) => group.length > 1 && !name.startsWith('union_arg'))
     .map(([name]) => name);
-  if (shared.length > 0) findings.notice(...messages.sharedNames(shared));
+  if (shared.length > 0) findings.notice(messages.sharedNames(shared));
 }

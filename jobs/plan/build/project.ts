@@ -49,7 +49,7 @@ export function renamedColumns(
   }
   const columns = input.columns.map(({ id, name }) => ({ id, name: names.get(id) ?? name }));
   for (const [name, group] of groupBy(columns, (column) => column.name)) {
-    if (group.length > 1) findings.conflict(...messages.renamedTwice(name, owner));
+    if (group.length > 1) findings.conflict(messages.renamedTwice(name, owner));
   }
   return columns;
 }
@@ -80,7 +80,7 @@ export function withOrigin(
   { findings, nextId }: BuildContext,
 ): PlanNode {
   if (name === undefined) return input;
-  if (input.columns.some((column) => column.name === name)) findings.conflict(...messages.originTaken(name, origin));
+  if (input.columns.some((column) => column.name === name)) findings.conflict(messages.originTaken(name, origin));
   const added = { id: nextId(), name };
   return project(input, `${origin}Column`, {
     columns: origin === 'source' ? [added, ...input.columns] : [...input.columns, added],

@@ -42,7 +42,7 @@ export function buildAggregate(
     .flatMap((name) => lookUp<PlanColumn>(input, name, { key: 'summarize', owner }, findings) ?? [])
     .map(({ id, name }) => ({ id: nextId(), name, from: id }));
   const measures = Object.entries(values).map(([name, text]) => ({ id: nextId(), name, text }));
-  for (const { name } of measures) if (by.includes(name)) findings.conflict(...messages.keyAndValue(name, owner));
+  for (const { name } of measures) if (by.includes(name)) findings.conflict(messages.keyAndValue(name, owner));
   const unknown = input.unknown && keys.length < by.length;
   return frozen({ kind: 'aggregate', input, owner, keys, measures, columns: [...keys, ...measures], unknown });
 }

@@ -56,7 +56,7 @@ export function buildScan(
   const everyProfile = input.files.flatMap(cellProfiles);
   const contradicted = !dayOrderIn(everyProfile) && everyProfile.some(({ signs }) => signs.dmy && !signs.text);
   const habits = habitsOf(input);
-  if (contradicted && !csv.dateFormat) findings.notice(...messages.bothDayOrders(name));
+  if (contradicted && !csv.dateFormat) findings.notice(messages.bothDayOrders(name));
   const dayOrders = borrowedDayOrders(input);
   const slots = input.files.map((file) => {
     const profiles = file.columns.map(profileOfColumn);

@@ -26,7 +26,7 @@ export function buildUnion(members: Member[], options: UnionOptions, { findings,
     const draft = findColumn(drafts, name);
     if (draft) draft.default = literal;
     else drafts.push({ name, from: members.map(() => undefined), default: literal });
-    if (!draft && !unknown) findings.notice(...messages.onlyDefault(name));
+    if (!draft && !unknown) findings.notice(messages.onlyDefault(name));
   }
 
   const dropped = new Set(droppedOf(drafts, members, options, findings));
@@ -34,8 +34,8 @@ export function buildUnion(members: Member[], options: UnionOptions, { findings,
     (draft): Match => ({ ...draft, id: nextId(), from: Object.freeze(draft.from), kept: !dropped.has(draft) }),
   );
   const columns = matches.filter(({ kept }) => kept).map(({ id, name }) => ({ id, name }));
-  if (columns.length === 0 && !unknown) findings.conflict(...messages.nothingInCommon(members.map(({ name }) => name)));
-  if (columns.length > LIMITS.columns) findings.conflict(...messages.tooManyColumns(columns.length, LIMITS.columns));
+  if (columns.length === 0 && !unknown) findings.conflict(messages.nothingInCommon(members.map(({ name }) => name)));
+  if (columns.length > LIMITS.columns) findings.conflict(messages.tooManyColumns(columns.length, LIMITS.columns));
   return frozen({ kind: 'union', members, matches, columns, unknown, strict: options.strict ?? false });
 }
 
@@ -59,7 +59,7 @@ function byPosition(members: Member[], findings: Findings): Draft[] {
   const columns = first?.node.columns ?? [];
   for (const { name, node } of members) {
     if (first && node.columns.length > columns.length)
-      findings.conflict(...messages.widerThanFirst(name, node.columns.length, first.name, columns.length));
+      findings.conflict(messages.widerThanFirst(name, node.columns.length, first.name, columns.length));
   }
   return columns.map(({ name }, place) => ({ name, from: members.map(({ node }) => node.columns[place]?.id) }));
 }
@@ -73,7 +73,7 @@ function noticeLookalikes(drafts: Draft[], members: Member[], findings: Findings
   for (const [first, ...others] of groupBy(drafts, ({ name }) => name.toLowerCase().replace(/[\s_.-]/g, '')).values()) {
     for (const other of others) {
       const occurTogether = other.from.some((id, member) => id !== undefined && first.from[member] !== undefined);
-      if (!occurTogether) findings.notice(...messages.lookalikes(placed(first), placed(other)));
+      if (!occurTogether) findings.notice(messages.lookalikes(placed(first), placed(other)));
     }
   }
 }
@@ -88,9 +88,9 @@ function droppedOf(drafts: Draft[], members: Member[], options: UnionOptions, fi
     members.filter(({ node }, at) => !node.unknown && from[at] === undefined).map(({ name }) => name);
   const partial = drafts.filter((draft) => draft.default === undefined && lacking(draft).length > 0);
   if (keep === 'common') {
-    if (partial.length > 0) findings.notice(...messages.leftOut(partial.map(({ name }) => name)));
+    if (partial.length > 0) findings.notice(messages.leftOut(partial.map(({ name }) => name)));
     return partial;
   }
-  for (const draft of partial) findings.conflict(...messages.notComparable(draft.name, operation, lacking(draft)));
+  for (const draft of partial) findings.conflict(messages.notComparable(draft.name, operation, lacking(draft)));
   return [];
 }

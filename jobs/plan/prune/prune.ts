@@ -126,7 +126,7 @@ function pruneUnion(node: TypedUnion, requests: readonly Request[], findings: Fi
 function defaultOf(match: Match, type: ColumnType, findings: Findings): string | undefined {
   const text = literalText(match.default ?? null) ?? undefined;
   if (text !== undefined && !defaultFits(text, type))
-    findings.typeConflict(...messages.unfitDefault(match.name, text, type));
+    findings.typeConflict(messages.unfitDefault(match.name, text, type));
   return text;
 }
 

@@ -33,7 +33,7 @@ export function pruneScan(scan: TypedScan, requests: readonly Request[], finding
     for (const [reading, change] of changesFor(column, request, findings))
       amended.set(reading, { ...(amended.get(reading) ?? reading), ...change });
     const why = unreadable.get(id)?.why;
-    if (why) findings.conflict(...messages.unreadable(name, why));
+    if (why) findings.conflict(messages.unreadable(name, why));
     const read: Read = { kind: 'read', column: place, name, as: type, type: answerType(request), forced, fallback };
     return scan.published ? { ...read, published: true, reading: scan.published.readings[id] } : read;
   });

@@ -21,7 +21,7 @@ export function typeAggregate(node: Aggregate, input: TypedNode, findings: Findi
   for (const { name, function: aggregate, argument } of measures) {
     const column = argument?.kind === 'read' ? given.get(argument.column) : undefined;
     if (['min', 'max'].includes(aggregate) && column?.resolution.reason)
-      findings.notice(...messages.comparedAsText(name, column.name));
+      findings.notice(messages.comparedAsText(name, column.name));
   }
   for (const { from } of keys) findings.review(must(given.get(from)));
 

@@ -1,3 +1,4 @@
+import { diagnostic, say } from '../../diagnostics.ts';
 import { BindError, bind } from '../../expressions/bind.ts';
 import type { Syntax } from '../../expressions/parse.ts';
 import { parseExpression } from '../../expressions/parse.ts';
@@ -49,9 +50,9 @@ export class Binder {
       return use(syntax);
     } catch (error) {
       if (!(error instanceof BindError)) throw error;
-      const message = `${key} of ${this.#owner}: ${error.message}`;
-      if (error instanceof UnknownColumn) this.#findings.conflict(message);
-      else this.#findings.typeConflict(message);
+      const words = say`${key} of ${this.#owner}: ${error.wording}`;
+      if (error instanceof UnknownColumn) this.#findings.conflict(diagnostic('missing_column', words));
+      else this.#findings.typeConflict(diagnostic('invalid_expression', words));
       return undefined;
     }
   }

@@ -37,7 +37,7 @@ function whereCondition(input: TypedNode, text: string, owner: string, findings:
 function timeCondition(column: TypedColumn, time: Time, owner: string, context: TypeContext): Condition | undefined {
   context.findings.review(column);
   if (!isTemporal(column.type) && column.type.kind !== 'null') {
-    context.findings.conflict(...messages.notATime(must(time.column), column.type, owner));
+    context.findings.conflict(messages.notATime(must(time.column), column.type, owner));
     return undefined;
   }
   const range = rangeFor(column.type, time, owner, context);

@@ -39,7 +39,7 @@ function derive(
     case 'cast':
       findings.reviewReading(column, derivation.type);
       if (isZoned(derivation.type) && column.observations.some(lacksZone))
-        findings.notice(...messages.takenAsUtc(column.name));
+        findings.notice(messages.takenAsUtc(column.name));
       return declaredColumn(column, derivation.type, owner, 'all');
     case 'appended': {
       // The published type holds already in the source, where filters and sorts see the column.

@@ -1,7 +1,8 @@
 import { dayOrderOf } from '../../cells/date-formats.ts';
 import { profileOf } from '../../cells/profiler.ts';
 import { dayOrderIn } from '../../cells/reading.ts';
-import { jobLine } from '../../wording.ts';
+import type { Wording } from '../../diagnostics.ts';
+import { ofSource, say, typed } from '../../diagnostics.ts';
 import type { Cells } from './observations.ts';
 
 const SHORT_YEAR_FORMATS = ['%d/%m/%y', '%m/%d/%y', '%d.%m.%y', '%d-%m-%y', '%m-%d-%y', '%d-%b-%y', '%d %b %y'];
@@ -9,7 +10,7 @@ const SHORT_YEAR_FORMATS = ['%d/%m/%y', '%m/%d/%y', '%d.%m.%y', '%d-%m-%y', '%m-
 const OTHER_BOOLEAN = /^(t|f|y|n|yes|no|0|1)$/i;
 
 /** The option that reads this value, if it is a date with a year of two digits. */
-export function shortYearHint(value: string, cells: readonly Cells[]): string | undefined {
+export function shortYearHint(value: string, cells: readonly Cells[]): Wording | undefined {
   // 1.2.10 is more likely a version.
   if (/^\s*(\d[.-]\d|\d\d[.-]\d[.-])/.test(value) && !cells.some(({ profile }) => profile.signs.date)) return undefined;
   const possible = SHORT_YEAR_FORMATS.filter((format) =>
@@ -18,15 +19,15 @@ export function shortYearHint(value: string, cells: readonly Cells[]): string | 
   if (possible.length === 0) return undefined;
   const order = dayOrderIn(cells.map(({ profile }) => profile));
   const formats = possible.toSorted((a, b) => Number(dayOrderOf(b) === order) - Number(dayOrderOf(a) === order));
-  return `If it is a date with a year of two digits, set the source's "csv: {dateFormat: ...}" to ${formats.map((format) => `"${format}"`).join(' or ')}.`;
+  return say`If it is a date with a year of two digits, set ${ofSource('csv.dateFormat')} to ${formats.map((format) => `"${format}"`).join(' or ')}.`;
 }
 
 /** The option that reads a column with `t` and `f`, or the like, beside `true` and `false`. */
-export function booleanHint(name: string, cells: readonly Cells[]): string | undefined {
+export function booleanHint(name: string, cells: readonly Cells[]): Wording | undefined {
   const others = cells.flatMap(({ profile: { signs } }) =>
     [signs.text, signs.number, signs.date].flatMap((example) => example ?? []),
   );
   if (others.length === 0 || !others.every(({ value }) => OTHER_BOOLEAN.test(value.trim()))) return undefined;
   if (!cells.some(({ profile }) => profile.signs.boolean)) return undefined;
-  return `Add "${jobLine('types', name, 'boolean')}" to read t and f, yes and no, and 1 and 0 as booleans too.`;
+  return say`Add ${typed(name, 'boolean')} to read t and f, yes and no, and 1 and 0 as booleans too.`;
 }

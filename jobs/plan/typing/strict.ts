@@ -1,6 +1,7 @@
+import { diagnostic, say, typed } from '../../diagnostics.ts';
 import { must } from '../../errors.ts';
 import { type ColumnType, isNumeric, isZoned, NULL, sameType, typeName } from '../../types/column-type.ts';
-import { jobLine, listed } from '../../wording.ts';
+import { listed } from '../../wording.ts';
 import type { Findings } from '../findings.ts';
 import type { SourceInput } from '../inputs.ts';
 import type { ColumnId, Member, ScanColumn } from '../nodes.ts';
@@ -95,15 +96,19 @@ function compare(tables: Table[], findings: Findings, agree = areAlike): void {
       firstTyped.set(column.name, model);
       if (agree(model.column, column)) continue;
       findings.typeConflict(
-        `strict: ${column.name} is ${typeName(model.column.type)} in ${model.table} and ${typeName(column.type)} in ${table}. If that is as it should be, give it one type with "${jobLine('types', column.name, 'text')}" or another.`,
-        { column: column.name },
+        diagnostic(
+          'strict_type',
+          say`strict: ${column.name} is ${typeName(model.column.type)} in ${model.table} and ${typeName(column.type)} in ${table}. If that is as it should be, give it one type with ${typed(column.name, 'text')} or another.`,
+          { column: column.name },
+        ),
       );
     }
   }
 }
 
 function compareNames(first: Table, other: Table, findings: Findings): void {
-  const say = (difference: string, column?: string) => findings.conflict(`strict: ${difference}`, { column });
+  const differ = (code: string, difference: string, column?: string) =>
+    findings.conflict(diagnostic(code, `strict: ${difference}`, { column }));
   const namesOf = ({ columns }: Table) => columns.map(({ name }) => name);
   const [ours, theirs] = [namesOf(first), namesOf(other)];
   const lacking = [
@@ -111,10 +116,12 @@ function compareNames(first: Table, other: Table, findings: Findings): void {
     [first, theirs.filter((name) => !ours.includes(name)), other],
   ] as const;
   for (const [poorer, names, richer] of lacking) {
-    if (names.length > 0) say(`${poorer.name} lacks ${listed(names, 20)}, which ${richer.name} has.`, names[0]);
+    if (names.length > 0)
+      differ('strict_columns', `${poorer.name} lacks ${listed(names, 20)}, which ${richer.name} has.`, names[0]);
   }
   if (lacking.every(([, names]) => names.length === 0) && ours.some((name, at) => name !== theirs[at])) {
-    say(
+    differ(
+      'strict_order',
       `${other.name} has its columns in another order (${listed(theirs, 20)}) than ${first.name} (${listed(ours, 20)}).`,
     );
   }

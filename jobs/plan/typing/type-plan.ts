@@ -66,7 +66,7 @@ function typeSort(node: Sort, input: TypedNode, findings: Findings): TypedSort {
   const given = byId(input.columns);
   for (const { id } of node.order) {
     const column = must(given.get(id));
-    if (column.resolution.reason) findings.notice(...messages.orderedAsText(column.name));
+    if (column.resolution.reason) findings.notice(messages.orderedAsText(column.name));
     findings.review(column);
   }
   return frozen({ ...node, input, columns: input.columns });

@@ -1,5 +1,6 @@
 import { isName } from '../../../jobs/cells/column-names.ts';
 import { profileOf } from '../../../jobs/cells/profiler.ts';
+import { ofSource, say, setting } from '../../../jobs/diagnostics.ts';
 import { FileFault } from '../../../jobs/file-findings.ts';
 import { quoted } from '../../../jobs/wording.ts';
 import {
@@ -32,23 +33,25 @@ export function assertHeader({ file, header, above, below, guessedDelimiter }: F
   if (guessedDelimiter && title && above.length === 1 && isOneColumn(title, header, rows, guessedDelimiter)) {
     throw new FileFault(
       file,
-      'oneColumn',
-      `may be one column named ${quoted(filled(title).join(''))} whose cells hold ${quoted(guessedDelimiter)}, or several columns under a title. Set the source's "csv: {delimiter: tab}" to read one column, or "csv: {header: ${header.line}}" to pass over the title.`,
+      'one_column',
+      say`may be one column named ${quoted(filled(title).join(''))} whose cells hold ${quoted(guessedDelimiter)}, or several columns under a title. Set ${ofSource('csv.delimiter', 'tab')} to read one column, or ${setting('csv.header', header.line)} to pass over the title.`,
     );
   }
   const second = below[0];
   if (second && isSecondHeaderRow(header, second, rows.slice(1))) {
     throw new FileFault(
       file,
-      'twoHeaderRows',
-      `seems to have a header of two rows, on lines ${header.line} and ${second.line}. Set the source's "csv: {header: ${second.line}}" to take the names from the second, or "csv: {header: ${header.line}}" if that line is data.`,
+      'two_header_rows',
+      say`seems to have a header of two rows, on lines ${header.line} and ${second.line}. Set ${ofSource('csv.header', second.line)} to take the names from the second, or ${setting('csv.header', header.line)} if that line is data.`,
+      { line: header.line },
     );
   }
   if (isData(header, rows)) {
     throw new FileFault(
       file,
-      'noHeader',
-      `seems to have no header: line ${header.line} is ${quoted(header.text)}, which looks like data. Set the source's "csv: {header: false}" to number the columns, or "csv: {header: true}" if these are their names.`,
+      'no_header',
+      say`seems to have no header: line ${header.line} is ${quoted(header.text)}, which looks like data. Set ${ofSource('csv.header', false)} to number the columns, or ${setting('csv.header', true)} if these are their names.`,
+      { line: header.line, value: header.text },
     );
   }
 }

@@ -3,6 +3,7 @@ import type { Example, Profile } from '../../../jobs/cells/profile.ts';
 import { addProfiles, emptyProfile } from '../../../jobs/cells/profile.ts';
 import { delimiterOf } from '../../../jobs/definition/job.ts';
 import type { CsvOptions } from '../../../jobs/definition/source-schema.ts';
+import { diagnostic, mention, say, setting } from '../../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../../jobs/errors.ts';
 import type { FileNotice } from '../../../jobs/file-findings.ts';
 import { FileFault } from '../../../jobs/file-findings.ts';
@@ -19,7 +20,7 @@ import type { CsvFile } from './cuts.ts';
 import { canBeCut } from './cuts.ts';
 import type { Layout } from './layout.ts';
 import { type Head, readHead } from './layout.ts';
-import { faultText, located, obstacleError } from './messages.ts';
+import { badRowNotice, located, obstacleError } from './messages.ts';
 import { isFilled } from './records.ts';
 import { RowReader } from './row-reader.ts';
 import { asUtf8, firstBytes, sourceOf, Unreadable } from './text.ts';
@@ -40,7 +41,8 @@ const MARKS = [
 async function textOf(bytes: Buffer, whole: boolean, label: string, stated: string | undefined) {
   const start = bytes.toString('hex', 0, 3);
   const kind = foreignKindOf(bytes);
-  if (kind) throw new FileFault(label, kind, `is not CSV but ${kind}. Unpack it, or export it as CSV.`);
+  if (kind)
+    throw new FileFault(label, 'not_csv', `is not CSV but ${kind}. Unpack it, or export it as CSV.`, { value: kind });
   const [mark = '', marked] = MARKS.find(([hex]) => start.startsWith(hex)) ?? [];
   const encoding = marked ?? new TextDecoder(stated).encoding;
   const bom = mark.length / 2;
@@ -50,7 +52,7 @@ async function textOf(bytes: Buffer, whole: boolean, label: string, stated: stri
   if (/^[^\r\n]*\0/.test(opening)) throw obstacleError(label, 'encoding', 1, encoding);
   if (/^\s*(<(\?xml|!doctype|html|table)|[[{]\s*[{"][^\n]*":)/i.test(opening)) {
     const markup = opening.trimStart().startsWith('<') ? 'HTML or XML' : 'JSON';
-    throw new FileFault(label, markup, `is not CSV but ${markup}. Export it as CSV.`);
+    throw new FileFault(label, 'not_csv', `is not CSV but ${markup}. Export it as CSV.`, { value: markup });
   }
   return { text, encoding, bom };
 }
@@ -79,13 +81,21 @@ export async function inspectCsv(
       return inspectionOf(file, format, head, whole, sample, tail);
     }
     if (whole && typeof options.header === 'number' && text.toString().trim())
-      throw new FileFault(file.label, 'noLine', `has no line ${options.header}, where "header" puts its header.`);
+      throw new FileFault(
+        file.label,
+        'no_header_line',
+        say`has no line ${options.header}, where ${mention('csv.header')} puts its header.`,
+      );
     if (whole) return EMPTY_FILE;
     if (size > LIMITS.recordBytes) {
       const question = 'Is it CSV, and are its quotes closed?';
       throw new UnionyardError(
         'limit',
-        `${file.label} has no line end in its first 16 MiB, which is the limit for a row. ${question}`,
+        diagnostic(
+          'no_line_end',
+          `${file.label} has no line end in its first 16 MiB, which is the limit for a row. ${question}`,
+          { file: file.label },
+        ),
       );
     }
   }
@@ -154,14 +164,17 @@ function inspectionOf(
 ): Inspection {
   const { fault } = sample;
   const notices = headNotices(head);
-  if (whole && sample.rows === 0 && !fault) notices.push('has a header but no rows.');
+  if (whole && sample.rows === 0 && !fault) notices.push(diagnostic('no_rows', 'has a header but no rows.'));
   const last = whole ? sample.last : tail?.last;
   if (last && TOTALS.test(last.value)) {
     const place = last.line === undefined ? 'has a last row that' : `line ${last.line}`;
-    notices.push({
-      kind: 'totals',
-      text: `${place} looks like a totals row (${quoted(last.value)}), and is kept as data. "where" can leave it out.`,
-    });
+    notices.push(
+      diagnostic(
+        'totals_row',
+        say`${place} looks like a totals row (${quoted(last.value)}), and is kept as data. ${setting('where')} can leave it out.`,
+        { line: last.line, value: last.value },
+      ),
+    );
   }
   return {
     format,
@@ -174,7 +187,7 @@ function inspectionOf(
     evidence: whole ? 'whole' : 'sample',
     dialect: head.layout.delimiter,
     notices,
-    badRow: fault && { kind: fault.code, text: faultText({ ...fault, line: fault.line + 1 }) },
+    badRow: fault && badRowNotice({ ...fault, line: fault.line + 1 }),
   };
 }
 
@@ -185,15 +198,14 @@ function headNotices({ passedOver, numbered }: Head): FileNotice[] {
       passedOver.map((line) => quoted(line, 120)),
       10,
     );
-    const text = `has text above its header, which was passed over: ${lines}. If the header is there, "csv: {header: N}" names its line.`;
-    notices.push({ kind: 'passedOver', text });
+    const text = say`has text above its header, which was passed over: ${lines}. If the header is there, ${setting('csv.header')} names its line.`;
+    notices.push(diagnostic('text_above_header', text));
   }
   if (numbered.length > 0) {
     const names = listed(numbered.map((name) => quoted(name)));
-    notices.push({
-      kind: 'numbered',
-      text: `repeats names in its header, so the later columns are numbered: ${names}.`,
-    });
+    notices.push(
+      diagnostic('repeated_names', `repeats names in its header, so the later columns are numbered: ${names}.`),
+    );
   }
   return notices;
 }

@@ -1,6 +1,7 @@
 import { cleanName, nameColumns } from '../../../jobs/cells/column-names.ts';
 import { most } from '../../../jobs/collections.ts';
 import type { CsvOptions } from '../../../jobs/definition/source-schema.ts';
+import { say, setting } from '../../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../../jobs/errors.ts';
 import { FileFault } from '../../../jobs/file-findings.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
@@ -133,11 +134,12 @@ export function readHead(bytes: Buffer, whole: boolean, file: string, options: L
   const header = records[at];
   if (!header) return undefined;
   if (header.fault) {
-    const advice = 'Mend it, or set "csv: {quotes: false}" if quotes are ordinary characters in this file.';
+    const advice = say`Mend it, or set ${setting('csv.quotes', false)} if quotes are ordinary characters in this file.`;
     throw new FileFault(
       file,
-      'headerQuote',
-      `line ${header.line}: a quote in the header is not closed where its cell ends. ${advice}`,
+      'header_quote',
+      say`line ${header.line}: a quote in the header is not closed where its cell ends. ${advice}`,
+      { line: header.line },
     );
   }
   const above = records.slice(0, at);

@@ -24,7 +24,7 @@ import { lineAt } from './cuts.ts';
 import type { LocalCsv } from './fetch.ts';
 import { csvFormatOf } from './fetch.ts';
 import type { Conversion, Result } from './jobs.ts';
-import { faultText, obstacleError, oddityNotices } from './messages.ts';
+import { badRowNotice, obstacleError, oddityNotices } from './messages.ts';
 import type { Oddities } from './row-picker.ts';
 import { csvTarget } from './writing.ts';
 
@@ -111,7 +111,7 @@ async function judgeBadRows(bench: Workbench, { piece, stream, cells }: Planned,
   // After a cut in the wrong place, sound rows look bad. The piece before it will say so, unless this one fails first.
   if (rejected > 0 && stream.badRows === 'fail' && piece.guesses?.cuts && piece.range?.start)
     throw wrongGuess({ about: 'cuts' });
-  await handleBadRows(bench, stream, piece, { sql, reads: cells.reads, place: 'line', faultText, isPartial: false });
+  await handleBadRows(bench, stream, piece, { sql, reads: cells.reads, place: 'line', badRowNotice, isPartial: false });
   return rejected;
 }
 

@@ -1,5 +1,6 @@
 import { type Column, type ColumnType, isZoned, MOST_DIGITS, TIMESTAMP } from '../../../jobs/types/column-type.ts';
 import { cast, identifier, literal, tryCast } from '../../engine/sql.ts';
+import { UNDECODABLE } from '../../engine/value-sql.ts';
 import type { Decoding } from './meaning.ts';
 import { CALENDARS_AGREE } from './spark.ts';
 
@@ -14,8 +15,7 @@ const JULIAN_DAYS_TO_EPOCH = 719_470;
 const DAYS_IN_JULIAN_CENTURY = 36_525;
 
 const floored = (sql: string, divisor: number) => `CAST(floor((${sql}) / ${divisor}) AS INTEGER)`;
-const refusal = (name: string, what: string) =>
-  `error(${literal(`${name} holds ${what}. Leave it out with "exclude".`)})`;
+const refusal = (name: string, what: string) => `error(${literal(`${UNDECODABLE}${name} holds ${what}`)})`;
 
 /** The days that give a date back its Julian year, month and day: that calendar has three more leap days in 400 years. */
 function julianShift(date: string): string {

@@ -2,6 +2,7 @@ import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { serializeTCompactProtocol, ThriftStruct } from 'hyparquet-writer/src/thrift.js';
 import { type ByteRange, type Pinned, readBytes, type Store } from '../../../infra/store/store.ts';
+import { diagnostic } from '../../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../../jobs/errors.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
 
@@ -67,26 +68,41 @@ const FIRST_READ = 64 * 1024;
 const text = (bytes: Uint8Array | undefined) => Buffer.from(bytes ?? []).toString();
 
 export async function readFooter(store: Store, file: Pinned, label: string): Promise<Footer> {
-  const refuse = (why: string, cause?: unknown) => new UnionyardError('bad_data', `${label} ${why}.`, { cause });
+  const refuse = (code: string, why: string, cause?: unknown) =>
+    new UnionyardError('bad_data', diagnostic(code, `${label} ${why}.`, { file: label }), { cause });
   const tail = (bytes: number) => readBytes(store, file, { start: Math.max(0, file.size - bytes), end: file.size });
   let bytes = await tail(FIRST_READ);
   const magic = bytes.subarray(-4).toString('latin1');
-  if (magic === 'PARE') throw refuse('is an encrypted Parquet file, which cannot be read. Write it without encryption');
+  if (magic === 'PARE')
+    throw refuse('encrypted', 'is an encrypted Parquet file, which cannot be read. Write it without encryption');
   const length = bytes.length >= 12 && magic === 'PAR1' ? bytes.readUInt32LE(bytes.length - 8) + 8 : Infinity;
   if (length > file.size - 4)
-    throw refuse('is cut off, or is not a Parquet file: it does not end with a Parquet footer. Copy or write it again');
+    throw refuse(
+      'no_footer',
+      'is cut off, or is not a Parquet file: it does not end with a Parquet footer. Copy or write it again',
+    );
   if (length > LIMITS.footerBytes)
-    throw new UnionyardError('limit', `${label} has a footer of more than 256 MiB, which is the limit.`);
+    throw new UnionyardError(
+      'limit',
+      diagnostic('footer_too_large', `${label} has a footer of more than 256 MiB, which is the limit.`, {
+        file: label,
+      }),
+    );
   if (length > bytes.length) bytes = await tail(length);
   try {
     const view = new DataView(bytes.buffer, bytes.byteOffset + bytes.length - length, length - 8);
     const raw: Thrift = deserializeTCompactProtocol({ view, offset: 0 });
-    if (raw.field_8) throw refuse('has encrypted columns, which cannot be read. Write it without encryption');
+    if (raw.field_8)
+      throw refuse('encrypted_columns', 'has encrypted columns, which cannot be read. Write it without encryption');
     return parseFooter(raw, file.size - length);
   } catch (error) {
     throw error instanceof UnionyardError
       ? error
-      : refuse(`has a damaged Parquet footer (${(error as Error).message}). Copy or write it again`, error);
+      : refuse(
+          'damaged_footer',
+          `has a damaged Parquet footer (${(error as Error).message}). Copy or write it again`,
+          error,
+        );
   }
 }
 

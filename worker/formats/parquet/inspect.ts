@@ -1,5 +1,6 @@
 import type { Store } from '../../../infra/store/store.ts';
 import { groupBy, sum } from '../../../jobs/collections.ts';
+import { diagnostic } from '../../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../../jobs/errors.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
 import type { FileColumn } from '../../../jobs/plan/inputs.ts';
@@ -17,12 +18,21 @@ import { timeBounds, wholeDigits } from '../parquet/statistics.ts';
 export async function inspectParquet(store: Store, file: ResolvedFile, int96?: 'us' | 'ns'): Promise<Inspection> {
   const { columns, groups, metadata } = await readFooter(store, file, file.label);
   if (columns.length > LIMITS.columns)
-    throw new UnionyardError('limit', `${file.label} has ${columns.length} columns; the limit is ${LIMITS.columns}.`);
+    throw new UnionyardError(
+      'limit',
+      diagnostic('too_many_columns', `${file.label} has ${columns.length} columns; the limit is ${LIMITS.columns}.`, {
+        file: file.label,
+      }),
+    );
   const repeated = [...groupBy(columns, ({ name }) => name).values()].find((group) => group.length > 1);
   if (repeated)
     throw new UnionyardError(
       'bad_data',
-      `${file.label} has two columns named ${quoted(repeated[0].name)}. Write it with different names.`,
+      diagnostic(
+        'repeated_column',
+        `${file.label} has two columns named ${quoted(repeated[0].name)}. Write it with different names.`,
+        { file: file.label, column: repeated[0].name },
+      ),
     );
   const places = chunkPlaces(columns);
   const firstChunk = (group: RowGroup, at: number) => must(group.chunks[places[at]?.[0] ?? 0]);

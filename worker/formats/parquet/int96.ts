@@ -1,3 +1,4 @@
+import { diagnostic } from '../../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../../jobs/errors.ts';
 import { literal } from '../../engine/sql.ts';
 import type { Piece } from '../../tasks/task.ts';
@@ -23,7 +24,11 @@ export async function int96Unit(bench: Workbench, piece: Piece): Promise<'us' | 
   const refuse = (column: string, why: string) =>
     new UnionyardError(
       'bad_data',
-      `${column} in ${piece.file.label} holds INT96 times ${why}, which cannot be read exactly. Write the file with INT64 timestamps.`,
+      diagnostic(
+        'inexact_int96',
+        `${column} in ${piece.file.label} holds INT96 times ${why}, which cannot be read exactly. Write the file with INT64 timestamps.`,
+        { file: piece.file.label, column },
+      ),
     );
   const wild = await showing('us', '\\d{5}-\\d\\d-\\d\\d |\\d \\(BC\\) \\d');
   if (wild) throw refuse(wild, 'outside the years 1 to 9999');

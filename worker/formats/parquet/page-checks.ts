@@ -1,5 +1,6 @@
 import { open } from 'node:fs/promises';
 import { crc32 } from 'node:zlib';
+import { diagnostic } from '../../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../../jobs/errors.ts';
 import { quoted } from '../../../jobs/wording.ts';
 import { measureOf } from './codecs.ts';
@@ -24,7 +25,7 @@ function explained(error: unknown, { label, footer, leaf }: ChunkOrigin): unknow
   if (!(error instanceof DamagedPage)) return error;
   const column = quoted(leafPaths(footer.columns)[leaf]?.[0] ?? '');
   const message = `${label} is damaged: a page of the column ${column} ${error.message}. Copy or write it again.`;
-  return new UnionyardError('bad_data', message, { cause: error });
+  return new UnionyardError('bad_data', diagnostic('damaged_page', message, { file: label, column }), { cause: error });
 }
 
 function checkSum({ header, body }: Page): void {

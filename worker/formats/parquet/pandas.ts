@@ -1,3 +1,5 @@
+import { diagnostic } from '../../../jobs/diagnostics.ts';
+import type { FileNotice } from '../../../jobs/file-findings.ts';
 import { type ColumnType, TEXT } from '../../../jobs/types/column-type.ts';
 import { quoted } from '../../../jobs/wording.ts';
 import { isInt64, type Meaning, type RangeIndex } from './meaning.ts';
@@ -49,12 +51,16 @@ export function rangeIndexOf(
   { index_columns: levels = [] }: PandasMetadata,
   names: string[],
   rows: number,
-): { index?: RangeIndex & { name: string }; notice?: string } {
+): { index?: RangeIndex & { name: string }; notice?: FileNotice } {
   const range = levels.find((level) => typeof level === 'object');
   if (range?.kind !== 'range' || (range.name ?? '') === '') return {};
   const { start, stop, step } = range;
   const name = String(range.name);
-  const leftOut = (why: string) => ({ notice: `has a pandas range index ${quoted(name)}, which is left out: ${why}.` });
+  const leftOut = (why: string) => ({
+    notice: diagnostic('range_index', `has a pandas range index ${quoted(name)}, which is left out: ${why}.`, {
+      value: name,
+    }),
+  });
   if (names.includes(name)) return leftOut('a column has the same name');
   if (![start, stop, step].every(Number.isSafeInteger)) return leftOut('its numbers are too large to be read exactly');
   // A table that was filtered or split after it left pandas keeps the range of the whole.
