@@ -151,3 +151,17 @@ export async function tiny({ work }) {
     runs.push(await measure([process.execPath, BIN, 'union', ...files, '-o', join(work, 'out/tiny.csv')], fresh(work)));
   report('Two tiny files', { 'unionyard union -o': runs });
 }
+
+export async function sources({ work, scale, repeats }) {
+  const folder = join(work, 'one-row-sources');
+  mkdirSync(folder, { recursive: true });
+  const paths = Array.from({ length: Math.ceil(600 * scale) }, (_, at) => join(folder, `${at}.csv`));
+  for (const [at, path] of paths.entries()) writeFileSync(path, `id,name,amount\n${at},bolt,2.50\n`);
+  const job = `${folder}.job.json`;
+  const target = { workspace: 'w', collection: 'c', dataset: 'out' };
+  writeFileSync(job, JSON.stringify({ name: 'bench', sources: paths.map((path) => ({ path })), target }));
+  const runs = [];
+  for (let round = 0; round < repeats; round++)
+    runs.push(await measure([process.execPath, BIN, 'run', job], fresh(work)));
+  report('600 sources of one row', { 'unionyard run': runs });
+}

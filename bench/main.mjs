@@ -3,7 +3,7 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { cleanUp } from '../test/support/yard.mjs';
-import { again, OURS, race, surprise, tiny } from './files.mjs';
+import { again, OURS, race, sources, surprise, tiny } from './files.mjs';
 import { manyFiles, manyVersions, oldWindows } from './history.mjs';
 import { cluster, ledger, requests } from './services.mjs';
 
@@ -51,6 +51,7 @@ const CASES = {
       rows: 5e5,
     }),
   tiny,
+  sources,
   async scale(bench) {
     for (const times of [1, 10]) {
       await race(bench, `CSV to Parquet, ${3 * times} million rows`, {

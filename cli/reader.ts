@@ -15,16 +15,13 @@ const SURVEY_BYTES = 32 * 2 ** 20;
 export function readerOf(services: RunServices): Reader {
   const options = (signal: AbortSignal) => ({ at: services.now(), surveyBytes: SURVEY_BYTES, signal });
   return {
-    plan: async (definition, signal, ahead) =>
-      planReport(
-        definition,
-        await planOnly(definition, services, { ...options(signal), cause: ahead ? 'submission' : 'plan' }),
-      ),
+    plan: async (definition, signal, cause) =>
+      planReport(definition, await planOnly(definition, services, { ...options(signal), cause })),
     preview: (definition, signal) => preview(definition, services, options(signal)),
     describe: (dataset, signal) => describeDataset(dataset, services, options(signal)),
     download(dataset, signal, deliver) {
       const union = toUnion({ sources: [{ dataset }], orderBy: 'none' });
-      const output = { format: 'csv', csv: { bom: true }, inert: true } as const;
+      const output = { format: 'csv', csv: { bom: true }, escapesFormulas: true } as const;
       return exportRows({ union, output, signal, progress: new Progress(services.now) }, services, (content) =>
         deliver(bytesOf(content)),
       );

@@ -6,8 +6,8 @@ import type { DatasetView, PlanReport, Preview } from '../jobs/records/reports.t
 
 /** What the scheduler asks of the code that reads files, which it does not import. */
 export interface Reader {
-  /** `ahead`: the job is to run later, so whether its last window could be run again does not matter. */
-  plan(definition: Definition, signal: AbortSignal, ahead?: boolean): Promise<PlanReport>;
+  /** On `submission` the job is to run later, so whether its last window could be run again does not matter. */
+  plan(definition: Definition, signal: AbortSignal, cause?: 'plan' | 'submission'): Promise<PlanReport>;
   preview(definition: Definition, signal: AbortSignal): Promise<Preview>;
   /** Makes one CSV file of a dataset, for a spreadsheet. It is there for as long as `deliver` takes. */
   download(

@@ -57,7 +57,7 @@ async function checkWorkable(
   signal: AbortSignal,
 ): Promise<string[]> {
   const plan = await reader
-    .plan(definition, signal, true)
+    .plan(definition, signal, 'submission')
     .catch((error) => (error.code === 'bad_data' ? undefined : Promise.reject(error)));
   // A bad file may be mended by the time the job runs, and a type that is still a guess may turn out otherwise.
   const transient =

@@ -71,8 +71,8 @@ export async function inAttempts<Result>(
   steps: (attempt: Attempt) => Promise<Result>,
 ): Promise<Result> {
   const { plans, signal } = course;
-  const stateAt = (standing: OpenPlan | { result: Result }): State<Result> =>
-    'result' in standing ? { step: 'end', ...standing } : { step: 'attempt', plan: standing };
+  const stateAt = (found: OpenPlan | { result: Result }): State<Result> =>
+    'result' in found ? { step: 'end', ...found } : { step: 'attempt', plan: found };
   const failures = new Map<ErrorCode, number>();
   let state: State<Result> = { step: 'ask' };
   while (state.step !== 'end') {

@@ -11,7 +11,7 @@ import { isWhole, prepareVersionFile, readVersionFile } from './version-files.ts
 export type Ending = { outcome: Outcome } | { error: Failure };
 
 /** A run has ended; or its next plan is open, and these guesses of its earlier plans were wrong. */
-export type Standing = Ending | { open: number; wrong: Guess[] };
+export type RunState = Ending | { open: number; wrong: Guess[] };
 
 /**
  * The one decision about a plan, made by create-if-absent. The coordinator, a cancel, the time limit and the sweep all
@@ -23,7 +23,7 @@ type Mark =
   | { decision: 'abort'; ending?: Ending | undefined; wrong?: Guess | undefined };
 
 /** Where a run stands according to the store. A commit that was decided but not finished is finished on the way. */
-export async function standingOf(catalog: Catalog, run: string): Promise<Standing> {
+export async function runStateOf(catalog: Catalog, run: string): Promise<RunState> {
   const wrong: Guess[] = [];
   for (let plan = 0; ; plan++) {
     const mark = await getJson<Mark>(catalog.store, catalog.layout.mark(run, plan));
@@ -50,12 +50,12 @@ async function carryOut(
   return { outcome: version.outcome };
 }
 
-async function decide(catalog: Catalog, run: string, plan: number, mark: Mark): Promise<Standing> {
+async function decide(catalog: Catalog, run: string, plan: number, mark: Mark): Promise<RunState> {
   await catalog.store.create(catalog.layout.mark(run, plan), jsonBytes(mark));
-  return standingOf(catalog, run);
+  return runStateOf(catalog, run);
 }
 
-export async function commit(catalog: Catalog, dataset: string, version: Version): Promise<Standing> {
+export async function commit(catalog: Catalog, dataset: string, version: Version): Promise<RunState> {
   const { run, plan, number } = version;
   const proposal = `proposal-${randomUUID()}.json`;
   const bytes = await prepareVersionFile(catalog, dataset, version);
@@ -64,15 +64,15 @@ export async function commit(catalog: Catalog, dataset: string, version: Version
 }
 
 /** Gives up one plan, so that the run can make another. */
-export const abandon = (catalog: Catalog, run: string, plan: number, wrong?: Guess): Promise<Standing> =>
+export const abandon = (catalog: Catalog, run: string, plan: number, wrong?: Guess): Promise<RunState> =>
   decide(catalog, run, plan, { decision: 'abort', wrong });
 
 /** Ends the run this way, unless it has already ended in another, and removes all that it left in the store. */
 export async function end(catalog: Catalog, run: string, ending: Ending): Promise<Ending> {
-  let standing = await standingOf(catalog, run);
-  while ('open' in standing) standing = await decide(catalog, run, standing.open, { decision: 'abort', ending });
+  let state = await runStateOf(catalog, run);
+  while ('open' in state) state = await decide(catalog, run, state.open, { decision: 'abort', ending });
   await removeRunFolder(catalog, run);
-  return standing;
+  return state;
 }
 
 /** Only for a run that has ended. */

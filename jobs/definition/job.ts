@@ -23,7 +23,7 @@ export interface Union
 export interface Output {
   format: Format;
   /** Text that a spreadsheet would take for a formula gets an apostrophe in front. Only a download asks for it. */
-  inert?: boolean | undefined;
+  escapesFormulas?: boolean | undefined;
   csv?: CsvOutput | undefined;
 }
 

@@ -39,5 +39,5 @@ function columnOf(name: string, values: Literal[]): FileColumn {
   // 9.5 is neither a double nor a decimal yet: it takes the type of the column that it joins.
   profile.signs.plainNumber ??= { value: '' };
   const { type } = resolveType([{ kind: 'cells', source: '', file: '', profile, reading }]);
-  return { ...known, type, inferred: true, firm: true, whole: profile.numbers['.']?.whole };
+  return { ...known, type, inferred: true, isLiteral: true, whole: profile.numbers['.']?.whole };
 }

@@ -24,7 +24,7 @@ export type FileColumn = {
       type: ColumnType;
       reading: Reading;
       inferred?: boolean | undefined;
-      firm?: boolean | undefined;
+      isLiteral?: boolean | undefined;
       whole?: number | undefined;
     }
   /** A `key=value` folder. */

@@ -69,6 +69,8 @@ export interface Part {
   bytes: number;
   /** Its rows from first to last, as runs that each belong to one batch. */
   batches: { key: string; rows: number }[];
+  /** By column: the least and the greatest value, as the integers that Parquet stores. A column without them may hold any. */
+  bounds?: Record<string, [string, string]> | undefined;
   /** What it was made from, so that a later run can tell whether it would make the same. */
   origin?: { fingerprints: string[]; tallies: Tally[] } | undefined;
 }

@@ -132,10 +132,10 @@ export class DatasetDestination implements Destination<Ending> {
     const version = nextVersion(prepared, publication, catalog);
     signal.throwIfAborted();
     if (!version) return this.#unchanged(counts);
-    const standing = await commit(catalog, job.target.dataset, version);
-    if ('open' in standing)
+    const found = await commit(catalog, job.target.dataset, version);
+    if ('open' in found)
       throw new UnionyardError('overtaken', `Other runs keep publishing ${job.target.dataset} first.`);
-    return standing;
+    return found;
   }
 
   /** Without the files that are known to lie outside the run's window. */

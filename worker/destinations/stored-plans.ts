@@ -1,11 +1,10 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
-import type { Ending, Standing } from '../../infra/catalog/decisions.ts';
-import { abandon, end, removeRunFolder, standingOf, takeLease } from '../../infra/catalog/decisions.ts';
+import type { Ending, RunState } from '../../infra/catalog/decisions.ts';
+import { abandon, end, removeRunFolder, runStateOf, takeLease } from '../../infra/catalog/decisions.ts';
 import type { Guess } from '../../jobs/guesses.ts';
 import type { OpenPlan, Plans } from '../attempts.ts';
 
-const resultOr = (standing: Standing): OpenPlan | { result: Ending } =>
-  'open' in standing ? standing : { result: standing };
+const resultOr = (found: RunState): OpenPlan | { result: Ending } => ('open' in found ? found : { result: found });
 
 /** The plans of a run that publishes. The store is not asked or told anything until the run has something to write. */
 export class StoredPlans implements Plans<Ending> {
@@ -24,7 +23,7 @@ export class StoredPlans implements Plans<Ending> {
   }
 
   async current(): Promise<OpenPlan | { result: Ending }> {
-    return this.#isKnown ? resultOr(await standingOf(this.#catalog, this.#run)) : { open: 0, wrong: [] };
+    return this.#isKnown ? resultOr(await runStateOf(this.#catalog, this.#run)) : { open: 0, wrong: [] };
   }
 
   async abandon(plan: number, wrong: Guess | undefined): Promise<OpenPlan | { result: Ending }> {

@@ -1,5 +1,6 @@
 import type { Pinned, Store } from '../../infra/store/store.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
+import type { Column } from '../../jobs/types/column-type.ts';
 import type { Scope } from '../engine/value-sql.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { FileStream, PartSink, Piece, Survey, Task, WrittenPart } from '../tasks/task.ts';
@@ -45,6 +46,8 @@ export type PartRows = Pick<WrittenPart, 'rows' | 'pieceRows'>;
 /** A part that was put together from its inputs' own bytes. */
 export interface Splice extends PartRows {
   content: AsyncIterable<Uint8Array>;
+  /** Known once the content has been read. */
+  bounds(): WrittenPart['bounds'];
   inputs: { piece: Piece; stream: FileStream }[];
 }
 
@@ -62,7 +65,7 @@ export interface InputFormat {
   /** A part of a published dataset. */
   inspectOwn(store: Store, file: ResolvedFile): Promise<Inspection>;
   /** Equal for files that one scan may read together. */
-  likeness(file: InspectedFile): unknown;
+  scanKey(file: InspectedFile): unknown;
   /** `skipped` counts the rows that the window rules out. */
   split(file: InspectedFile, request: SplitRequest): Promise<{ stretches: Stretch[]; skipped: number }>;
 
@@ -89,6 +92,7 @@ export interface InputFormat {
 export interface OutputFormat {
   /** Has the engine write a part. */
   writer(bench: Workbench, sink: PartSink, path: string): Write;
+  boundsOf?(path: string, columns: Column[]): Promise<WrittenPart['bounds']>;
   /** For one file that is joined from parts. */
   seam(): Seam;
 }

@@ -32,11 +32,11 @@ type Window = Extract<Origin, { kind: 'source' }>['window'];
 
 function taskFileOf(file: InspectedFile, format: FileFormat, slots: (Slot | null)[]): TaskFile {
   const { location, size, stamp, label, movesTo, columns } = file;
-  const likeness = digestOf([
-    formatOf(file).likeness(file),
+  const scanKey = digestOf([
+    formatOf(file).scanKey(file),
     slots.map((slot) => (slot?.kind === 'folder' ? slot.reading : slot)),
   ]);
-  return { location, size, stamp, label, movesTo, format, width: columns.length, likeness };
+  return { location, size, stamp, label, movesTo, format, width: columns.length, scanKey };
 }
 
 function sampleOf({ evidence, columns, csv: { decimal, dateFormat, nulls } }: InspectedFile): Sample | undefined {

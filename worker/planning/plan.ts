@@ -248,7 +248,7 @@ function inlinePieces(name: string, rows: NonNullable<Source['rows']>, slots: (S
       cells,
     ),
     width: columns.length,
-    likeness: stamp,
+    scanKey: stamp,
   };
   return cells.length > 0 ? [{ file, slots, bytes: FILE_BYTES, weight: FILE_BYTES }] : [];
 }

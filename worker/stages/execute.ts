@@ -136,12 +136,12 @@ function madeBy(
   // A part can stand in for its units only if it alone holds all their rows.
   const isReusable = prints.length === units.length && prints.length > 0 && result.parts.length === 1;
   return result.parts.map((written) => {
-    const { name, rows, bytes, upload } = written;
+    const { name, rows, bytes, bounds, upload } = written;
     const origin = isReusable && rows > 0 ? { fingerprints: prints, tallies: talliesOf(result.tallies) } : undefined;
     return {
       action,
       staged: { upload },
-      part: { name, rows, bytes, batches: batchesIn(written, units, batch), origin },
+      part: { name, rows, bytes, bounds, batches: batchesIn(written, units, batch), origin },
     };
   });
 }

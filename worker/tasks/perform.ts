@@ -8,7 +8,7 @@ import type { Content, Pinned, Store } from '../../infra/store/store.ts';
 import { wrongGuess } from '../../jobs/guesses.ts';
 import { Engine, EngineError } from '../engine/engine.ts';
 import type { InputFormat, SpliceBench } from '../formats/format.ts';
-import { commonFormat } from '../formats/registry.ts';
+import { commonFormat, OUTPUT_FORMATS } from '../formats/registry.ts';
 import { checkUnchanged } from '../sources/resolved-file.ts';
 import type { Cores } from './cores.ts';
 import { fetchInputs } from './fetch-inputs.ts';
@@ -72,8 +72,8 @@ async function bySplicing(
   try {
     const spliced = await splicing.splice(bench, sink);
     if (!spliced) return undefined;
-    const { content, inputs, ...counts } = spliced;
-    const part = { ...counts, ...(await handOver(bench, sink, content)) };
+    const { content, inputs, bounds, ...counts } = spliced;
+    const part = { ...counts, ...(await handOver(bench, sink, content)), bounds: bounds() };
     await checkUnchanged(
       bench.store,
       inputs.map(({ piece }) => piece.file),
@@ -133,7 +133,10 @@ async function byEngine(base: Base, withEngine: WithEngine): Promise<TaskResult>
     tallies: bench.tallies,
     removed: bench.removed,
     notices: bench.notices,
-    parts: part && sink.kind === 'part' ? [{ ...part, ...(await handOver(base, sink, { file: path })) }] : [],
+    parts:
+      part && sink.kind === 'part'
+        ? [{ ...part, bounds: await boundsOf(sink, path), ...(await handOver(base, sink, { file: path })) }]
+        : [],
     buckets:
       buckets &&
       (await limit.map(buckets, async ({ bucket, rows, path }, at) => ({
@@ -146,6 +149,9 @@ async function byEngine(base: Base, withEngine: WithEngine): Promise<TaskResult>
     }),
   };
 }
+
+const boundsOf = ({ output, columns, to }: PartSink, path: string) =>
+  'dataset' in to ? OUTPUT_FORMATS[output.format].boundsOf?.(path, columns) : undefined;
 
 async function handOver(
   { store, signal }: Base,

@@ -6,7 +6,7 @@ import { sortKeySql } from '../engine/operation-sql.ts';
 import { rendered } from '../engine/render-sql.ts';
 import { literal, rankAmong } from '../engine/sql.ts';
 import { formatOf } from '../formats/registry.ts';
-import { pour } from './pour.ts';
+import { queryStreams } from './query-streams.ts';
 import { ROW_BITS } from './scan-files.ts';
 import type { TaskResult } from './task.ts';
 import { piecesIn } from './task.ts';
@@ -21,7 +21,7 @@ const LONGEST_SHOWN = 1000;
 export async function sample(bench: Workbench, operation: Operation): Promise<TaskResult['sample']> {
   if (operation.kind !== 'sort') return undefined;
   let result: TaskResult['sample'];
-  await pour(bench, bench.task.streams, bench.task.types, true, async (select) => {
+  await queryStreams(bench, bench.task.streams, bench.task.types, true, async (select) => {
     const keys = `array_to_string(list_transform(arg_min(${sortKeySql(operation)}, hash(_at), ${SAMPLE_SIZE}), lambda k: hex(k)), ',')`;
     const [[rows, joined] = []] = await bench.engine.rows(`SELECT count(*), ${keys} FROM (${select})`);
     result = { rows: Number(rows), keys: joined ? String(joined).split(',') : [] };
@@ -34,7 +34,7 @@ export async function firstRows(bench: Workbench, limit: number): Promise<TaskRe
   const { streams, types } = bench.task;
   const cells = types.map((type, at) => `left(${rendered(`c${at}`, type)}, ${LONGEST_SHOWN})`);
   let rows: TaskResult['rows'];
-  await pour(bench, streams, types, false, async (select) => {
+  await queryStreams(bench, streams, types, false, async (select) => {
     rows = (await bench.engine.rows(`SELECT ${cells.join(', ')} FROM (${select}) LIMIT ${limit}`)) as (
       | string
       | null
@@ -51,7 +51,7 @@ const FURTHEST = 8.64e15;
 /** For each piece, how many of its times lie after each number of the bounds, and from when to when. */
 export async function census(bench: Workbench, bounds: number[]): Promise<TaskResult['census']> {
   const counts: NonNullable<TaskResult['census']> = {};
-  await pour(bench, bench.task.streams, bench.task.types, true, async (select) => {
+  await queryStreams(bench, bench.task.streams, bench.task.types, true, async (select) => {
     const ranking = rankAmong(
       'c0',
       bounds.map((bound) => `TIMESTAMP ${literal(iso(bound))}`),

@@ -4,7 +4,7 @@ import type { Output } from '../../jobs/definition/job.ts';
 import type { CountedNotice } from '../../jobs/file-findings.ts';
 import type { Operation, Projection } from '../../jobs/plan/flow.ts';
 import type { Slot } from '../../jobs/plan/inputs.ts';
-import type { Tally } from '../../jobs/records/version.ts';
+import type { Part, Tally } from '../../jobs/records/version.ts';
 import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
 import type { FileFormat } from '../formats/inspection.ts';
 
@@ -15,7 +15,7 @@ export interface TaskFile extends Pinned {
   /** How many columns it has. */
   width: number;
   /** Equal for files that the engine may read in one go. */
-  likeness: string;
+  scanKey: string;
 }
 
 /** What some of a file's rows showed, and the options under which they were looked at. */
@@ -120,6 +120,7 @@ export interface WrittenPart {
   rows: number;
   bytes: number;
   upload: Upload;
+  bounds?: Part['bounds'];
   /** The rows of each piece, by ordinal, when the pieces belong to different batches. */
   pieceRows?: Record<number, number> | undefined;
 }

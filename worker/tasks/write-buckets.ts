@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { sum } from '../../jobs/collections.ts';
 import { exchangedSql, foldedSql, hashBucketSql, sortKeySql } from '../engine/operation-sql.ts';
 import { literal, rankAmong } from '../engine/sql.ts';
-import { collect, pour } from './pour.ts';
+import { collect, queryStreams } from './query-streams.ts';
 import type { Sink } from './task.ts';
 import type { Workbench, Write } from './workbench.ts';
 
@@ -51,7 +51,7 @@ export async function writeBuckets(
       (await engine.count(`SELECT count(*) FROM ${table}`)) - ((await write(`SELECT * FROM ${table}`)) ?? 0);
     return written;
   }
-  await pour(bench, task.streams, task.types, true, write);
+  await queryStreams(bench, task.streams, task.types, true, write);
   if (operation.kind !== 'compare') return written;
 
   // A bucket far above its share holds a row that repeats. It travels once, with its count.

@@ -1,7 +1,7 @@
 import { must } from '../../jobs/errors.ts';
 import type { PartRows } from '../formats/format.ts';
 import { OUTPUT_FORMATS } from '../formats/registry.ts';
-import { collect, inOrder, pour } from './pour.ts';
+import { collect, inOrder, queryStreams } from './query-streams.ts';
 import { ROW_BITS } from './scan-files.ts';
 import { fileStreams, type PartSink } from './task.ts';
 import type { Workbench, Write } from './workbench.ts';
@@ -17,7 +17,7 @@ export async function writePart(bench: Workbench, sink: PartSink, path: string):
   };
   const batches = new Set(fileStreams(streams).flatMap((stream) => stream.pieces.map((piece) => piece.batch)));
   if (batches.size <= 1) {
-    await pour(bench, streams, types, false, write);
+    await queryStreams(bench, streams, types, false, write);
     return { rows };
   }
   const table = await collect(bench, streams, types);

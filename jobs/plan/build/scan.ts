@@ -134,7 +134,7 @@ function slotAndObservation(
     ];
   const { type, whole } = column;
   const observation: Observation = column.inferred
-    ? { kind: 'inferred', source, file, at, type, whole, firm: column.kind === 'known' && column.firm }
+    ? { kind: 'inferred', source, file, at, type, whole, isLiteral: column.kind === 'known' && column.isLiteral }
     : { kind: 'declared', source, file, at, type, empty: column.kind === 'typed' && column.empty };
   return [
     column.kind === 'typed' ? { kind: 'typed', at, type } : { kind: 'cell', at, reading: column.reading },

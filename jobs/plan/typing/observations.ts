@@ -24,7 +24,7 @@ export type Observation =
   /** `empty`: every value is null, so the type counts only if no other has a say. */
   | (Provenance & { kind: 'declared'; type: ColumnType; empty?: boolean | undefined })
   /** A type that an earlier run inferred from cells, or that of inline numbers. It widens as cells would. */
-  | (Provenance & { kind: 'inferred'; type: ColumnType; whole?: number | undefined; firm?: boolean | undefined });
+  | (Provenance & { kind: 'inferred'; type: ColumnType; whole?: number | undefined; isLiteral?: boolean | undefined });
 
 /** Why a column that looked typed is text. */
 export type Reason = { observation: Cells; example: Example } & (

@@ -37,8 +37,8 @@ export function resolveType(observations: readonly Observation[]): Resolution {
   const stated = observations.filter((each) => each.kind !== 'cells').filter(({ type }) => type.kind !== 'null');
   const earlier = stated.filter((each) => each.kind === 'inferred');
   const declared = stated.filter((each) => each.kind === 'declared' && !each.empty);
-  const firm = [...declared, ...earlier.filter((observation) => observation.firm)];
-  if (firm.length === 0) {
+  const binding = [...declared, ...earlier.filter((observation) => observation.isLiteral)];
+  if (binding.length === 0) {
     const resolution = infer(cells, earlier);
     if (resolution.type.kind !== 'null') return resolution;
     const empties = observations.flatMap((observation) => (observation.kind === 'declared' ? [observation.type] : []));
@@ -49,7 +49,7 @@ export function resolveType(observations: readonly Observation[]): Resolution {
   const clash = { type: TEXT, inferred: false, clash: [...declared, ...earlier] };
   if (declared.length > 0 && !base) return clash;
   const own = infer([], earlier);
-  const loose = base?.kind === 'text' && !earlier.some((observation) => observation.firm);
+  const loose = base?.kind === 'text' && !earlier.some((observation) => observation.isLiteral);
   if (base && !loose && !meet(base, own)) return clash;
   const all = infer(cells, earlier, base?.kind === 'decimal');
   const type = base

@@ -15,7 +15,7 @@ import type { CellColumn, CellPlan } from './conversion.ts';
 
 // Which columns a reader of text has to make for a projection.
 
-/** A plan for the files of one likeness, and the values that differ from file to file. */
+/** A plan for the files of one scan key, and the values that differ from file to file. */
 export interface PlannedCells {
   plan: CellPlan;
   constantsOf(piece: Piece): (string | null)[];

@@ -22,7 +22,7 @@ export interface CellColumn {
   isLate?: boolean | undefined;
 }
 
-/** What to make of any file of one likeness. */
+/** What to make of any file of one scan key. */
 export interface CellPlan {
   columns: CellColumn[];
   /** The first columns are written; the others are only checked. */

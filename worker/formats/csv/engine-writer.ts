@@ -10,9 +10,9 @@ import type { Workbench, Write } from '../../tasks/workbench.ts';
 import { csvFileOf, FORMULA_START } from './writing.ts';
 
 /** A value as a cell. `given` is its type so far: text, for a number that keeps the digits it was written with. */
-function cellSql(column: string, type: ColumnType, given: ColumnType, { csv = {}, inert }: Output): string {
+function cellSql(column: string, type: ColumnType, given: ColumnType, { csv = {}, escapesFormulas }: Output): string {
   let text = rendered(column, given);
-  if (inert && type.kind === 'text') text = `regexp_replace(${text}, ${literal(FORMULA_START)}, '''\\0')`;
+  if (escapesFormulas && type.kind === 'text') text = `regexp_replace(${text}, ${literal(FORMULA_START)}, '''\\0')`;
   if (isNumeric(type) && csv.decimal === ',') text = `replace(${text}, '.', ',')`;
   // Spreadsheets take a time with a T in it for text.
   if (type.kind === 'timestamp' && (csv.bom || csv.dateFormat))

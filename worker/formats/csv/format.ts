@@ -37,7 +37,7 @@ export const csvInput: InputFormat = {
   recognise: () => true,
   inspect: (store, file, start, options) => inspectCsv(store, file, must(start), options),
   inspectOwn: async (_, file) => inspectPart(file.size, must(file.published).version),
-  likeness: () => 'csv',
+  scanKey: () => 'csv',
   split: async (file, request) => ({ stretches: await split(file, request), skipped: 0 }),
   survey: surveyCsv,
   amend: async (_, file, surveys) => surveyed(file, surveys as Profile[][]),

@@ -159,10 +159,10 @@ export async function convertToPart(bench: Workbench, sink: PartSink, path: stri
     if (!target || stream.kind !== 'files') return undefined;
     const plans = new Map<string, Planned['cells'] | undefined>();
     for (const piece of stream.pieces) {
-      const { likeness } = piece.file;
-      const cells = plans.get(likeness) ?? cellsForPart(stream.projection, piece, sink.columns, target.style);
+      const { scanKey } = piece.file;
+      const cells = plans.get(scanKey) ?? cellsForPart(stream.projection, piece, sink.columns, target.style);
       if (!cells) return undefined;
-      plans.set(likeness, cells);
+      plans.set(scanKey, cells);
       pieces.push({ piece, stream, cells });
     }
   }

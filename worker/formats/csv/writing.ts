@@ -23,10 +23,10 @@ export function writeCell(cell: string | null, delimiter: string): string {
 
 /** How a part is framed. Of the parts that are joined into one file, only the first has a header. */
 export function csvFileOf({ columns, output, index, to }: PartSink): CsvOutputFile {
-  const { csv, inert } = output;
+  const { csv, escapesFormulas } = output;
   const delimiter = csv?.delimiter ?? ',';
   const newline = newlineOf(csv);
-  const names = columns.map(({ name }) => (inert ? name.replace(new RegExp(FORMULA_START), "'$&") : name));
+  const names = columns.map(({ name }) => (escapesFormulas ? name.replace(new RegExp(FORMULA_START), "'$&") : name));
   const isInValues = /[-+.: ]/.test(delimiter) || delimiter === csv?.decimal;
   return {
     kind: 'csv',
@@ -40,8 +40,8 @@ export function csvFileOf({ columns, output, index, to }: PartSink): CsvOutputFi
 
 /** How to write a part straight from cells, unless its settings need the engine. */
 export function csvTarget(sink: PartSink): { file: CsvOutputFile; style: Style } | undefined {
-  const { csv = {}, inert } = sink.output;
-  if (inert || csv.dateFormat) return undefined;
+  const { csv = {}, escapesFormulas } = sink.output;
+  if (escapesFormulas || csv.dateFormat) return undefined;
   // Spreadsheets take a time with a T in it for text.
   return { file: csvFileOf(sink), style: { decimal: csv.decimal, beforeTime: csv.bom ? ' ' : 'T' } };
 }

@@ -1,11 +1,13 @@
 import type { Store } from '../../../infra/store/store.ts';
 import { hasCode, must } from '../../../jobs/errors.ts';
+import type { Column } from '../../../jobs/types/column-type.ts';
 import type { ResolvedFile } from '../../sources/resolved-file.ts';
 import { whereNow } from '../../sources/resolved-file.ts';
-import type { Piece, Survey } from '../../tasks/task.ts';
+import type { Piece, Survey, WrittenPart } from '../../tasks/task.ts';
 import type { Workbench } from '../../tasks/workbench.ts';
 import type { InputFormat, OutputFormat } from '../format.ts';
 import type { InspectedFile, Inspection } from '../inspection.ts';
+import { localFooter } from './assemble.ts';
 import { parquetWriter } from './engine-writer.ts';
 import { inspectParquet } from './inspect.ts';
 import { int96Unit } from './int96.ts';
@@ -13,8 +15,9 @@ import { parquetSeam } from './join.ts';
 import { fetchParquet, parquetFormatOf, readParquet } from './reading.ts';
 import { maySplice, splice } from './splice.ts';
 import { byRowGroups } from './split.ts';
+import { partBounds } from './statistics.ts';
 
-function likeness(file: InspectedFile): unknown {
+function scanKey(file: InspectedFile): unknown {
   const { int96, decoded, index } = parquetFormatOf(file);
   // The engine matches the columns of several files by name, in any letter case.
   const hasTwins = new Set(file.columns.map(({ name }) => name.toLowerCase())).size < file.columns.length;
@@ -48,7 +51,7 @@ export const parquetInput: InputFormat = {
   recognise: (start) => start.toString('latin1', 0, 5) === 'PAR1\x15',
   inspect: inspectWhereNow,
   inspectOwn: inspectWhereNow,
-  likeness,
+  scanKey,
   split: async (file, request) => byRowGroups(must(file.groups), request),
   survey,
   amend: (store, file, units) => inspectParquet(store, file, units.includes('ns') ? 'ns' : 'us'),
@@ -57,4 +60,9 @@ export const parquetInput: InputFormat = {
   splicing: { isPossible: maySplice, splice },
 };
 
-export const parquetOutput: OutputFormat = { writer: parquetWriter, seam: parquetSeam };
+async function boundsOf(path: string, columns: Column[]): Promise<WrittenPart['bounds']> {
+  const { footer } = await localFooter(path);
+  return partBounds(columns, footer.columns, footer.groups);
+}
+
+export const parquetOutput: OutputFormat = { writer: parquetWriter, boundsOf, seam: parquetSeam };

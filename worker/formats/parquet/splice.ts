@@ -20,6 +20,7 @@ import { parquetScan } from '../parquet/scan-sql.ts';
 import { OPTIONAL, REQUIRED, storageOf } from '../parquet/schema.ts';
 import { PARQUET_OPTIONS } from './engine-writer.ts';
 import { parquetFormatOf } from './reading.ts';
+import { partBounds } from './statistics.ts';
 import { elementOf, isFlat } from './writing/elements.ts';
 
 // A Parquet column chunk is self-contained: only the footer says where it lies and what it is called. So a plain union
@@ -113,9 +114,15 @@ export async function splice(bench: SpliceBench, sink: PartSink): Promise<Splice
     return undefined;
 
   const checks = new PageChecks();
+  const written: Pick<RowGroup, 'chunks'>[] = [];
   async function* groups(): AsyncGenerator<PlacedGroup> {
-    for (const input of inputs)
-      for (const group of input.groups) yield await placeGroup(bench, input, group, elements, checks);
+    for (const input of inputs) {
+      for (const group of input.groups) {
+        const placed = await placeGroup(bench, input, group, elements, checks);
+        written.push({ chunks: placed.chunks.map(({ chunk }) => chunk) });
+        yield placed;
+      }
+    }
   }
   async function* content(): AsyncGenerator<Uint8Array> {
     yield* assemble(bench.store, schema, groups(), bench.signal);
@@ -124,6 +131,7 @@ export async function splice(bench: SpliceBench, sink: PartSink): Promise<Splice
   const rowsOf = (input: Input) => sum(input.groups, (group) => group.rows);
   return {
     content: content(),
+    bounds: () => partBounds(sink.columns, elements, written),
     rows: sum(inputs, rowsOf),
     pieceRows: Object.fromEntries(inputs.map((input) => [input.piece.ordinal, rowsOf(input)])),
     inputs,

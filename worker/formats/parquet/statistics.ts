@@ -1,5 +1,9 @@
-import { type ColumnType, digitsOf, isExact } from '../../../jobs/types/column-type.ts';
-import type { Chunk } from './footer.ts';
+import { must } from '../../../jobs/errors.ts';
+import type { Part } from '../../../jobs/records/version.ts';
+import type { Column } from '../../../jobs/types/column-type.ts';
+import { type ColumnType, digitsOf, isExact, isTemporal } from '../../../jobs/types/column-type.ts';
+import type { Chunk, Element, RowGroup } from './footer.ts';
+import { chunkPlaces } from './footer.ts';
 import { PHYSICAL } from './schema.ts';
 
 function signedOf(bytes: Uint8Array | undefined, physical: number): bigint | undefined {
@@ -40,4 +44,23 @@ export function wholeDigits(chunks: Chunk[], type: ColumnType): number | undefin
     );
   }
   return digits;
+}
+
+/** A part's record has the bounds of no more columns than this, so that it stays small. */
+const MOST_BOUNDED_COLUMNS = 32;
+
+const isStoredSigned = (type: ColumnType) =>
+  isTemporal(type) || type.kind === 'decimal' || (type.kind === 'integer' && type.signed);
+
+/** The bounds of a part's integers, decimals, dates and times, where every row group states them. */
+export function partBounds(columns: Column[], elements: Element[], groups: Pick<RowGroup, 'chunks'>[]): Part['bounds'] {
+  const places = chunkPlaces(elements);
+  const entries = columns.slice(0, MOST_BOUNDED_COLUMNS).flatMap(({ name, type }, at) => {
+    const chunks = isStoredSigned(type) ? groups.map((group) => must(group.chunks[must(places[at]?.[0])])) : [];
+    const stated = chunks.filter((chunk) => chunk.statistics?.nulls !== chunk.values).map(boundsOf);
+    if (stated.length === 0 || stated.includes(undefined)) return [];
+    const sorted = stated.flatMap((bounds) => bounds ?? []).sort((a, b) => Number(a - b));
+    return [[name, [String(sorted[0]), String(sorted.at(-1))]]];
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

@@ -11,7 +11,7 @@ import { type FileStream, fileStreams, type OperationStream, type Stream } from 
 import type { Workbench, Write } from './workbench.ts';
 
 function scansOf(stream: FileStream, placed: boolean): PlacedScan[] {
-  const alike = groupBy(stream.pieces, (piece) => (piece.drop || piece.take ? piece : piece.file.likeness));
+  const alike = groupBy(stream.pieces, (piece) => (piece.drop || piece.take ? piece : piece.file.scanKey));
   return [...alike.values()].map((pieces) => ({ stream, pieces, placed }));
 }
 
@@ -53,7 +53,7 @@ export const inOrder = (streams: Stream[], table: string, width: number): string
 };
 
 /** Gives `write` the rows of all streams in one query. When one scan can give them all, they pass straight through. */
-export async function pour(
+export async function queryStreams(
   bench: Workbench,
   streams: Stream[],
   types: ColumnType[],
