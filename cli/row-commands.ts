@@ -12,6 +12,7 @@ function withReading<Args extends unknown[], Flags extends OptionValues>(command
     .addOption(choice('--decimal <mark>', 'the decimal mark', ['.', ',']))
     .option('--header <line>', "the header's line, true for the first, or false if there is none")
     .option('--nulls <cells>', 'cells that mean null', list)
+    .option('--quotes', 'quotes are meant, whatever they enclose')
     .option('--no-quotes', 'quotes are ordinary characters')
     .addOption(choice('--escape <style>', 'what stands before a quote within quotes', ['backslash']))
     .addOption(choice('--short-rows <action>', 'read the cells missing at the end of a row as null', ['pad']))

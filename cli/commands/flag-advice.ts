@@ -46,7 +46,7 @@ export const UNION_FLAGS: FlagNames = {
 
 function settingFlag({ key, value }: Setting, flags: FlagNames): string | undefined {
   const flag = flags[key];
-  if (key === 'csv.quotes') return value === false ? flag : undefined;
+  if (key === 'csv.quotes') return value === false ? flag : '--quotes';
   if (key === 'optional' || value === undefined) return flag;
   return flag && `${flag} ${shellWord(String(value))}`;
 }

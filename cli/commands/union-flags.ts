@@ -62,7 +62,7 @@ export function csvOf(flags: ReadingFlags): CsvOptions | undefined {
     decimal: flags.decimal,
     header: headerOf(flags.header),
     nulls: flags.nulls,
-    quotes: flags.quotes ? undefined : false,
+    quotes: flags.quotes,
     escape: flags.escape,
     shortRows: flags.shortRows,
     comment: flags.comment,

@@ -75,6 +75,7 @@ describe('a first row that is no header', () => {
     'bolt,4,2024-03-05\n',
     'bolt,4,5\nnut,11,3\n',
     '1,2,3\n4,5,6\n',
+    '1,2\n3,4\n5,6\n',
     '007,x\n008,y\n',
     '2024-01-31,x\n2024-02-01,y\n',
     '5\n7\n',

@@ -8,6 +8,7 @@ import perform, { type Call, type Jobs } from './thread.ts';
 export const LEAST_FOR_A_THREAD = 2 ** 20;
 /** `Cores` decides how many jobs run at once. The pool only has to be large enough. */
 const MOST_THREADS = 1024;
+const FIRST_THREADS = 2;
 const IDLE_MS = 10_000;
 
 let pool: Promise<Tinypool> | undefined;
@@ -26,6 +27,17 @@ async function openPool(): Promise<Tinypool> {
     execArgv: [],
     resourceLimits,
   });
+}
+
+let areStarting = false;
+
+/** Starts the first threads while the caller is still planning, since one takes as long as a small job. */
+export function startThreads(): void {
+  if (areStarting) return;
+  areStarting = true;
+  const signal = new AbortController().signal;
+  // A thread that cannot start is reported by the first real job.
+  for (let thread = 0; thread < FIRST_THREADS; thread++) onThread('convertCsv', [], Infinity, signal).catch(() => {});
 }
 
 /** Does a job on a worker thread; or on this one, if it has few `bytes` to read. The caller holds a core for it. */

@@ -34,7 +34,8 @@ export function buildUnion(members: Member[], options: UnionOptions, { findings,
     (draft): Match => ({ ...draft, id: nextId(), from: Object.freeze(draft.from), kept: !dropped.has(draft) }),
   );
   const columns = matches.filter(({ kept }) => kept).map(({ id, name }) => ({ id, name }));
-  if (columns.length === 0 && !unknown) findings.conflict(messages.nothingInCommon(members.map(({ name }) => name)));
+  if (columns.length === 0 && !unknown && members.length > 1)
+    findings.conflict(messages.nothingInCommon(members.map(({ name }) => name)));
   if (columns.length > LIMITS.columns) findings.conflict(messages.tooManyColumns(columns.length, LIMITS.columns));
   return frozen({ kind: 'union', members, matches, columns, unknown, strict: options.strict ?? false });
 }

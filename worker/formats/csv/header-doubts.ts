@@ -121,8 +121,10 @@ function isData(record: CsvRecord, rows: CsvRecord[]): boolean {
   const isFromZero = numbers.every((number, at) => number === at);
   if (isFromZero && (numbers.length > 1 || !isFilled(record.cells[0]))) return false;
   const isAdjacent = places.every((place, at) => at === 0 || place - 1 === places[at - 1]);
-  const rowsAreSeries = rows.length > 0 && rows.every((row) => isSeries(valuesOf(row).map(Number)));
-  return !isAdjacent || !isSeries(numbers) || (rowsAreSeries && !isName(record.cells[0]));
+  // With no word beside them, `1,2` above whole numbers is as likely a row.
+  const isLikeRows =
+    rows.length > 0 && rows.every((row) => valuesOf(row).every((cell) => Number.isInteger(Number(cell))));
+  return !isAdjacent || !isSeries(numbers) || (isLikeRows && !record.cells.some(isName));
 }
 
 /** `1, 2` or `10, 20, 30`: numbers that count columns. */

@@ -16,6 +16,7 @@ import { countedFrom, RowProfiler } from '../cells/row-profiler.ts';
 import type { Fault } from '../cells/rows.ts';
 import type { CsvFormat, Inspection } from '../inspection.ts';
 import { EMPTY_FILE, HEAD_BYTES } from '../inspection.ts';
+import { LEAST_FOR_A_THREAD, startThreads } from '../threads.ts';
 import type { CsvFile } from './cuts.ts';
 import { canBeCut } from './cuts.ts';
 import type { Layout } from './layout.ts';
@@ -63,6 +64,7 @@ export async function inspectCsv(
   start: Buffer,
   options: CsvOptions,
 ): Promise<Inspection> {
+  if (file.size >= 2 * LEAST_FOR_A_THREAD) startThreads();
   const compression = compressionOf(start);
   const layoutOptions = { ...options, delimiter: options.delimiter && delimiterOf(options.delimiter) };
   for (let size = HEAD_BYTES; ; size *= 4) {
