@@ -54,9 +54,12 @@ export function copyBytes(from: DataView, start: number, end: number, to: DataVi
   }
 }
 
-/** The next four bytes, with those from `end` on as zeros. It has no branch, since lengths cannot be foreseen. */
+/** A mask for the first bytes of a word. It has no branch, since lengths cannot be foreseen. */
+export const lowBytes = (amount: number): number => LOW_BYTES[Math.min(4, Math.max(0, amount))] ?? 0;
+
+/** The next four bytes, with those from `end` on as zeros. */
 export function wordAt(view: DataView, at: number, end: number): number {
-  return view.getInt32(at, true) & (LOW_BYTES[Math.min(4, Math.max(0, end - at))] ?? 0);
+  return view.getInt32(at, true) & lowBytes(end - at);
 }
 
 /** The array itself if it has this length, or else a longer one that starts the same. */

@@ -15,12 +15,14 @@ export class RowProfiler {
     this.#nulls = options.nulls?.map(bytesOfText) ?? [];
   }
 
-  observe(rows: Rows): void {
+  /** A column is left alone once it has shown `enough` values. */
+  observe(rows: Rows, enough = Infinity): void {
     for (const [column, profiler] of this.#profilers.entries()) {
       rows.gather(column, this.#vector, this.#nulls);
       const { ranges } = this.#vector;
       const { bytes } = rows.block;
-      for (let row = 0; row < rows.count; row++) {
+      const { profile } = profiler;
+      for (let row = 0; row < rows.count && profile.typed + profile.untyped < enough; row++) {
         const start = ranges[2 * row] ?? ABSENT;
         if (start !== ABSENT) profiler.observe(bytes, start, ranges[2 * row + 1] ?? 0, rows.lineOf(row) + 1);
       }

@@ -28,7 +28,9 @@ import { asUtf8, firstBytes, sourceOf, Unreadable } from './text.ts';
 import { LF, QUOTE } from './tokenizer.ts';
 
 /** The end of a file is sampled too: totals stand there, and the latest dates of a sorted file. */
-const TAIL_BYTES = 16 * 1024;
+const TAIL_BYTES = 8 * 1024;
+/** Of a column in the head of a large file. Every value is checked later, so more would only spare a rare surprise. */
+const ENOUGH_VALUES = 256;
 /** Compressed text is taken to be this many times larger when it is read. */
 export const USUAL_EXPANSION = 4;
 const TOTALS = /^\s*((grand )?totals?|sum|summe|gesamt)[\s:]*$/i;
@@ -122,7 +124,7 @@ async function sampleOf(text: Buffer, whole: boolean, layout: Layout, options: C
   const reader = new RowReader(sourceOf([text].values()), layout, extent);
   await reader.next();
   const profiler = new RowProfiler(layout.width, options);
-  profiler.observe(reader);
+  profiler.observe(reader, whole ? Infinity : ENOUGH_VALUES);
   const last = reader.count - 1;
   const value = last < 0 ? undefined : layout.names.map((_, at) => reader.cellOf(last, at)).find(isFilled);
   return {

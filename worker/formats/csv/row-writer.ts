@@ -1,5 +1,6 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
-import { ByteBuffer, copyBytes, equalBytes, lowerBytes, repeated } from '../cells/byte-buffer.ts';
+import { sum } from '../../../jobs/collections.ts';
+import { ByteBuffer, copyBytes, equalBytes, lowBytes, lowerBytes, repeated } from '../cells/byte-buffer.ts';
 import { ABSENT, sizeOfCells, type Vector } from '../cells/column-reader.ts';
 import type { RowWriter } from '../cells/rows.ts';
 import { CR, LF, QUOTE } from './tokenizer.ts';
@@ -22,17 +23,25 @@ const QUOTES_OR_HASHES = repeated(HASH);
 const LOWEST_BITS = repeated(1);
 const WRITE_BYTES = 2 ** 20;
 
-/** Whether any word of the range may hold a byte that calls for quotes. It can err towards yes. */
-function isSuspect(view: DataView, start: number, end: number, delimiters: number): boolean {
+/** Copies a range, and says whether it may hold a byte that calls for quotes. It can err towards yes. */
+function copyAndSuspect(
+  from: DataView,
+  start: number,
+  end: number,
+  to: DataView,
+  at: number,
+  delimiters: number,
+): boolean {
   let found = 0;
-  for (let at = start; at < end; at += 4) {
-    const word = view.getInt32(at, true);
+  for (let done = 0; done < end - start; done += 4) {
+    const word = from.getInt32(start + done, true);
+    to.setInt32(at + done, word, true);
     // A quote and a hash differ only in their lowest bit.
     const bytes =
       equalBytes(word, delimiters) |
       equalBytes(word | LOWEST_BITS, QUOTES_OR_HASHES) |
       lowerBytes(word, ABOVE_LINE_ENDS);
-    found |= end - at < 4 ? bytes & ((1 << (8 * (end - at))) - 1) : bytes;
+    found |= bytes & lowBytes(end - start - done);
   }
   return found !== 0;
 }
@@ -53,70 +62,54 @@ export class CsvWriter implements RowWriter {
 
   write(block: ByteBuffer, vectors: Vector[], rows: number): void {
     const columns = vectors.map((vector) => vector.ranges);
-    let size = rows * (columns.length + 1);
-    for (const [at, ranges] of columns.entries()) {
-      if (this.#file.mayNeedQuotes[at]) this.#quote(block, ranges, rows);
-      if (this.#file.quotesNull) quoteNulls(block, ranges, rows);
-      size += sizeOfCells(ranges, rows);
-    }
-    this.#out.reserve(size);
-    this.#join(block.view, columns, rows);
+    // At worst every byte is a quote, and every cell has two more and a line end.
+    this.#out.reserve(sum(columns, (ranges) => 2 * sizeOfCells(ranges, rows) + 4 * rows));
+    for (let row = 0; row < rows; row++) this.#writeRow(block, columns, row);
     if (this.#out.length >= WRITE_BYTES) this.finish();
   }
 
-  #join(from: DataView, columns: Int32Array[], rows: number): void {
+  #writeRow(block: ByteBuffer, columns: Int32Array[], row: number): void {
     const { bytes, view } = this.#out;
+    const { mayNeedQuotes, quotesNull, newline } = this.#file;
     const delimiter = this.#delimiter;
-    const hasReturn = this.#file.newline.length > 1;
+    const from = block.view;
     let at = this.#out.length;
-    for (let entry = 0; entry < 2 * rows; entry += 2) {
-      for (const ranges of columns) {
-        const start = ranges[entry] ?? ABSENT;
-        if (start !== ABSENT) {
-          const end = ranges[entry + 1] ?? 0;
-          copyBytes(from, start, end, view, at);
-          at += end - start;
-        }
-        bytes[at++] = delimiter;
-      }
-      // The line end takes the place of the last delimiter.
-      bytes[at - 1] = hasReturn ? CR : LF;
-      if (hasReturn) bytes[at++] = LF;
+    for (let column = 0; column < columns.length; column++) {
+      const ranges = columns[column] as Int32Array;
+      const start = ranges[2 * row] ?? ABSENT;
+      const end = ranges[2 * row + 1] ?? 0;
+      if (start === ABSENT) {
+        if (quotesNull) at = this.#quoted(block.bytes, 0, 0, at);
+      } else if (!mayNeedQuotes[column]) {
+        copyBytes(from, start, end, view, at);
+        at += end - start;
+      } else if (start === end || copyAndSuspect(from, start, end, view, at, repeated(delimiter))) {
+        at = this.#quoted(block.bytes, start, end, at);
+      } else at += end - start;
+      bytes[at++] = delimiter;
     }
+    // The line end takes the place of the last delimiter.
+    bytes[at - 1] = newline.length > 1 ? CR : LF;
+    if (newline.length > 1) bytes[at++] = LF;
     this.#out.length = at;
   }
 
-  /** Leads the range of each cell that needs quotes to a copy that has them. */
-  #quote(block: ByteBuffer, ranges: Int32Array, rows: number): void {
-    const delimiters = repeated(this.#delimiter);
-    for (let entry = 0; entry < 2 * rows; entry += 2) {
-      const start = ranges[entry] ?? ABSENT;
-      const end = ranges[entry + 1] ?? 0;
-      if (start === ABSENT || (start < end && !isSuspect(block.view, start, end, delimiters))) continue;
-      const copy = block.length;
-      if (!this.#copyInQuotes(block, start, end)) continue;
-      ranges[entry] = copy;
-      ranges[entry + 1] = block.length;
-    }
-  }
-
-  /** False if the cell needs none after all. */
-  #copyInQuotes(block: ByteBuffer, start: number, end: number): boolean {
-    block.reserve(2 * (end - start) + 2);
-    const { bytes } = block;
-    const delimiter = this.#delimiter;
+  /** Writes a cell in quotes, if it does need them, and gives the place after it. */
+  #quoted(from: Uint8Array, start: number, end: number, at: number): number {
+    const { bytes } = this.#out;
     let isNeeded = start === end;
-    let to = block.length;
+    let to = at;
     bytes[to++] = QUOTE;
-    for (let at = start; at < end; at++) {
-      const byte = bytes[at] ?? 0;
+    for (let next = start; next < end; next++) {
+      const byte = from[next] ?? 0;
       if (byte === QUOTE) bytes[to++] = QUOTE;
       bytes[to++] = byte;
-      isNeeded ||= byte === delimiter || byte === QUOTE || byte === HASH || byte === LF || byte === CR;
+      isNeeded ||= byte === this.#delimiter || byte === QUOTE || byte === HASH || byte === LF || byte === CR;
     }
     bytes[to++] = QUOTE;
-    if (isNeeded) block.length = to;
-    return isNeeded;
+    if (isNeeded) return to;
+    bytes.copyWithin(at, at + 1, to - 1);
+    return to - 2;
   }
 
   finish(): void {
@@ -126,15 +119,5 @@ export class CsvWriter implements RowWriter {
 
   close(): void {
     closeSync(this.#descriptor);
-  }
-}
-
-function quoteNulls(block: ByteBuffer, ranges: Int32Array, rows: number): void {
-  const start = block.length;
-  block.append(Uint8Array.of(QUOTE, QUOTE));
-  for (let entry = 0; entry < 2 * rows; entry += 2) {
-    if (ranges[entry] !== ABSENT) continue;
-    ranges[entry] = start;
-    ranges[entry + 1] = block.length;
   }
 }

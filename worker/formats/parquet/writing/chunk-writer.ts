@@ -34,7 +34,7 @@ const ROW_BYTES = 8;
 const DICTIONARY_BYTES = 2 ** 20;
 /** Once a column has this many distinct values and hardly a repeat, its dictionary is given up. */
 const ENOUGH_TO_JUDGE = 2000;
-const HARDLY_A_REPEAT = 0.93;
+const HARDLY_A_REPEAT = 0.8;
 
 /** Makes the pages of one column, a chunk for each row group. */
 export class ChunkWriter {
@@ -111,7 +111,8 @@ export class ChunkWriter {
     if (this.#valueBytes === 0) this.#dictionary.addTexts(block.view, vector, rows, this.#indexes, this.#pagePresent);
     else this.#dictionary.addWords(vector, this.#valueBytes / 4, this.#indexes, this.#pagePresent);
     // While no page refers to it, a dictionary that does not pay can go without a trace.
-    if (this.#rows > 0 || !this.#isDictionaryFull(present)) return;
+    if (this.#pages.length > 0 || !this.#isDictionaryFull(this.#present + present)) return;
+    this.#dictionary.expand(this.#indexes.subarray(0, this.#pagePresent), this.#valueBytes, this.#values);
     this.#dictionary = undefined;
     this.#isIndexing = false;
   }

@@ -1,4 +1,4 @@
-import { ByteBuffer, withRoom, wordAt } from '../../cells/byte-buffer.ts';
+import { ByteBuffer, copyBytes, withRoom, wordAt } from '../../cells/byte-buffer.ts';
 import { ABSENT, type Vector } from '../../cells/column-reader.ts';
 import { putText } from './plain-values.ts';
 
@@ -33,6 +33,18 @@ export class Dictionary {
   addWords({ values, present }: Vector, words: number, indexes: Int32Array, first: number): void {
     for (let at = 0; at < present; at++) {
       indexes[first + at] = this.#indexOfWords(values[at * words] ?? 0, values[at * words + words - 1] ?? 0, words);
+    }
+  }
+
+  /** Adds the plain values that these indexes stand for. `size` is that of a value, or 0 for text. */
+  expand(indexes: Int32Array, size: number, out: ByteBuffer): void {
+    const { view } = this.values;
+    for (const index of indexes) {
+      const start = this.#keys[KEY * index + 3] ?? 0;
+      const length = size || 4 + view.getInt32(start, true);
+      out.reserve(length);
+      copyBytes(view, start, start + length, out.view, out.length);
+      out.length += length;
     }
   }
 
