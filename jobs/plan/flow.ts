@@ -39,11 +39,6 @@ export interface Feed extends Projection {
   origin: Origin;
 }
 
-export function outputsOf(operation: Operation): ColumnType[] {
-  if (operation.kind !== 'summarize') return operation.inputs;
-  return [...operation.inputs.slice(0, operation.keys), ...operation.aggregates.map((aggregate) => aggregate.type)];
-}
-
 /** Every feed that reads a source, also those below operations. */
 export function sourceFeeds(feeds: readonly Feed[]): (Feed & { origin: { kind: 'source' } })[] {
   return feeds.flatMap(({ origin, ...feed }) =>

@@ -45,6 +45,7 @@ export class DatasetDestination implements Destination<Ending> {
   #selected: Selected | undefined;
   #notices: Diagnostic[] = [];
   #late: Lateness | undefined;
+  #fingerprint: string | undefined;
 
   constructor(publishing: Publishing, attempt: Attempt) {
     this.#publishing = publishing;
@@ -68,6 +69,7 @@ export class DatasetDestination implements Destination<Ending> {
       return { result: await this.#unchanged({ rows: 0, sources: receiptsOf(plan, []) }, batching.idle) };
     const mode = modeOf(job);
     const fingerprint = mode.fingerprint?.(prepared);
+    this.#fingerprint = fingerprint;
     if (base && fingerprint && base.fingerprint === fingerprint && intact.length === base.parts.length) {
       const total = base.parts.length;
       return {
@@ -125,7 +127,7 @@ export class DatasetDestination implements Destination<Ending> {
       createdAt: iso(now()),
       made: executed.made,
       outcome: this.#outcome(counts, this.#notices),
-      fingerprint: modeOf(job).fingerprint?.(prepared),
+      fingerprint: this.#fingerprint,
       checked: this.#late?.checked ?? [],
       times: this.#late?.times.recordedAfter(executed),
     };

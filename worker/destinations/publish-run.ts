@@ -75,9 +75,12 @@ export async function appendRejects(
   const { id, signal, deadline, resumable, retries } = control;
   if (!union.errorsInto) return;
   const own = { id, signal, deadline, resumable, retries, progress: new Progress(services.now) };
-  const select = () => selectRejects(union, moment, found, services.catalog);
-  const { base, batching } = await select();
+  const first = await selectRejects(union, moment, found, services.catalog);
+  const { base, batching } = first;
   if (batching.added.length === 0 && batching.kept.length === (base?.batches.length ?? 0)) return;
+  // Selecting reads the input files for their digests, so only a later attempt does it again.
+  const unused = [first];
+  const select = async () => unused.pop() ?? selectRejects(union, moment, found, services.catalog);
   const ending = await publishing(own, union, { select }, new Inspections(services.catalog.store), services);
   if ('error' in ending) throw fromFailure(ending.error);
 }

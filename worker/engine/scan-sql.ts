@@ -16,13 +16,13 @@ export function perFile(values: string[]): string {
 }
 
 /** The values of files that keep their columns alike. They may differ in their names and their folders' values. */
-export function fileScope(files: { label: string; slots: (Slot | null)[] }[]): Scope {
+export function fileScope(files: { file: { label: string }; slots: (Slot | null)[] }[]): Scope {
   const slotOf = (read: Read) => files[0]?.slots[read.column];
   const folderTexts = (read: Read) =>
     files.map(({ slots }) => slots[read.column]).map((own) => (own?.kind === 'folder' ? own.text : null));
   const perFileText = (texts: (string | null)[]) => perFile(texts.map((text) => cast(literal(text), TEXT)));
   return {
-    file: perFile(files.map(({ label }) => literal(label))),
+    file: perFile(files.map(({ file }) => literal(file.label))),
     read(read) {
       const slot = slotOf(read);
       if (!slot) return typedBranches(cast(literal(read.fallback ?? null), read.as), read.as, read);

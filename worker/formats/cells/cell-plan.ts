@@ -1,7 +1,7 @@
 import type { CellRequest, Style } from '../../../jobs/cells/cell-parser.ts';
 import type { Reading } from '../../../jobs/cells/reading.ts';
 import { must } from '../../../jobs/errors.ts';
-import type { Read, Value } from '../../../jobs/expressions/value.ts';
+import type { Read } from '../../../jobs/expressions/value.ts';
 import { readsIn } from '../../../jobs/expressions/value.ts';
 import type { Projection } from '../../../jobs/plan/flow.ts';
 import { readsOf } from '../../../jobs/plan/flow.ts';
@@ -10,6 +10,7 @@ import type { Column } from '../../../jobs/types/column-type.ts';
 import { isFloating, sameType, TEXT } from '../../../jobs/types/column-type.ts';
 import { PLAIN_READING, requestOf } from '../../engine/cell-sql.ts';
 import type { Piece } from '../../tasks/task.ts';
+import { fixedTextOf } from '../../tasks/task.ts';
 import { isFlat } from '../parquet/writing/elements.ts';
 import type { CellColumn, CellPlan } from './conversion.ts';
 
@@ -103,12 +104,12 @@ export function cellsForPart(
     const { type } = must(columns[at]);
     const read = value.kind === 'read' ? value : undefined;
     const slot = read && planner.slotOf(read);
-    const constant = slot ? undefined : constantOf(value);
+    const fixed = fixedTextOf(value, model);
     // Only the engine spells a double anew.
     if (!isFlat(type) || (slot && asText && isFloating(value.type))) return undefined;
     if (read && slot && sameType(read.as, type)) planner.addRead(read, slot, asText, style);
-    else if (constant && (constant(model) === null || type.kind === 'text'))
-      planner.addConstant(constant, { reading: PLAIN_READING, type: TEXT }, true);
+    else if (fixed === null || (fixed !== undefined && type.kind === 'text'))
+      planner.addConstant((piece) => fixedTextOf(value, piece) ?? null, { reading: PLAIN_READING, type: TEXT }, true);
     else return undefined;
     reads.push(read);
   }
@@ -120,11 +121,4 @@ export function cellsForPart(
     reads.push(read);
   }
   return { ...planner.planned(columns.length, []), reads };
-}
-
-/** For a value that no file has a column for. */
-function constantOf(value: Value): Constant | undefined {
-  if (value.kind === 'file') return ({ file }) => file.label;
-  if (value.kind === 'constant') return () => value.text;
-  return value.kind === 'read' ? () => value.fallback ?? null : undefined;
 }

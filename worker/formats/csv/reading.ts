@@ -95,7 +95,7 @@ async function convert(
 async function judgeBadRows(bench: Workbench, { piece, stream, cells }: Planned, { badPath }: Orders): Promise<number> {
   const { columns, witnesses } = cells.plan;
   const witnessed = witnesses.map((column) => must(cells.reads[column]));
-  const inFile = fileScope([{ label: piece.file.label, slots: piece.slots }]);
+  const inFile = fileScope([piece]);
   const scope: Scope = {
     ...inFile,
     read(read) {
@@ -135,7 +135,7 @@ export async function readCsv(bench: Workbench, { stream, pieces }: Scan): Promi
 
   const typed = pieces.map((piece) => must(localOf(bench, piece).typed));
   const total = (counter: keyof TypedRows['counts']) => sum(typed, (each) => each.counts[counter]);
-  const inFiles = fileScope(pieces.map(({ file: { label }, slots }) => ({ label, slots })));
+  const inFiles = fileScope(pieces);
   const scope: Scope = {
     ...inFiles,
     shown: () => 'NULL',

@@ -13,7 +13,7 @@ import {
 } from './odd-lines.ts';
 import { type CsvRecord, rawText, recordAt } from './records.ts';
 import { Unreadable } from './text.ts';
-import { COMMENT, SOUND, type Tokenizer } from './tokenizer.ts';
+import { COMMENT, CTRL_Z, HASH, SOUND, type Tokenizer } from './tokenizer.ts';
 
 export type Oddity =
   'blank' | 'comment' | 'header' | 'footer' | 'padding' | 'extraCells' | 'formula' | 'nullLine' | 'lastLine';
@@ -35,7 +35,7 @@ export interface Extent {
 const LONGEST_FOOTER = 20;
 const ANY_LENGTH = -1;
 const MOST_HELD_BYTES = 2 ** 20;
-const [TAB, CTRL_Z, SPACE, HASH, BOM_START] = [0x09, 0x1a, 0x20, 0x23, 0xef];
+const [TAB, SPACE, BOM_START] = [0x09, 0x20, 0xef];
 
 /** Tells the rows among a block's records from the lines that are passed over, and from those that are at fault. */
 export class RowPicker {

@@ -9,13 +9,12 @@ import { rawText } from './records.ts';
 import type { Extent, Oddities } from './row-picker.ts';
 import { RowPicker } from './row-picker.ts';
 import { type ByteSource, Unreadable } from './text.ts';
-import { CR, LF, Tokenizer, UNCLOSED } from './tokenizer.ts';
+import { CR, CTRL_Z, LF, Tokenizer, UNCLOSED } from './tokenizer.ts';
 
 /** Small enough for a block and its cells to stay in a core's cache. */
 const BLOCK_BYTES = 256 * 1024;
 /** Each column is dealt with once a block, which must be worth its while. */
 const COLUMN_BYTES = 1024;
-const CTRL_Z = 0x1a;
 
 /** The rows of CSV text, a block at a time. */
 export class RowReader implements Rows {

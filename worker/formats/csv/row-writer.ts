@@ -3,7 +3,7 @@ import { sum } from '../../../jobs/collections.ts';
 import { ByteBuffer, copyBytes, equalBytes, lowBytes, lowerBytes, repeated } from '../cells/byte-buffer.ts';
 import { ABSENT, sizeOfCells, type Vector } from '../cells/column-reader.ts';
 import type { RowWriter } from '../cells/rows.ts';
-import { CR, LF, QUOTE } from './tokenizer.ts';
+import { ABOVE_LINE_ENDS, CR, HASH, LF, QUOTE } from './tokenizer.ts';
 
 export interface CsvOutputFile {
   kind: 'csv';
@@ -17,8 +17,6 @@ export interface CsvOutputFile {
   quotesNull: boolean;
 }
 
-const HASH = 0x23;
-const ABOVE_LINE_ENDS = repeated(0x0e);
 const QUOTES_OR_HASHES = repeated(HASH);
 const LOWEST_BITS = repeated(1);
 const WRITE_BYTES = 2 ** 20;

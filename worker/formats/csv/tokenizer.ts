@@ -21,13 +21,15 @@ export const AFTER_QUOTE = 2;
 export const COMMENT = 3;
 
 export const QUOTE = 0x22;
+export const HASH = 0x23;
+export const CTRL_Z = 0x1a;
 export const LF = 0x0a;
 export const CR = 0x0d;
 const SPACE = 0x20;
 const EQUALS = 0x3d;
 const BACKSLASH = 0x5c;
 /** Both line ends are below this. So is the tab, and little else that text holds. */
-const ABOVE_LINE_ENDS = repeated(0x0e);
+export const ABOVE_LINE_ENDS = repeated(0x0e);
 const QUOTES = repeated(QUOTE);
 
 /** The first place from `at` on that holds the pattern's byte or a control character. Four bytes are tested at once. */

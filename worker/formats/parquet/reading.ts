@@ -70,7 +70,7 @@ export async function readParquet({ fetched }: Workbench, { pieces }: Scan): Pro
   const rows = sum(pieces, (piece) => piece.groups?.rows ?? 0);
   return {
     from: drop ? `SELECT *, row_number() OVER () AS _row FROM (${wanted})` : wanted,
-    scope: fileScope(pieces.map(({ file: { label }, slots }) => ({ label, slots }))),
+    scope: fileScope(pieces),
     dropped: drop?.map(([first, before]) => `(_row > ${first} AND _row <= ${before})`).join(' OR '),
     counts: { read: rows, filtered: 0, rejected: 0 },
   };

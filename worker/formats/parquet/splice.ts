@@ -9,6 +9,7 @@ import { cast, literal } from '../../engine/sql.ts';
 import { valueSql } from '../../engine/value-sql.ts';
 import { whereNow } from '../../sources/resolved-file.ts';
 import type { FileStream, PartSink, Piece, Task } from '../../tasks/task.ts';
+import { fixedTextOf } from '../../tasks/task.ts';
 import type { Splice, SpliceBench } from '../format.ts';
 import { assemble, copySparsely, localFooter, type Placed, type PlacedGroup, readChunks } from '../parquet/assemble.ts';
 import { COMMON_CODECS } from '../parquet/codecs.ts';
@@ -148,15 +149,8 @@ function leavesRead({ piece, footer }: Input, values: Value[]): number[] {
 }
 
 /** The text that every row of a piece has for this value, null included, if that is plain to see. */
-function constantOf(value: Value, { file, slots }: Piece): string | null | undefined {
-  const text =
-    value.kind === 'file'
-      ? file.label
-      : value.kind === 'constant'
-        ? value.text
-        : value.kind === 'read' && !slots[value.column]
-          ? (value.fallback ?? null)
-          : undefined;
+function constantOf(value: Value, piece: Piece): string | null | undefined {
+  const text = fixedTextOf(value, piece);
   return text === null || value.type.kind === 'text' ? text : undefined;
 }
 
@@ -197,7 +191,7 @@ async function placeGroup(
 
 /** Has the engine compute some columns of one row group, and returns each one's chunks. */
 async function encode(bench: SpliceBench, input: Input, group: RowGroup, values: Value[]): Promise<Placed[][]> {
-  const { file, slots } = input.piece;
+  const { file } = input.piece;
   const [source, path] = [`${bench.folder}/${bench.newName()}`, `${bench.folder}/${bench.newName()}`];
   const leaves = [...new Set(leavesRead(input, values))];
   if (leaves.length > 0) {
@@ -210,7 +204,7 @@ async function encode(bench: SpliceBench, input: Input, group: RowGroup, values:
     leaves.length > 0
       ? `(${parquetScan([{ path: source, format: parquetFormatOf(file), firstRow }], file.width)})`
       : `range(${group.rows})`;
-  const scope = fileScope([{ label: file.label, slots }]);
+  const scope = fileScope([input.piece]);
   const list = values.map((value, at) => `${valueSql(value, scope)} AS c${at}`);
   await bench.engine.rows(
     `COPY (SELECT ${list.join(', ')} FROM ${from}) TO ${literal(path)} (${PARQUET_OPTIONS}, ROW_GROUP_SIZE ${group.rows + 4096})`,
