@@ -9,7 +9,10 @@ import type { Source } from './source-schema.ts';
 
 /** What to compute, apart from where it goes. */
 export interface Union
-  extends Pick<Source, 'operation' | 'match' | 'keep' | 'strict' | 'types' | 'defaults' | 'sourceColumn'> {
+  extends Pick<
+    Source,
+    'operation' | 'key' | 'latestBy' | 'match' | 'keep' | 'strict' | 'types' | 'defaults' | 'sourceColumn'
+  > {
   sources: Source[];
   in?: string | undefined;
   fileColumn?: string | undefined;

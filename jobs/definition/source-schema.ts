@@ -103,6 +103,8 @@ const timeSchema = z
 /** The keys that say how sources combine. The job has them, and so does a nested union. */
 export const unionKeys = {
   operation: z.enum(OPERATIONS).optional(),
+  key: z.array(columnName).min(1).optional().describe('The columns that identify a row'),
+  latestBy: columnName.optional().describe('Of the rows of one key, the one with the greatest value here wins'),
   match: z.enum(MATCHES).optional(),
   keep: z.enum(KEEPS).optional(),
   strict: z.boolean().optional().describe('Refuse any difference in names, order or types'),
@@ -156,7 +158,16 @@ export const sourceSchema: z.ZodType<Source, Source> = ownKeys
       refuse('needs exactly one of "dataset", "path", "table", "rows" and "sources"');
     }
     if (source.columns && source.exclude) refuse('cannot stand beside "columns"', 'exclude');
-    for (const key of ['operation', 'match', 'keep', 'strict', 'defaults', 'sourceColumn'] as const) {
+    for (const key of [
+      'operation',
+      'key',
+      'latestBy',
+      'match',
+      'keep',
+      'strict',
+      'defaults',
+      'sourceColumn',
+    ] as const) {
       if (source[key] !== undefined && !source.sources)
         refuse('belongs to the job or to a nested union, not to one source', key);
     }
