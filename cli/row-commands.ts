@@ -49,8 +49,14 @@ export const unionCommand = (program: Command) =>
           'intersectAll',
           'except',
           'exceptAll',
+          'latest',
+          'diff',
         ]),
       )
+      .option('--key <columns>', 'the columns that identify a row, for latest and diff', list)
+      .option('--latest-by <column>', 'the column whose greatest value wins')
+      .addOption(choice('--ties <row>', 'which row wins otherwise (default: last)', ['last', 'first']))
+      .addOption(choice('--null-keys <action>', 'take a null in a key for a value', ['keep']))
       .addOption(choice('--match <by>', 'how columns are matched', ['name', 'nameIgnoreCase', 'position']))
       .addOption(choice('--keep <columns>', 'which columns the result has', ['all', 'common']))
       .option('--strict', 'refuse any difference in names, order or types')

@@ -135,11 +135,13 @@ export function definitionOf(inputs: string[], flags: UnionFlags): object {
     time: given({ column: flags.timeColumn, from, before, last }),
     csv: csvOf(flags),
   });
+  const { key, latestBy, ties, nullKeys } = flags;
   const orderBy = flags.orderBy?.join() === 'none' ? 'none' : flags.orderBy;
   const defaults = pairs('--defaults', flags.defaults, literalOfNumber);
   return {
     sources: inputs.map((input) => ({ path: absolute(input), ...shape })),
     ...runningOf(flags),
     ...given({ operation, match, keep, strict, sourceColumn, fileColumn, orderBy, defaults }),
+    ...given({ key, latestBy, ties, nullKeys }),
   };
 }

@@ -27,9 +27,10 @@ import { csvOf, definitionOf, fromFlags, runningOf } from './union-flags.ts';
 
 export async function union(inputs: string[], flags: UnionFlags): Promise<void> {
   await writeRows(
-    fromFlags(definitionOf(inputs, flags), ({ sources = [], timezone = 'UTC' }) =>
-      checkSources(sources.slice(0, 1), timezone, ['sources']),
-    ),
+    fromFlags(definitionOf(inputs, flags), (definition) => {
+      const { sources, timezone } = toUnion(definition);
+      checkSources(sources.slice(0, 1), timezone, ['sources']);
+    }),
     flags,
     UNION_FLAGS,
   );

@@ -2,6 +2,7 @@ import picomatch from 'picomatch';
 import { unique } from '../../jobs/collections.ts';
 import { allSources, type Job, type Union } from '../../jobs/definition/job.ts';
 import { batchKindOf } from '../../jobs/definition/job-rules.ts';
+import type { Keyed } from '../../jobs/definition/key-rules.ts';
 import { leavesOf, nameSources } from '../../jobs/plan/source-names.ts';
 import type { Batch, Selection, Version } from '../../jobs/records/version.ts';
 import { isRemote, isWithin, relativeTo } from '../store/location.ts';
@@ -9,6 +10,9 @@ import { digestOf } from './digest.ts';
 
 // A job is known by its name, but a name can change. So a version also records what each job selects, and a job that
 // selects the same under another name carries on where the other stopped.
+
+/** Nothing without a key, so that the digests that are already stored stay right. */
+const keyOf = ({ key, latestBy, ties, nullKeys }: Keyed) => (key ? [key, latestBy, ties, nullKeys] : []);
 
 /** What a job takes from which places. How it types, labels or orders those rows does not count. */
 export function selectionOf(job: Union, storeRoot: string): Selection {
@@ -21,13 +25,14 @@ export function selectionOf(job: Union, storeRoot: string): Selection {
     source.exclude,
     source.rename,
     source.summarize,
+    ...keyOf(source),
   ]);
   const digestOfStated = (values: unknown[]) => {
     const stated = unique(values.filter(Boolean).map((value) => JSON.stringify(value)));
     return stated.length > 0 ? digestOf(stated) : undefined;
   };
   return {
-    shape: digestOf([job.in, job.operation, job.defaults, shapes]),
+    shape: digestOf([job.in, job.operation, job.defaults, shapes, ...keyOf(job)]),
     where: digestOfStated(sources.map((source) => source.where)),
     range: digestOfStated(sources.map(({ time }) => time?.column && [time.column, time.from, time.before, time.last])),
   };

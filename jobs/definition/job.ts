@@ -3,16 +3,14 @@ import { LIMITS } from '../limits.ts';
 import { datasetNameOf } from './dataset-name.ts';
 import { InvalidJob, refuse } from './invalid-job.ts';
 import { type Checks, type CsvOutput, type Definition, definitionSchema, type Format } from './job-schema.ts';
+import { checkKeys, type Keyed } from './key-rules.ts';
 import { withSources } from './query.ts';
 import { problemsOf } from './schema-issues.ts';
 import type { Source } from './source-schema.ts';
 
 /** What to compute, apart from where it goes. */
 export interface Union
-  extends Pick<
-    Source,
-    'operation' | 'key' | 'latestBy' | 'match' | 'keep' | 'strict' | 'types' | 'defaults' | 'sourceColumn'
-  > {
+  extends Pick<Source, keyof Keyed | 'match' | 'keep' | 'strict' | 'types' | 'defaults' | 'sourceColumn'> {
   sources: Source[];
   in?: string | undefined;
   fileColumn?: string | undefined;
@@ -100,6 +98,7 @@ export function toUnion(definition: Definition): Union {
   const { name, target, checks, schedule, timeout, retries, query, dialect, csv, sources, ...rest } =
     withSources(definition);
   if (!sources) refuse('The job needs "sources", or a "query" with its "dialect".');
+  checkKeys({ ...rest, sources }, String(target?.mode) === 'merge');
   return {
     ...rest,
     sources,

@@ -4,7 +4,16 @@ import { isInstant, ROLLING } from '../time/time-range.ts';
 import { parseType, TYPE_NAMES } from '../types/column-type.ts';
 import { datasetNameSchema } from './dataset-name.ts';
 
-export const OPERATIONS = ['union', 'distinct', 'intersect', 'intersectAll', 'except', 'exceptAll'] as const;
+export const OPERATIONS = [
+  'union',
+  'distinct',
+  'intersect',
+  'intersectAll',
+  'except',
+  'exceptAll',
+  'latest',
+  'diff',
+] as const;
 export const MATCHES = ['name', 'nameIgnoreCase', 'position'] as const;
 export const KEEPS = ['all', 'common'] as const;
 
@@ -105,6 +114,8 @@ export const unionKeys = {
   operation: z.enum(OPERATIONS).optional(),
   key: z.array(columnName).min(1).optional().describe('The columns that identify a row'),
   latestBy: columnName.optional().describe('Of the rows of one key, the one with the greatest value here wins'),
+  ties: z.enum(['last', 'first']).optional().describe('Which row of a key wins where latestBy does not decide'),
+  nullKeys: z.literal('keep').optional().describe('A null in a key is a value like any other, and no bad row'),
   match: z.enum(MATCHES).optional(),
   keep: z.enum(KEEPS).optional(),
   strict: z.boolean().optional().describe('Refuse any difference in names, order or types'),
@@ -162,6 +173,8 @@ export const sourceSchema: z.ZodType<Source, Source> = ownKeys
       'operation',
       'key',
       'latestBy',
+      'ties',
+      'nullKeys',
       'match',
       'keep',
       'strict',

@@ -1,9 +1,16 @@
-import type { OPERATIONS } from '../definition/source-schema.ts';
 import type { AggregateName } from '../expressions/functions.ts';
 import type { Read, Value } from '../expressions/value.ts';
 import { readsIn } from '../expressions/value.ts';
 import type { TimeRange } from '../time/time-range.ts';
 import type { ColumnType } from '../types/column-type.ts';
+import type { Compare, Latest } from './nodes.ts';
+
+/** A column of a key. */
+export interface KeyValue {
+  kind: 'key';
+  name: string;
+  value: Value;
+}
 
 /** What to make of each row of an origin. */
 export interface Projection {
@@ -12,6 +19,8 @@ export interface Projection {
   filters: Value[];
   /** Read for every row, even one that a filter drops. */
   checks: Read[];
+  /** A row that is kept is a bad row if one of these is null. */
+  keys?: KeyValue[] | undefined;
 }
 
 export interface Aggregate {
@@ -24,10 +33,23 @@ export interface Aggregate {
 
 /** A step that must see related rows together. The first `keys` of its input columns say which are related. */
 export type Operation = { inputs: ColumnType[]; keys: number } & (
-  | { kind: 'compare'; name: Exclude<(typeof OPERATIONS)[number], 'union'>; sides: number }
+  | { kind: 'compare'; name: Compare['operation']; sides: number }
+  /** `by` has places among the input's columns. */
+  | { kind: 'latest'; by: number[]; ties: Latest['ties'] }
+  | { kind: 'diff'; sides: 2; compared: { input: number; name: string }[]; keyNames: string[]; sideNames: string[] }
   | { kind: 'summarize'; aggregates: Aggregate[] }
   | { kind: 'sort'; order: { input: number; descending: boolean }[] }
 );
+
+const DIFF_PARTS = ['change', 'changed', 'before', 'after', 'either'] as const;
+const PARTS_PER_INPUT = 3;
+export type DiffPart = (typeof DIFF_PARTS)[number];
+
+/**
+ * The result of a diff has `change` and `changed`, and then each column of its input three times: as it was before, as
+ * it is after, and from either side that has the key.
+ */
+export const placeInDiff = (part: DiffPart, input = 0): number => DIFF_PARTS.indexOf(part) + PARTS_PER_INPUT * input;
 
 export type Origin =
   | { kind: 'source'; index: number; window?: (TimeRange & { read: Read; period: boolean }) | undefined }
@@ -46,7 +68,7 @@ export function sourceFeeds(feeds: readonly Feed[]): (Feed & { origin: { kind: '
   );
 }
 
-export const readsOf = ({ values, filters, checks }: Projection): Read[] => [
+export const readsOf = ({ values, filters, checks, keys = [] }: Projection): Read[] => [
   ...checks,
-  ...readsIn([...filters, ...values]),
+  ...readsIn([...filters, ...values, ...keys.map(({ value }) => value)]),
 ];

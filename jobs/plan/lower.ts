@@ -30,8 +30,8 @@ function lowerNode(node: PrunedNode): Feed[][] {
     case 'union':
       return node.inputs.map((input) => lowerNode(input).flat());
     case 'operation': {
-      const { operation, values } = node;
-      const members = lowerNode(node.input);
+      const { operation, values, required = [] } = node;
+      const members = lowerNode(node.input).map((feeds) => feeds.map((feed) => withKeys(feed, required)));
       const sides = 'sides' in operation ? members : [members.flat()];
       return [[feedOf({ kind: 'operation', operation, sides }, values)]];
     }
@@ -60,6 +60,14 @@ function filtered(feed: Feed, node: PrunedFilter): Feed {
     origin: withWindow(feed, node),
     values: inlined(node.values, feed),
     filters: [...feed.filters, ...inlined(node.predicates, feed)],
+  };
+}
+
+function withKeys(feed: Feed, required: readonly Read[]): Feed {
+  if (required.length === 0) return feed;
+  return {
+    ...feed,
+    keys: required.map(({ column, name }) => ({ kind: 'key', name, value: must(feed.values[column]) })),
   };
 }
 

@@ -100,7 +100,34 @@ export interface Append extends Omit<Union, 'kind'> {
 export interface Compare extends Schema {
   readonly kind: 'compare';
   readonly input: PlanNode;
-  readonly operation: Exclude<NonNullable<Source['operation']>, 'union'>;
+  readonly operation: Exclude<NonNullable<Source['operation']>, 'union' | 'latest' | 'diff'>;
+}
+
+/** The columns that identify a row. */
+export interface Key {
+  readonly columns: readonly ColumnId[];
+  /** Otherwise a row with a null in one of them is a bad row. */
+  readonly allowsNull: boolean;
+}
+
+/** One row for each key: the one with the greatest values in `by`, and of those the first or the last. */
+export interface Latest extends Schema {
+  readonly kind: 'latest';
+  readonly input: PlanNode;
+  readonly key: Key;
+  readonly by: readonly ColumnId[];
+  readonly ties: NonNullable<Source['ties']>;
+}
+
+/** A row for each key that differs between the two members of the union below it. The key's columns keep their ids. */
+export interface Diff extends Schema {
+  readonly kind: 'diff';
+  readonly input: PlanNode;
+  readonly key: Key;
+  readonly change: ColumnId;
+  readonly changed: ColumnId;
+  /** The two columns that each of the input's others becomes. */
+  readonly pairs: readonly { readonly from: ColumnId; readonly before: PlanColumn; readonly after: PlanColumn }[];
 }
 
 export interface GroupKey extends PlanColumn {
@@ -122,7 +149,7 @@ export interface Sort extends Schema {
 }
 
 /** A job as `build` leaves it: every column has its name and id, and none has a type. */
-export type PlanNode = Scan | Project | Filter | Union | Append | Compare | Aggregate | Sort;
+export type PlanNode = Scan | Project | Filter | Union | Append | Compare | Latest | Diff | Aggregate | Sort;
 
 /** Freezes a node, its lists and their entries. What those refer to, such as a file's profile, is not the plan's own. */
 export function frozen<const N extends { kind: string }>(node: N): N {

@@ -1,7 +1,7 @@
 import { must } from '../errors.ts';
 import { typeName } from '../types/column-type.ts';
 import { count } from '../wording.ts';
-import { byId } from './nodes.ts';
+import { byId, type ColumnId } from './nodes.ts';
 import type { TypedColumn, TypedNode, TypedProject } from './typed-nodes.ts';
 
 /** A line names this many columns, and counts the rest. */
@@ -31,6 +31,10 @@ function headOf(node: TypedNode): string {
       return `Append: ${schemaOf(node.columns)}`;
     case 'compare':
       return `Compare: ${node.operation}`;
+    case 'latest':
+      return `Latest${node.by.length > 0 ? ` by ${namesOf(node.by, node)}` : ''}: key ${namesOf(node.key.columns, node)}`;
+    case 'diff':
+      return `Diff: key ${namesOf(node.key.columns, node)}`;
     case 'aggregate': {
       const by = node.keys.length > 0 ? ` by ${shortList(node.keys, ({ name }) => shown(name))}` : '';
       return `Aggregate${by}: ${shortList(node.measures, ({ name, text }) => `${shown(name)} = ${oneLine(text)}`)}`;
@@ -48,6 +52,11 @@ function projectionOf({ input, columns }: TypedProject): string {
     const from = given.get(column.id)?.name ?? column.name;
     return from === column.name ? typed(column) : `${typed(column)} from ${shown(from)}`;
   });
+}
+
+function namesOf(ids: readonly ColumnId[], node: TypedNode): string {
+  const columns = byId(node.columns);
+  return shortList(ids, (id) => shown(must(columns.get(id)).name));
 }
 
 const schemaOf = (columns: readonly TypedColumn[]) => shortList(columns, typed);

@@ -39,6 +39,8 @@ export interface PrunedOperation {
   readonly kind: 'operation';
   readonly input: PrunedNode;
   readonly operation: Operation;
+  /** The input's values that must not be null, each with its column's name. */
+  readonly required?: readonly Read[] | undefined;
   readonly values: readonly Value[];
 }
 

@@ -9,6 +9,8 @@ import type {
   ColumnId,
   Compare,
   Derivation,
+  Diff,
+  Latest,
   Member,
   PlanColumn,
   Scan,
@@ -70,13 +72,24 @@ export interface TypedAggregate extends Typed<Pick<Aggregate, 'kind' | 'keys'>> 
 }
 
 export interface TypedCompare extends Typed<Pick<Compare, 'kind' | 'operation'>> {}
+export interface TypedLatest extends Typed<Pick<Latest, 'kind' | 'key' | 'by' | 'ties'>> {}
+export interface TypedDiff extends Typed<Pick<Diff, 'kind' | 'key' | 'change' | 'changed' | 'pairs'>> {}
 export interface TypedSort extends Typed<Pick<Sort, 'kind' | 'order'>> {}
 
 /**
  * A job as `typePlan` leaves it. A column's type is the one that it would have if the plan ended at that node; the
  * type that its cells are read as is decided from the top, by `prune`.
  */
-export type TypedNode = TypedScan | TypedProject | TypedFilter | TypedUnion | TypedCompare | TypedAggregate | TypedSort;
+export type TypedNode =
+  | TypedScan
+  | TypedProject
+  | TypedFilter
+  | TypedUnion
+  | TypedCompare
+  | TypedLatest
+  | TypedDiff
+  | TypedAggregate
+  | TypedSort;
 
 /** The job's own rows, without those that they are appended to. */
 export const newRowsOf = (root: TypedNode): TypedNode => (root.kind === 'append' ? must(root.members[1]).node : root);

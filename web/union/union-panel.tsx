@@ -17,6 +17,8 @@ const OPERATIONS = [
   ['intersectAll', 'Intersect, with duplicates'],
   ['except', 'Except: rows only in the first'],
   ['exceptAll', 'Except, with duplicates'],
+  ['latest', 'Latest: one row for each key'],
+  ['diff', 'Diff: what changed, by key'],
 ] as const;
 const MATCHES = [
   ['name', 'Name'],

@@ -1,5 +1,6 @@
 import type { Aggregate, Operation } from '../../jobs/plan/flow.ts';
 import { isFloating, isTextual, TEXT } from '../../jobs/types/column-type.ts';
+import { diffSql, latestSql } from './keyed-sql.ts';
 import { columnsUpTo, literal } from './sql.ts';
 
 // An operation's input has the columns c0, c1, …, and: `_at`, the row's place in the order of all inputs; `_side`, the
@@ -109,6 +110,10 @@ export function finalSql(operation: Operation, input: string, ordered: boolean):
       return `SELECT * FROM ${input} ORDER BY ${operation.order.map((key) => `c${key.input} ${key.descending ? 'DESC' : 'ASC'} NULLS LAST`).join(', ')}, _at`;
     case 'compare':
       return `SELECT * FROM (${comparedSql(operation, input, ordered)})${order}`;
+    case 'latest':
+      return `SELECT * FROM (${latestSql(operation, input)})${order}`;
+    case 'diff':
+      return `SELECT * FROM (${diffSql(operation, input)})${order}`;
     case 'summarize': {
       const finals = operation.aggregates.map(
         (aggregate, at) => `${stepsOf(aggregate, at, operation).final} AS c${operation.keys + at}`,

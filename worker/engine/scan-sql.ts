@@ -1,12 +1,12 @@
 import { respeller } from '../../jobs/cells/parsers.ts';
 import { type Read, readsIn } from '../../jobs/expressions/value.ts';
-import { type Projection, readsOf } from '../../jobs/plan/flow.ts';
+import { type KeyValue, type Projection, readsOf } from '../../jobs/plan/flow.ts';
 import type { Slot } from '../../jobs/plan/inputs.ts';
 import { TEXT } from '../../jobs/types/column-type.ts';
 import { requestOf } from './cell-sql.ts';
 import { rendered } from './render-sql.ts';
-import { ALWAYS, alwaysFits, type Branches, branch, cast, fitsOf, literal } from './sql.ts';
-import { MISFIT, type Scope, typedBranches, valueSql } from './value-sql.ts';
+import { ALWAYS, alwaysFits, type Branches, branch, caseOf, cast, fitsOf, literal } from './sql.ts';
+import { MISFIT, NULL_KEY, type Scope, typedBranches, valueSql } from './value-sql.ts';
 
 // A scan has a file's columns as f0, f1, … and the file's place in the list as `_file`.
 
@@ -50,9 +50,15 @@ export const selectList = ({ values }: Projection, scope: Scope): string[] =>
 export const keepSql = ({ filters }: Projection, scope: Scope): string =>
   filters.map((filter) => `(${valueSql(filter, scope)})`).join(' AND ') || 'true';
 
+const isNullSql = ({ value }: KeyValue, scope: Scope) => `(${valueSql(value, scope)}) IS NULL`;
+
+/** Branches that end the query at a row with a null in its key. */
+export const nullKeyBranches = ({ keys = [] }: Projection, scope: Scope): Branches =>
+  keys.map((key) => branch(isNullSql(key, scope), `error(${literal(NULL_KEY + key.name)})`));
+
 export interface Checks {
-  /** Each read that can fail, once. */
-  reads: { read: Read; fits: string }[];
+  /** Each read that can fail, once, and then each column of the key. */
+  reads: { read: Read | KeyValue; fits: string }[];
   /** A row is bad whatever the filters say. */
   early: string | undefined;
   /** A row is bad if it is kept. */
@@ -65,10 +71,14 @@ export function checksOf(projection: Projection, scope: Scope): Checks {
   const all = fallible(readsOf(projection));
   const early = fallible([...projection.checks, ...readsIn(projection.filters)]);
   const anyMisfit = (tests: string[]) => (tests.length > 0 ? `NOT (${tests.join(' AND ')})` : undefined);
+  const keys = (projection.keys ?? []).map((key) => ({ read: key, fits: `NOT (${isNullSql(key, scope)})` }));
+  const misfit = anyMisfit([...all.keys()].filter((test) => !early.has(test)));
+  const nullKey = anyMisfit(keys.map(({ fits }) => fits));
   return {
-    reads: [...all].map(([fits, read]) => ({ read, fits })),
+    reads: [...[...all].map(([fits, read]) => ({ read, fits })), ...keys],
     early: anyMisfit([...early.keys()]),
-    late: anyMisfit([...all.keys()].filter((test) => !early.has(test))),
+    // A key is computed only from values that fit.
+    late: misfit && nullKey ? caseOf([branch(misfit, 'true')], nullKey) : (misfit ?? nullKey),
   };
 }
 

@@ -20,6 +20,9 @@ export const UNCONVERTIBLE = 'unionyard cannot convert: ';
 /** The same for a stored value that has no meaning. */
 export const UNDECODABLE = 'unionyard cannot decode: ';
 
+/** The same for a null in a key. The rest is the column's name. */
+export const NULL_KEY = 'unionyard null key: ';
+
 /** What the values of a row are made from. */
 export interface Scope {
   read(read: Read): Branches;

@@ -29,6 +29,8 @@ export interface Stretch extends Pick<Piece, 'range' | 'groups'> {
 export interface Scan {
   stream: FileStream;
   pieces: [Piece, ...Piece[]];
+  /** The engine is about to look for bad rows in this one piece, so a format that holds text gives their `trace`. */
+  traced?: boolean | undefined;
 }
 
 /** A scan's rows as the engine reads them: always typed columns, with each piece's place in the scan as `_file`. */
@@ -37,6 +39,8 @@ export interface TypedRows {
   scope: Scope;
   /** True for those rows of `from` that the piece leaves out. */
   dropped?: string | undefined;
+  /** A row's line and its text as written. Without it, rows are known by their number. */
+  trace?: { line: string; text: string } | undefined;
   /** All of its rows, and those of them that never reached `from`. */
   counts: { read: number; filtered: number; rejected: number };
 }

@@ -4,6 +4,7 @@ import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Read } from '../../jobs/expressions/value.ts';
 import type { FileNotice } from '../../jobs/file-findings.ts';
 import { inFile } from '../../jobs/file-findings.ts';
+import type { KeyValue } from '../../jobs/plan/flow.ts';
 import { type Column, INTEGER, TEXT, typeName } from '../../jobs/types/column-type.ts';
 import { quoted } from '../../jobs/wording.ts';
 import type { Engine } from '../engine/engine.ts';
@@ -16,6 +17,10 @@ const REJECT_COLUMNS: Column[] = ['run', 'job', 'source', 'file', 'line', 'colum
   (name) => ({ name, type: name === 'line' ? INTEGER : TEXT }),
 );
 
+const NULL_KEY_REASON = 'the key is null';
+const reasonFor = (read: Read | KeyValue) =>
+  read.kind === 'key' ? NULL_KEY_REASON : `the value does not fit ${typeName(read.as)}`;
+
 /** The bad rows of one piece. */
 export interface BadRows {
   /**
@@ -23,7 +28,7 @@ export interface BadRows {
    * fit, as `_read`; and `_sure`, true where the row is bad whatever the filters say.
    */
   sql: string;
-  reads: (Read | undefined)[];
+  reads: (Read | KeyValue | undefined)[];
   place: 'line' | 'row';
   badRowNotice?: (fault: { line: number; code: string; reason: string }) => FileNotice;
   /** Under another time filter, other rows of the file would have been looked at. */
@@ -55,7 +60,14 @@ async function firstBadRow(engine: Engine, badRows: BadRows, { file }: Piece): P
     const notice = must(badRows.badRowNotice)({ line: Number(line), code: String(code), reason: String(reason) });
     return new UnionyardError('bad_data', inFile(file.label, notice));
   }
-  const { name, as, forced, published } = must(badRows.reads[Number(at)]);
+  const read = must(badRows.reads[Number(at)]);
+  const place = `${file.label} ${badRows.place} ${line}, column ${read.name}`;
+  if (read.kind === 'key') {
+    const words = say`${place}: ${NULL_KEY_REASON}. Mend it, leave such rows out with ${setting('where')}, or set bad rows aside with ${setting('errorsInto')}.`;
+    const about = { file: file.label, line: Number(line), column: read.name, fix: setting('errorsInto') };
+    return new UnionyardError('bad_data', diagnostic('null_key', words, about));
+  }
+  const { name, as, forced, published } = read;
   const finer =
     as.kind === 'timestamp' &&
     /[.,]\d{7}/.test(String(value)) &&
@@ -63,7 +75,6 @@ async function firstBadRow(engine: Engine, badRows: BadRows, { file }: Piece): P
   const advice = forced
     ? `Mend it, declare another type${finer || ''},`
     : say`Add ${typed(name, 'text')} to keep every value,`;
-  const place = `${file.label} ${badRows.place} ${line}, column ${name}`;
   const misfit = `${place}: ${quoted(String(value))} does not fit ${typeName(as)}.`;
   const spelling = badRows.place === 'line' || published ? spellingAdvice(String(value), as) : undefined;
   const waysOn = published
@@ -91,7 +102,7 @@ async function writeRejects(
     '_line',
     pick(reads.map((read) => read?.name ?? null)),
     '_value',
-    `coalesce(_fault, ${pick(reads.map((read) => (read ? `the value does not fit ${typeName(read.as)}` : null)))})`,
+    `coalesce(_fault, ${pick(reads.map((read) => (read ? reasonFor(read) : null)))})`,
     '_text',
   ];
   await engine.rows(

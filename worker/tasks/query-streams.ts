@@ -1,10 +1,12 @@
 import { groupBy } from '../../jobs/collections.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
+import type { Projection } from '../../jobs/plan/flow.ts';
 import type { ColumnType } from '../../jobs/types/column-type.ts';
 import { finalSql, partialSql } from '../engine/operation-sql.ts';
-import { keepSql, resultScope, selectList } from '../engine/scan-sql.ts';
-import { cast, columnsUpTo, listOf, sqlType } from '../engine/sql.ts';
+import { keepSql, nullKeyBranches, resultScope, selectList } from '../engine/scan-sql.ts';
+import { branch, caseOf, cast, columnsUpTo, listOf, sqlType } from '../engine/sql.ts';
 import { readShare } from './read-share.ts';
+import { refuseRepeatedKeys } from './repeated-keys.ts';
 import type { PlacedScan } from './scan-files.ts';
 import { placedSql, scanCarefully, scanQuickly } from './scan-files.ts';
 import { type FileStream, fileStreams, type OperationStream, type Stream } from './task.ts';
@@ -75,12 +77,19 @@ export async function queryStreams(
   await write(placed ? `SELECT * FROM ${table}` : inOrder(streams, table, types.length));
 }
 
+function resultFilter(projection: Projection): string {
+  const keep = keepSql(projection, resultScope);
+  const nullKeys = nullKeyBranches(projection, resultScope);
+  return nullKeys.length > 0 ? caseOf([branch(`NOT coalesce(${keep}, false)`, 'false'), ...nullKeys], 'true') : keep;
+}
+
 async function operate(bench: Workbench, stream: OperationStream, placed: boolean, write: Write): Promise<void> {
   const { operation, input, projection, ordinal, side } = stream;
   const finish = async (partial: string, counting: string, ordered = false) => {
     const list = [...selectList(projection, resultScope), ...(placed ? placedSql(String(ordinal), side) : [])];
+    if (operation.kind === 'diff') await refuseRepeatedKeys(bench.engine, operation, partial);
     const result = finalSql(operation, partial, ordered);
-    const rowsOut = await write(`SELECT ${list.join(', ')} FROM (${result}) WHERE ${keepSql(projection, resultScope)}`);
+    const rowsOut = await write(`SELECT ${list.join(', ')} FROM (${result}) WHERE ${resultFilter(projection)}`);
     if (rowsOut === undefined) return;
     const rowsIn = await bench.engine.count(counting);
     if (operation.kind === 'sort' && projection.filters.length === 0 && rowsOut !== rowsIn)

@@ -1,10 +1,9 @@
 import { UnionyardError } from '../../jobs/errors.ts';
-import type { Read } from '../../jobs/expressions/value.ts';
 import { readsOf } from '../../jobs/plan/flow.ts';
 import { TEXT } from '../../jobs/types/column-type.ts';
 import { EngineError } from '../engine/engine.ts';
 import type { Checks } from '../engine/scan-sql.ts';
-import { checksOf, keepSql, perFile, RAISE_MISFIT, selectList } from '../engine/scan-sql.ts';
+import { checksOf, keepSql, nullKeyBranches, perFile, RAISE_MISFIT, selectList } from '../engine/scan-sql.ts';
 import { type Branches, branch, caseOf, cast, literal } from '../engine/sql.ts';
 import type { Scan, TypedRows } from '../formats/format.ts';
 import { formatOf } from '../formats/registry.ts';
@@ -48,6 +47,7 @@ async function countedScan(
   if (rows.dropped) steps.push(branch(rows.dropped, counting('filtered')));
   if (bad.when) steps.push(branch(bad.when, bad.raises ? RAISE_MISFIT : counting('rejected')));
   if (keep !== 'true') steps.push(branch(`NOT coalesce(${keep}, false)`, counting('filtered')));
+  if (bad.raises) steps.push(...nullKeyBranches(stream.projection, rows.scope));
   const places = scan.placed ? placedSql(perFile(pieces.map((piece) => String(piece.ordinal))), stream.side) : [];
   const list = [...selectList(stream.projection, rows.scope), ...places];
 
@@ -88,7 +88,7 @@ export async function scanCarefully(bench: Workbench, scan: PlacedScan, write: W
   const { stream } = scan;
   const [piece] = scan.pieces;
   const format = formatOf(piece.file);
-  const rows = await format.read(bench, scan);
+  const rows = await format.read(bench, { ...scan, traced: stream.projection.keys !== undefined });
   const { reads, early = 'false', late = 'false' } = checksOf(stream.projection, rows.scope);
   const isBad = caseOf(
     [
@@ -106,7 +106,7 @@ export async function scanCarefully(bench: Workbench, scan: PlacedScan, write: W
         sql,
         reads: reads.map(({ read }) => read),
         place: format.place,
-        isPartial: true,
+        isPartial: rows.trace === undefined,
       });
     }
     await countedScan(bench, scan, rows, { when: isBad, raises: false }, write);
@@ -117,29 +117,32 @@ export async function scanCarefully(bench: Workbench, scan: PlacedScan, write: W
 
 /** The rows with a value that does not fit, as `BadRows` has them. */
 function misfitsSql(
-  { from, scope }: TypedRows,
+  { from, scope, trace }: TypedRows,
   stream: FileStream,
   piece: Piece,
   { reads, early, isBad }: Pick<Checks, 'reads'> & { early: string; isBad: string },
 ): string {
-  const first = (give: (read: Read, at: number) => string) =>
+  const first = (give: (read: Checks['reads'][number]['read'], at: number) => string) =>
     `CASE ${reads.map(({ read, fits }, at) => `WHEN NOT (${fits}) THEN ${give(read, at)}`).join(' ')} END`;
   // A typed row has no text of its own. The columns that the job reads stand in for it, as JSON.
   const fields = new Map(
     readsOf(stream.projection).map((read) => [read.name, `${literal(read.name)}, ${scope.shown(read)}`]),
   );
-  const text = stream.badRows === 'collect' ? `json_object(${[...fields.values()].join(', ')})` : 'NULL';
-  const numbered = `SELECT *, ${piece.groups?.firstRow ?? 0} + row_number() OVER () AS _line FROM (${from})`;
+  const { line, text } = trace ?? {
+    line: `${piece.groups?.firstRow ?? 0} + row_number() OVER ()`,
+    text: `json_object(${[...fields.values()].join(', ')})`,
+  };
+  const numbered = `SELECT *, ${line} AS _line FROM (${from})`;
   const columns = [
     '_line',
     'NULL::VARCHAR AS _fault',
     'NULL::VARCHAR AS _code',
     `(${first((_, at) => String(at))})::INTEGER AS _read`,
     `${cast(
-      first((read) => scope.shown(read)),
+      first((read) => (read.kind === 'key' ? 'NULL' : scope.shown(read))),
       TEXT,
     )} AS _value`,
-    `${text}::VARCHAR AS _text`,
+    `${stream.badRows === 'collect' ? text : 'NULL'}::VARCHAR AS _text`,
     `coalesce(${early}, false) AS _sure`,
   ];
   return `SELECT ${columns.join(', ')} FROM (${numbered}) WHERE ${isBad}`;

@@ -4,7 +4,7 @@ import { explain, isFullDisk, UnionyardError } from '../../jobs/errors.ts';
 import type { CountedNotice } from '../../jobs/file-findings.ts';
 import type { Tally } from '../../jobs/records/version.ts';
 import { type Engine, EngineError } from '../engine/engine.ts';
-import { UNCONVERTIBLE, UNDECODABLE } from '../engine/value-sql.ts';
+import { NULL_KEY, UNCONVERTIBLE, UNDECODABLE } from '../engine/value-sql.ts';
 import type { Bucket, Piece, Task } from './task.ts';
 
 /** A piece as a local file. A format may keep more of its own here. */
@@ -74,6 +74,11 @@ export function explainEngine(error: unknown, label?: string): unknown {
       ),
       options,
     );
+  const key = error.raisedWith(NULL_KEY);
+  if (key !== undefined) {
+    const words = say`The key ${key} is null in a row that a nested operation gives, which has no one line to set aside. Leave such rows out with ${setting('where')}.`;
+    return new UnionyardError('bad_data', diagnostic('null_key', words, { column: key }), options);
+  }
   const undecodable = error.raisedWith(UNDECODABLE);
   if (undecodable !== undefined) {
     const words = say`${label ?? 'A file'} cannot be read: ${undecodable.replaceAll('\n', ' ').slice(0, 300)}. Leave it out with ${setting('exclude')}.`;

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { sum } from '../../jobs/collections.ts';
+import { latestSql } from '../engine/keyed-sql.ts';
 import { exchangedSql, foldedSql, hashBucketSql, sortKeySql } from '../engine/operation-sql.ts';
 import { literal, rankAmong } from '../engine/sql.ts';
 import { collect, queryStreams } from './query-streams.ts';
@@ -52,14 +53,15 @@ export async function writeBuckets(
     return written;
   }
   await queryStreams(bench, task.streams, task.types, true, write);
-  if (operation.kind !== 'compare') return written;
+  if (operation.kind !== 'compare' && operation.kind !== 'latest') return written;
 
-  // A bucket far above its share holds a row that repeats. It travels once, with its count.
+  // A bucket far above its share holds a row that repeats. It travels once, with its count. So does a key.
   const share = sum(written, (file) => file.rows) / buckets;
   for (const file of written.filter(({ rows }) => rows > 1.5 * share + LEAST_TO_FOLD)) {
     const path = `${bench.folder}/${bench.newName()}`;
     const input = `read_parquet(${literal(file.path)}, hive_partitioning = false, can_have_nan = true)`;
-    const rows = await engine.count(`COPY (${foldedSql(operation, input)}) TO ${literal(path)} (${EXCHANGE_OPTIONS})`);
+    const folded = operation.kind === 'latest' ? latestSql(operation, input) : foldedSql(operation, input);
+    const rows = await engine.count(`COPY (${folded}) TO ${literal(path)} (${EXCHANGE_OPTIONS})`);
     bench.removed += file.rows - rows;
     Object.assign(file, { path, rows });
   }

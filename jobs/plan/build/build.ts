@@ -12,7 +12,7 @@ import { isTransparent, leavesOf, nameSources } from '../source-names.ts';
 import { checkStrictFiles } from '../typing/strict.ts';
 import type { BuildContext } from './context.ts';
 import { castsOf, chosenColumns, declaredTypes, project, renamedColumns, withOrigin } from './project.ts';
-import { buildAggregate, buildCompare, buildSort, buildTimeFilter, buildWhere } from './row-steps.ts';
+import { buildAggregate, buildOperation, buildSort, buildTimeFilter, buildWhere } from './row-steps.ts';
 import type { ScannedSource } from './scan.ts';
 import { buildScan, commaColumns } from './scan.ts';
 import { buildUnion } from './union.ts';
@@ -111,7 +111,8 @@ function buildAppend(
 function combine(union: Source | Job, owner: string, scope: Scope, inherited: Inherited): Branch {
   // A nested union's own `types` come after its `columns` and `rename`, like those of any source.
   const types = 'timezone' in union ? (union.types ?? {}) : {};
-  const passed = union.match === 'position' ? NOTHING : { ...inherited, types: { ...inherited.types, ...types } };
+  const known = union.operation === 'diff' ? NOTHING : inherited;
+  const passed = union.match === 'position' ? NOTHING : { ...known, types: { ...known.types, ...types } };
   const branches = (union.sources ?? []).map((source) => ({
     name: ownerOf(source, scope),
     ...buildSource(source, scope, passed),
@@ -122,11 +123,11 @@ function combine(union: Source | Job, owner: string, scope: Scope, inherited: In
   // `types` may name a column that `keep` drops.
   declaredTypes({ columns: stacked.matches, unknown: stacked.unknown }, types, owner, scope.findings);
   const declared = declaredTypes({ columns: stacked.columns, unknown: true }, types, owner, scope.findings);
-  const compared = buildCompare(project(stacked, owner, { derivations: castsOf(declared) }), union.operation);
-  return {
-    node: withOrigin(compared, 'source', union.sourceColumn, scope),
-    untimed: branches.some(({ node, untimed }) => untimed || (!node.unknown && !hasTime(node))),
-  };
+  const input = project(stacked, owner, { derivations: castsOf(declared) });
+  const untimed = branches.some((branch) => branch.untimed || (!branch.node.unknown && !hasTime(branch.node)));
+  const time = untimed ? undefined : timeOf(input);
+  const combined = buildOperation({ input, union: stacked, owner, time }, union, scope);
+  return { node: withOrigin(combined, 'source', union.sourceColumn, scope), untimed };
 }
 
 /** A source's keys apply in this order: columns, rename, types, time, where, summarize. */
@@ -193,7 +194,8 @@ const wrappersOf = ([only, ...others]: Source[]): Source[] =>
 const losesTime = ({ columns, exclude, rename }: Source) =>
   columns?.includes('_time') === false || exclude?.includes('_time') || rename?._time !== undefined;
 
-const hasTime = ({ columns }: Schema) => columns.some(({ name }) => name === '_time');
+const timeOf = ({ columns }: Schema) => columns.find(({ name }) => name === '_time');
+const hasTime = (schema: Schema) => timeOf(schema) !== undefined;
 
 function noticeSharedNames(names: string[], findings: Findings): void {
   const shared = [...groupBy(names, (name) => name)]

@@ -1,3 +1,4 @@
+import type { Keyed } from '../../definition/key-rules.ts';
 import type { Source } from '../../definition/source-schema.ts';
 import { findColumn } from '../column-lookup.ts';
 import type { Findings } from '../findings.ts';
@@ -6,6 +7,7 @@ import type { PlanColumn, PlanNode, Schema } from '../nodes.ts';
 import { frozen } from '../nodes.ts';
 import type { BuildContext } from './context.ts';
 import { lookUp } from './context.ts';
+import { buildDiff, buildLatest, type Stacked } from './keyed.ts';
 
 const over = (input: PlanNode) => ({ input, columns: input.columns, unknown: input.unknown });
 
@@ -27,8 +29,12 @@ export function buildTimeFilter(
   return frozen({ kind: 'filter', ...over(input), owner, condition });
 }
 
-export function buildCompare(input: PlanNode, operation: Source['operation'] = 'union'): PlanNode {
+export function buildOperation(stacked: Stacked, options: Keyed, context: BuildContext): PlanNode {
+  const { input } = stacked;
+  const { operation = 'union' } = options;
   if (operation === 'union' || input.columns.length === 0) return input;
+  if (operation === 'latest') return buildLatest(stacked, options, context);
+  if (operation === 'diff') return buildDiff(stacked, options, context);
   return frozen({ kind: 'compare', ...over(input), operation });
 }
 

@@ -82,7 +82,7 @@ function noticeLookalikes(drafts: Draft[], members: Member[], findings: Findings
 /** A column that some member lacks is dropped by `keep: common`, and stands in the way of comparing members. */
 function droppedOf(drafts: Draft[], members: Member[], options: UnionOptions, findings: Findings): Draft[] {
   const { keep, match, operation = 'union' } = options;
-  const comparesByName = operation !== 'union' && operation !== 'distinct' && match !== 'position';
+  const comparesByName = /^(intersect|except)/.test(operation) && match !== 'position';
   if (keep !== 'common' && !comparesByName) return [];
 
   const lacking = ({ from }: Draft) =>

@@ -23,6 +23,7 @@ import type {
 } from '../typed-nodes.ts';
 import { unionBelow } from '../typed-nodes.ts';
 import { defaultFits } from '../typing/defaults.ts';
+import { pruneDiff, pruneLatest } from './keyed.ts';
 import type { Request } from './requests.ts';
 import { answer, answerType, Requests, requestOf, withReads } from './requests.ts';
 import { pruneScan } from './scan.ts';
@@ -55,6 +56,10 @@ function pruneNode(node: TypedNode, requests: readonly Request[], findings: Find
       return pruneUnion(node, requests, findings);
     case 'compare':
       return pruneCompare(node, requests, findings);
+    case 'latest':
+      return pruneLatest(node, requests, (asked) => pruneNode(node.input, asked, findings));
+    case 'diff':
+      return pruneDiff(node, requests, (asked) => pruneNode(node.input, asked, findings));
     case 'aggregate':
       return pruneAggregate(node, requests, findings);
     case 'sort':

@@ -11,6 +11,7 @@ import { typeAppend, typePublished } from './append.ts';
 import type { TypeContext } from './columns.ts';
 import { typeScan } from './columns.ts';
 import { typeFilter } from './filter.ts';
+import { typeDiff, typeLatest } from './keyed.ts';
 import { typeProject } from './project.ts';
 import { checkStrictTarget } from './strict.ts';
 import { typeUnion } from './union.ts';
@@ -50,6 +51,10 @@ function typeNode(node: PlanNode, context: TypeContext): TypedNode {
     }
     case 'compare':
       return typeCompare(node, typeNode(node.input, context), findings);
+    case 'latest':
+      return typeLatest(node, typeNode(node.input, context), findings);
+    case 'diff':
+      return typeDiff(node, typeNode(node.input, context), findings);
     case 'aggregate':
       return typeAggregate(node, typeNode(node.input, context), findings);
     case 'sort':

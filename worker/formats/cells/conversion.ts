@@ -10,6 +10,7 @@ import type { BadRow } from './bad-row-writer.ts';
 import { BadRowWriter } from './bad-row-writer.ts';
 import { ColumnReader, fillWith, Vector } from './column-reader.ts';
 import { RowProfiler } from './row-profiler.ts';
+import { traceOf } from './row-trace.ts';
 import type { Rows, RowWriter } from './rows.ts';
 
 /** One column to make: of a file's cells, or of one of its constants. */
@@ -39,6 +40,8 @@ export interface Orders extends Pick<Piece, 'drop' | 'take'> {
   badRows: FileStream['badRows'];
   /** Where its bad rows go, if it has any. */
   badPath: string;
+  /** Each row is written with its trace. */
+  traced?: boolean | undefined;
 }
 
 export interface Converted {
@@ -102,7 +105,7 @@ export class Converter {
           result.failed = orders.badRows === 'fail' && bad.some((row) => row.isSure);
           if (result.failed) break;
         }
-        writer.write(rows.block, written, rows.count);
+        writer.write(rows.block, orders.traced ? [...written, ...traceOf(rows)] : written, rows.count);
         result.written += rows.count;
       }
     } finally {

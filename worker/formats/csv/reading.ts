@@ -16,6 +16,7 @@ import type { PlannedCells } from '../cells/cell-plan.ts';
 import { cellsForEngine, cellsForPart, isSameRead } from '../cells/cell-plan.ts';
 import type { Orders } from '../cells/conversion.ts';
 import { countedFrom } from '../cells/row-profiler.ts';
+import { TRACE_COLUMNS } from '../cells/row-trace.ts';
 import type { PartRows, Scan, TypedRows } from '../format.ts';
 import { parquetScan } from '../parquet/scan-sql.ts';
 import { isFlat } from '../parquet/writing/elements.ts';
@@ -32,6 +33,7 @@ import { csvTarget } from './writing.ts';
 interface Planned {
   piece: Piece;
   stream: FileStream;
+  traced?: boolean | undefined;
   cells: PlannedCells & { reads: (Read | undefined)[] };
 }
 
@@ -54,7 +56,7 @@ async function convert(
   bench: Workbench,
   outputs: (Omit<Conversion, 'inputs'> & { pieces: Planned[] })[],
 ): Promise<Counts[]> {
-  const inputOf = ({ piece, stream, cells }: Planned) => {
+  const inputOf = ({ piece, stream, cells, traced }: Planned) => {
     const { drop, take, guesses } = piece;
     const badPath = `${bench.folder}/${bench.newName()}`;
     const orders = {
@@ -65,6 +67,7 @@ async function convert(
       sample: guesses?.sample,
       badRows: stream.badRows,
       badPath,
+      traced,
     };
     return { text: localOf(bench, piece).text, orders };
   };
@@ -116,7 +119,7 @@ async function judgeBadRows(bench: Workbench, { piece, stream, cells }: Planned,
 }
 
 /** Gives the engine the pieces' cells as typed columns, in files that last as long as the task. */
-export async function readCsv(bench: Workbench, { stream, pieces }: Scan): Promise<TypedRows> {
+export async function readCsv(bench: Workbench, { stream, pieces, traced }: Scan): Promise<TypedRows> {
   const cells = cellsForEngine(stream.projection, pieces[0]);
   const columns = cells.plan.columns.map(({ request, asText }, at) => ({
     name: `f${at}`,
@@ -144,11 +147,32 @@ export async function readCsv(bench: Workbench, { stream, pieces }: Scan): Promi
       return at === undefined ? inFiles.read(read) : [branch(ALWAYS, cast(`f${at}`, read.type))];
     },
   };
-  const from = parquetScan(
-    typed.map(({ path }) => ({ path, format: { kind: 'parquet' }, firstRow: 0 })),
-    columns.length,
-  );
-  return { from, scope, counts: { read: total('read'), filtered: total('filtered'), rejected: total('rejected') } };
+  const rows = traced
+    ? await withTrace(bench, { piece: pieces[0], stream, cells }, file)
+    : { from: scanOf(typed, file) };
+  return { ...rows, scope, counts: { read: total('read'), filtered: total('filtered'), rejected: total('rejected') } };
+}
+
+type TypedFile = Extract<Conversion['file'], { kind: 'parquet' }>;
+
+function scanOf(files: { path: string }[], { columns }: TypedFile): string {
+  const groups = files.map(({ path }) => ({ path, format: { kind: 'parquet' } as const, firstRow: 0 }));
+  return parquetScan(groups, columns.length);
+}
+
+/** Converts a piece again, with each row's trace. Its bad cells and its notices were dealt with the first time. */
+async function withTrace(
+  bench: Workbench,
+  planned: Planned,
+  typed: TypedFile,
+): Promise<Pick<TypedRows, 'from' | 'trace'>> {
+  const path = `${bench.folder}/${bench.newName()}`;
+  const file = { ...typed, columns: [...typed.columns, ...TRACE_COLUMNS] };
+  const again: Planned = { ...planned, stream: { ...planned.stream, badRows: 'skip' }, traced: true };
+  await convert({ ...bench, notices: [] }, [{ path, file, pieces: [again] }]);
+  const width = typed.columns.length;
+  const line = `${await firstLineOf(bench, planned.piece)} + f${width}::BIGINT`;
+  return { from: scanOf([{ path }], file), trace: { line, text: `f${width + 1}` } };
 }
 
 /** Writes a part straight from cells, unless the engine has to compute something. */

@@ -1,0 +1,29 @@
+import { must } from '../../errors.ts';
+import { TEXT } from '../../types/column-type.ts';
+import type { Findings } from '../findings.ts';
+import { latestAsText } from '../key-messages.ts';
+import type { Diff, Latest } from '../nodes.ts';
+import { byId, frozen } from '../nodes.ts';
+import type { TypedDiff, TypedLatest, TypedNode } from '../typed-nodes.ts';
+import { declaredColumn, sameAs } from './columns.ts';
+
+export function typeLatest(node: Latest, input: TypedNode, findings: Findings): TypedLatest {
+  const given = byId(input.columns);
+  for (const id of [...node.key.columns, ...node.by]) findings.review(must(given.get(id)));
+  // One stray cell makes a column of numbers or dates text, and the wrong rows would then win.
+  for (const { name, resolution } of node.by.map((id) => must(given.get(id)))) {
+    if (resolution.reason) findings.typeConflict(latestAsText(name));
+  }
+  return frozen({ ...node, input, columns: input.columns });
+}
+
+export function typeDiff(node: Diff, input: TypedNode, findings: Findings): TypedDiff {
+  for (const column of input.columns) findings.review(column);
+  const given = byId(input.columns);
+  const origins = new Map(node.pairs.flatMap(({ from, before, after }) => [before, after].map(({ id }) => [id, from])));
+  const columns = node.columns.map((column) => {
+    if (column.id === node.change || column.id === node.changed) return declaredColumn(column, TEXT, 'diff');
+    return sameAs(must(given.get(origins.get(column.id) ?? column.id)), column);
+  });
+  return frozen({ ...node, input, columns });
+}

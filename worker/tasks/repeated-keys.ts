@@ -1,0 +1,20 @@
+import { diagnostic } from '../../jobs/diagnostics.ts';
+import { UnionyardError } from '../../jobs/errors.ts';
+import { count, quoted } from '../../jobs/wording.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { Diff } from '../engine/keyed-sql.ts';
+import { repeatedKeySql } from '../engine/keyed-sql.ts';
+
+/** With two rows of one key on a side, there is no saying which of them has changed. */
+export async function refuseRepeatedKeys(engine: Engine, operation: Diff, input: string): Promise<void> {
+  const [found] = await engine.rows(repeatedKeySql(operation, input));
+  if (!found) return;
+  const [side, rows, ...values] = found;
+  const source = `${operation.sideNames[Number(side)]} (${Number(side) === 0 ? 'before' : 'after'})`;
+  const key = operation.keyNames.map(
+    (name, at) => `${name} ${values[at] === null ? 'null' : quoted(String(values[at]))}`,
+  );
+  const words = `${source} has ${count(Number(rows), 'row')} with the key ${key.join(', ')}, and diff needs one for each key. Add a column to the key, or keep each key's latest row first.`;
+  const place = { column: operation.keyNames.join(','), value: values.join(',') };
+  throw new UnionyardError('bad_data', diagnostic('repeated_key', words, place));
+}
