@@ -26,6 +26,7 @@ export function selectionOf(job: Union, storeRoot: string): Selection {
     source.rename,
     source.summarize,
     ...keyOf(source),
+    ...(source.version === undefined ? [] : [source.version]),
   ]);
   const digestOfStated = (values: unknown[]) => {
     const stated = unique(values.filter(Boolean).map((value) => JSON.stringify(value)));

@@ -126,6 +126,10 @@ export const unionKeys = {
 
 const ownKeys = z.strictObject({
   dataset: datasetNameSchema.optional(),
+  version: z
+    .union([z.int().min(1), z.literal('previous')], 'must be the number of a version, or "previous"')
+    .optional()
+    .describe('Reads this version of the dataset, and not its current one'),
   path: z.string().min(1).max(4096).optional().describe('A file, folder or glob, local or s3://'),
   table: z
     .string()
@@ -168,6 +172,7 @@ export const sourceSchema: z.ZodType<Source, Source> = ownKeys
     if (KINDS.filter((kind) => source[kind] !== undefined).length !== 1) {
       refuse('needs exactly one of "dataset", "path", "table", "rows" and "sources"');
     }
+    if (source.version !== undefined && source.dataset === undefined) refuse('applies only to a "dataset"', 'version');
     if (source.columns && source.exclude) refuse('cannot stand beside "columns"', 'exclude');
     for (const key of [
       'operation',

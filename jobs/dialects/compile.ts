@@ -57,6 +57,8 @@ function apply(step: Step, input: Compiled | undefined, compiling: Compiling): C
       return shaped(must(input), { rename: recordOf(step.pairs, step.at) }, 'rename');
     case 'select':
       return shaped(must(input), selection(step), 'columns');
+    case 'latest':
+      return latest(must(input), step);
     case 'summarize':
       return shaped(must(input), { summarize: { by: step.by, values: recordOf(step.values, step.at) } }, 'summarize');
   }
@@ -79,6 +81,15 @@ function filtered(input: Compiled, test: string, at: number): Compiled {
   return shaped(joins ? { ...input, source } : input, { where }, 'where');
 }
 
+/** A plain union takes the operation itself. Any other source gets a union around it. */
+function latest({ source, depth, size }: Compiled, { keyed }: Extract<Step, { kind: 'latest' }>): Compiled {
+  const keys = { operation: 'latest', ...keyed } as const;
+  if (isPlainUnion(source)) return { source: { ...source, ...keys }, depth, size };
+  return { source: { sources: [source], ...keys }, depth: depth + 1, size: size + 1 };
+}
+
+const isPlainUnion = (source: Source) => Object.keys(source).join() === 'sources';
+
 function selection({ columns, at }: Extract<Step, { kind: 'select' }>): Source {
   const names = recordOf(
     columns.map(({ from, to }) => [from, to ?? from] as const),
@@ -98,7 +109,7 @@ function union(step: Extract<Step, { kind: 'union' }>, input: Compiled | undefin
   const inner = optional ? { ...compiling, tables: { ...compiling.tables, optional } } : compiling;
   const members = [...(input ? [input] : []), ...step.members.map((member) => compile(member, inner))];
   // A plain union within one that keeps all columns adds nothing, so a chain of unions is one list.
-  const dissolves = ({ source }: Compiled) => keep !== 'common' && Object.keys(source).join() === 'sources';
+  const dissolves = ({ source }: Compiled) => keep !== 'common' && isPlainUnion(source);
   const sources = members.flatMap((member) => (dissolves(member) ? must(member.source.sources) : member.source));
   if (sourceColumn !== undefined && sources.some((source) => source.sourceColumn === sourceColumn && !isShaped(source)))
     throw new QueryFault(
@@ -126,7 +137,7 @@ function union(step: Extract<Step, { kind: 'union' }>, input: Compiled | undefin
 /** Names every member but a bare table after its place. The members of a union within count one by one. */
 function number(sources: Source[]): void {
   const flattened = (source: Source): Source[] =>
-    source.sources && !isShaped(source) ? source.sources.flatMap(flattened) : [source];
+    source.sources && !source.operation && !isShaped(source) ? source.sources.flatMap(flattened) : [source];
   for (const [place, source] of sources.flatMap(flattened).entries())
     if (source.table === undefined || isShaped(source)) source.name ??= `union_arg${place}`;
 }

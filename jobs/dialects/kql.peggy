@@ -9,7 +9,7 @@
 
 Query = _ relation:Pipeline _ (";" _)? { return { relation }; }
 
-Pipeline = start:(Union / Source) steps:(_ "|" _ @Operator)* { return [start, steps].flat(); }
+Pipeline = start:(Union / Source) steps:(_ "|" _ @Operator)* { return [start, steps].flat(2); }
 Source
   = Open @Pipeline Close
   / "datatable" End _ Open columns:(@Column _ ":" _ @Type)|1.., Comma| Close _ "[" _ cells:Cell|.., Comma| Comma? _ "]" { return [step('datatable', { columns, cells })]; }
@@ -20,6 +20,7 @@ Operator
   / "project-away" End _ names:Columns { return step('exclude', { names }); }
   / "project-rename" End _ pairs:(to:Column _ "=" _ from:Column { return [from, to]; })|1.., Comma| { return step('rename', { pairs }); }
   / "project" End _ columns:(to:(@Column _ "=" _)? from:Column { return { from, to }; })|1.., Comma| { return step('select', { columns }); }
+  / "summarize" End _ @ArgMax
   / "summarize" End _ values:Aggregate|.., Comma| by:(_ "by" End _ @Columns)? &{ return by || values.length > 0; } { return step('summarize', { by: by ?? [], values }); }
 
 Union = "union" End _ settings:(@Setting _)* members:Source|1.., Comma| {
@@ -40,9 +41,16 @@ Bracketed = "[" _ @String _ "]"
 Type = @("string" / "long" / "int" / "real" / "double" / "decimal" / "boolean" / "bool" / "datetime" / "guid") End
 Cell = literal:Literal { return { ...literal, at: offset() }; }
 
+// The result has the columns of `by` first, and a null in one of them is a group like any other.
+ArgMax = "arg_max" _ Open latestBy:Column others:(Comma @("*" { return ['*']; } / Columns))? Close _ "by" End _ key:Columns {
+    const columns = [...new Set([...key, latestBy, ...(others ?? [])])].map((from) => ({ from }));
+    return [step('select', { columns }), step('latest', { keyed: { key, latestBy, nullKeys: 'keep' } })];
+  }
 Aggregate = name:(@Column _ "=" _)? call:Call { return [name ?? call.name, call.sql]; }
 Call
-  = "count" _ "(" _ ")" { return { name: 'count_', sql: 'count()' }; }
+  = "arg_max" _ "(" { error('arg_max is supported only by itself and without a name, as in summarize arg_max(t, *) by k'); }
+  / "arg_min" _ "(" { error('arg_min is not supported; arg_max is'); }
+  / "count" _ "(" _ ")" { return { name: 'count_', sql: 'count()' }; }
   / name:("sum" / "min" / "max" / "avg") _ Open column:Column Close { return { name: named(`${name}_${column}`), sql: `${name}(${nameSyntax(column)})` }; }
 
 Or = terms:And|1.., _ "or" End _| { return joined('or', terms); }

@@ -1,3 +1,5 @@
+import type { Keyed } from '../definition/key-rules.ts';
+
 /** A literal of a query. A number keeps the digits that it was written with. */
 export type Cell =
   { kind: 'text' | 'number' | 'time'; value: string } | { kind: 'boolean'; value: boolean } | { kind: 'null' };
@@ -13,6 +15,7 @@ export type Step = { at: number } & (
   | { kind: 'select'; columns: { from: string; to?: string | null; type?: string }[] }
   | { kind: 'exclude'; names: string[] }
   | { kind: 'rename'; pairs: [from: string, to: string][] }
+  | { kind: 'latest'; keyed: Omit<Keyed, 'operation'> }
   | { kind: 'summarize'; by: string[]; values: [name: string, aggregate: string][] }
 );
 

@@ -1,6 +1,7 @@
 // SPL2. "Double quotes" hold text and 'single quotes' a field's name.
 {
   const isPlainText = (term) => term.kind === 'text' && !/^\d{4}-\d\d-\d\d/.test(term.value);
+  const present = (fields) => step('where', { test: joined('and', fields.map((name) => `${nameSyntax(name)} is not null`)) });
   const meeting = (term, other) => (term.kind !== 'column' ? term.sql : other.kind === 'number' ? `number(${term.sql})` : isPlainText(other) ? asText(term.sql) : term.sql);
 }
 
@@ -20,9 +21,18 @@ Command
   / "rename"i End _ pairs:(@Field _ "as"i End _ @(Field / DoubleQuoted))|1.., Comma| { return step('rename', { pairs: pairs.map(([from, to]) => [from, named(to)]) }); }
   / "stats"i End _ values:Aggregate|1.., Comma / _| by:(_ "by"i End _ @Fields)? {
       // stats has no group for events that lack a field of its BY.
-      const present = by ? [step('where', { test: joined('and', by.map((name) => `${nameSyntax(name)} is not null`)) })] : [];
-      return [...present, step('summarize', { by: by ?? [], values })];
+      return [...(by ? [present(by)] : []), step('summarize', { by: by ?? [], values })];
     }
+  / "dedup"i End _ (DedupOption _)* key:(!DedupOption !SortBy @Field)|1.., Comma / _| (_ DedupOption)* latestBy:(_ @SortBy)? {
+      // dedup keeps the first event in search order, and none that lacks one of its fields.
+      return [present(key), step('latest', { keyed: { key, ...(latestBy && { latestBy }), ties: 'first' } })];
+    }
+DedupOption
+  = kept:$[0-9]+ End { if (Number(kept) !== 1) error(`dedup ${kept} is not supported; one event is kept for each key`); }
+  / name:("keepempty"i / "consecutive"i / "keepevents"i) _ "=" _ given:Boolean { if (given.value) error(`${name}=true is not supported in dedup`); }
+SortBy
+  = "sortby"i End _ "-" _ @Field !(_ ("," / [+(-] / Field))
+  / "sortby"i End { error('sortby is supported only with one field in descending order, as in sortby -updated'); }
 Where = "where"i End _ test:Or { return step('where', { test }); }
 
 Datasets = Dataset|1.., Comma|

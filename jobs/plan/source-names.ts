@@ -17,15 +17,17 @@ function stemOf(path: string): string {
   return last.replace(/(\.(csv|tsv|txt|psv|tab|parquet|parq|pq))?(\.(gz|zst))?$/i, '') || last;
 }
 
+function datasetLabelOf({ dataset, version }: Source): string | undefined {
+  const name = dataset?.split('/').at(-1);
+  return version === undefined ? name : `${name}@${version}`;
+}
+
 /** The name of every source of a job, nested ones too. */
 export function nameSources(sources: Source[], names = new Map<Source, string>()): Map<Source, string> {
   const flattened = (list: Source[]): Source[] =>
     list.flatMap((source) => (isTransparent(source) ? flattened(source.sources ?? []) : [source]));
   flattened(sources).forEach((source, at) => {
-    const own =
-      source.dataset?.split('/').at(-1) ??
-      source.table ??
-      (source.path === undefined ? undefined : stemOf(source.path));
+    const own = datasetLabelOf(source) ?? source.table ?? (source.path === undefined ? undefined : stemOf(source.path));
     names.set(source, source.name ?? own ?? `union_arg${at}`);
     if (source.sources) nameSources(source.sources, names);
   });

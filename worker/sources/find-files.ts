@@ -9,6 +9,7 @@ import { byText, groupBy } from '../../jobs/collections.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
+import type { Version } from '../../jobs/records/version.ts';
 import { listed } from '../../jobs/wording.ts';
 import { isLitterFolder, isSystemLitter, isUnfinished, isUploadLitter } from './litter.ts';
 import type { ResolvedFile } from './resolved-file.ts';
@@ -145,14 +146,19 @@ async function publishedParts(catalog: Catalog, base: string): Promise<{ folders
     if (!version) continue;
     // As the path spells it, which may be through a link.
     const folder = prefix.length > 3 ? catalog.layout.dataset(dataset) : base + `${root}/${dataset}`.slice(real.length);
-    const published = { dataset, version: { columns: version.columns, output: version.output } };
     found.folders.push(folder);
-    const files = version.parts.map((part) => ({
-      ...catalog.partFile(dataset, part),
-      location: `${folder}/${part.name}`,
-      published,
-    }));
+    const files = partsOf(catalog, dataset, version, folder);
     found.parts.push(...files.filter(({ location }) => prefix.length <= 3 || nameOf(location) === prefix[3]));
   }
   return found;
+}
+
+/** A version's parts, in the dataset's folder as a source spells it. */
+export function partsOf(catalog: Catalog, dataset: string, version: Version, folder: string): Found[] {
+  const published = { dataset, version: { columns: version.columns, output: version.output } };
+  return version.parts.map((part) => ({
+    ...catalog.partFile(dataset, part),
+    location: `${folder}/${part.name}`,
+    published,
+  }));
 }

@@ -13,9 +13,10 @@ import { spanEndsIn, spanOfPath, spanOverlaps } from '../../jobs/time/dated-path
 import { periodBounds } from '../../jobs/time/periods.ts';
 import { type Moment, rangeOf } from '../../jobs/time/time-range.ts';
 import { count } from '../../jobs/wording.ts';
+import { DatasetVersions } from './dataset-versions.ts';
 import { type Found, findFiles } from './find-files.ts';
 import { reachOf } from './reach.ts';
-import type { ResolvedFile } from './resolved-file.ts';
+import { type ResolvedFile, whereNow } from './resolved-file.ts';
 import { TableFolders } from './table-folders.ts';
 
 export interface ResolvedSource {
@@ -63,6 +64,7 @@ export async function resolve(
   const names = nameSources(union.sources);
   const guard = await reachOf(catalog, options.roots);
   const tables = new TableFolders(catalog.store);
+  const versions = new DatasetVersions(catalog, leavesOf(union.sources));
   const written = await Promise.all((options.writes ?? []).map((location) => catalog.store.realLocation(location)));
 
   const filesOf = async (source: Source, name: string): Promise<ResolvedFile[]> => {
@@ -72,7 +74,8 @@ export async function resolve(
         'invalid_job',
         `The path ${path} must be absolute here: there is no job file for it to be relative to.`,
       );
-    const { base, files: all, notices } = await findFiles(catalog, absolute(path), guard, tables);
+    const finding = (await versions.find(source, guard)) ?? (await findFiles(catalog, absolute(path), guard, tables));
+    const { base, files: all, notices } = finding;
     report.notices.push(...notices);
     const labelOf = (location: string) =>
       relativeTo(source.dataset ? catalog.layout.root : (options.labelFrom ?? '\0'), location);
@@ -111,7 +114,7 @@ export async function resolve(
           `${name} has no files (${source.dataset ?? labelOf(path)}); it is optional.`,
         ),
       );
-    return files.map((file) => {
+    const labelled = files.map((file) => {
       const resolved = {
         ...file,
         label: labelOf(file.location),
@@ -130,6 +133,8 @@ export async function resolve(
         ),
       );
     });
+    // The parts that only an earlier version has lie in the history.
+    return source.version === undefined ? labelled : pLimit(32).map(labelled, (file) => whereNow(catalog.store, file));
   };
 
   const sources = await pLimit(8).map(leavesOf(union.sources), async (definition): Promise<ResolvedSource> => {

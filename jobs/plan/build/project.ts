@@ -3,12 +3,16 @@ import type { Source } from '../../definition/source-schema.ts';
 import { must } from '../../errors.ts';
 import type { ColumnType } from '../../types/column-type.ts';
 import { parseType } from '../../types/column-type.ts';
+import { findColumn } from '../column-lookup.ts';
 import type { Findings } from '../findings.ts';
 import * as messages from '../messages.ts';
 import type { ColumnId, Derivation, PlanColumn, PlanNode, Project, Schema } from '../nodes.ts';
 import { frozen } from '../nodes.ts';
 import type { BuildContext } from './context.ts';
 import { lookUp } from './context.ts';
+
+/** In `columns`, it stands for all that are not named, unless a column has this name. */
+const OTHER_COLUMNS = '*';
 
 /** A projection of the input, or the input itself if that would change nothing. */
 export function project(
@@ -28,7 +32,13 @@ export function chosenColumns<C extends PlanColumn>(
 ): readonly C[] {
   const named = (key: string, names: string[]) =>
     new Set(names.flatMap((name) => lookUp(input, name, { key, owner }, findings) ?? []));
-  if (columns) return [...named('columns', columns)];
+  if (columns) {
+    const rest = findColumn(input.columns, OTHER_COLUMNS) ? -1 : columns.indexOf(OTHER_COLUMNS);
+    if (rest < 0) return [...named('columns', columns)];
+    const last = named('columns', columns.slice(rest + 1));
+    const others = input.columns.filter((column) => !last.has(column));
+    return [...new Set([...named('columns', columns.slice(0, rest)), ...others, ...last])];
+  }
   if (!exclude) return input.columns;
   // A misspelt name would let through what was meant to stay out, so it is refused like any other.
   const excluded = named('exclude', exclude);
