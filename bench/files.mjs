@@ -65,7 +65,7 @@ function fresh(work) {
 }
 
 /** Times the contestants in turn. One that fails sits out the later rounds, and the others go on. */
-async function compete({ work, repeats, only }, title, entries, env) {
+export async function compete({ work, repeats, only }, title, entries, env) {
   const chosen = entries.filter(([name]) => !only || name.includes(only));
   const [results, details] = [{}, {}];
   for (let round = 0; round < repeats; round++) {
@@ -89,7 +89,7 @@ async function compete({ work, repeats, only }, title, entries, env) {
 }
 
 /** Takes pairs of a name and its fingerprint. A contestant without a result has none. */
-function checkAgreement(prints) {
+export function checkAgreement(prints) {
   const known = prints.filter(([, print]) => print);
   if (new Set(known.map(([, print]) => print)).size > 1)
     throw new Error(`The results disagree: ${known.map((pair) => pair.join(' ')).join('; ')}`);

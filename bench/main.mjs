@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { cleanUp } from '../test/support/yard.mjs';
 import { again, OURS, race, sources, surprise, tiny } from './files.mjs';
 import { manyFiles, manyVersions, oldWindows } from './history.mjs';
+import { diff, latest } from './keys.mjs';
 import { cluster, ledger, requests } from './services.mjs';
 
 // npm run bench -- [CASE...] [--repeats N] [--only CONTESTANT] [--scale FACTOR]
@@ -40,6 +41,8 @@ const CASES = {
   wide: underBudget('wide', '2,000 columns', 25_500),
   'long-cells': underBudget('long-cells', 'Cells of 1 MB', 300),
   distinct: (bench) => race(bench, 'distinct, Parquet, 12 million rows', { ...PARQUET, operation: 'distinct' }),
+  latest,
+  diff,
   again,
   surprise,
   // Polars did not finish this one in seven minutes.

@@ -1,0 +1,84 @@
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BIN } from '../test/support/yard.mjs';
+import { dataset, duckdb, selectRows } from './data.mjs';
+import { checkAgreement, compete, jobOf } from './files.mjs';
+
+const SNAPSHOT_FILES = 12;
+const SNAPSHOT_ROWS = 6e6;
+const COMPARED = ['customer', 'sku', 'quantity', 'price', 'ordered_at', 'status', 'note', 'country', 'vat'];
+const RUN_STATEMENT = `require('@duckdb/node-api').DuckDBInstance.create(':memory:', { autoinstall_known_extensions: 'false' })
+  .then((instance) => instance.connect())
+  .then((connection) => connection.run(process.argv[1]))`;
+
+/** Times a job beside the one statement that a user would write instead. */
+async function besideStatement(bench, title, job, select) {
+  const jobFile = join(bench.work, 'keys.job.json');
+  const out = join(bench.work, 'out/one.parquet');
+  writeFileSync(jobFile, JSON.stringify(job));
+  const details = await compete(bench, title, [
+    [
+      'unionyard run',
+      {
+        command: [process.execPath, BIN, 'run', jobFile],
+        result: join(bench.work, 'out/w/c/out/*.parquet'),
+        against: ['DuckDB'],
+      },
+    ],
+    ['DuckDB', { command: [process.execPath, '-e', RUN_STATEMENT, `COPY (${select}) TO '${out}'`], result: out }],
+  ]);
+  checkAgreement(Object.entries(details).map(([name, { print }]) => [name, print]));
+}
+
+export async function latest(bench) {
+  const folder = await dataset(bench, 'parquet', 24, 12e6);
+  await besideStatement(
+    bench,
+    'latest, Parquet, 12 million rows, of which one in ten repeats a key',
+    { ...jobOf(folder, 'parquet', 'latest'), key: ['order_id'], latestBy: 'ordered_at' },
+    `FROM read_parquet('${folder}/*/*.parquet', union_by_name = true) QUALIFY row_number() OVER (PARTITION BY order_id ORDER BY ordered_at DESC) = 1`,
+  );
+}
+
+/** Two snapshots of one table. Of a hundred keys, one is added, one removed and one changed. */
+async function snapshots({ work, scale }) {
+  // The repeats that `selectRows` makes are left out.
+  const perFile = Math.ceil((SNAPSHOT_ROWS * scale) / SNAPSHOT_FILES / 0.9);
+  const folder = join(work, `snapshots-${perFile}`);
+  if (existsSync(folder)) return folder;
+  const draft = `${folder}.draft`;
+  rmSync(draft, { recursive: true, force: true });
+  const lot = 'hash(order_id) % 100';
+  const sides = {
+    before: (rows) => `FROM (${rows}) WHERE ${lot} <> 0`,
+    after: (rows) => `SELECT * REPLACE (quantity + (${lot} = 2)::INT AS quantity) FROM (${rows}) WHERE ${lot} <> 1`,
+  };
+  for (const [side, select] of Object.entries(sides)) {
+    mkdirSync(join(draft, side), { recursive: true });
+    for (let file = 0; file < SNAPSHOT_FILES; file++) {
+      const rows = `${selectRows('eu', file * perFile, perFile)} WHERE n % 10 <> 9`;
+      await duckdb(`COPY (${select(rows)}) TO '${join(draft, side, `${file}.parquet`)}'`);
+    }
+  }
+  renameSync(draft, folder);
+  return folder;
+}
+
+export async function diff(bench) {
+  const folder = await snapshots(bench);
+  const differs = (name) => `b.${name} IS DISTINCT FROM a.${name}`;
+  const isOneSided = 'a.order_id IS NULL OR b.order_id IS NULL';
+  const columns = [
+    "CASE WHEN b.order_id IS NULL THEN 'added' WHEN a.order_id IS NULL THEN 'removed' ELSE 'changed' END AS change",
+    'coalesce(a.order_id, b.order_id) AS order_id',
+    `CASE WHEN NOT (${isOneSided}) THEN concat_ws(',', ${COMPARED.map((name) => `CASE WHEN ${differs(name)} THEN '${name}' END`)}) END AS changed`,
+    ...COMPARED.map((name) => `b.${name} AS ${name}_before, a.${name} AS ${name}_after`),
+  ];
+  const sources = ['before', 'after'].map((side) => ({ path: join(folder, side) }));
+  await besideStatement(
+    bench,
+    'diff, Parquet, two snapshots of 6 million rows',
+    { ...jobOf(folder, 'parquet', 'diff'), sources, key: ['order_id'] },
+    `SELECT ${columns} FROM '${folder}/before/*.parquet' b FULL JOIN '${folder}/after/*.parquet' a ON a.order_id = b.order_id WHERE ${isOneSided} OR ${COMPARED.map(differs).join(' OR ')}`,
+  );
+}
