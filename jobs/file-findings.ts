@@ -1,6 +1,6 @@
 import { groupBy, sum, unique } from './collections.ts';
 import { type Diagnostic, diagnostic, type Place, say, type Wording, wordingOf } from './diagnostics.ts';
-import { UnionyardError } from './errors.ts';
+import { hasCode, UnionyardError } from './errors.ts';
 import { count, listed } from './wording.ts';
 
 /** A diagnostic whose message follows a file's name. It is kept without the name, which depends on who asks. */
@@ -14,6 +14,13 @@ export class FileFault extends UnionyardError {
   constructor(file: string, code: string, words: string | Wording, place: Place = {}) {
     super('bad_data', inFile(file, diagnostic(code, words, place)));
   }
+}
+
+/** Why a file cannot be read, if an error of reading it blames the file, and not the store or the machine. */
+export function fileFaultIn(error: unknown): Diagnostic | undefined {
+  if (!hasCode(error, 'bad_data', 'limit')) return undefined;
+  const [fault] = error.diagnostics;
+  return error.code === 'bad_data' || fault?.file !== undefined ? fault : undefined;
 }
 
 const FILES_TO_NAME = 3;

@@ -3,12 +3,12 @@ import { hasCode, UnionyardError } from './errors.ts';
 
 /**
  * What a plan may guess, to save reading every file twice: types from the first sample, types from any sample, where a
- * file can be cut, and that Parquet can be spliced.
+ * file can be cut, that Parquet can be spliced, and, where bad files are set aside, that a file with a sound head is sound.
  */
-export type Guess = 'sample' | 'types' | 'cuts' | 'splice';
+export type Guess = 'sample' | 'types' | 'cuts' | 'splice' | 'files';
 
 /** How a guess has proved wrong. `profiles` are those of the rows around a value that the file's sample did not foresee. */
-export type Surprise = { about: 'cuts' | 'splice' } | { about: 'types'; file: string; profiles: Profile[] };
+export type Surprise = { about: 'cuts' | 'splice' | 'files' } | { about: 'types'; file: string; profiles: Profile[] };
 
 /** It travels as the error's message, which is all that reaches a run from a task in another process. */
 export const wrongGuess = (surprise: Surprise): UnionyardError =>

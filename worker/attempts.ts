@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Union } from '../jobs/definition/job.ts';
 import type { ErrorCode } from '../jobs/errors.ts';
 import { explain, UnionyardError } from '../jobs/errors.ts';
-import type { Guess } from '../jobs/guesses.ts';
+import { fileFaultIn } from '../jobs/file-findings.ts';
+import type { Guess, Surprise } from '../jobs/guesses.ts';
 import { surpriseIn } from '../jobs/guesses.ts';
 import { durationInWords } from '../jobs/wording.ts';
 import type { Inspections } from './planning/inspections.ts';
@@ -33,6 +34,8 @@ export interface Plans<Result> {
 export interface Course<Result> {
   origin: Task['origin'];
   budget: Pick<Union, 'parallelism' | 'cores'>;
+  /** With it, a file that fails is no reason to end the run. */
+  badFiles?: Union['badFiles'];
   plans: Plans<Result>;
   inspections: Inspections;
   progress: Progress;
@@ -62,6 +65,7 @@ const SURPRISES: Record<Guess, string> = {
   types: 'A second value does not fit its type, so every value is looked at first.',
   cuts: 'A file was cut inside a quoted cell, so it is read through to find where its rows start.',
   splice: 'The files cannot be copied as they are.',
+  files: 'A file cannot be read, so all new files are read through to find those to set aside.',
 };
 
 /** Makes plan after plan, until one gives a result or an error has to end the run. */
@@ -125,8 +129,13 @@ function attemptAt(
   };
 }
 
-function wrongGuessIn(error: unknown, plan: OpenPlan, { inspections, retrying }: Course<unknown>): Guess | undefined {
-  const surprise = surpriseIn(error);
+function wrongGuessIn(
+  error: unknown,
+  plan: OpenPlan,
+  { inspections, badFiles, retrying }: Course<unknown>,
+): Guess | undefined {
+  const mayBeBadFile = badFiles && !plan.wrong.includes('files') && fileFaultIn(error);
+  const surprise: Surprise | undefined = mayBeBadFile ? { about: 'files' } : surpriseIn(error);
   if (!surprise) return undefined;
   const wrong = inspections.learn(surprise, plan.wrong);
   if (plan.wrong.includes(wrong))

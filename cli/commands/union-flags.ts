@@ -71,10 +71,12 @@ export function csvOf(flags: ReadingFlags): CsvOptions | undefined {
 }
 
 export function runningOf(flags: ReadingFlags): object {
-  const { errorsInto, timezone, parallelism, cores } = flags;
+  const { errorsInto, badFiles, timezone, parallelism, cores } = flags;
+  if (badFiles && !errorsInto)
+    throw new UnionyardError('usage', '--bad-files needs --errors-into, the dataset in which such files are recorded.');
   return {
     target: targetOf(flags),
-    ...given({ types: pairs('--types', flags.types), errorsInto, timezone, parallelism, cores }),
+    ...given({ types: pairs('--types', flags.types), errorsInto, badFiles, timezone, parallelism, cores }),
   };
 }
 
@@ -84,7 +86,8 @@ const flagOf = (key: string) => `--${key.replace(/[A-Z]/g, (letter) => `-${lette
 function flagAt(path: KeyPath): string {
   const [key = '', inner, innermost] = path.slice(path[0] === 'sources' && path.length > 2 ? 2 : 0).map(String);
   if (key === 'target' && innermost) return flagOf(`out-${innermost}`);
-  if (key === 'csv' && inner) return flagOf(inner);
+  if (key === 'checks' && inner === 'rules') return `--rule ${innermost}`;
+  if ((key === 'csv' || key === 'checks') && inner) return flagOf(inner);
   if (key === 'time' && inner) return inner === 'column' ? '--time-column' : flagOf(inner);
   if (key === 'time') return 'The time filter';
   const isPair = typeof path.at(-1) === 'string' && inner !== undefined;
@@ -103,6 +106,14 @@ export function fromFlags(value: object, check: (definition: Definition) => unkn
     if (!(error instanceof InvalidJob)) throw error;
     throw new UnionyardError('usage', unique(error.problems.map(inFlags)).join('\n'));
   }
+}
+
+function checksOf({ minRows, maxRejected, notNull, unique, rule }: UnionFlags): object | undefined {
+  const rules = pairs('--rule', rule);
+  if (rule?.some((text) => !/^[\p{L}\p{N}_.-]+=/u.test(text)) || Object.keys(rules ?? {}).length < (rule?.length ?? 0))
+    throw new UnionyardError('usage', "Give each --rule a name of its own, as in --rule 'positive=amount > 0'.");
+  const isCount = /^\d+$/.test(maxRejected ?? '');
+  return given({ minRows, maxRejected: isCount ? Number(maxRejected) : maxRejected, notNull, unique, rules });
 }
 
 export function definitionOf(inputs: string[], flags: UnionFlags): object {
@@ -141,6 +152,7 @@ export function definitionOf(inputs: string[], flags: UnionFlags): object {
   return {
     sources: inputs.map((input) => ({ path: absolute(input), ...shape })),
     ...runningOf(flags),
+    ...given({ checks: checksOf(flags) }),
     ...given({ operation, match, keep, strict, sourceColumn, fileColumn, orderBy, defaults }),
     ...given({ key, latestBy, ties, nullKeys }),
   };

@@ -7,7 +7,7 @@ import { bytesOf } from '../../infra/store/local-file.ts';
 import { absolute, isRemote } from '../../infra/store/location.ts';
 import type { Content } from '../../infra/store/store.ts';
 import { toOutput, toUnion } from '../../jobs/definition/job.ts';
-import { checkSources } from '../../jobs/definition/job-rules.ts';
+import { checkRules, checkSources } from '../../jobs/definition/job-rules.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { withSources } from '../../jobs/definition/query.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
@@ -30,6 +30,7 @@ export async function union(inputs: string[], flags: UnionFlags): Promise<void> 
     fromFlags(definitionOf(inputs, flags), (definition) => {
       const { sources, timezone } = toUnion(definition);
       checkSources(sources.slice(0, 1), timezone, ['sources']);
+      checkRules(definition);
     }),
     flags,
     UNION_FLAGS,
@@ -123,8 +124,8 @@ export async function writeRows(definition: Definition, flags: OutputFlags, flag
   for (const notice of notices) tell(notice, 'notice');
   if (flags.json) return printJson({ status: 'succeeded', ...outcome, notices, diagnostics, error: null });
   if (!file && !process.stderr.isTTY) return;
-  const { outcomeLine, receiptTable } = await import('../terminal/run-report.ts');
+  const { outcomeLine, outcomeTables } = await import('../terminal/run-report.ts');
   tell(
-    `${receiptTable(outcome)}\n${outcomeLine({ ...outcome, location: flags.output ?? null }, durationInWords(performance.now()))}`,
+    `${outcomeTables(outcome)}\n${outcomeLine({ ...outcome, location: flags.output ?? null }, durationInWords(performance.now()))}`,
   );
 }

@@ -1,4 +1,5 @@
 import { fromFailure } from '../../jobs/errors.ts';
+import { titleOf } from '../../jobs/records/check-result.ts';
 import type { Outcome, Run, RunSummary } from '../../jobs/records/run-record.ts';
 import { count, durationInWords } from '../../jobs/wording.ts';
 import { type JsonFlag, print, printJson, tell } from './output.ts';
@@ -7,11 +8,19 @@ import { facts, table, timeInWords } from './table.ts';
 const between = (from: string | null, to: string | null) =>
   from ? durationInWords((to ? Date.parse(to) : Date.now()) - Date.parse(from)) : undefined;
 
-export const receiptTable = ({ sources }: Outcome): string =>
+const receiptTable = ({ sources }: Outcome): string =>
   table(
     ['source', 'files', 'read', 'filtered', 'rejected'],
     sources.map(({ name, files, read, filtered, rejected }) => [name, files, read, filtered, rejected]),
   );
+
+function checkTable({ checks = [] }: Outcome): string | undefined {
+  const rows = checks.map((result) => [titleOf(result), result.status, result.message]);
+  return rows.length > 0 ? table(['check', 'result', ''], rows) : undefined;
+}
+
+export const outcomeTables = (outcome: Outcome): string =>
+  [receiptTable(outcome), checkTable(outcome)].filter(Boolean).join('\n\n');
 
 function partitionsInWords({ partitions: { total, done, reused, spliced } }: Outcome): string {
   const ways = [reused > 0 && `${reused} reused`, spliced > 0 && `${spliced} spliced`].filter(Boolean).join(', ');
@@ -32,7 +41,7 @@ export function reportEnd(run: Run, { json }: JsonFlag): void {
   for (const notice of run.notices) tell(notice, 'notice');
   if (run.status !== 'succeeded')
     throw Object.assign(fromFailure(run.error ?? { code: 'superseded', message: run.reason ?? '' }), { printed: true });
-  if (!json) print(`${receiptTable(run)}\n${outcomeLine(run, between(run.startedAt, run.finishedAt))}`);
+  if (!json) print(`${outcomeTables(run)}\n${outcomeLine(run, between(run.startedAt, run.finishedAt))}`);
 }
 
 export function runTable(runs: RunSummary[]): string {
@@ -104,6 +113,7 @@ export function runDetail(run: Run): string {
   return [
     head,
     run.sources.length > 0 && receiptTable(run),
+    checkTable(run),
     run.stages.length > 0 && stages,
     run.tasks.length > 0 && tasks,
   ]

@@ -28,6 +28,7 @@ export const REPEATS_ROWS =
 export function validJob(definition: Definition): Job {
   const job = toJob(definition);
   checkSources(job.sources, job.timezone, ['sources']);
+  checkRules(job);
   const { dataset, mode } = job.target;
   if (job.cron !== undefined) {
     const fault = checkCron(job.cron, job.timezone);
@@ -46,6 +47,13 @@ export function validJob(definition: Definition): Job {
   if (mode === 'append' && job.cron !== undefined && batchKindOf(job) === 'result')
     refuse(REPEATS_ROWS, 'target', 'mode');
   return job;
+}
+
+export function checkRules({ checks }: Pick<Union, 'checks'>): void {
+  for (const [name, text] of Object.entries(checks?.rules ?? {})) {
+    const parsed = parseExpression(text);
+    if (parsed.kind === 'fault') throw new InvalidJob([problemAt(['checks', 'rules', name], `: ${parsed.message}`)]);
+  }
 }
 
 function checkPeriod(job: Job): void {

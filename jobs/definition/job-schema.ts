@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isZone, LENGTH } from '../time/time-range.ts';
+import { checksSchema } from './checks-schema.ts';
 import { datasetNameSchema, segmentSchema } from './dataset-name.ts';
 import { columnName, csvSchema, dateFormat, decimalMark, delimiter, sourceSchema, unionKeys } from './source-schema.ts';
 
@@ -34,15 +35,6 @@ const targetSchema = z.strictObject({
   csv: csvOutputSchema.optional(),
 });
 
-const checksSchema = z.strictObject({
-  minRows: z
-    .int()
-    .min(0)
-    .optional()
-    .describe('The fewest rows that a run may give. 0 lets empty files empty the dataset'),
-});
-export type Checks = z.infer<typeof checksSchema>;
-
 const jobNameSchema = z
   .string()
   .regex(
@@ -68,6 +60,10 @@ export const definitionSchema = z
       .union([z.literal('none'), z.array(columnName).min(1)], 'must be "none" or a list such as [day desc, id]')
       .optional(),
     errorsInto: datasetNameSchema.optional().describe('A dataset for bad rows'),
+    badFiles: z
+      .literal('setAside')
+      .optional()
+      .describe('Record a file that cannot be read in errorsInto, and go on with the others'),
     checks: checksSchema.optional().describe('What must hold before a run publishes'),
     target: targetSchema.partial({ workspace: true, collection: true, dataset: true }).optional(),
     schedule: z.strictObject({ cron: z.string().max(200) }).optional(),

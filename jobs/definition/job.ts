@@ -1,8 +1,9 @@
 import { UnionyardError } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
+import type { Checks } from './checks-schema.ts';
 import { datasetNameOf } from './dataset-name.ts';
 import { InvalidJob, refuse } from './invalid-job.ts';
-import { type Checks, type CsvOutput, type Definition, definitionSchema, type Format } from './job-schema.ts';
+import { type CsvOutput, type Definition, definitionSchema, type Format } from './job-schema.ts';
 import { checkKeys, type Keyed } from './key-rules.ts';
 import { withSources } from './query.ts';
 import { problemsOf } from './schema-issues.ts';
@@ -16,6 +17,8 @@ export interface Union
   fileColumn?: string | undefined;
   orderBy?: string[] | 'none' | undefined;
   errorsInto?: string | undefined;
+  badFiles?: 'setAside' | undefined;
+  checks?: Checks | undefined;
   timezone: string;
   parallelism: number;
   cores: number;
@@ -41,7 +44,6 @@ export interface Target extends Output {
 export interface Job extends Union {
   name: string;
   target: Target;
-  checks?: Checks | undefined;
   cron?: string | undefined;
   timeout: string;
   retries: number;
@@ -95,9 +97,10 @@ export const usesPeriod = (union: Pick<Union, 'sources'>): boolean =>
 export const delimiterOf = (stated: string): string => (stated.length > 1 ? '\t' : stated);
 
 export function toUnion(definition: Definition): Union {
-  const { name, target, checks, schedule, timeout, retries, query, dialect, csv, sources, ...rest } =
-    withSources(definition);
+  const { name, target, schedule, timeout, retries, query, dialect, csv, sources, ...rest } = withSources(definition);
   if (!sources) refuse('The job needs "sources", or a "query" with its "dialect".');
+  if (rest.badFiles && !rest.errorsInto)
+    refuse('"badFiles: setAside" needs "errorsInto", the dataset in which such files are recorded.', 'badFiles');
   checkKeys({ ...rest, sources }, String(target?.mode) === 'merge');
   return {
     ...rest,
@@ -139,7 +142,6 @@ export function toJob(written: Definition): Job {
     ...union,
     name: definition.name ?? `${dataset}-${nameSuffix(target, union)}`,
     target,
-    checks: definition.checks,
     cron: schedule?.cron,
     timeout: definition.timeout ?? DEFAULTS.timeout,
     retries: definition.retries ?? DEFAULTS.retries,

@@ -8,6 +8,7 @@ import { lower, lowerSlots, scansIn } from './lower.ts';
 import type { MappingTable } from './mapping-table.ts';
 import { mappingTableOf } from './mapping-table.ts';
 import { prune } from './prune/prune.ts';
+import { bindChecks, type RowChecks } from './row-checks.ts';
 import type { TypedColumn, TypedNode } from './typed-nodes.ts';
 import { typePlan } from './typing/type-plan.ts';
 
@@ -20,6 +21,7 @@ export interface Mapping extends MappingTable {
   /** The target's current rows, in the result's columns. */
   earlier?: Feed | undefined;
   sources: (Pick<ScannedSource, 'slots' | 'memory'> & { name: string })[];
+  checks: RowChecks;
   findings: Findings;
 }
 
@@ -45,6 +47,7 @@ export function mapColumns(request: MappingRequest): Mapping {
       memory,
     })),
     ...mappingTableOf(tree),
+    checks: bindChecks(request.union.checks, tree, findings),
     findings,
   };
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { definitionSchema } from '../definition/job-schema.ts';
+import { badFileSchema, checkResultSchema } from './check-result.ts';
 import { diagnosticSchema } from './diagnostic-schema.ts';
 
 export const STATUSES = ['queued', 'running', 'succeeded', 'failed', 'cancelled', 'skipped'] as const;
@@ -53,6 +54,8 @@ const outcomeSchema = z.object({
   partitions: z.object({ total: z.number(), done: z.number(), reused: z.number(), spliced: z.number() }),
   location: z.string().nullable(),
   version: z.number().nullable(),
+  checks: z.array(checkResultSchema).optional().describe('The result of each check, once the run has come that far'),
+  badFiles: z.array(badFileSchema).optional().describe('The files that cannot be read and are set aside, up to 1,000'),
   notices: z.array(z.string()),
   diagnostics: z
     .array(diagnosticSchema)

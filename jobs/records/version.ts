@@ -1,4 +1,5 @@
 import type { Output } from '../definition/job.ts';
+import type { Diagnostic } from '../diagnostics.ts';
 import type { ResultColumn, SourceMemory } from '../plan/inputs.ts';
 import type { Period, Window } from '../time/time-range.ts';
 import type { Outcome } from './run-record.ts';
@@ -51,6 +52,8 @@ export interface Batch extends Partial<Omit<Period, 'window'>> {
   selection?: Selection | undefined;
   /** Its job replaces it on a schedule. */
   recurring?: boolean | undefined;
+  /** In an errors dataset: why its one input was set aside, and a digest of how that was to be read. */
+  unreadable?: { fault: Diagnostic; reading: string } | undefined;
   inputs: InputRecord[];
 }
 

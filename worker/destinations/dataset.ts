@@ -4,11 +4,14 @@ import { sum } from '../../jobs/collections.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
+import type { CheckResult } from '../../jobs/records/check-result.ts';
 import type { Outcome } from '../../jobs/records/run-record.ts';
 import { NO_OUTCOME } from '../../jobs/records/run-record.ts';
 import type { Part } from '../../jobs/records/version.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 import type { Attempt } from '../attempts.ts';
+import { checkOrdersOf } from '../checks/orders.ts';
+import { type Candidate, runChecks } from '../checks/run-checks.ts';
 import type { Plan, PlanRequest } from '../planning/plan.ts';
 import { assertSound } from '../planning/plan.ts';
 import { lookAtTarget, nextVersion } from '../publish.ts';
@@ -17,7 +20,8 @@ import { balance, noticed, rejectsNotice, taskNotices } from '../stages/balance.
 import type { Executed } from '../stages/execute.ts';
 import { receiptsOf } from '../stages/receipts.ts';
 import { allRowsOf } from '../stages/stages.ts';
-import { checkRows } from '../targets/checks.ts';
+import { badFilesInRecord, badFilesOf } from '../targets/bad-files.ts';
+import { refuseEmptyExport } from '../targets/empty-export.ts';
 import type { Lateness } from '../targets/late-data.ts';
 import { findLateData } from '../targets/late-data.ts';
 import { modeOf, planRequestOf, withPlan } from '../targets/prepare.ts';
@@ -28,7 +32,11 @@ import type { StoredPlans } from './stored-plans.ts';
 /** What is published: a job's rows, or the bad rows that it has set aside. */
 export interface Delivery {
   select(attempt: Attempt): Promise<Selected>;
-  beforeCommit?(prepared: Prepared, executed: Executed, plan: number): Promise<void>;
+  beforeCommit?(
+    prepared: Prepared,
+    executed: Pick<Executed, 'results' | 'reusedFiles'>,
+    attempt: { plan: number; folder: string },
+  ): Promise<void>;
 }
 
 export interface Publishing {
@@ -44,6 +52,7 @@ export class DatasetDestination implements Destination<Ending> {
   readonly #attempt: Attempt;
   #selected: Selected | undefined;
   #notices: Diagnostic[] = [];
+  #checks: CheckResult[] = [];
   #late: Lateness | undefined;
   #fingerprint: string | undefined;
 
@@ -63,14 +72,24 @@ export class DatasetDestination implements Destination<Ending> {
     const { job, base, batching } = prepared;
     assertSound(report, plan);
     const intact = await this.#review(prepared);
-    progress.update({ ...noticed(this.#notices), sources: receiptsOf(plan, []) });
+    progress.update({
+      ...noticed(this.#notices),
+      sources: receiptsOf(plan, []),
+      badFiles: badFilesInRecord(prepared.sources),
+    });
 
-    if (batching.idle)
+    const asItIs = { plan, made: base?.parts.map((part) => ({ part, action: 'keep' as const })) ?? [], results: [] };
+    if (batching.idle) {
+      await this.#check({ ...asItIs, counts: undefined });
+      await this.#recordBadFiles(prepared);
       return { result: await this.#unchanged({ rows: 0, sources: receiptsOf(plan, []) }, batching.idle) };
+    }
     const mode = modeOf(job);
     const fingerprint = mode.fingerprint?.(prepared);
     this.#fingerprint = fingerprint;
     if (base && fingerprint && base.fingerprint === fingerprint && intact.length === base.parts.length) {
+      await this.#check({ ...asItIs, counts: base.outcome });
+      await this.#recordBadFiles(prepared);
       const total = base.parts.length;
       return {
         result: await this.#unchanged({
@@ -79,6 +98,7 @@ export class DatasetDestination implements Destination<Ending> {
         }),
       };
     }
+    const checks = checkOrdersOf(plan, base);
     const to = {
       dataset: catalog.layout.dataset(job.target.dataset),
       staging: catalog.layout.staging(this.#publishing.run, number),
@@ -87,7 +107,7 @@ export class DatasetDestination implements Destination<Ending> {
       ...allRowsOf(this.#narrowed(plan), job),
       chooseParts: (units) => mode.chooseParts(prepared, units, intact),
       stage: 'write',
-      sinkOf: (index) => ({ kind: 'part', index, columns: plan.columns, output: plan.output, to }),
+      sinkOf: (index) => ({ kind: 'part', index, columns: plan.columns, output: plan.output, to, checks }),
       batch: batching.added[0]?.key,
     };
   }
@@ -114,12 +134,13 @@ export class DatasetDestination implements Destination<Ending> {
     const prepared = { ...must(this.#selected), plan };
     const { job, base, moment } = prepared;
     const counts = balance(this.#narrowed(plan), executed);
-    checkRows(job, counts, (base?.rows ?? 0) - sum(executed.made, ({ part }) => part.rows));
+    await this.#check({ ...executed, plan, counts });
+    refuseEmptyExport(job, counts, (base?.rows ?? 0) - sum(executed.made, ({ part }) => part.rows));
     this.#notices = [...rejectsNotice(counts.sources, job.errorsInto), ...this.#notices, ...taskNotices(executed)];
 
     progress.stage('publish');
     await plans.beforeWriting();
-    await delivery.beforeCommit?.(prepared, executed, number);
+    await delivery.beforeCommit?.(prepared, executed, { plan: number, folder: plans.folderOf(number) });
     const publication = {
       run,
       plan: number,
@@ -140,15 +161,39 @@ export class DatasetDestination implements Destination<Ending> {
     return found;
   }
 
+  async #check(candidate: Candidate): Promise<void> {
+    const { job, base } = must(this.#selected);
+    const target = base && { dataset: job.target.dataset, version: base };
+    this.#checks = await runChecks(job.checks, { ...candidate, target }, this.#attempt);
+  }
+
+  /** For a run that reads nothing, because all that is new to it is set aside. */
+  async #recordBadFiles(prepared: Prepared): Promise<void> {
+    if (!badFilesOf(prepared.sources).some(({ isNew }) => isNew)) return;
+    const { plans, delivery } = this.#publishing;
+    const plan = this.#attempt.number;
+    const reusedFiles = new Set(prepared.sources.flatMap(({ files }) => files.map(({ location }) => location)));
+    await plans.beforeWriting();
+    await delivery.beforeCommit?.(prepared, { results: [], reusedFiles }, { plan, folder: plans.folderOf(plan) });
+  }
+
   /** Without the files that are known to lie outside the run's window. */
   #narrowed(plan: Plan): Plan {
     return this.#late?.times.narrowed() ?? plan;
   }
 
   #outcome(counts: Partial<Outcome>, notices: Diagnostic[]): Outcome {
-    const { job, base } = must(this.#selected);
+    const { job, base, sources } = must(this.#selected);
     const location = `${this.#attempt.catalog.layout.dataset(job.target.dataset)}/`;
-    return { ...NO_OUTCOME, ...counts, location, version: base?.number ?? null, ...noticed(notices) };
+    return {
+      ...NO_OUTCOME,
+      ...counts,
+      location,
+      version: base?.number ?? null,
+      checks: this.#checks,
+      badFiles: badFilesInRecord(sources),
+      ...noticed(notices),
+    };
   }
 
   #unchanged(counts: Partial<Outcome>, why?: string): Promise<Ending> {

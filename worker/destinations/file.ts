@@ -8,6 +8,8 @@ import { NO_OUTCOME, type Outcome } from '../../jobs/records/run-record.ts';
 import { iso, shifted } from '../../jobs/time/time-range.ts';
 import type { Attempt } from '../attempts.ts';
 import { inAttempts, plansInMemory } from '../attempts.ts';
+import { checkOrdersOf } from '../checks/orders.ts';
+import { runChecks } from '../checks/run-checks.ts';
 import { Join } from '../formats/join.ts';
 import { formatOf, OUTPUT_FORMATS } from '../formats/registry.ts';
 import { Inspections } from '../planning/inspections.ts';
@@ -16,13 +18,15 @@ import { assertSound } from '../planning/plan.ts';
 import type { Destination } from '../run.ts';
 import { runSteps } from '../run.ts';
 import type { RunServices } from '../services.ts';
-import { withStableFiles } from '../sources/stable-files.ts';
+import type { ResolvedSource } from '../sources/resolve.ts';
 import { balance, noticed, rejectsNotice, taskNotices } from '../stages/balance.ts';
 import type { Progress } from '../stages/progress.ts';
 import { allRowsOf } from '../stages/stages.ts';
+import { writeBadFileRows } from '../targets/bad-file-rows.ts';
+import { badFilesInRecord, badFilesOf } from '../targets/bad-files.ts';
 import type { Task } from '../tasks/task.ts';
 import { appendRejects } from './publish-run.ts';
-import { selectUnion } from './unpublished.ts';
+import { selectUnion, UNION_NAME } from './unpublished.ts';
 
 export interface ExportRequest {
   union: Union;
@@ -45,11 +49,12 @@ export function exportRows(
   const { union, progress, signal } = request;
   return withScratch(request.folder ?? services.scratch, async (scratch) => {
     await sweepScratch(dirname(scratch));
-    const origin = { run: `union-${randomUUID()}`, job: 'union' };
+    const origin = { run: `union-${randomUUID()}`, job: UNION_NAME };
     const plans = plansInMemory<Outcome>(scratch);
     const course = {
       origin,
       budget: union,
+      badFiles: union.badFiles,
       plans,
       inspections: new Inspections(services.catalog.store),
       progress,
@@ -77,33 +82,32 @@ function fileDestination(request: Export, services: RunServices, attempt: Attemp
   const { catalog, report, wrong } = attempt;
   const moment = { scheduledAt: iso(services.now()), window: null };
   let expanded = union;
+  let sources: ResolvedSource[] = [];
   return {
     async select() {
-      const found = await selectUnion(union, moment, attempt, request);
-      const waiting = (reason: string | null) => progress.update({ reason });
+      const found = await selectUnion(union, moment, attempt, { ...request, waitsForWriters: true });
       expanded = found.union;
-      return {
-        ...found,
-        output,
-        sources: await withStableFiles(catalog.store, found.sources, { allFiles: false, signal, waiting }),
-      };
+      sources = found.sources;
+      return { ...found, output };
     },
 
     async arrange(plan) {
       assertSound(report, plan);
       // Splicing is only copying, so making parts side by side and then joining them would copy everything twice.
       const method = !wrong.includes('splice') && looksSpliceable(plan) ? 'splice' : undefined;
+      const checks = checkOrdersOf(plan);
       return {
         ...allRowsOf(plan, union),
         sizing: method ? { ...plan.sizing, leastBytes: Infinity } : plan.sizing,
         stage: 'write',
-        sinkOf: (index) => ({ kind: 'part', index, columns: plan.columns, output, to: { folder }, method }),
+        sinkOf: (index) => ({ kind: 'part', index, columns: plan.columns, output, to: { folder }, method, checks }),
         written: (name) => join.add(name),
       };
     },
 
     async deliver(plan, executed) {
       const counts = balance(plan, executed);
+      const checks = await runChecks(union.checks, { ...executed, plan, counts }, attempt);
       const control = {
         id: rejectsRunOf(origin.run, 0),
         signal,
@@ -111,7 +115,13 @@ function fileDestination(request: Export, services: RunServices, attempt: Attemp
         resumable: false,
         retries: 0,
       };
-      const found = { read: plan.sources.flatMap((source) => source.files), unread: [], results: executed.results };
+      const badFiles = await writeBadFileRows(badFilesOf(sources), origin, folder, catalog);
+      const found = {
+        badFiles,
+        read: plan.sources.flatMap((source) => source.files),
+        unread: [],
+        results: executed.results,
+      };
       await appendRejects(control, { ...expanded, name: origin.job }, moment, found, services);
       progress.stage('join');
       await request.take({ file: await join.finish() });
@@ -121,7 +131,14 @@ function fileDestination(request: Export, services: RunServices, attempt: Attemp
         ...report.notices,
         ...taskNotices(executed),
       ];
-      return { ...NO_OUTCOME, ...counts, location: file ?? null, ...noticed(notices) };
+      return {
+        ...NO_OUTCOME,
+        ...counts,
+        location: file ?? null,
+        checks,
+        badFiles: badFilesInRecord(sources),
+        ...noticed(notices),
+      };
     },
   };
 }

@@ -9,6 +9,8 @@ import { printPlan } from '../../jobs/plan/print.ts';
 import type { PlanReport } from '../../jobs/records/reports.ts';
 import { momentAt } from '../../jobs/time/moment.ts';
 import { typeName } from '../../jobs/types/column-type.ts';
+import { failureOf } from '../checks/results.ts';
+import { checkColumns } from '../checks/totals.ts';
 import { Inspections } from '../planning/inspections.ts';
 import { pack, partitionsFor } from '../planning/partition.ts';
 import type { Plan } from '../planning/plan.ts';
@@ -19,7 +21,7 @@ import type { Stages } from '../stages/stages.ts';
 import { allRowsOf, outlineOf, stagesOf } from '../stages/stages.ts';
 import { bytesOf } from '../stages/units.ts';
 import { modeOf, planRequestOf, selectInputs, withPlan } from '../targets/prepare.ts';
-import type { Selected } from '../targets/target.ts';
+import type { Cause, Prepared, Selected } from '../targets/target.ts';
 import type { LookOptions } from './unpublished.ts';
 import { look, selectUnion } from './unpublished.ts';
 
@@ -45,7 +47,7 @@ export function planOnly(
   const moment = momentAt(given, at);
   const inspections = new Inspections(store, job && layout.inspections(job.target.dataset));
 
-  return look(given, services, { signal, inspections }, (attempt): Destination<Planned> => {
+  return look(given, services, { signal, inspections, badFiles: given.badFiles }, (attempt): Destination<Planned> => {
     const { report } = attempt;
     let selected: Selected | undefined;
     let union: Union = given;
@@ -66,12 +68,25 @@ export function planOnly(
           request.chooseParts = (units) =>
             modeOf(prepared.job).chooseParts(prepared, units, prepared.base?.parts ?? []);
         const isSound = report.problems.length + plan.findings.conflicts.length === 0;
+        if (prepared && isSound) foreseeColumnsCheck(prepared, cause, report);
         return { result: { union, plan, report, stages: isSound ? stagesOf(request) : undefined } };
       },
 
       deliver: () => Promise.reject(new UnionyardError('internal', 'A plan has no rows to deliver.')),
     };
   });
+}
+
+/** A job that is submitted is accepted all the same, so that its run records the failure. */
+function foreseeColumnsCheck({ job, base, plan }: Prepared, cause: Cause, report: Report): void {
+  const result = job.checks?.columns && checkColumns(base, plan.columns);
+  if (result?.status !== 'failed') return;
+  const namesOf = (columns: { name: string }[] = []) => JSON.stringify(columns.map(({ name }) => name).sort());
+  // A value that no sample has shown may still give a column its published type.
+  const isSure = plan.certain || namesOf(plan.columns) !== namesOf(base?.columns);
+  const failure = failureOf(result, isSure ? 'would fail' : 'may fail');
+  if (isSure && cause === 'plan') report.problems.push(new UnionyardError('check_failed', failure));
+  else report.notices.push(failure);
 }
 
 export function planReport(definition: Definition, { union, plan, report, stages }: Planned): PlanReport {

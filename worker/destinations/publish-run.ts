@@ -8,6 +8,8 @@ import { Inspections } from '../planning/inspections.ts';
 import { runSteps } from '../run.ts';
 import type { RunServices } from '../services.ts';
 import { Progress } from '../stages/progress.ts';
+import { writeBadFileRows } from '../targets/bad-file-rows.ts';
+import { badFilesOf } from '../targets/bad-files.ts';
 import type { JobRequest } from '../targets/prepare.ts';
 import { selectInputs } from '../targets/prepare.ts';
 import type { Rejecting, RejectsFound } from '../targets/rejects.ts';
@@ -49,13 +51,15 @@ export async function run(request: RunRequest, services: RunServices): Promise<E
   const control = { ...request, signal: AbortSignal.any([request.signal, limit.signal]) };
   const delivery: Delivery = {
     select: (attempt) => selectInputs(request, attempt),
-    async beforeCommit(prepared, executed, plan) {
+    async beforeCommit(prepared, executed, { plan, folder }) {
       await request.beforeCommit?.();
+      const origin = { run: request.id, job: job.name };
+      const badFiles = await writeBadFileRows(badFilesOf(prepared.sources), origin, folder, catalog);
       await appendRejects(
         { ...control, id: rejectsRunOf(request.id, plan) },
         prepared.job,
         request.moment,
-        rejectsFound(prepared, executed),
+        { ...rejectsFound(prepared, executed), badFiles },
         services,
       );
     },
@@ -95,7 +99,14 @@ async function publishing(
 ): Promise<Ending> {
   const { id, progress } = control;
   const plans = new StoredPlans(services.catalog, control);
-  const course = { ...control, origin: { run: id, job: union.name }, budget: union, plans, inspections };
+  const course = {
+    ...control,
+    origin: { run: id, job: union.name },
+    budget: union,
+    badFiles: union.badFiles,
+    plans,
+    inspections,
+  };
   try {
     const ending = await inAttempts(course, services, (attempt) =>
       runSteps(new DatasetDestination({ run: id, plans, delivery, now: services.now }, attempt), attempt),

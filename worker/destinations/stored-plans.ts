@@ -29,6 +29,8 @@ export class StoredPlans implements Plans<Ending> {
   async abandon(plan: number, wrong: Guess | undefined): Promise<OpenPlan | { result: Ending }> {
     // It may have been the lease that failed.
     if (!wrong) this.#lease = undefined;
+    // Only the store remembers a wrong guess, also one that showed before any task ran.
+    else await this.beforeWriting();
     return this.#isKnown ? resultOr(await abandon(this.#catalog, this.#run, plan, wrong)) : this.current();
   }
 

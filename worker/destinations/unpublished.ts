@@ -1,6 +1,6 @@
 import type { Union } from '../../jobs/definition/job.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
-import type { Attempt } from '../attempts.ts';
+import type { Attempt, Course } from '../attempts.ts';
 import { inAttempts, plansInMemory } from '../attempts.ts';
 import { Inspections } from '../planning/inspections.ts';
 import type { PlanRequest } from '../planning/plan.ts';
@@ -9,17 +9,37 @@ import { runSteps } from '../run.ts';
 import type { RunServices } from '../services.ts';
 import { expandTables } from '../sources/expand-tables.ts';
 import { resolve } from '../sources/resolve.ts';
+import { withStableFiles } from '../sources/stable-files.ts';
 import { Progress } from '../stages/progress.ts';
+import { checkSomeFileIsLeft } from '../targets/bad-file-guards.ts';
+import { withoutBadFiles } from '../targets/bad-files.ts';
 
-/** The files of a union that has no target. `file` will be written, and is therefore not read. */
+/** The job's name in the errors dataset of a union that has no target. */
+export const UNION_NAME = 'union';
+
+interface UnionOptions {
+  /** It will be written, and is therefore not read. */
+  file?: string | undefined;
+  labelFrom?: string | undefined;
+  waitsForWriters?: boolean | undefined;
+}
+
+/** The files of a union that has no target. */
 export async function selectUnion(
   given: Union,
   moment: Moment,
-  { catalog, roots, report }: Attempt,
-  { file, labelFrom }: { file?: string | undefined; labelFrom?: string | undefined } = {},
+  attempt: Attempt,
+  { file, labelFrom, waitsForWriters }: UnionOptions = {},
 ): Promise<Pick<PlanRequest, 'union' | 'moment' | 'sources'>> {
+  const { catalog, roots, report, signal, progress } = attempt;
   const union = await expandTables(given, catalog, roots, report, file);
-  const sources = await resolve(union, catalog, { moment, roots, labelFrom, writes: file ? [file] : [] }, report);
+  const found = await resolve(union, catalog, { moment, roots, labelFrom, writes: file ? [file] : [] }, report);
+  const waiting = (reason: string | null) => progress.update({ reason });
+  const stable = waitsForWriters
+    ? await withStableFiles(catalog.store, found, { allFiles: false, signal, waiting })
+    : found;
+  const sources = await withoutBadFiles({ ...union, name: UNION_NAME }, stable, undefined, attempt);
+  report.problems.push(...checkSomeFileIsLeft(sources));
   return { union, moment, sources };
 }
 
@@ -35,12 +55,17 @@ export interface LookOptions {
 export function look<Result>(
   budget: Union,
   services: RunServices,
-  { signal, inspections = new Inspections(services.catalog.store) }: { signal: AbortSignal; inspections?: Inspections },
+  {
+    signal,
+    inspections = new Inspections(services.catalog.store),
+    badFiles,
+  }: Pick<Course<Result>, 'signal' | 'badFiles'> & { inspections?: Inspections },
   destinationOf: (attempt: Attempt) => Destination<Result>,
 ): Promise<Result> {
   const course = {
     origin: { run: 'plan', job: 'plan' },
     budget,
+    badFiles,
     plans: plansInMemory<Result>(),
     inspections,
     progress: new Progress(services.now),

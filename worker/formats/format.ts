@@ -1,6 +1,7 @@
 import type { Pinned, Store } from '../../infra/store/store.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
-import type { Column } from '../../jobs/types/column-type.ts';
+import type { ColumnStatistics } from '../../jobs/expressions/proof.ts';
+import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
 import type { Scope } from '../engine/value-sql.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { FileStream, PartSink, Piece, Survey, Task, WrittenPart } from '../tasks/task.ts';
@@ -55,6 +56,9 @@ export interface Splice extends PartRows {
   inputs: { piece: Piece; stream: FileStream }[];
 }
 
+/** What a file states about a column in some of its rows. It takes the column's place in the file, and its type. */
+export type StatisticsAt = (at: number, type: ColumnType) => ColumnStatistics;
+
 export type SpliceBench = Pick<Workbench, 'task' | 'store' | 'engine' | 'folder' | 'signal' | 'newName'>;
 
 /** A kind of file that can be read. Each method is given only files that the same format has inspected. */
@@ -75,10 +79,15 @@ export interface InputFormat {
 
   /** Looks at every value of some pieces, in a task. */
   survey(bench: Workbench, pieces: Piece[]): Promise<Survey[]>;
+  /** Reads some pieces through, in a task, and fails at the first that cannot be. A bad row is no failure. */
+  verify(bench: Workbench, pieces: Piece[]): Promise<void>;
   /** The inspection, completed by the surveys of all the file's pieces. */
   amend(store: Store, file: InspectedFile, surveys: Survey[]): Promise<Inspection>;
   /** The line that starts at a byte. */
   lineAt?(store: Store, file: Pinned, byte: number): Promise<number>;
+
+  /** For each stretch of a piece's rows, what is known without reading them. */
+  statistics?(store: Store, piece: Piece): Promise<StatisticsAt[]>;
 
   /** Brings what a task needs of a piece within its reach. What has to be copied goes to `path`. */
   fetch(fetching: Fetching, piece: Piece, stream: FileStream, path: string): Promise<Local>;
@@ -97,6 +106,8 @@ export interface OutputFormat {
   /** Has the engine write a part. */
   writer(bench: Workbench, sink: PartSink, path: string): Write;
   boundsOf?(path: string, columns: Column[]): Promise<WrittenPart['bounds']>;
+  /** A part that was just written, so that its rows can be checked. */
+  inspectWritten(store: Store, file: ResolvedFile, sink: PartSink): Promise<Inspection>;
   /** For one file that is joined from parts. */
   seam(): Seam;
 }

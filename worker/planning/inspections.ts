@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { getJson, jsonBytes, type Store } from '../../infra/store/store.ts';
 import { addProfiles } from '../../jobs/cells/profile.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
+import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Guess, Surprise } from '../../jobs/guesses.ts';
 import { inspectFile, inspectionKey } from '../formats/inspect-file.ts';
@@ -14,6 +15,8 @@ const SAVED_SHAPE = 2;
 
 /** Inspects files, but not those that are as they were when this run, or the target's last one, looked at them. */
 export class Inspections {
+  /** The files that this run has read through in search of bad ones, each with its fault if it has one. */
+  readonly readThrough = new Map<string, Diagnostic | undefined>();
   readonly #store: Store;
   readonly #location: string | undefined;
   readonly #limit = pLimit(32);
@@ -39,22 +42,24 @@ export class Inspections {
     return this.#saved;
   }
 
+  /** The files that can be inspected. The faults of the others go into the report. */
   async of(files: ResolvedFile[], csv: CsvOptions, report: Report, signal: AbortSignal): Promise<InspectedFile[]> {
-    const saved = await this.#load();
-    const inspected = await this.#limit.map(files, (file) =>
-      reporting<InspectedFile[]>(report, [], async () => {
-        signal.throwIfAborted();
-        const key = `${SAVED_SHAPE}:${inspectionKey(file, csv)}`;
-        const result = {
-          ...(this.#used.get(key) ?? saved[key] ?? (await inspectFile(this.#store, file, csv))),
-          ...file,
-          csv,
-        };
-        this.#used.set(key, result);
-        return [result];
-      }),
+    const inspected = await Promise.all(
+      files.map((file) => reporting<InspectedFile[]>(report, [], async () => [await this.ofOne(file, csv, signal)])),
     );
     return inspected.flat();
+  }
+
+  async ofOne(file: ResolvedFile, csv: CsvOptions, signal: AbortSignal): Promise<InspectedFile> {
+    const saved = await this.#load();
+    return this.#limit(async () => {
+      signal.throwIfAborted();
+      const key = `${SAVED_SHAPE}:${inspectionKey(file, csv)}`;
+      const inspection = this.#used.get(key) ?? saved[key] ?? (await inspectFile(this.#store, file, csv));
+      const result = { ...inspection, ...file, csv };
+      this.#used.set(key, result);
+      return result;
+    });
   }
 
   /**

@@ -43,7 +43,8 @@ export interface PlannedSource {
 }
 
 /** Everything that is decided before a row is written. The same inputs always give the same plan. */
-export interface Plan extends Pick<Mapping, 'tree' | 'columns' | 'feeds' | 'members' | 'matches' | 'findings'> {
+export interface Plan
+  extends Pick<Mapping, 'tree' | 'columns' | 'feeds' | 'members' | 'matches' | 'checks' | 'findings'> {
   output: Output;
   sources: PlannedSource[];
   earlier?: (PlannedSource & { feed: Feed }) | undefined;
@@ -132,7 +133,7 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
       };
     }),
   );
-  const { tree, columns, feeds, members, matches, findings } = mapping;
+  const { tree, columns, feeds, members, matches, checks, findings } = mapping;
   const earlier = mapping.earlier && { ...must(planned.pop()), feed: mapping.earlier };
   return {
     tree,
@@ -140,6 +141,7 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
     feeds,
     members,
     matches,
+    checks,
     findings,
     output: request.output,
     sources: planned,

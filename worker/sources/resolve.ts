@@ -19,12 +19,25 @@ import { reachOf } from './reach.ts';
 import { type ResolvedFile, whereNow } from './resolved-file.ts';
 import { TableFolders } from './table-folders.ts';
 
+/** A file that cannot be read, and is set aside. */
+export interface BadFile {
+  file: ResolvedFile;
+  source: string;
+  fault: Diagnostic;
+  /** A digest of how it was to be read. */
+  reading: string;
+  /** The errors dataset has no record of it yet. */
+  isNew: boolean;
+}
+
 export interface ResolvedSource {
   definition: Source;
   name: string;
   /** The files to read, and those that the source has but this run does not take. */
   files: ResolvedFile[];
   others: ResolvedFile[];
+  /** Those that it would have read. */
+  badFiles?: BadFile[] | undefined;
 }
 
 export interface ResolveOptions {

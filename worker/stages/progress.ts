@@ -1,7 +1,10 @@
 import { NO_OUTCOME, type Run, type StageRecord, type TaskRecord } from '../../jobs/records/run-record.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 
-export type Snapshot = Pick<Run, 'stages' | 'tasks' | 'partitions' | 'sources' | 'notices' | 'diagnostics' | 'reason'>;
+export type Snapshot = Pick<
+  Run,
+  'stages' | 'tasks' | 'partitions' | 'sources' | 'checks' | 'badFiles' | 'notices' | 'diagnostics' | 'reason'
+>;
 
 /** A run's record lists no more tasks than this; the stages still count them all. */
 const MOST_TASKS = 2000;

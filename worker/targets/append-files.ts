@@ -9,7 +9,7 @@ import type { Batch, InputRecord } from '../../jobs/records/version.ts';
 import { count, listed, quoted } from '../../jobs/wording.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { continued, type Delivery, type Held, recognise } from './deliveries.ts';
-import { filledBatches, goneNotice, inputNameOf, presentFiles } from './input-records.ts';
+import { filledBatches, goneNotice, presentNames } from './input-records.ts';
 import { isUnrecorded } from './lineage.ts';
 import { type Batching, type BatchRequest, isDryRun } from './target.ts';
 import { TouchedFiles } from './touched-files.ts';
@@ -153,7 +153,7 @@ function checkSelection({ job, base, selection }: BatchRequest, leavesFiles: boo
 }
 
 /** The records of the batches that stay, as their files are now, and those of the files that have just gone. */
-function updatedRecords({ catalog, sources }: BatchRequest, staying: Batch[], deliveries: Delivery[]) {
+function updatedRecords(request: BatchRequest, staying: Batch[], deliveries: Delivery[]) {
   const records = new Map<InputRecord, InputRecord>();
   for (const delivery of deliveries) {
     if (delivery.kind === 'same' || delivery.kind === 'moved')
@@ -164,7 +164,7 @@ function updatedRecords({ catalog, sources }: BatchRequest, staying: Batch[], de
     if (original) original.copy = delivery.file.stamp;
   }
   const delivered = new Set(deliveries.map(({ record }) => record.file));
-  const present = new Set(presentFiles(sources).map((file) => inputNameOf(catalog, file)));
+  const present = presentNames(request);
   const gone: InputRecord[] = [];
   for (const input of staying.flatMap((batch) => batch.inputs)) {
     if (records.has(input) || input.gone || (present.has(input.file) && !delivered.has(input.file))) continue;

@@ -34,10 +34,17 @@ export const isAsRecorded = (record: InputRecord, file: ResolvedFile): boolean =
 export const presentFiles = (sources: ResolvedSource[]): ResolvedFile[] =>
   sources.flatMap((source) => [...source.files, ...source.others]);
 
+/** Their names as inputs, with those of the files that are set aside. */
+export function presentNames({ sources, catalog }: BatchRequest): Set<string> {
+  const setAside = sources.flatMap(({ badFiles = [] }) => badFiles.map(({ file }) => file));
+  return new Set([...presentFiles(sources), ...setAside].map((file) => inputNameOf(catalog, file)));
+}
+
 /** The inputs of these batches that no source has any more, in their place or, unchanged, in another folder. */
-export function goneInputs({ sources, catalog }: BatchRequest, batches: Batch[]): InputRecord[] {
+export function goneInputs(request: BatchRequest, batches: Batch[]): InputRecord[] {
+  const { sources, catalog } = request;
   const files = presentFiles(sources);
-  const present = new Set(files.map((file) => inputNameOf(catalog, file)));
+  const present = presentNames(request);
   const inputs = batches.flatMap((batch) => batch.inputs);
   const recorded = new Set(inputs.map((input) => input.file));
   const unrecorded = files.filter((file) => !recorded.has(inputNameOf(catalog, file)));

@@ -19,6 +19,8 @@ import { publishedPeriods, withZones } from '../targets/append-window.ts';
 import { formerNames, renamed } from '../targets/lineage.ts';
 import { replace } from '../targets/replace.ts';
 import { type Batching, type Cause, isDryRun } from '../targets/target.ts';
+import { checkTargetWithout } from './bad-file-guards.ts';
+import { withoutBadFiles } from './bad-files.ts';
 import { changesTypes, schemaChanges } from './schema-changes.ts';
 import type { Prepared, Selected, WriteMode } from './target.ts';
 
@@ -34,10 +36,8 @@ const WRITE_MODES: Record<NonNullable<Job['target']['mode']>, WriteMode> = { rep
 export const modeOf = ({ target }: Job): WriteMode => WRITE_MODES[target.mode ?? 'replace'];
 
 /** Resolves a job against its sources and its target as they are now. It writes nothing. */
-export async function selectInputs(
-  request: JobRequest,
-  { catalog, report, roots, signal, progress }: Attempt,
-): Promise<Selected> {
+export async function selectInputs(request: JobRequest, attempt: Attempt): Promise<Selected> {
+  const { catalog, report, roots, signal, progress } = attempt;
   const { cause, permissions } = request;
   const selection = selectionOf(request.job, catalog.layout.root);
   const job = await expandTables(request.job, catalog, roots, report);
@@ -51,14 +51,16 @@ export async function selectInputs(
   const writes = [job.target.dataset, job.errorsInto].flatMap((name) => (name ? [catalog.layout.dataset(name)] : []));
   const found = await resolve(job, catalog, { moment, roots, writes, mayBeEmpty }, report);
   const waiting = (reason: string | null) => progress.update({ reason });
-  const sources = isDryRun(cause)
+  const stable = isDryRun(cause)
     ? found
     : await withStableFiles(catalog.store, found, { allFiles: cause === 'schedule', signal, waiting });
+  const sources = await withoutBadFiles(job, stable, base, attempt);
 
   const batchRequest = { job, selection, base, sources, moment, cause, permissions, catalog, report };
   const batching = await reporting<Batching>(report, { kept: [], added: [] }, () =>
     modeOf(job).chooseBatches(batchRequest),
   );
+  if (report.problems.length === 0) report.problems.push(...checkTargetWithout(batchRequest, batching));
   return { job, selection, moment, base, sources: batching.sources ?? sources, batching };
 }
 

@@ -9,6 +9,7 @@ import type { Moment } from '../../jobs/time/time-range.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { Executed } from '../stages/execute.ts';
 import type { TaskResult } from '../tasks/task.ts';
+import { type BadFileRow, identityOf } from './bad-file-rows.ts';
 import { continued, recognise } from './deliveries.ts';
 import { inputNameOf, presentFiles } from './input-records.ts';
 import type { Prepared, Selected } from './target.ts';
@@ -20,6 +21,7 @@ export interface RejectsFound {
   /** The other files of its sources. */
   unread: ResolvedFile[];
   results: TaskResult[];
+  badFiles: BadFileRow[];
 }
 
 /** Files of bad rows to append, their batches, and the keys of those that they replace. */
@@ -67,10 +69,10 @@ export async function selectRejects(
     ...(moment.window ? [{ window: moment.window, rejects: ofWindow ?? [] }] : []),
   ];
 
-  const changes: Changes = { files: [], added: [], replaced: [] };
+  const changes = badFileBatches(found.badFiles, own, { job: name, kind: 'file', selection });
   for (const { window, rejects } of scopes) {
     const earlier = own.filter(
-      (batch) => batch.window?.from === window?.from && batch.window?.before === window?.before,
+      (batch) => !batch.unreadable && batch.window?.from === window?.from && batch.window?.before === window?.before,
     );
     const common = { job: name, kind: 'file', window, selection } as const;
     const more = await batchesOf(rejects, earlier, found, catalog, common, corrects);
@@ -98,6 +100,20 @@ export async function selectRejects(
     base: current,
     sources,
     batching,
+  };
+}
+
+function badFileBatches(
+  rows: BadFileRow[],
+  earlier: Batch[],
+  common: Pick<Batch, 'job' | 'kind' | 'selection'>,
+): Changes {
+  const keyOf = (row: BadFileRow) => digestOf([common.job, identityOf(row)]);
+  const identities = new Set(rows.map(identityOf));
+  return {
+    files: rows.map((each) => ({ file: each.row, key: keyOf(each) })),
+    added: rows.map((each) => ({ ...common, key: keyOf(each), inputs: each.inputs, unreadable: each.unreadable })),
+    replaced: earlier.filter((batch) => batch.unreadable && identities.has(identityOf(batch))).map(({ key }) => key),
   };
 }
 
@@ -145,7 +161,10 @@ async function batchesOf(
 }
 
 /** A file of which a part was used again is as it was when its bad rows were recorded. */
-export function rejectsFound({ sources, plan }: Prepared, { results, reusedFiles }: Executed): RejectsFound {
+export function rejectsFound(
+  { sources, plan }: Prepared,
+  { results, reusedFiles }: Pick<Executed, 'results' | 'reusedFiles'>,
+): Omit<RejectsFound, 'badFiles'> {
   const planned = new Set(plan.sources.flatMap((source) => source.files.map((file) => file.location)));
   const wasRead = ({ location }: ResolvedFile) => planned.has(location) && !reusedFiles.has(location);
   const files = presentFiles(sources);

@@ -5,17 +5,14 @@ import type { Read } from '../../jobs/expressions/value.ts';
 import type { FileNotice } from '../../jobs/file-findings.ts';
 import { inFile } from '../../jobs/file-findings.ts';
 import type { KeyValue } from '../../jobs/plan/flow.ts';
-import { type Column, INTEGER, TEXT, typeName } from '../../jobs/types/column-type.ts';
+import { REJECT_COLUMNS } from '../../jobs/records/reject-columns.ts';
+import { typeName } from '../../jobs/types/column-type.ts';
 import { quoted } from '../../jobs/wording.ts';
 import type { Engine } from '../engine/engine.ts';
 import { cast, listOf, literal } from '../engine/sql.ts';
 import { nameColumns } from '../formats/parquet/assemble.ts';
 import type { FileStream, Piece } from './task.ts';
 import type { Workbench } from './workbench.ts';
-
-const REJECT_COLUMNS: Column[] = ['run', 'job', 'source', 'file', 'line', 'column', 'value', 'reason', 'raw'].map(
-  (name) => ({ name, type: name === 'line' ? INTEGER : TEXT }),
-);
 
 const NULL_KEY_REASON = 'the key is null';
 const reasonFor = (read: Read | KeyValue) =>

@@ -10,11 +10,14 @@ import { Engine, EngineError } from '../engine/engine.ts';
 import type { InputFormat, SpliceBench } from '../formats/format.ts';
 import { commonFormat, OUTPUT_FORMATS } from '../formats/registry.ts';
 import { checkUnchanged } from '../sources/resolved-file.ts';
+import { type Checking, checkPart, checkRows } from './check-rows.ts';
 import type { Cores } from './cores.ts';
+import { countRows, exampleRows } from './count-rows.ts';
 import { fetchInputs } from './fetch-inputs.ts';
+import { findFaults, verifyPieces } from './find-faults.ts';
 import { census, firstRows, sample, surveyPieces } from './survey.ts';
-import type { PartSink, Task, TaskResult, WrittenPart } from './task.ts';
-import { piecesIn } from './task.ts';
+import type { PartSink, Subtask, Task, TaskResult, WrittenPart } from './task.ts';
+import { fileStreams, piecesIn } from './task.ts';
 import { explainEngine, type Workbench } from './workbench.ts';
 import { writeBuckets } from './write-buckets.ts';
 import { writePart } from './write-part.ts';
@@ -30,8 +33,24 @@ export interface TaskServices {
 /** Beyond this a thread gains nothing over spilling to disk. */
 const MOST_MEMORY_PER_THREAD = 2 ** 30;
 
+const NOTHING_MADE: TaskResult = {
+  tallies: [],
+  removed: 0,
+  notices: [],
+  rejects: [],
+  method: 'engine',
+  threads: 1,
+  parts: [],
+};
+
 /** Does one task: fetch its input, compute on a core, hand over what it made. Only the middle step holds the core. */
-export function performTask(task: Task, services: TaskServices, signal: AbortSignal): Promise<TaskResult> {
+export async function performTask(task: Task, services: TaskServices, signal: AbortSignal): Promise<TaskResult> {
+  const subtask: Subtask = (work) => performTask({ ...task, ...work }, services, signal);
+  const checking = { store: services.store, subtask };
+  if (task.sink.kind === 'check')
+    return { ...NOTHING_MADE, ...(await checkRows(checking, task.streams, task.sink.checks)) };
+  if (task.sink.kind === 'faults')
+    return { ...NOTHING_MADE, faults: await findFaults(fileStreams(task.streams), subtask) };
   return withScratch(services.scratch, async (scratch) => {
     const folder = await realpath(scratch);
     let names = 0;
@@ -53,7 +72,8 @@ export function performTask(task: Task, services: TaskServices, signal: AbortSig
       splicing?.isPossible(task) &&
       (await withEngine(1, [], (engine) => bySplicing({ ...base, engine }, sink, splicing)));
     if (!spliced && sink?.method === 'splice') throw wrongGuess({ about: 'splice' });
-    return spliced || byEngine(base, withEngine);
+    if (!spliced) return byEngine(base, withEngine, checking);
+    return { ...spliced, ...(sink?.checks && (await checkRows(checking, task.streams, sink.checks))) };
   });
 }
 
@@ -84,7 +104,7 @@ async function bySplicing(
       filtered: 0,
       rejected: 0,
     }));
-    return { tallies, removed: 0, notices: [], rejects: [], method: 'splice', threads: 1, parts: [part] };
+    return { ...NOTHING_MADE, tallies, method: 'splice', parts: [part] };
   } catch (error) {
     // The other way can say which row is at fault, and set it aside.
     if (error instanceof EngineError) return undefined;
@@ -92,13 +112,14 @@ async function bySplicing(
   }
 }
 
-async function byEngine(base: Base, withEngine: WithEngine): Promise<TaskResult> {
+async function byEngine(base: Base, withEngine: WithEngine, checking: Checking): Promise<TaskResult> {
   const { task, store, folder, signal } = base;
   const { sink } = task;
   const fetched = await fetchInputs(task, store, folder, signal);
   const path = `${folder}/part`;
   const compute = async (engine: Engine, threads: number, memory: number) => {
     const bench: Workbench = { ...base, engine, memory, fetched, tallies: [], removed: 0, notices: [], rejects: [] };
+    if (sink.kind === 'verify') await verifyPieces(bench);
     const converted =
       sink.kind === 'part' ? await commonFormat(piecesIn(task))?.convert?.(bench, sink, path) : undefined;
     const made = {
@@ -108,6 +129,8 @@ async function byEngine(base: Base, withEngine: WithEngine): Promise<TaskResult>
       sample: sink.kind === 'sample' ? await sample(bench, sink.operation) : undefined,
       rows: sink.kind === 'rows' ? await firstRows(bench, sink.limit) : undefined,
       census: sink.kind === 'census' ? await census(bench, sink.bounds) : undefined,
+      counts: sink.kind === 'count' ? await countRows(bench) : undefined,
+      examples: sink.kind === 'examples' ? await exampleRows(bench) : undefined,
       surveys: sink.kind === 'survey' ? await surveyPieces(bench) : undefined,
     };
     return { ...made, bench, threads };
@@ -120,6 +143,8 @@ async function byEngine(base: Base, withEngine: WithEngine): Promise<TaskResult>
     .catch((error) => Promise.reject(explainEngine(error)))
     // Whatever came of reading a file that has changed, good or bad, says nothing about the file.
     .finally(() => checkUnchanged(store, fetched.inPlace));
+
+  const checked = part && sink.kind === 'part' ? await checkPart(checking, task, sink, { ...part, path }) : {};
 
   const limit = pLimit(8);
   const attempt = randomBytes(6).toString('hex');
@@ -147,6 +172,7 @@ async function byEngine(base: Base, withEngine: WithEngine): Promise<TaskResult>
     rejects: await limit.map(bench.rejects, async ({ piece, path, filtered }, at) => {
       return { input: piece.file.location, filtered, ordinal: piece.ordinal, ...(await keep(path, `rejects-${at}`)) };
     }),
+    ...checked,
   };
 }
 

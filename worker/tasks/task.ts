@@ -1,10 +1,13 @@
 import type { ByteRange, Pinned, Upload } from '../../infra/store/store.ts';
 import type { CellOptions, Profile } from '../../jobs/cells/profile.ts';
 import type { Output } from '../../jobs/definition/job.ts';
-import type { Value } from '../../jobs/expressions/value.ts';
+import type { Diagnostic } from '../../jobs/diagnostics.ts';
+import type { Read, Value } from '../../jobs/expressions/value.ts';
 import type { CountedNotice } from '../../jobs/file-findings.ts';
 import type { Operation, Projection } from '../../jobs/plan/flow.ts';
 import type { Slot } from '../../jobs/plan/inputs.ts';
+import type { Condition } from '../../jobs/plan/row-checks.ts';
+import type { RowExample } from '../../jobs/records/check-result.ts';
 import type { Part, Tally } from '../../jobs/records/version.ts';
 import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
 import type { FileFormat } from '../formats/inspection.ts';
@@ -79,6 +82,21 @@ export interface OperationStream {
 
 export type Stream = FileStream | OperationStream;
 
+/** What to check in the result's rows. */
+export interface CheckOrders {
+  conditions: Condition[];
+  /** These columns are sent into an exchange, which shows whether they repeat. */
+  keys?: { columns: Read[]; sink: { kind: 'buckets'; operation: Operation; buckets: number } } | undefined;
+}
+
+/** The rows for which a condition is false. */
+export interface Violations {
+  count: number;
+  examples: RowExample[];
+}
+
+export const MOST_EXAMPLES = 3;
+
 export interface PartSink {
   kind: 'part';
   index: number;
@@ -88,6 +106,7 @@ export interface PartSink {
   to: { dataset: string; staging: string } | { folder: string };
   /** The plan gave one task all the input because it can be spliced, and is wrong if it cannot. */
   method?: 'splice' | undefined;
+  checks?: CheckOrders | undefined;
 }
 
 export type Sink =
@@ -99,6 +118,13 @@ export type Sink =
   | { kind: 'rows'; limit: number }
   /** Counts each piece's rows between ascending times. */
   | { kind: 'census'; bounds: number[] }
+  | { kind: 'check'; checks: CheckOrders }
+  /** For each stream, counts the rows in which each column is true. */
+  | { kind: 'count' }
+  /** The first rows of each stream whose first column is true. */
+  | { kind: 'examples' }
+  /** Says which files cannot be read through. `verify` fails at the first of them. */
+  | { kind: 'faults' | 'verify' }
   | { kind: 'survey' };
 
 /** One unit of work, as plain data. Doing it twice does no harm: what it writes has a name of its own each time. */
@@ -141,10 +167,18 @@ export interface TaskResult {
   buckets?: Bucket[] | undefined;
   sample?: { keys: string[]; rows: number } | undefined;
   rows?: (string | null)[][] | undefined;
+  /** For each condition that the task was to check. */
+  violations?: Violations[] | undefined;
+  counts?: number[][] | undefined;
+  examples?: { stream: number; row: number; cells: (string | null)[] }[] | undefined;
+  faults?: { location: string; fault: Diagnostic }[] | undefined;
   /** By ordinal. */
   census?: Record<number, Census> | undefined;
   surveys?: Record<number, Survey> | undefined;
 }
+
+/** Does other work on a task's behalf, in the same process. */
+export type Subtask = (work: Pick<Task, 'streams' | 'types' | 'sink'>) => Promise<TaskResult>;
 
 export const fileStreams = (streams: Stream[]): FileStream[] =>
   streams.flatMap((stream) =>

@@ -50,9 +50,14 @@ export type Write = (select: string) => Promise<number | undefined>;
 /** The engine ran out of something, whichever rows it was at. */
 export const isExhaustion = (error: EngineError): boolean => error.kind === 'Out of Memory' || isFullDisk(error);
 
+/** The first line of the engine's message, without the paths of a task's own files. */
+export function reasonOf(error: EngineError): string {
+  const [first = ''] = error.message.split('\n');
+  return first.replace(/(["'])\/[^"']*\/in-\d+[^"']*\1/g, 'the file').slice(0, 300);
+}
+
 export function explainEngine(error: unknown, label?: string): unknown {
   if (!(error instanceof EngineError)) return error;
-  const [first = ''] = error.message.split('\n');
   const options = { cause: error };
   if (error.kind === 'Out of Memory')
     return new UnionyardError(
@@ -84,7 +89,7 @@ export function explainEngine(error: unknown, label?: string): unknown {
     const words = say`${label ?? 'A file'} cannot be read: ${undecodable.replaceAll('\n', ' ').slice(0, 300)}. Leave it out with ${setting('exclude')}.`;
     return new UnionyardError('bad_data', diagnostic('undecodable_value', words, { file: label }), options);
   }
-  const said = first.replace(/(["'])\/[^"']*\/in-\d+[^"']*\1/g, 'the file').slice(0, 300);
+  const said = reasonOf(error);
   const computing = ['Conversion', 'Out of Range', 'Binder'].includes(error.kind ?? '');
   return new UnionyardError(
     'bad_data',

@@ -11,6 +11,7 @@ import { csvFormatOf, fetchCsv } from './fetch.ts';
 import { inspectCsv } from './inspect.ts';
 import { inspectPart } from './own-files.ts';
 import { convertToPart, readCsv, surveyCsv } from './reading.ts';
+import { csvFileOf } from './writing.ts';
 
 async function split(inspected: InspectedFile, { store, step, exact, signal }: SplitRequest): Promise<Stretch[]> {
   const file = { ...inspected, format: csvFormatOf(inspected) };
@@ -40,6 +41,13 @@ export const csvInput: InputFormat = {
   scanKey: () => 'csv',
   split: async (file, request) => ({ stretches: await split(file, request), skipped: 0 }),
   survey: surveyCsv,
+  async verify(bench, pieces) {
+    // A file whose types rest on every row has been read through already.
+    await surveyCsv(
+      bench,
+      pieces.filter(({ guesses }) => guesses?.sample),
+    );
+  },
   amend: async (_, file, surveys) => surveyed(file, surveys as Profile[][]),
   lineAt,
   fetch: (fetching, piece, _, path) => fetchCsv(fetching, piece, path),
@@ -53,4 +61,8 @@ const SEAM: Seam = {
   ending: () => Buffer.alloc(0),
 };
 
-export const csvOutput: OutputFormat = { writer: csvWriter, seam: () => SEAM };
+export const csvOutput: OutputFormat = {
+  writer: csvWriter,
+  inspectWritten: async (_, file, sink) => inspectPart(file.size, sink, csvFileOf(sink).header),
+  seam: () => SEAM,
+};

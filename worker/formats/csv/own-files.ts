@@ -1,5 +1,6 @@
 import { ISO_DATE } from '../../../jobs/cells/date-formats.ts';
-import type { Version } from '../../../jobs/records/version.ts';
+import type { Output } from '../../../jobs/definition/job.ts';
+import type { Column } from '../../../jobs/types/column-type.ts';
 import type { CsvFormat, Inspection } from '../inspection.ts';
 import type { Layout } from './layout.ts';
 import { headerLine, newlineOf, writeCell } from './writing.ts';
@@ -23,12 +24,16 @@ function ownFormat(names: string[], delimiter: string, header: string): CsvForma
 }
 
 /** A part of a published dataset. Its version says how it was written. */
-export function inspectPart(size: number, { columns, output }: Pick<Version, 'columns' | 'output'>): Inspection {
+export function inspectPart(
+  size: number,
+  { columns, output }: { columns: Column[]; output: Output },
+  header?: string,
+): Inspection {
   const { delimiter = ',', decimal = '.', dateFormat = ISO_DATE } = output.csv ?? {};
   const names = columns.map((column) => column.name);
   const reading = { mark: decimal, grouped: false, exponent: true, formats: [dateFormat] };
   return {
-    format: ownFormat(names, delimiter, headerLine(names, output.csv) + newlineOf(output.csv)),
+    format: ownFormat(names, delimiter, header ?? headerLine(names, output.csv) + newlineOf(output.csv)),
     columns: columns.map(({ name, type }) => ({ kind: 'known', name, type, reading })),
     bytes: size,
     evidence: 'whole',

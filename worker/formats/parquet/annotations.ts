@@ -1,3 +1,4 @@
+import { diagnostic } from '../../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../../jobs/errors.ts';
 import type { ColumnType, TimeUnit } from '../../../jobs/types/column-type.ts';
 import { ARROW_KEY, type ArrowField, arrowFields } from './arrow-schema.ts';
@@ -27,7 +28,7 @@ export function annotationsOf(metadata: Metadata, label: string): Annotations {
       return text ? parse(text) : undefined;
     } catch (cause) {
       const message = `${label} has damaged "${key}" metadata, so what its columns mean is not known. Copy or write it again.`;
-      throw new UnionyardError('bad_data', message, { cause });
+      throw new UnionyardError('bad_data', diagnostic('damaged_metadata', message, { file: label }), { cause });
     }
   };
   return {

@@ -62,6 +62,10 @@ export interface Footer extends Schema {
   createdBy: string;
 }
 
+/** Readers work around these writers' faults by their names, which a spliced file does not carry. */
+export const FAULTY_WRITERS =
+  /^$|^parquet-mr( version 1\.[0-9]\.|$)|^parquet-cpp version 1\.[0-2]\.|^impala version [12]\./;
+
 export const MAGIC = Buffer.from('PAR1');
 const FIRST_READ = 64 * 1024;
 

@@ -8,6 +8,7 @@ import type { Workbench } from '../../tasks/workbench.ts';
 import type { InputFormat, OutputFormat } from '../format.ts';
 import type { InspectedFile, Inspection } from '../inspection.ts';
 import { localFooter } from './assemble.ts';
+import { columnStatistics } from './column-statistics.ts';
 import { parquetWriter } from './engine-writer.ts';
 import { inspectParquet } from './inspect.ts';
 import { int96Unit } from './int96.ts';
@@ -16,6 +17,7 @@ import { fetchParquet, parquetFormatOf, readParquet } from './reading.ts';
 import { maySplice, splice } from './splice.ts';
 import { byRowGroups } from './split.ts';
 import { partBounds } from './statistics.ts';
+import { verifyParquet } from './verify.ts';
 
 function scanKey(file: InspectedFile): unknown {
   const { int96, decoded, index } = parquetFormatOf(file);
@@ -54,7 +56,9 @@ export const parquetInput: InputFormat = {
   scanKey,
   split: async (file, request) => byRowGroups(must(file.groups), request),
   survey,
+  verify: verifyParquet,
   amend: (store, file, units) => inspectParquet(store, file, units.includes('ns') ? 'ns' : 'us'),
+  statistics: columnStatistics,
   fetch: fetchParquet,
   read: readParquet,
   splicing: { isPossible: maySplice, splice },
@@ -65,4 +69,9 @@ async function boundsOf(path: string, columns: Column[]): Promise<WrittenPart['b
   return partBounds(columns, footer.columns, footer.groups);
 }
 
-export const parquetOutput: OutputFormat = { writer: parquetWriter, boundsOf, seam: parquetSeam };
+export const parquetOutput: OutputFormat = {
+  writer: parquetWriter,
+  boundsOf,
+  inspectWritten: inspectWhereNow,
+  seam: parquetSeam,
+};

@@ -13,7 +13,15 @@ import { fixedTextOf } from '../../tasks/task.ts';
 import type { Splice, SpliceBench } from '../format.ts';
 import { assemble, copySparsely, localFooter, type Placed, type PlacedGroup, readChunks } from '../parquet/assemble.ts';
 import { COMMON_CODECS } from '../parquet/codecs.ts';
-import { type Chunk, chunkPlaces, type Element, type Footer, type RowGroup, readFooter } from '../parquet/footer.ts';
+import {
+  type Chunk,
+  chunkPlaces,
+  type Element,
+  FAULTY_WRITERS,
+  type Footer,
+  type RowGroup,
+  readFooter,
+} from '../parquet/footer.ts';
 import { labelled } from '../parquet/output-schema.ts';
 import { checkSums, PageChecks } from '../parquet/page-checks.ts';
 import { asOptional, constantChunk } from '../parquet/pages.ts';
@@ -27,8 +35,6 @@ import { elementOf, isFlat } from './writing/elements.ts';
 // A Parquet column chunk is self-contained: only the footer says where it lies and what it is called. So a plain union
 // can copy chunks as they are. A column that does not fit the result is encoded again, on its own.
 
-/** Readers work around these writers' faults by their names, which a spliced file does not carry. */
-const FAULTY_WRITERS = /^$|^parquet-mr( version 1\.[0-9]\.|$)|^parquet-cpp version 1\.[0-2]\.|^impala version [12]\./;
 /** More row groups than this, of fewer rows than that on average, read slowly and are better encoded as one. */
 const MANY_GROUPS = 8;
 const FEW_ROWS = 4096;

@@ -16,7 +16,7 @@ function signedOf(bytes: Uint8Array | undefined, physical: number): bigint | und
     : undefined;
 }
 
-function boundsOf({ statistics, physical }: Chunk): [bigint, bigint] | undefined {
+export function boundsOf({ statistics, physical }: Chunk): [bigint, bigint] | undefined {
   const [min, max] = [signedOf(statistics?.min, physical), signedOf(statistics?.max, physical)];
   return min === undefined || max === undefined ? undefined : [min, max];
 }
@@ -49,7 +49,7 @@ export function wholeDigits(chunks: Chunk[], type: ColumnType): number | undefin
 /** A part's record has the bounds of no more columns than this, so that it stays small. */
 const MOST_BOUNDED_COLUMNS = 32;
 
-const isStoredSigned = (type: ColumnType) =>
+export const isStoredSigned = (type: ColumnType) =>
   isTemporal(type) || type.kind === 'decimal' || (type.kind === 'integer' && type.signed);
 
 /** The bounds of a part's integers, decimals, dates and times, where every row group states them. */

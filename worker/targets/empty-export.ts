@@ -5,21 +5,15 @@ import { UnionyardError } from '../../jobs/errors.ts';
 import type { Outcome } from '../../jobs/records/run-record.ts';
 import { count } from '../../jobs/wording.ts';
 
-/** Stops a run that gives too few rows, or whose empty files would take the place of rows that the dataset has. */
-export function checkRows(
+/** Stops a run whose empty files would take the place of rows that the dataset has, unless `minRows` allows it. */
+export function refuseEmptyExport(
   { checks, target }: Job,
-  { rows, sources }: Pick<Outcome, 'rows' | 'sources'>,
+  { sources }: Pick<Outcome, 'sources'>,
   rowsLost: number,
 ): void {
-  const minRows = checks?.minRows;
-  if (minRows !== undefined && (rows ?? 0) < minRows) {
-    throw new UnionyardError(
-      'check_failed',
-      `The check minRows failed: the run gives ${count(rows ?? 0, 'row')}, and needs ${minRows}. Nothing was published.`,
-    );
-  }
   const files = sum(sources, (source) => source.files);
-  if (minRows !== undefined || rowsLost <= 0 || files === 0 || sources.some((source) => source.read > 0)) return;
+  if (checks?.minRows !== undefined || rowsLost <= 0 || files === 0 || sources.some((source) => source.read > 0))
+    return;
   throw new UnionyardError(
     'check_failed',
     diagnostic(

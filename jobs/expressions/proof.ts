@@ -1,0 +1,127 @@
+import type { ColumnType } from '../types/column-type.ts';
+import { digitsOf, isExact, isFloating, isTemporal, MOST_DIGITS } from '../types/column-type.ts';
+import type { Read, Value } from './value.ts';
+
+// What the statistics of some rows prove about a condition, so that the rows need not be read. Whatever is not
+// understood here is not proved.
+
+/** As Parquet stores it: an integer in the type's own unit, a double, or the bytes of a text with a character for each. */
+export type Bound = bigint | number | string;
+
+/** What is known of a column in some rows. The bounds enclose every value but null, and need not be values themselves. */
+export interface ColumnStatistics {
+  hasNull?: boolean | undefined;
+  isAllNull?: boolean | undefined;
+  min?: Bound | undefined;
+  max?: Bound | undefined;
+}
+
+type StatisticsOf = (read: Read) => ColumnStatistics;
+
+const NANOS = { ms: 1_000_000n, us: 1000n, ns: 1n };
+const MILLIS_PER_DAY = 86_400_000;
+const OPPOSITES: Record<string, string> = { '<': '>=', '<=': '>', '>': '<=', '>=': '<', '=': '<>', '<>': '=' };
+
+/** Whether it is certain that a condition has this outcome for none of the rows. Null is neither outcome. */
+export function isNever(outcome: boolean, value: Value, statisticsOf: StatisticsOf): boolean {
+  if (value.kind === 'constant') return value.text?.toLowerCase() !== String(outcome);
+  if (value.kind !== 'call') return false;
+  const [first, ...rest] = value.args;
+  if (!first) return false;
+  const never = (arg: Value) => isNever(outcome, arg, statisticsOf);
+  const neverCompares = (operator: string, other: Value | undefined) =>
+    other !== undefined && alwaysHolds(outcome ? OPPOSITES[operator] : operator, first, other, statisticsOf);
+  // "and" is true only if all are, and false if any is. "or" is the other way round.
+  const joined = (operator: string, nevers: boolean[]) =>
+    (operator === 'and') === outcome ? nevers.includes(true) : !nevers.includes(false);
+
+  switch (value.name) {
+    case 'not':
+      return isNever(!outcome, first, statisticsOf);
+    case 'and':
+    case 'or':
+      return joined(value.name, value.args.map(never));
+    case 'is null': {
+      const { hasNull, isAllNull } = statisticsFor(first, statisticsOf);
+      return outcome ? hasNull === false : isAllNull === true;
+    }
+    case 'between':
+      return joined('and', [neverCompares('>=', rest[0]), neverCompares('<=', rest[1])]);
+    case 'in':
+      return joined(
+        'or',
+        rest.map((item) => neverCompares('=', item)),
+      );
+    default:
+      return Object.hasOwn(OPPOSITES, value.name) && neverCompares(value.name, rest[0]);
+  }
+}
+
+/** Whether a comparison is true for every row in which neither side is null. */
+function alwaysHolds(operator: string | undefined, a: Value, b: Value, statisticsOf: StatisticsOf): boolean {
+  const [left, right] = [statisticsFor(a, statisticsOf), statisticsFor(b, statisticsOf)];
+  if (left.isAllNull || right.isAllNull) return true;
+  const isBelow = (low: ColumnStatistics, high: ColumnStatistics, orEqual: boolean) => {
+    const [max, min] = comparable(low.max, high.min);
+    return max !== undefined && min !== undefined && (orEqual ? max <= min : max < min);
+  };
+  switch (operator) {
+    case '<':
+    case '<=':
+      return isBelow(left, right, operator === '<=');
+    case '>':
+    case '>=':
+      return isBelow(right, left, operator === '>=');
+    case '=':
+      return isBelow(left, right, true) && isBelow(right, left, true);
+    default:
+      return isBelow(left, right, false) || isBelow(right, left, false);
+  }
+}
+
+const ONE = 10n ** BigInt(MOST_DIGITS);
+
+/** The engine compares a double with an exact number as two doubles, which changes nothing only for a small integer. */
+function comparable(a: Bound | undefined, b: Bound | undefined): (Bound | undefined)[] {
+  if (typeof a === typeof b) return [a, b];
+  return [a, b].map((bound) => {
+    if (typeof bound !== 'bigint') return typeof bound === 'number' ? bound : undefined;
+    return bound % ONE === 0n && Number.isSafeInteger(Number(bound / ONE)) ? Number(bound / ONE) : undefined;
+  });
+}
+
+/** With bounds in one unit for all exact numbers, and in one for all dates and times. */
+function statisticsFor(value: Value, statisticsOf: StatisticsOf): ColumnStatistics {
+  if (value.kind === 'call' && value.name === 'cast' && value.args[0] && keepsInstant(value.args[0].type, value.type))
+    return statisticsFor(value.args[0], statisticsOf);
+  if (value.kind !== 'read' && value.kind !== 'constant') return {};
+  const { min, max, ...nulls } = value.kind === 'read' ? statisticsOf(value) : ofConstant(value.text, value.type);
+  const scaled = (bound: Bound | undefined) => (typeof bound === 'bigint' ? bound * unitOf(value.type) : bound);
+  return { ...nulls, min: scaled(min), max: scaled(max) };
+}
+
+const keepsInstant = (from: ColumnType, to: ColumnType) =>
+  isTemporal(from) && to.kind === 'timestamp' && unitOf(to) <= unitOf(from);
+
+function unitOf(type: ColumnType): bigint {
+  if (type.kind === 'date') return BigInt(MILLIS_PER_DAY) * NANOS.ms;
+  return type.kind === 'timestamp' ? NANOS[type.unit] : 10n ** BigInt(MOST_DIGITS - digitsOf(type).scale);
+}
+
+function ofConstant(text: string | null, type: ColumnType): ColumnStatistics {
+  if (text === null) return { hasNull: true, isAllNull: true };
+  const bound = isFloating(type) ? undefined : storedFormOf(text, type);
+  return { hasNull: false, min: bound, max: bound };
+}
+
+function storedFormOf(text: string, type: ColumnType): Bound | undefined {
+  if (type.kind === 'text')
+    return Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join('');
+  if (type.kind === 'date') {
+    const days = /^\d{4}-\d\d-\d\d$/.test(text) ? Date.parse(text) / MILLIS_PER_DAY : Number.NaN;
+    return Number.isInteger(days) ? BigInt(days) : undefined;
+  }
+  const [, whole, fraction = ''] = /^(-?\d+)(?:\.(\d+))?$/.exec(text) ?? [];
+  if (!isExact(type) || whole === undefined || fraction.length > digitsOf(type).scale) return undefined;
+  return BigInt(whole + fraction.padEnd(digitsOf(type).scale, '0'));
+}

@@ -1,0 +1,90 @@
+import pLimit from 'p-limit';
+import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { constant } from '../../jobs/expressions/value.ts';
+import type { Part, Version } from '../../jobs/records/version.ts';
+import { BOOLEAN } from '../../jobs/types/column-type.ts';
+import { ownRows } from '../formats/own-rows.ts';
+import { INPUT_FORMATS } from '../formats/registry.ts';
+import { pack, partitionsFor } from '../planning/partition.ts';
+import type { Plan, PlanServices } from '../planning/plan.ts';
+import type { Work } from '../stages/run-stage.ts';
+import { bytesOf } from '../stages/units.ts';
+import type { CheckOrders, FileStream, TaskResult } from '../tasks/task.ts';
+import type { Asked } from './results.ts';
+
+/** The target as it is before the run. */
+export interface Target {
+  dataset: string;
+  version: Version;
+}
+
+/** The rows that the run has written, as far as they bear on the keys of the others. */
+export interface NewRows {
+  parts: Part[];
+  hasNullKey: boolean;
+}
+
+const TRUE = constant('true', BOOLEAN);
+
+export const uniqueAsked = ({ checks }: Plan): Asked => ({
+  check: 'unique',
+  asks: checks.unique.map(({ name }) => name).join(', '),
+});
+
+/**
+ * Checks the target's parts that stay, in a stage of its own. What their version has passed is not checked again, so
+ * they are read only after a check was added or changed, or where a new row may repeat one of their keys.
+ */
+export async function checkHeldRows(
+  plan: Plan,
+  orders: CheckOrders,
+  { held, target, fresh }: { held: Part[]; target: Target; fresh: NewRows },
+  { catalog, runStage }: Pick<PlanServices, 'catalog' | 'runStage'>,
+): Promise<TaskResult[]> {
+  const hasPassed = ({ check, name, asks }: Asked) =>
+    target.version.outcome.checks?.some(
+      (was) => was.status === 'passed' && was.check === check && was.name === name && was.asks === asks,
+    );
+  const conditions = plan.checks.conditions.map(({ test, shown, ...asked }) => ({
+    test: hasPassed(asked) ? TRUE : test,
+    shown,
+  }));
+  const keyNames = plan.checks.unique.map(({ name }) => name);
+  const mayRepeat = (part: Part) =>
+    !hasPassed(uniqueAsked(plan)) || fresh.hasNullKey || fresh.parts.some((other) => overlap(part, other, keyNames));
+  const keyed = new Set(orders.keys ? held.filter(mayRepeat) : []);
+  const others = conditions.every(({ test }) => test === TRUE) ? [] : held.filter((part) => !keyed.has(part));
+
+  const workOn = async (parts: Part[], checks: CheckOrders): Promise<Work[]> => {
+    const sized = await pLimit(16).map(parts, async (part) => ({
+      bytes: part.bytes,
+      stream: await rowsOfPart(part, target, catalog),
+    }));
+    return pack(sized, partitionsFor(bytesOf(sized), plan.sizing)).map((own) => ({
+      streams: own.map(({ stream }) => stream),
+      types: [],
+      sink: { kind: 'check', checks },
+    }));
+  };
+  return runStage('check', [
+    ...(await workOn([...keyed], { conditions, keys: orders.keys })),
+    ...(await workOn(others, { conditions })),
+  ]);
+}
+
+/** False only if the bounds of some column show that the parts share no value of it. */
+function overlap(a: Part, b: Part, columns: string[]): boolean {
+  return columns.every((column) => {
+    const [own, other] = [a, b].map(({ bounds }) =>
+      bounds && Object.hasOwn(bounds, column) ? bounds[column] : undefined,
+    );
+    return !own || !other || (BigInt(own[0]) <= BigInt(other[1]) && BigInt(other[0]) <= BigInt(own[1]));
+  });
+}
+
+async function rowsOfPart(part: Part, { dataset, version }: Target, catalog: Catalog): Promise<FileStream> {
+  const published = { dataset, version };
+  const file = { ...catalog.partFile(dataset, part), label: `${dataset}/${part.name}`, folders: [], published };
+  const inspection = await INPUT_FORMATS[version.output.format].inspectOwn(catalog.store, file);
+  return ownRows(catalog.store, file, inspection, version.columns);
+}
