@@ -1,7 +1,10 @@
 import { distance } from 'fastest-levenshtein';
 
+/** `1,234,567`. The first call of `toLocaleString` would add a tenth to the time of a small command. */
+export const withCommas = (amount: number): string => String(amount).replace(/(?<!\..*)\B(?=(\d{3})+(\.|$))/g, ',');
+
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
+  return `${withCommas(amount)} ${amount === 1 ? noun : plural}`;
 }
 
 /** A user's value inside a message: in quotes, on one line and of bounded length. */

@@ -1,4 +1,5 @@
 import Table from 'cli-table3';
+import { withCommas } from '../../jobs/wording.ts';
 import { printable } from './output.ts';
 
 export type Cell = string | number | null | undefined;
@@ -25,7 +26,7 @@ const NO_LINES = Object.fromEntries(
 
 const textOf = (cell: Cell) =>
   typeof cell === 'number'
-    ? cell.toLocaleString('en-US')
+    ? withCommas(cell)
     : printable(cell ?? '-')
         .replaceAll('\n', '\\n')
         .replaceAll('\t', '\\t');

@@ -29,15 +29,21 @@ async function openPool(): Promise<Tinypool> {
   });
 }
 
-let areStarting = false;
+let started: Promise<unknown> | undefined;
+
+const newCall = (name: keyof Jobs, input: unknown): Call => ({
+  name,
+  input,
+  stop: new Int32Array(new SharedArrayBuffer(4)),
+});
 
 /** Starts the first threads while the caller is still planning, since one takes as long as a small job. */
-export function startThreads(): void {
-  if (areStarting) return;
-  areStarting = true;
-  const signal = new AbortController().signal;
+export async function startThreads(): Promise<void> {
+  pool ??= openPool();
+  const threads = await pool;
+  const idleJobs = () => Array.from({ length: FIRST_THREADS }, () => threads.run(newCall('convertCsv', [])));
   // A thread that cannot start is reported by the first real job.
-  for (let thread = 0; thread < FIRST_THREADS; thread++) onThread('convertCsv', [], Infinity, signal).catch(() => {});
+  started ??= Promise.allSettled(idleJobs());
 }
 
 /** Does a job on a worker thread; or on this one, if it has few `bytes` to read. The caller holds a core for it. */
@@ -47,10 +53,12 @@ export async function onThread<Name extends keyof Jobs>(
   bytes: number,
   signal: AbortSignal,
 ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
-  const call: Call = { name, input, stop: new Int32Array(new SharedArrayBuffer(4)) };
+  const call = newCall(name, input);
   const stop = () => Atomics.store(call.stop, 0, 1);
   const elsewhere = async (): ReturnType<typeof perform> => {
     pool ??= openPool();
+    // The pool would take threads that are still starting for busy ones, and start more.
+    await started;
     return (await pool).run(call);
   };
   signal.throwIfAborted();

@@ -47,10 +47,15 @@ export function copyBytes(from: DataView, start: number, end: number, to: DataVi
     return;
   }
   for (let done = 0; done < end - start; done += 16) {
-    to.setInt32(at + done, from.getInt32(start + done, true), true);
-    to.setInt32(at + done + 4, from.getInt32(start + done + 4, true), true);
-    to.setInt32(at + done + 8, from.getInt32(start + done + 8, true), true);
-    to.setInt32(at + done + 12, from.getInt32(start + done + 12, true), true);
+    // All loads come first, since V8 checks both views again after every store.
+    const first = from.getInt32(start + done, true);
+    const second = from.getInt32(start + done + 4, true);
+    const third = from.getInt32(start + done + 8, true);
+    const fourth = from.getInt32(start + done + 12, true);
+    to.setInt32(at + done, first, true);
+    to.setInt32(at + done + 4, second, true);
+    to.setInt32(at + done + 8, third, true);
+    to.setInt32(at + done + 12, fourth, true);
   }
 }
 

@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import type { Pinned, Store } from '../../../infra/store/store.ts';
 import { readBytes } from '../../../infra/store/store.ts';
 import type { CsvFormat } from '../inspection.ts';
@@ -13,7 +14,6 @@ export type CsvFile = Pinned & { label: string; format: CsvFormat };
 const WINDOW = 256 * 1024;
 const BLOCK_BYTES = 8 * 1024;
 const LINES_TO_TRY = 100;
-const LAST_ASCII = 0x7f;
 /** In these, a line end is one byte, which is part of no other character. */
 const CUTTABLE_ENCODING = /^(utf-8|windows-\d+|iso-8859-\d+|koi8-.|macintosh)$/;
 
@@ -21,7 +21,10 @@ export const canBeCut = ({ format }: CsvFile): boolean =>
   !format.compression && CUTTABLE_ENCODING.test(format.encoding) && format.layout.width > 1;
 
 /** Only delimiters, quotes and line ends matter to a cut. With all else made ASCII, no byte has to be decoded. */
-const outline = (bytes: Buffer) => Buffer.from(bytes.map((byte) => Math.min(byte, LAST_ASCII)));
+function outline(bytes: Buffer): Buffer {
+  if (isAscii(bytes)) return bytes;
+  return Buffer.from(bytes.toString('latin1').replace(/[\x80-\xff]/g, '\x7f'), 'latin1');
+}
 
 /** A byte at or after the first row. Text is never shorter as UTF-8. */
 const belowHeader = ({ format }: CsvFile) => format.bom + format.layout.firstByte;

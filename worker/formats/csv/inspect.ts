@@ -66,7 +66,7 @@ export async function inspectCsv(
   start: Buffer,
   options: CsvOptions,
 ): Promise<Inspection> {
-  if (file.size >= 2 * LEAST_FOR_A_THREAD) startThreads();
+  if (file.size >= 2 * LEAST_FOR_A_THREAD) await startThreads();
   const compression = compressionOf(start);
   const layoutOptions = { ...options, delimiter: options.delimiter && delimiterOf(options.delimiter) };
   for (let size = HEAD_BYTES; ; size *= 4) {

@@ -136,7 +136,8 @@ export class RowReader implements Rows {
     const { ranges } = vector;
     const { cells } = this.#tokens;
     const entries = this.#picker.entries;
-    for (let row = 0; row < this.count; row++) {
+    const { count } = this;
+    for (let row = 0; row < count; row++) {
       const entry = (entries[row] ?? 0) + 2 * column;
       ranges[2 * row] = cells[entry] ?? ABSENT;
       ranges[2 * row + 1] = cells[entry + 1] ?? 0;

@@ -19,7 +19,8 @@ export interface CsvOutputFile {
 
 const QUOTES_OR_HASHES = repeated(HASH);
 const LOWEST_BITS = repeated(1);
-const WRITE_BYTES = 2 ** 20;
+/** Small enough to be written while it is still in a core's cache. */
+const WRITE_BYTES = 128 * 1024;
 
 /** Copies a range, and says whether it may hold a byte that calls for quotes. It can err towards yes. */
 function copyAndSuspect(
@@ -69,7 +70,7 @@ export class CsvWriter implements RowWriter {
   #writeRow(block: ByteBuffer, columns: Int32Array[], row: number): void {
     const { bytes, view } = this.#out;
     const { mayNeedQuotes, quotesNull, newline } = this.#file;
-    const delimiter = this.#delimiter;
+    const delimiter = this.#delimiter | 0;
     const from = block.view;
     let at = this.#out.length;
     for (let column = 0; column < columns.length; column++) {

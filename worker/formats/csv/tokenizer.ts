@@ -1,3 +1,4 @@
+import { startsWith } from '../../../jobs/cells/cell-bytes.ts';
 import { type ByteBuffer, equalBytes, lowerBytes, repeated, withRoom } from '../cells/byte-buffer.ts';
 
 export interface Dialect {
@@ -19,6 +20,11 @@ export const SOUND = 0;
 export const UNCLOSED = 1;
 export const AFTER_QUOTE = 2;
 export const COMMENT = 3;
+
+/** How a cell starts. */
+const BARE = 0;
+const QUOTED = 1;
+const UNUSUAL = 2;
 
 export const QUOTE = 0x22;
 export const HASH = 0x23;
@@ -61,13 +67,14 @@ export class Tokenizer {
   readonly #dialect: Dialect;
   readonly #delimiter: number;
   readonly #comment: Buffer | undefined;
-  /** The bytes with which a cell can start that is more than its bytes. */
+  /** For each byte, the kind of cell that starts with it. */
   readonly #openers = new Uint8Array(256);
   #end = 0;
   #line = 0;
   #state = SOUND;
   #cellStart = 0;
   #cellEnd = 0;
+  #hasEnded = false;
 
   constructor(block: ByteBuffer, dialect: Dialect) {
     this.#block = block;
@@ -75,7 +82,9 @@ export class Tokenizer {
     this.#delimiter = dialect.delimiter.charCodeAt(0);
     this.#comment = dialect.comment ? Buffer.from(dialect.comment) : undefined;
     const openers = [...(dialect.quotes ? [QUOTE, SPACE, EQUALS] : []), ...(dialect.spaced ? [SPACE] : [])];
-    for (const byte of openers) this.#openers[byte] = Number(byte !== this.#delimiter);
+    for (const byte of openers) this.#openers[byte] = UNUSUAL;
+    if (dialect.quotes && !dialect.escape) this.#openers[QUOTE] = QUOTED;
+    this.#openers[this.#delimiter] = BARE;
   }
 
   /** Takes the records that surely end within the block; all of them, if it is the `last`. Lines count from `firstLine`. */
@@ -95,8 +104,7 @@ export class Tokenizer {
       this.lines[count] = this.#line;
       if (at >= end || count >= limit) break;
       this.#state = SOUND;
-      const isComment = this.#comment?.every((byte, offset) => this.#block.bytes[at + offset] === byte);
-      entries = isComment ? this.#commentLine(at, entries) : this.#record(at, entries);
+      entries = this.#isComment(at) ? this.#commentLine(at, entries) : this.#record(at, entries);
       const { bytes } = this.#block;
       at = this.#cellEnd;
       // A carriage return at the very end may be half of a line end.
@@ -116,40 +124,69 @@ export class Tokenizer {
     this.states = withRoom(this.states, length);
   }
 
+  #isComment(at: number): boolean {
+    return this.#comment !== undefined && startsWith(this.#block.bytes, at, this.#end, this.#comment);
+  }
+
   /** Adds a record's cells, and gives the number of entries. `#cellEnd` is then where its line end stands. */
   #record(from: number, firstEntry: number): number {
+    let entries = firstEntry;
+    for (let at = from; ; at++) {
+      entries = this.#usualCells(at, entries);
+      at = this.#cellEnd;
+      if (this.#hasEnded) return entries;
+      at = this.#unusualCell(at, at > from);
+      this.cells = withRoom(this.cells, entries + 2);
+      this.cells[entries++] = this.#cellStart;
+      this.cells[entries++] = this.#cellEnd;
+      this.#cellEnd = at;
+      if (this.#block.bytes[at] !== this.#delimiter) return entries;
+    }
+  }
+
+  /**
+   * Adds the cells that are only their bytes, bare or in quotes, and gives the number of entries. It stops at the
+   * record's end or at any other cell, and leaves that place in `#cellEnd`. It calls nothing, which keeps it fast.
+   */
+  #usualCells(from: number, firstEntry: number): number {
     const delimiter = this.#delimiter;
     const delimiters = repeated(delimiter);
     const openers = this.#openers;
-    let { bytes, view } = this.#block;
-    let { cells } = this;
+    const { bytes, view } = this.#block;
+    const { cells } = this;
     let entries = firstEntry;
-    for (let at = from; ; at++) {
-      if (entries + 2 > cells.length) cells = this.cells = withRoom(cells, entries + 2);
-      const first = bytes[at] ?? 0;
-      const isQuoted = openers[first] !== 0;
-      const start = isQuoted ? at + 1 : at;
-      const end = seek(view, start, isQuoted ? QUOTES : delimiters);
-      let stop = isQuoted ? end + 1 : end;
-      let next = bytes[stop];
-      const isUsual = !isQuoted || (first === QUOTE && bytes[end] === QUOTE && !this.#dialect.escape);
-      if (isUsual && (next === delimiter || next === LF || next === CR) && bytes[start] !== EQUALS) {
-        cells[entries] = start === stop ? -1 : start;
-        cells[entries + 1] = end;
+    let at = from;
+    this.#hasEnded = false;
+    while (entries < cells.length) {
+      const opener = openers[bytes[at] ?? 0];
+      let start = at;
+      let end = 0;
+      let stop = 0;
+      if (opener === BARE) {
+        end = seek(view, at, delimiters);
+        stop = end;
+        if (end === at) start = -1;
       } else {
-        stop = this.#unusualCell(at, at > from);
-        ({ bytes, view } = this.#block);
-        next = bytes[stop];
-        cells[entries] = this.#cellStart;
-        cells[entries + 1] = this.#cellEnd;
+        if (opener !== QUOTED) break;
+        start = at + 1;
+        end = seek(view, start, QUOTES);
+        stop = end + 1;
+        if (bytes[end] !== QUOTE || bytes[start] === EQUALS) break;
       }
+      const next = bytes[stop];
+      if (next !== delimiter && next !== LF && next !== CR) break;
+      cells[entries] = start;
+      cells[entries + 1] = end;
       entries += 2;
-      at = stop;
       if (next !== delimiter) {
-        this.#cellEnd = at;
-        return entries;
+        this.#hasEnded = true;
+        at = stop;
+        break;
       }
+      at = stop + 1;
     }
+    this.#cellEnd = at;
+    return entries;
   }
 
   #commentLine(from: number, entries: number): number {

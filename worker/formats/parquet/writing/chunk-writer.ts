@@ -90,12 +90,12 @@ export class ChunkWriter {
   #addLevels({ ranges }: Vector, rows: number): number {
     const first = this.#pageRows;
     this.#levels = withRoom(this.#levels, first + rows);
-    const levels = this.#levels;
-    let present = 0;
+    const levels = this.#levels.fill(1, first, first + rows);
+    let present = rows;
     for (let row = 0; row < rows; row++) {
-      const level = Number(ranges[2 * row] !== ABSENT);
-      levels[first + row] = level;
-      present += level;
+      if (ranges[2 * row] !== ABSENT) continue;
+      levels[first + row] = 0;
+      present--;
     }
     return present;
   }
