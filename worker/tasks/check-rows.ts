@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import type { Store } from '../../infra/store/store.ts';
-import { only, sum } from '../../jobs/collections.ts';
+import { groupBy, only, sum } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
 import { isNever } from '../../jobs/expressions/proof.ts';
 import type { Read, Value } from '../../jobs/expressions/value.ts';
@@ -12,7 +12,7 @@ import { BOOLEAN, sameType } from '../../jobs/types/column-type.ts';
 import type { PartRows, StatisticsAt } from '../formats/format.ts';
 import { ownRows } from '../formats/own-rows.ts';
 import { formatOf, OUTPUT_FORMATS } from '../formats/registry.ts';
-import type { CheckOrders, PartSink, Piece, Stream, Subtask, Task, TaskResult, Violations } from './task.ts';
+import type { CheckOrders, PartSink, Piece, Stream, Subtask, Task, TaskResult } from './task.ts';
 import { fixedTextOf, MOST_EXAMPLES, piecesIn } from './task.ts';
 
 // Statistics settle most conditions. For the others, only the columns that they name are read.
@@ -33,9 +33,10 @@ const pieceOf = (stream: Stream) => (stream.kind === 'files' ? stream.pieces[0] 
 const inlined = (value: Value, { projection }: Stream) =>
   substitute(value, ({ column }) => must(projection.values[column]));
 
+/** The stream, giving these values of its rows instead. */
 const giving = (stream: Stream, values: Value[]): Stream => ({
   ...stream,
-  projection: { ...stream.projection, values, checks: [] },
+  projection: { ...stream.projection, values: values.map((value) => inlined(value, stream)), checks: [] },
 });
 
 /** Checks rows that a task could copy as they are, or that are already published. */
@@ -49,21 +50,16 @@ export async function checkRows(
     stream.kind === 'files' ? stream.pieces.map((piece) => ({ ...stream, pieces: [piece] })) : [stream],
   );
   const counts = await countViolations(checking, streams, conditions);
-  const violations: Violations[] = [];
-  for (const [at, condition] of conditions.entries()) {
-    const violating = streams.filter((stream) => counts.get(stream)?.[at]).slice(0, MOST_EXAMPLES);
-    violations.push({
-      count: sum([...counts.values()], (own) => own[at] ?? 0),
-      examples: violating.length > 0 ? await examplesOf(checking, violating, condition, fileOf) : [],
-    });
-  }
+  const suspects = conditions.map((condition, at) => ({
+    condition,
+    streams: streams.filter((stream) => counts.get(stream)?.[at]).slice(0, MOST_EXAMPLES),
+  }));
+  const violations = (await examplesOf(checking, suspects, fileOf)).map((examples, at) => ({
+    count: sum([...counts.values()], (own) => own[at] ?? 0),
+    examples,
+  }));
   if (!keys || streams.length === 0) return { violations };
-  const keyed = all.map((stream) =>
-    giving(
-      stream,
-      keys.columns.map((read) => inlined(read, stream)),
-    ),
-  );
+  const keyed = all.map((stream) => giving(stream, keys.columns));
   const { buckets } = await checking.subtask({ streams: keyed, types: keys.sink.operation.inputs, sink: keys.sink });
   return { violations, buckets };
 }
@@ -105,8 +101,8 @@ async function countViolations(
     const isProved = (test: Value) =>
       isNever(false, test, () => ({})) ||
       (piece && groups?.every((group) => isNever(false, test, (read) => statisticsOf(read, piece, group))));
-    const tests = conditions.map(({ test }) => inlined(test, stream));
-    return { stream, values: tests.map((test) => (isProved(test) ? FALSE : call('not', BOOLEAN, test))) };
+    const values = conditions.map(({ test }) => (isProved(inlined(test, stream)) ? FALSE : call('not', BOOLEAN, test)));
+    return { stream, values };
   });
   const open = asked.filter(({ values }) => values.some((value) => value !== FALSE));
   if (open.length === 0) return new Map();
@@ -129,25 +125,29 @@ function statisticsOf(read: Read, piece: Piece, statisticsAt: StatisticsAt): Ret
   return slot.type.kind === 'text' ? {} : nulls;
 }
 
+/** The first rows that break each condition, from streams that are known to hold some. */
 async function examplesOf(
   { subtask }: Checking,
-  streams: Stream[],
-  { test, shown }: Condition,
+  suspects: { condition: Condition; streams: Stream[] }[],
   fileOf: FileOf,
-): Promise<RowExample[]> {
-  const values = [call('not', BOOLEAN, test), ...shown];
+): Promise<RowExample[][]> {
+  const searches = suspects.flatMap(({ condition, streams }) => streams.map((stream) => ({ condition, stream })));
+  if (searches.length === 0) return suspects.map(() => []);
+  const shownReads = searches.flatMap(({ condition }) => condition.shown);
+  const columns = [...groupBy(shownReads, ({ column }) => column).values()].map(([read]) => read);
   const { examples = [] } = await subtask({
-    streams: streams.map((stream) =>
-      giving(
-        stream,
-        values.map((value) => inlined(value, stream)),
-      ),
-    ),
-    types: values.map(({ type }) => type),
+    streams: searches.map(({ condition, stream }) => giving(stream, [call('not', BOOLEAN, condition.test), ...columns])),
+    types: [BOOLEAN, ...columns.map(({ type }) => type)],
     sink: { kind: 'examples' },
   });
-  return examples.slice(0, MOST_EXAMPLES).map(({ stream, row, cells }) => ({
-    file: fileOf(must(streams[stream]), row),
-    values: Object.fromEntries(shown.map(({ name }, at) => [name, cells[at] ?? null])),
-  }));
+  const placeOf = (read: Read) => columns.findIndex(({ column }) => column === read.column);
+  return suspects.map(({ condition }) =>
+    examples
+      .filter(({ stream }) => searches[stream]?.condition === condition)
+      .slice(0, MOST_EXAMPLES)
+      .map(({ stream, row, cells }) => ({
+        file: fileOf(must(searches[stream]).stream, row),
+        values: Object.fromEntries(condition.shown.map((read) => [read.name, cells[placeOf(read)] ?? null])),
+      })),
+  );
 }
