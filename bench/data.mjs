@@ -79,6 +79,10 @@ const withLateValue = (share) => ({
 const KINDS = {
   csv: {},
   parquet: { extension: 'parquet' },
+  unrepeated: {
+    extension: 'parquet',
+    select: (source, first, rows) => selectRows(source, first, rows, { ...COLUMNS, order_id: '9007199254740993 + n' }),
+  },
   gzip: { extension: 'csv.gz' },
   german: GERMAN,
   american: {

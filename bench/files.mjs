@@ -12,6 +12,13 @@ const PYTHON = process.env.BENCH_PYTHON ?? 'python3';
 export const OURS = ['unionyard run', 'unionyard union -o'];
 const PEERS = ['DuckDB', 'Polars'];
 
+const RUN_STATEMENT = `require('@duckdb/node-api').DuckDBInstance.create(':memory:', { autoinstall_known_extensions: 'false' })
+  .then((instance) => instance.connect())
+  .then((connection) => connection.run(process.argv[1]))`;
+
+/** The command that has DuckDB run some SQL. */
+export const statementCommand = (sql) => [process.execPath, '-e', RUN_STATEMENT, sql];
+
 function hasPolars() {
   try {
     return Boolean(execFileSync(PYTHON, ['-c', 'import polars; print(1)'], { stdio: 'pipe' }));

@@ -2,14 +2,11 @@ import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:f
 import { join } from 'node:path';
 import { BIN } from '../test/support/yard.mjs';
 import { dataset, duckdb, selectRows } from './data.mjs';
-import { checkAgreement, compete, jobOf } from './files.mjs';
+import { checkAgreement, compete, jobOf, statementCommand } from './files.mjs';
 
 const SNAPSHOT_FILES = 12;
 const SNAPSHOT_ROWS = 6e6;
 const COMPARED = ['customer', 'sku', 'quantity', 'price', 'ordered_at', 'status', 'note', 'country', 'vat'];
-const RUN_STATEMENT = `require('@duckdb/node-api').DuckDBInstance.create(':memory:', { autoinstall_known_extensions: 'false' })
-  .then((instance) => instance.connect())
-  .then((connection) => connection.run(process.argv[1]))`;
 
 /** Times a job beside the one statement that a user would write instead. */
 async function besideStatement(bench, title, job, select) {
@@ -25,7 +22,7 @@ async function besideStatement(bench, title, job, select) {
         against: ['DuckDB'],
       },
     ],
-    ['DuckDB', { command: [process.execPath, '-e', RUN_STATEMENT, `COPY (${select}) TO '${out}'`], result: out }],
+    ['DuckDB', { command: statementCommand(`COPY (${select}) TO '${out}'`), result: out }],
   ]);
   checkAgreement(Object.entries(details).map(([name, { print }]) => [name, print]));
 }

@@ -3,6 +3,7 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { cleanUp } from '../test/support/yard.mjs';
+import { checksOnCsv, checksOnParquet, unique } from './checks.mjs';
 import { again, OURS, race, sources, surprise, tiny } from './files.mjs';
 import { manyFiles, manyVersions, oldWindows } from './history.mjs';
 import { diff, latest } from './keys.mjs';
@@ -43,6 +44,9 @@ const CASES = {
   distinct: (bench) => race(bench, 'distinct, Parquet, 12 million rows', { ...PARQUET, operation: 'distinct' }),
   latest,
   diff,
+  'checks-csv': checksOnCsv,
+  'checks-parquet': checksOnParquet,
+  unique,
   again,
   surprise,
   // Polars did not finish this one in seven minutes.
