@@ -49,5 +49,11 @@ export async function unique(bench) {
   const statements = (out) => `COPY (FROM ${tableOf(folder, 'parquet')}) TO '${out}';
     SELECT error('a key repeats') FROM '${out}' GROUP BY order_id HAVING count(*) > 1`;
   const variants = { unique: { unique: ['order_id'] } };
-  await withChecks(bench, 'unique, Parquet to Parquet, 12 million rows', jobOf(folder, 'parquet'), variants, statements);
+  await withChecks(
+    bench,
+    'unique, Parquet to Parquet, 12 million rows',
+    jobOf(folder, 'parquet'),
+    variants,
+    statements,
+  );
 }

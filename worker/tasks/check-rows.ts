@@ -136,7 +136,9 @@ async function examplesOf(
   const shownReads = searches.flatMap(({ condition }) => condition.shown);
   const columns = [...groupBy(shownReads, ({ column }) => column).values()].map(([read]) => read);
   const { examples = [] } = await subtask({
-    streams: searches.map(({ condition, stream }) => giving(stream, [call('not', BOOLEAN, condition.test), ...columns])),
+    streams: searches.map(({ condition, stream }) =>
+      giving(stream, [call('not', BOOLEAN, condition.test), ...columns]),
+    ),
     types: [BOOLEAN, ...columns.map(({ type }) => type)],
     sink: { kind: 'examples' },
   });

@@ -81,15 +81,20 @@ export async function exactCuts(store: Store, file: CsvFile, step: number, signa
     for await (const chunk of store.read(file, { start, end: file.size }, signal))
       yield encoding === 'utf-8' ? chunk : outline(chunk);
   }
-  const reader = new RowReader(sourceOf(outlines()), layout, { ends: 'file', own, lines: layout.firstLine - 1 });
+  const chunks = outlines();
+  const reader = new RowReader(sourceOf(chunks), layout, { ends: 'file', own, lines: layout.firstLine - 1 });
   const wanted = marks(file, step).reverse();
   const cuts: number[] = [];
-  for (let offset = start; await reader.next().catch(located(file.label, encoding)); offset = start + reader.offset) {
-    for (let row = 0; row < reader.count; row++) {
-      const cut = offset + reader.startOf(row);
-      if (cut >= (wanted.at(-1) ?? Infinity)) cuts.push(cut);
-      while (cut >= (wanted.at(-1) ?? Infinity)) wanted.pop();
+  try {
+    for (let offset = start; await reader.next().catch(located(file.label, encoding)); offset = start + reader.offset) {
+      for (let row = 0; row < reader.count; row++) {
+        const cut = offset + reader.startOf(row);
+        if (cut >= (wanted.at(-1) ?? Infinity)) cuts.push(cut);
+        while (cut >= (wanted.at(-1) ?? Infinity)) wanted.pop();
+      }
     }
+  } finally {
+    await chunks.return(undefined);
   }
   return cuts;
 }
