@@ -16,6 +16,7 @@ export const ADVISED_KEYS = [
   'errorsInto',
   'exclude',
   'fileColumn',
+  'fromPath',
   'match',
   'minFiles',
   'name',

@@ -14,6 +14,9 @@ export const LIMITS = {
   expansion: 500,
   expansionGrace: 256 * MIB,
   expressionChars: 10_000,
+  addedColumns: 200,
+  /** In one source's values, with each added column counted wherever it is used. */
+  expressionTerms: 100_000,
   queryChars: 100_000,
   backfillWindows: 5_000,
 } as const;

@@ -35,6 +35,7 @@ export const UNION_FLAGS: FlagNames = {
   defaults: '--defaults',
   exclude: '--exclude',
   fileColumn: '--file-column',
+  fromPath: '--from-path',
   keep: '--keep',
   match: '--match',
   minFiles: '--min-files',

@@ -138,7 +138,9 @@ export function definitionOf(inputs: string[], flags: UnionFlags): object {
   const shape = given({
     columns,
     exclude,
+    fromPath: flags.fromPath,
     rename: pairs('--rename', flags.rename),
+    add: pairs('--add', flags.add),
     where,
     optional,
     minFiles,

@@ -3,6 +3,7 @@ import { unique } from '../../jobs/collections.ts';
 import { allSources, type Job, type Union } from '../../jobs/definition/job.ts';
 import { batchKindOf } from '../../jobs/definition/job-rules.ts';
 import type { Keyed } from '../../jobs/definition/key-rules.ts';
+import type { Source } from '../../jobs/definition/source-schema.ts';
 import { leavesOf, nameSources } from '../../jobs/plan/source-names.ts';
 import type { Batch, Selection, Version } from '../../jobs/records/version.ts';
 import { isRemote, isWithin, relativeTo } from '../store/location.ts';
@@ -13,6 +14,9 @@ import { digestOf } from './digest.ts';
 
 /** Nothing without a key, so that the digests that are already stored stay right. */
 const keyOf = ({ key, latestBy, ties, nullKeys }: Keyed) => (key ? [key, latestBy, ties, nullKeys] : []);
+
+const shapingOf = (keys: Pick<Source, 'rename' | 'add' | 'fromPath'>) =>
+  Object.values(keys).some(Boolean) ? [keys] : [];
 
 /** What a job takes from which places. How it types, labels or orders those rows does not count. */
 export function selectionOf(job: Union, storeRoot: string): Selection {
@@ -26,6 +30,7 @@ export function selectionOf(job: Union, storeRoot: string): Selection {
     source.rename,
     source.summarize,
     ...keyOf(source),
+    ...shapingOf({ add: source.add, fromPath: source.fromPath }),
     ...(source.version === undefined ? [] : [source.version]),
   ]);
   const digestOfStated = (values: unknown[]) => {
@@ -33,7 +38,14 @@ export function selectionOf(job: Union, storeRoot: string): Selection {
     return stated.length > 0 ? digestOf(stated) : undefined;
   };
   return {
-    shape: digestOf([job.in, job.operation, job.defaults, shapes, ...keyOf(job)]),
+    shape: digestOf([
+      job.in,
+      job.operation,
+      job.defaults,
+      shapes,
+      ...keyOf(job),
+      ...shapingOf({ rename: job.rename, add: job.add }),
+    ]),
     where: digestOfStated(sources.map((source) => source.where)),
     range: digestOfStated(sources.map(({ time }) => time?.column && [time.column, time.from, time.before, time.last])),
   };

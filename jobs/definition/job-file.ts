@@ -58,7 +58,7 @@ function plainValue(document: Document): unknown {
         if (role === 'key' && node.value === '__proto__') throw new Error('The name "__proto__" cannot be used');
         if (typeof node.value !== 'number' || node.source === undefined) return;
         const keys = ancestors.filter(isPair).map((pair) => String(pair.key));
-        const isData = keys.includes('rows') || keys.includes('defaults');
+        const isData = keys.includes('rows') || keys.includes('defaults') || keys.at(-2) === 'add';
         const isName = NAMING_KEYS.includes(keys.at(-1) ?? '') || keys.at(-2) === 'rename';
         if (isData) node.value = literalOfNumber(node.source);
         else if (isName) node.value = node.source;

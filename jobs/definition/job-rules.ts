@@ -1,6 +1,7 @@
 import { parseExpression } from '../expressions/parse.ts';
 import { checkCron } from '../time/schedule.ts';
 import { instantOf } from '../time/time-range.ts';
+import { checkExpressions } from './expression-rules.ts';
 import { InvalidJob, refuse } from './invalid-job.ts';
 import { allSources, type Job, toJob, type Union, usesPeriod } from './job.ts';
 import type { Definition } from './job-schema.ts';
@@ -90,17 +91,7 @@ export function checkSources(sources: Source[], zone: string, parent: KeyPath): 
         problemAt([...path, 'time'], ': "from" must be earlier than "before", which is not included.'),
       ]);
     }
-    const expressions: [KeyPath, string | undefined][] = [
-      [['where'], source.where],
-      ...Object.entries(source.summarize?.values ?? {}).map(([name, text]): [KeyPath, string] => [
-        ['summarize', 'values', name],
-        text,
-      ]),
-    ];
-    for (const [key, text] of expressions) {
-      const parsed = text === undefined ? undefined : parseExpression(text);
-      if (parsed?.kind === 'fault') throw new InvalidJob([problemAt([...path, ...key], `: ${parsed.message}`)]);
-    }
+    checkExpressions(source, path);
     checkSources(source.sources ?? [], zone, [...path, 'sources']);
   });
 }

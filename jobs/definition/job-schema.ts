@@ -2,7 +2,16 @@ import { z } from 'zod';
 import { isZone, LENGTH } from '../time/time-range.ts';
 import { checksSchema } from './checks-schema.ts';
 import { datasetNameSchema, segmentSchema } from './dataset-name.ts';
-import { columnName, csvSchema, dateFormat, decimalMark, delimiter, sourceSchema, unionKeys } from './source-schema.ts';
+import {
+  columnName,
+  csvSchema,
+  dateFormat,
+  decimalMark,
+  delimiter,
+  shapingKeys,
+  sourceSchema,
+  unionKeys,
+} from './source-schema.ts';
 
 export const DIALECTS = ['spl', 'kql', 'streamsql'] as const;
 export const FORMATS = ['parquet', 'csv'] as const;
@@ -55,6 +64,7 @@ export const definitionSchema = z
       .describe('Where tables are looked up: workspace/collection, or a folder (./, / or s3://)'),
     csv: csvSchema.optional().describe("How the CSV files of a query's tables are read"),
     ...unionKeys,
+    ...shapingKeys,
     fileColumn: columnName.optional().describe("Adds a last column that holds the row's file"),
     orderBy: z
       .union([z.literal('none'), z.array(columnName).min(1)], 'must be "none" or a list such as [day desc, id]')

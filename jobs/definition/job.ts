@@ -2,6 +2,7 @@ import { UnionyardError } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import type { Checks } from './checks-schema.ts';
 import { datasetNameOf } from './dataset-name.ts';
+import { checkExpressions } from './expression-rules.ts';
 import { InvalidJob, refuse } from './invalid-job.ts';
 import { type CsvOutput, type Definition, definitionSchema, type Format } from './job-schema.ts';
 import { checkKeys, type Keyed } from './key-rules.ts';
@@ -13,6 +14,8 @@ import type { Source } from './source-schema.ts';
 export interface Union
   extends Pick<Source, keyof Keyed | 'match' | 'keep' | 'strict' | 'types' | 'defaults' | 'sourceColumn'> {
   sources: Source[];
+  rename?: Source['rename'];
+  add?: Source['add'];
   in?: string | undefined;
   fileColumn?: string | undefined;
   orderBy?: string[] | 'none' | undefined;
@@ -102,6 +105,7 @@ export function toUnion(definition: Definition): Union {
   if (rest.badFiles && !rest.errorsInto)
     refuse('"badFiles: setAside" needs "errorsInto", the dataset in which such files are recorded.', 'badFiles');
   checkKeys({ ...rest, sources }, String(target?.mode) === 'merge');
+  checkExpressions(rest, []);
   return {
     ...rest,
     sources,

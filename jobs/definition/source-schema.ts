@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { isDateFormat, overlap, statedFormats } from '../cells/date-formats.ts';
+import { LIMITS } from '../limits.ts';
+import { faultInPathPattern } from '../time/path-pattern.ts';
 import { isInstant, ROLLING } from '../time/time-range.ts';
 import { parseType, TYPE_NAMES } from '../types/column-type.ts';
 import { datasetNameSchema } from './dataset-name.ts';
@@ -124,6 +126,27 @@ export const unionKeys = {
   sourceColumn: columnName.optional().describe("Adds a first column that holds the source's name"),
 };
 
+/** The keys that shape columns. The job has them too, for all of its sources. */
+export const shapingKeys = {
+  rename: z
+    .record(columnName, columnName)
+    .optional()
+    .describe('{old: new}, file by file, so several old names may lead to one new name'),
+  add: z
+    .record(columnName, literal)
+    .refine((add) => Object.keys(add).length <= LIMITS.addedColumns, `may have at most ${LIMITS.addedColumns} entries`)
+    .optional()
+    .describe('{name: expression}, in order. A name that exists is replaced'),
+};
+
+const fromPath = z
+  .string()
+  .max(500)
+  .superRefine((pattern, context) => {
+    const message = faultInPathPattern(pattern);
+    if (message) context.addIssue({ code: 'custom', message });
+  });
+
 const ownKeys = z.strictObject({
   dataset: datasetNameSchema.optional(),
   version: z
@@ -146,9 +169,12 @@ const ownKeys = z.strictObject({
     .regex(/^\d{1,5}[smh]$/, 'must be a length such as 0s, 30s or 5m')
     .optional()
     .describe('How long a file on a disk must have been unchanged, where a run waits for that'),
+  fromPath: fromPath
+    .optional()
+    .describe("A pattern for the end of a file's path, in which {name} and {name:%Y%m%d} add columns"),
   columns: z.array(columnName).min(1).optional(),
   exclude: z.array(columnName).optional(),
-  rename: z.record(columnName, columnName).optional(),
+  ...shapingKeys,
   time: timeSchema.optional(),
   where: z.string().min(1).optional(),
   summarize: z
@@ -190,7 +216,7 @@ export const sourceSchema: z.ZodType<Source, Source> = ownKeys
         refuse('belongs to the job or to a nested union, not to one source', key);
     }
     if (source.rows || source.sources) {
-      for (const key of ['csv', 'minFiles', 'optional', 'stableFor'] as const) {
+      for (const key of ['csv', 'fromPath', 'minFiles', 'optional', 'stableFor'] as const) {
         if (source[key] !== undefined) refuse('applies only to a source that has files', key);
       }
       if (source.time && !source.time.column)

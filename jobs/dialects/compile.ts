@@ -1,13 +1,13 @@
 import { most, sum } from '../collections.ts';
 import type { Source } from '../definition/source-schema.ts';
 import { must } from '../errors.ts';
-import { parseExpression } from '../expressions/parse.ts';
+import { columnsNamedIn, parseExpression } from '../expressions/parse.ts';
 import { LIMITS } from '../limits.ts';
 import { datatableSource, recordOf, rowsSource } from './inline-sources.ts';
 import { QueryFault, type Relation, type Step } from './relation.ts';
 
 /** The keys that shape a source, in the order in which a job applies them. */
-const SHAPING = ['columns', 'exclude', 'rename', 'types', 'where', 'summarize'] as const;
+const SHAPING = ['columns', 'exclude', 'rename', 'types', 'add', 'where', 'summarize'] as const;
 
 /** `types` alone do not count: they are then those of a datatable, or of a union with one. */
 export const isShaped = (source: Source): boolean => SHAPING.some((key) => key !== 'types' && key in source);
@@ -51,6 +51,8 @@ function apply(step: Step, input: Compiled | undefined, compiling: Compiling): C
       return union(step, input, compiling);
     case 'where':
       return filtered(must(input), step.test, step.at);
+    case 'add':
+      return extended(must(input), step);
     case 'exclude':
       return shaped(must(input), { exclude: step.names }, 'columns');
     case 'rename':
@@ -64,28 +66,58 @@ function apply(step: Step, input: Compiled | undefined, compiling: Compiling): C
   }
 }
 
+const nested = ({ source, depth, size }: Compiled): Compiled => ({
+  source: { sources: [source] },
+  depth: depth + 1,
+  size: size + 1,
+});
+
 /** Adds keys to a source or, if it has one that the job would apply after `first`, to a union around it. */
-function shaped({ source, depth, size }: Compiled, keys: Source, first: (typeof SHAPING)[number]): Compiled {
-  const inOrder = SHAPING.slice(SHAPING.indexOf(first)).every((key) => !(key in source));
-  return inOrder
-    ? { source: { ...source, ...keys }, depth, size }
-    : { source: { sources: [source], ...keys }, depth: depth + 1, size: size + 1 };
+function shaped(input: Compiled, keys: Source, first: (typeof SHAPING)[number]): Compiled {
+  const inOrder = SHAPING.slice(SHAPING.indexOf(first)).every((key) => !(key in input.source));
+  const shapeable = inOrder ? input : nested(input);
+  return { ...shapeable, source: { ...shapeable.source, ...keys } };
 }
 
-function filtered(input: Compiled, test: string, at: number): Compiled {
-  const { where: earlier, ...source } = input.source;
-  const joins = earlier !== undefined && !source.summarize;
-  const where = joins ? `${earlier} and ${test}` : test;
-  const parsed = parseExpression(where);
+function checkSyntax(expression: string, at: number): void {
+  const parsed = parseExpression(expression);
   if (parsed.kind === 'fault') throw new QueryFault(at, parsed.message.replace(/\.$/, ''));
-  return shaped(joins ? { ...input, source } : input, { where }, 'where');
+}
+
+/** The input, ready for an expression. A job's can use a column that the source leaves out, but a query's cannot. */
+function readyFor(input: Compiled, expression: string, at: number): Compiled {
+  checkSyntax(expression, at);
+  const { columns, exclude = [], rename = {}, add = {} } = input.source;
+  const given = [...Object.values(rename), ...Object.keys(add)];
+  const isGone = (name: string) =>
+    !given.includes(name) && (columns ? !columns.includes(name) : exclude.includes(name));
+  return columnsNamedIn(expression).some(isGone) ? nested(input) : input;
+}
+
+function filtered(given: Compiled, test: string, at: number): Compiled {
+  const input = readyFor(given, test, at);
+  const { where: earlier, ...source } = input.source;
+  if (earlier === undefined || source.summarize) return shaped(input, { where: test }, 'where');
+  const where = `${earlier} and ${test}`;
+  checkSyntax(where, at);
+  return shaped({ ...input, source }, { where }, 'where');
+}
+
+function extended(given: Compiled, { name, expression, at }: Extract<Step, { kind: 'add' }>): Compiled {
+  const input = readyFor(given, expression, at);
+  const { add: earlier = {}, ...source } = input.source;
+  const add = { ...earlier, [name]: expression };
+  // An object holds a name once, and puts one such as 2024 first.
+  const isLast = !Object.hasOwn(earlier, name) && Object.keys(add).at(-1) === name;
+  const joins = isLast && Object.keys(add).length <= LIMITS.addedColumns && !source.exclude?.includes(name);
+  if (joins && source.where === undefined && !source.summarize) return { ...input, source: { ...source, add } };
+  return shaped(nested(input), { add: { [name]: expression } }, 'add');
 }
 
 /** A plain union takes the operation itself. Any other source gets a union around it. */
-function latest({ source, depth, size }: Compiled, { keyed }: Extract<Step, { kind: 'latest' }>): Compiled {
-  const keys = { operation: 'latest', ...keyed } as const;
-  if (isPlainUnion(source)) return { source: { ...source, ...keys }, depth, size };
-  return { source: { sources: [source], ...keys }, depth: depth + 1, size: size + 1 };
+function latest(input: Compiled, { keyed }: Extract<Step, { kind: 'latest' }>): Compiled {
+  const plain = isPlainUnion(input.source) ? input : nested(input);
+  return { ...plain, source: { ...plain.source, operation: 'latest', ...keyed } };
 }
 
 const isPlainUnion = (source: Source) => Object.keys(source).join() === 'sources';

@@ -4,6 +4,9 @@
   const folded = (term) => `lower(${asString(term)})`;
   // A null is unequal to every value.
   const equal = (a, b) => (a.kind === 'text' || b.kind === 'text' ? `(${asString(a)} = ${asString(b)})` : `coalesce(${a.sql} = ${b.sql}, false)`);
+  // Integers are divided without a remainder. 100.0 and 1e2 are no integers here.
+  const isReal = (term) => term.real || (term.kind === 'number' && /[.e]/i.test(term.value));
+  const quotient = (a, b) => ({ sql: isReal(a) || isReal(b) ? `(${a.sql} / ${b.sql})` : `divide(${a.sql}, ${b.sql})` });
   const SEARCHES = { contains: 'contains', startswith: 'starts_with', endswith: 'ends_with' };
 }
 
@@ -17,6 +20,7 @@ Source
 Operator
   = Union
   / ("where" / "filter") End _ test:Or { return step('where', { test }); }
+  / "extend" End _ @(name:Column _ "=" _ expression:Or { return step('add', { name, expression }); })|1.., Comma|
   / "project-away" End _ names:Columns { return step('exclude', { names }); }
   / "project-rename" End _ pairs:(to:Column _ "=" _ from:Column { return [from, to]; })|1.., Comma| { return step('rename', { pairs }); }
   / "project" End _ columns:(to:(@Column _ "=" _)? from:Column { return { from, to }; })|1.., Comma| { return step('select', { columns }); }
@@ -76,9 +80,11 @@ Among
       const [start, end] = [/^[\p{L}\p{N}]/u.test(term.value) ? '(^|[^\\pL\\pN])' : '', /[\p{L}\p{N}]$/u.test(term.value) ? '($|[^\\pL\\pN])' : ''];
       return (left) => `regexp_matches(${asString(left)}, ${textSyntax((exact ? '' : '(?i)') + start + regexOf(term.value) + end)})`;
     }
-// No division: KQL divides integers without a remainder, and a column's type is not known here.
 Sum = head:Product tail:(_ @[+-] _ @Product)* { return arithmetic(head, tail); }
-Product = head:Term tail:(_ @"*" _ @Term)* { return arithmetic(head, tail); }
+Product = head:Term tail:(_ @[*/] _ @Term)* {
+    if (tail.every(([operator]) => operator === '*')) return arithmetic(head, tail);
+    return tail.reduce((left, [operator, right]) => (operator === '/' ? quotient(left, right) : arithmetic(left, [[operator, right]])), head);
+  }
 Term
   = Open sql:Or Close { return { sql }; }
   / Literal
@@ -86,7 +92,15 @@ Term
   / name:("isnotnull" / "isnull") _ Open term:Sum Close { return { sql: negated(name !== 'isnull', `(${term.sql} is null)`) }; }
   / name:("isnotempty" / "isempty") _ Open term:Sum Close { return { sql: negated(name !== 'isempty', `(${asString(term)} = '')`) }; }
   / name:("tolower" / "toupper" / "strlen") _ Open term:Sum Close { return { sql: `${name === 'strlen' ? 'length' : name.slice(2)}(${asString(term)})` }; }
+  / "strcat" _ Open terms:Sum|1.., Comma| Close { return { sql: `(${terms.map(asString).join(' || ')})` }; }
+  / "replace_string" _ Open term:Sum Comma from:Text Comma to:Text Close { return { sql: `replace(${asString(term)}, ${from.sql}, ${to.sql})` }; }
+  / "tostring" _ Open term:Sum Close { return { sql: asString(term) }; }
+  / ("todouble" / "toreal") _ Open term:Sum Close { return { sql: `number(${term.sql})`, real: true }; }
+  / "round" _ Open terms:Sum|1..2, Comma| Close { return called('round', terms); }
+  / "startof" unit:("day" / "month" / "year") _ Open term:Sum Close { return { sql: `date_trunc('${unit}', ${term.sql})` }; }
+  / ("iff" / "iif") _ Open @Choice Close
   / name:Column { return { sql: nameSyntax(name) }; }
+Choice = test:Or Comma then:Or Comma otherwise:Or { return chosen(test, then, otherwise); }
 
 Literal = Text / Number / Boolean / Typed
 Typed "a literal such as datetime(2026-03-14)"
@@ -96,7 +110,8 @@ Typed "a literal such as datetime(2026-03-14)"
       if (!options.isInstant(time)) error('a datetime is written as 2026-03-14 or 2026-03-14T08:00:00Z');
       return { sql: `timestamptz ${textSyntax(time)}`, kind: 'time', value: time };
     }
-  / ("long" / "int" / "real" / "double" / "decimal") _ "(" _ @Number _ ")"
+  / ("long" / "int") _ "(" _ @Number _ ")"
+  / ("real" / "double" / "decimal") _ "(" _ number:Number _ ")" { return { ...number, real: true }; }
   / "guid" _ "(" _ value:$[0-9a-fA-F-]+ _ ")" { return textTerm(value); }
 Text "text in quotes" = value:String { return textTerm(value); }
 String = DoubleQuoted / SingleQuoted / Verbatim / "@'" letters:([^'] / "''" { return "'"; })* Closing1 { return letters.join(''); }

@@ -15,6 +15,7 @@ export type Step = { at: number } & (
   | { kind: 'select'; columns: { from: string; to?: string | null; type?: string }[] }
   | { kind: 'exclude'; names: string[] }
   | { kind: 'rename'; pairs: [from: string, to: string][] }
+  | { kind: 'add'; name: string; expression: string }
   | { kind: 'latest'; keyed: Omit<Keyed, 'operation'> }
   | { kind: 'summarize'; by: string[]; values: [name: string, aggregate: string][] }
 );

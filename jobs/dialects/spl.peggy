@@ -16,6 +16,7 @@ Command
   = "union"i End _ members:Datasets { return step('union', { members }); }
   / "search"i End _ @Search
   / Where
+  / "eval"i End _ @(name:Field _ "=" _ expression:Or { return step('add', { name, expression }); })|1.., Comma|
   / "fields"i End _ "-" _ names:Fields { return step('exclude', { names }); }
   / "fields"i End _ ("+" _)? names:Fields { return step('select', { columns: names.map((from) => ({ from })) }); }
   / "rename"i End _ pairs:(@Field _ "as"i End _ @(Field / DoubleQuoted))|1.., Comma| { return step('rename', { pairs: pairs.map(([from, to]) => [from, named(to)]) }); }
@@ -93,14 +94,23 @@ Among
   = "in"i End _ Open terms:Literal|1.., Comma| Close { return (left) => joined('or', terms.map((term) => `(${meeting(left, term)} = ${term.sql})`)); }
   / "like"i End _ pattern:Text { return (left) => `(${asText(left.sql)} like ${pattern.sql})`; }
   / "between"i End _ low:Sum _ "and"i End _ high:Sum { return (left) => `(${meeting(left, low)} between ${low.sql} and ${high.sql})`; }
-Sum = head:Product tail:(_ @[+-] _ @Product)* { return arithmetic(head, tail); }
+Sum = head:Product tail:(_ @[+-] _ @Product)* {
+    // + joins texts. A field's type is not known here, so it takes a text among the terms to show that.
+    const joinsText = tail.every(([operator]) => operator === '+') && [head, ...tail.map(([, term]) => term)].some((term) => term.kind === 'text' || term.textual);
+    return arithmetic(head, joinsText ? tail.map(([, term]) => ['||', term]) : tail);
+  }
 Product = head:Term tail:(_ @[*/%] _ @Term)* { return arithmetic(head, tail); }
 Term
   = Open sql:Or Close { return { sql }; }
   / Literal
   / name:("isnotnull" / "isnull") _ Open term:Sum Close { return { sql: negated(name !== 'isnull', `(${term.sql} is null)`) }; }
-  / name:("lower" / "upper" / "len") _ Open term:Sum Close { return { sql: `${name === 'len' ? 'length' : name}(${asText(term.sql)})` }; }
+  / name:("lower" / "upper" / "len") _ Open term:Sum Close { return { sql: `${name === 'len' ? 'length' : name}(${asText(term.sql)})`, textual: name !== 'len' }; }
   / name:("like" / "match") _ Open term:Sum Comma pattern:Text Close { return { sql: name === 'like' ? `(${asText(term.sql)} like ${pattern.sql})` : `regexp_matches(${asText(term.sql)}, ${pattern.sql})` }; }
+  / "tostring" _ Open term:Sum Close { return { sql: asText(term.sql), textual: true }; }
+  / "tonumber" _ Open term:Sum Close { return called('number', [term]); }
+  / "round" _ Open terms:Sum|1..2, Comma| Close { return called('round', terms); }
+  / "coalesce" _ Open terms:Sum|1.., Comma| Close { return called('coalesce', terms); }
+  / "if" _ Open test:Or Comma then:Or Comma otherwise:Or Close { return chosen(test, then, otherwise); }
   / name:Field !(_ "(") { return { sql: nameSyntax(name), kind: 'column' }; }
 
 Literal = Text / Number / Boolean

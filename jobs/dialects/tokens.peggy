@@ -10,6 +10,8 @@
   // A term is a piece of an expression. A literal also has its `value`, and `kind` says which sort it is.
   const textTerm = (value) => ({ sql: textSyntax(value), kind: 'text', value });
   const arithmetic = (head, tail) => (tail.length > 0 ? { sql: `(${[head.sql, ...tail.map(([operator, term]) => `${operator} ${term.sql}`)].join(' ')})` } : head);
+  const called = (name, terms) => ({ sql: `${name}(${terms.map((term) => term.sql).join(', ')})` });
+  const chosen = (test, then, otherwise) => ({ sql: `(case when ${test} then ${then} else ${otherwise} end)` });
   let depth = 0;
 }
 

@@ -26,6 +26,7 @@ import {
 } from '../types/column-type.ts';
 import { mergeTypes } from '../types/merge-types.ts';
 import { quoted, suggestion } from '../wording.ts';
+import { exactQuotient } from './division.ts';
 import { type Family, FUNCTIONS } from './functions.ts';
 import type { Syntax } from './parse.ts';
 import type { Value } from './value.ts';
@@ -44,6 +45,7 @@ export class BindError extends Error {
 const SQL_TYPE_NAMES = new Map(
   Object.entries({ varchar: 'text', string: 'text', int: 'integer', bigint: 'integer', bool: 'boolean' }),
 );
+const TRUNCATION_UNITS = ['year', 'quarter', 'month', 'week', 'day', 'hour', 'minute', 'second'];
 const COMPARISONS = ['=', '<>', '<', '<=', '>', '>=', 'in', 'between', 'is distinct from'];
 
 function familyOf(type: ColumnType): Family | 'other' {
@@ -81,7 +83,10 @@ export function bind(node: Syntax, column: (name: string) => Value): Value {
       const value = bind(node.value, column);
       const literal = value.kind === 'constant' && isTextual(value.type) && isTemporal(type) && !node.safe;
       if (type.kind === 'text') return call('cast', type, value);
-      return call(node.safe ? 'try_fit' : 'fit', type, literal ? timeConstant(value.text ?? '') : value);
+      const given = literal ? timeConstant(value.text ?? '') : value;
+      if (given.kind === 'constant' && (given.text === null || sameType(given.type, type)))
+        return constant(given.text, type);
+      return call(node.safe ? 'try_fit' : 'fit', type, given);
     }
     case 'call':
       return bindOperator(
@@ -188,6 +193,10 @@ function bindOperator(name: string, args: Value[]): Value {
     return call(name, type, call('cast', type, left), right);
   }
   const types = all('number').map((arg) => arg.type);
+  // A column without values has no digits to go by, and must not give the result a type that later values would not have.
+  if (types.some((type) => type.kind === 'null')) return call(name, NULL, ...args);
+  const quotient = name === '/' && left && right && exactQuotient(left, right);
+  if (quotient) return quotient;
   if (name === '/' || types.some(isFloating))
     return call(name, DOUBLE, ...args.map((arg) => call('cast', DOUBLE, arg)));
   const scales = types.map((type) => digitsOf(type).scale);
@@ -209,12 +218,28 @@ function bindFunction(name: string, given: Value[]): Value {
     );
   }
   const args = given.map((arg, at) => expectFamily(takes[at] ?? 'any', arg, `${name}()`));
-  const [first = constant(null, NULL)] = args;
+  const [first = constant(null, NULL), second = first] = args;
   if (name === 'number' && isTemporal(first.type)) return call('epoch', DOUBLE, first);
   if (name === 'number') return isNumeric(first.type) ? first : call('try_fit', DOUBLE, call('cast', TEXT, first));
+  if (name === 'date_trunc') return bindTruncation(first, second);
+  if (name === 'divide') return bindDivision(first, second);
   if (name === 'date') return call('cast', DATE, first);
   if (gives === 'common') return call(name, commonType(aligned(args)), ...aligned(args));
   if (first.type.kind === 'null' && name !== 'concat') return constant(null, gives === 'first' ? NULL : gives);
   const wide = first.type.kind === 'decimal' ? decimalType(MOST_DIGITS, first.type.scale) : first.type;
   return call(name, gives === 'first' ? wide : gives, ...args);
+}
+
+/** The start of a time's year, month and so on, in the type that the time has. One with a zone is cut in UTC. */
+function bindTruncation(unit: Value, time: Value): Value {
+  const word = unit.kind === 'constant' ? unit.text?.toLowerCase() : undefined;
+  if (!word || !TRUNCATION_UNITS.includes(word))
+    throw new BindError(`date_trunc() takes its unit first, in 'quotes'.${suggestion(word ?? '', TRUNCATION_UNITS)}`);
+  return time.type.kind === 'null' ? time : call('date_trunc', time.type, time, constant(word, TEXT));
+}
+
+/** Division that drops the remainder of two integers, as KQL's does. */
+function bindDivision(dividend: Value, divisor: Value): Value {
+  const isWhole = dividend.type.kind === 'integer' && divisor.type.kind === 'integer';
+  return isWhole ? call('//', INTEGER, dividend, divisor) : bindOperator('/', [dividend, divisor]);
 }

@@ -48,8 +48,22 @@ function findFault(node: Syntax, depth: number): Fault | undefined {
       `there is no function ${quoted(node.name)}; an expression can use only a row's own values.${suggestion(node.name, [...FUNCTIONS.keys()])}`,
     );
   }
-  const children = 'args' in node ? node.args : 'value' in node ? [node.value] : [];
-  return children.map((child) => findFault(child, depth + 1)).find(Boolean);
+  return childrenOf(node)
+    .map((child) => findFault(child, depth + 1))
+    .find(Boolean);
+}
+
+function childrenOf(node: Syntax): Syntax[] {
+  if ('args' in node) return node.args;
+  return 'value' in node ? [node.value] : [];
+}
+
+/** The columns that an expression names. One that has a fault names none. */
+export function columnsNamedIn(text: string | undefined): string[] {
+  const namesIn = (node: Syntax): string[] =>
+    node.kind === 'column' ? [node.name] : childrenOf(node).flatMap(namesIn);
+  const syntax = text === undefined ? undefined : parseExpression(text);
+  return !syntax || syntax.kind === 'fault' ? [] : namesIn(syntax);
 }
 
 /** A column name or a text, written so that the grammar reads it back as it is. */

@@ -1,16 +1,23 @@
 import { cleanName } from '../cells/column-names.ts';
 import { groupBy } from '../collections.ts';
 
-/** The place of the exact name or else, when only one fits, of the name in another letter case. */
-export function findField(columns: readonly { name: string }[], name: string): number {
+interface Named {
+  name: string;
+  aliases?: readonly string[] | undefined;
+}
+
+/** The place of the exact name, or else of an alias, or else, when only one fits, of the name in another letter case. */
+export function findField(columns: readonly Named[], name: string): number {
   const clean = cleanName(name);
   const exact = columns.findIndex((column) => column.name === name || column.name === clean);
   if (exact >= 0) return exact;
+  const aliased = columns.findIndex((column) => column.aliases?.includes(name));
+  if (aliased >= 0) return aliased;
   const alike = columns.flatMap((column, at) => (column.name.toLowerCase() === clean.toLowerCase() ? [at] : []));
   return alike.length === 1 ? (alike[0] ?? -1) : -1;
 }
 
-export function findColumn<C extends { name: string }>(columns: readonly C[], name: string): C | undefined {
+export function findColumn<C extends Named>(columns: readonly C[], name: string): C | undefined {
   return columns[findField(columns, name)];
 }
 

@@ -29,6 +29,8 @@ export type FileColumn = {
     }
   /** A `key=value` folder. */
   | { kind: 'folder'; text: string | null }
+  /** A value of `fromPath`. */
+  | { kind: 'path'; text: string; type: ColumnType; reading: Reading }
   | { kind: 'unreadable'; why: string }
 );
 
@@ -49,7 +51,12 @@ export interface Habits {
 
 /** What a version remembers about a source, for when its earlier files are gone. */
 export interface SourceMemory {
+  /** As the files have them. */
   columns: string[];
+  /** Which of those came together, if not all did: for each header, a 0 or a 1 for each column. */
+  headers?: string[] | undefined;
+  /** The columns that have another name in the result, or, with null, none. */
+  renamed?: [written: string, name: string | null][] | undefined;
   habits?: Habits[] | undefined;
   /** All that 0.1.0 stored. It becomes a habit of the next files that are read. */
   dayOrder?: DayOrder | undefined;
@@ -79,6 +86,8 @@ export interface Target {
   columns: ResultColumn[];
   /** It holds rows of several jobs, whose files may be spelt in other ways. */
   shared: boolean;
+  /** The columns that other jobs fill. */
+  namesOfOthers?: string[] | undefined;
 }
 
 export interface MappingRequest {
@@ -92,4 +101,9 @@ export interface MappingRequest {
   target?: Target | undefined;
   /** Rows stay in file order even if every source has `_time`. */
   keepOrder?: boolean | undefined;
+}
+
+/** The name that each of a source's columns has in the result: null if it is left out. */
+export function resultNames({ columns, renamed = [] }: SourceMemory): Map<string, string | null> {
+  return new Map([...columns.map((name) => [name, name] as const), ...renamed]);
 }

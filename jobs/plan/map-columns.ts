@@ -1,5 +1,8 @@
-import { must } from '../errors.ts';
-import { buildPlan } from './build/build.ts';
+import { must, UnionyardError } from '../errors.ts';
+import { sizeOf } from '../expressions/size.ts';
+import { LIMITS } from '../limits.ts';
+import { count } from '../wording.ts';
+import { type BuiltPlan, buildPlan } from './build/build.ts';
 import type { ScannedSource } from './build/scan.ts';
 import { Findings } from './findings.ts';
 import type { Feed } from './flow.ts';
@@ -12,7 +15,7 @@ import { bindChecks, type RowChecks } from './row-checks.ts';
 import type { TypedColumn, TypedNode } from './typed-nodes.ts';
 import { typePlan } from './typing/type-plan.ts';
 
-export interface Mapping extends MappingTable {
+export interface Mapping extends MappingTable, Pick<BuiltPlan, 'published'> {
   /** The job as typed nodes, which `printPlan` shows. */
   tree: TypedNode;
   columns: ResultColumn[];
@@ -28,16 +31,17 @@ export interface Mapping extends MappingTable {
 /** Decides the result's columns and types, and how each source gives them. The passes only add to `findings`. */
 export function mapColumns(request: MappingRequest): Mapping {
   const findings = new Findings();
-  const { root, sources } = buildPlan(request, findings);
+  const { root, sources, published } = buildPlan(request, findings);
   const tree = typePlan(root, request, findings);
   const pruned = prune(tree, request.output, findings);
   const feeds = lower(pruned, request.output);
+  checkSize(feeds);
   findings.closeLookups();
 
   const scans = new Map(scansIn(pruned).map((scan) => [scan.source, scan]));
-  const published = new Map(request.earlier && request.target?.columns.map((column) => [column.name, column]));
   return {
     tree,
+    published,
     columns: tree.columns.map((column) => resultColumn(column, published.get(column.name))),
     earlier: request.earlier && feeds[0],
     feeds: request.earlier ? feeds.slice(1) : feeds,
@@ -55,4 +59,15 @@ export function mapColumns(request: MappingRequest): Mapping {
 function resultColumn({ name, type, resolution }: TypedColumn, published: ResultColumn | undefined): ResultColumn {
   const verbatim = type.kind === 'text' && (!published || published.type.kind === 'null' || published.verbatim);
   return { name, type, inferred: resolution.inferred, ...(verbatim && { verbatim }) };
+}
+
+function checkSize(feeds: readonly Feed[]): void {
+  for (const { origin, values, filters } of feeds) {
+    if (sizeOf([...values, ...filters]) > LIMITS.expressionTerms)
+      throw new UnionyardError(
+        'limit',
+        `The job's expressions come to more than ${count(LIMITS.expressionTerms, 'term')}, which is the limit. An added column counts in full wherever it is used, and replace() by how much it can lengthen a text.`,
+      );
+    if (origin.kind === 'operation') checkSize(origin.sides.flat());
+  }
 }

@@ -32,12 +32,14 @@ export function mappingTableOf(root: TypedNode): MappingTable {
   };
   return {
     members: members.map(({ name }) => name),
-    matches: matches.map((match) => ({
-      name: match.name,
-      places: match.from.map((id) => (id === undefined ? -1 : must(places[id]))),
-      kept: match.kept,
-      type: match.kept ? undefined : typeOf(match.from),
-      default: literalText(match.default ?? null) ?? undefined,
-    })),
+    matches: matches
+      .filter(({ leftOut }) => !leftOut)
+      .map((match) => ({
+        name: match.name,
+        places: match.from.map((id) => (id === undefined ? -1 : must(places[id]))),
+        kept: match.kept,
+        type: match.kept ? undefined : typeOf(match.from),
+        default: literalText(match.default ?? null) ?? undefined,
+      })),
   };
 }

@@ -26,6 +26,39 @@ export const unreadable = (column: string, why: string): Diagnostic =>
 export const renamedTwice = (column: string, owner: string): Diagnostic =>
   diagnostic('renamed_twice', `rename: ${owner} would have two columns named ${quoted(column)}.`, { column });
 
+export const renamedTwiceInFile = (column: string, file: string, names: string[]): Diagnostic =>
+  diagnostic(
+    'renamed_twice',
+    say`rename: ${file} has ${listed(names.map((name) => quoted(name)))}, so it would have two columns named ${quoted(column)}. Give one another name, or ${setting('exclude')} it.`,
+    { column, file },
+  );
+
+export const driftedName = (source: string, from: string, to: string): Diagnostic =>
+  diagnostic(
+    'drifted_name',
+    say`Some files of ${source} have ${quoted(from)} and others ${quoted(to)}, but none has both. If they are one column, add ${{ kind: 'rename', source, from, to }}.`,
+    { column: from },
+  );
+
+export const halfLeftOut = (source: string, dropped: string, kept: string): Diagnostic =>
+  diagnostic(
+    'half_left_out',
+    `${quoted(dropped)} is left out of ${source}, while ${quoted(kept)}, which other files have in its place, stays. To take both or neither, name both.`,
+    { column: dropped },
+  );
+
+export const earlierNotRenamed = (dataset: string, from: string, to: string): Diagnostic =>
+  diagnostic(
+    'earlier_not_renamed',
+    `The rows that ${dataset} holds keep ${quoted(from)}, because not all of its values belong in ${quoted(to)}: another source or job fills it too. Rename it there as well, or read the files again with --reload.`,
+    { column: from },
+  );
+
+export const pathColumnTaken = (column: string, file: string): Diagnostic =>
+  diagnostic('path_column_taken', `fromPath: ${file} already has a column ${quoted(column)}. Choose another name.`, {
+    column,
+  });
+
 export const originTaken = (column: string, origin: 'source' | 'file'): Diagnostic =>
   diagnostic(
     'origin_column_taken',

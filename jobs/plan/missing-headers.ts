@@ -26,11 +26,10 @@ function pathTo(source: Source, from: Source | Union): (Source | Union)[] {
 
 /** The names that the job itself takes for names of columns. */
 function statedNames(steps: (Source | Union)[]): string[] {
-  return steps.flatMap((step) =>
-    'timezone' in step
-      ? []
-      : [...Object.entries(step.rename ?? {}).flat(), ...(step.columns ?? []), ...(step.exclude ?? [])],
-  );
+  return steps.flatMap((step) => [
+    ...Object.entries(step.rename ?? {}).flat(),
+    ...('timezone' in step ? [] : (step.columns ?? step.exclude ?? [])),
+  ]);
 }
 
 /**

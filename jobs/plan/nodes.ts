@@ -9,6 +9,10 @@ export type ColumnId = number;
 export interface PlanColumn {
   readonly id: ColumnId;
   readonly name: string;
+  /** Other names that find it: those of the columns that a `rename` joins with it, and the one that the job gives it. */
+  readonly aliases?: readonly string[] | undefined;
+  /** `columns` or `exclude` leaves it out. It is carried only as far as an expression uses it. */
+  readonly leftOut?: boolean | undefined;
 }
 
 /** What every node says of the rows that it gives. */
@@ -40,7 +44,11 @@ export type Derivation = { readonly id: ColumnId } & (
   /** The name of the row's source or file. */
   | { readonly kind: 'origin'; readonly origin: 'source' | 'file' }
   /** It is appended to this column of the target, so a stray cell does not make it text. */
-  | { readonly kind: 'appended'; readonly to: ColumnId }
+  | { readonly kind: 'appended'; readonly to: string }
+  /** An entry of `add`. */
+  | { readonly kind: 'compute'; readonly text: string }
+  /** Published columns that a `rename` has led to one name. A row has a value in at most one of them. */
+  | { readonly kind: 'join'; readonly from: readonly ColumnId[] }
   /** It is written to CSV, where a column of lists, bytes and the like is one of text. */
   | { readonly kind: 'cell' }
 );

@@ -46,7 +46,9 @@ function headOf(node: TypedNode): string {
   }
 }
 
-function projectionOf({ input, columns }: TypedProject): string {
+function projectionOf({ input, columns, derivations }: TypedProject): string {
+  const computed = derivations.find((derivation) => derivation.kind === 'compute');
+  if (computed) return `add ${typed(must(byId(columns).get(computed.id)))} = ${oneLine(computed.text)}`;
   const given = byId(input.columns);
   return shortList(columns, (column) => {
     const from = given.get(column.id)?.name ?? column.name;

@@ -32,7 +32,8 @@ export interface TypedScan extends Omit<Scan, 'columns'>, Schema<TypedColumn> {
 }
 
 export type TypedDerivation =
-  | Extract<Derivation, { kind: 'cast' | 'origin' }>
+  | Extract<Derivation, { kind: 'cast' | 'origin' | 'join' }>
+  | (Extract<Derivation, { kind: 'compute' }> & { readonly value: Value; readonly uses: readonly TypedColumn[] })
   /** A value of this type, which no CSV cell can hold, as text. */
   | { readonly kind: 'text'; readonly id: ColumnId; readonly from: ColumnType };
 

@@ -1,4 +1,5 @@
 import { DateTime } from 'luxon';
+import { type PathTime, UNITS } from './path-pattern.ts';
 import type { TimeRange } from './time-range.ts';
 
 const HOUR = '([01]\\d|2[0-3])(?![\\dA-Za-y])';
@@ -9,6 +10,8 @@ const PATTERNS = [
   `(?<!\\d)(\\d{4})/(\\d\\d)/(\\d\\d)(?!\\d)(?:${KEYED_HOUR}|/${HOUR}(?=/))?`,
   `(?<!\\d)(\\d{4})-(\\d\\d)-(\\d\\d)(?!\\d)(?:${KEYED_HOUR}|/${HOUR}(?=/)|[T _-]${HOUR})?`,
 ].map((source) => new RegExp(source, 'g'));
+/** Eight digits could be any number, so they count only where no clearer date is. */
+const COMPACT = /(?<!\d)((?:19|20)\d\d)(\d\d)(\d\d)(?!\d)(?:T([01]\d|2[0-3]))?/g;
 
 export interface Span {
   from: number;
@@ -20,21 +23,31 @@ export interface Span {
  * wins over an export date in a file's name; without one, the last date above it.
  */
 export function spanOfPath(path: string, baseLength: number, zone: string): Span | undefined {
-  const found = PATTERNS.flatMap((pattern) => [...path.matchAll(pattern)])
+  const [clear, compact] = [timesIn(path, PATTERNS, zone), timesIn(path, [COMPACT], zone)];
+  const date = [...clear, ...compact].find(({ end }) => end > baseLength) ?? clear.at(-1) ?? compact.at(-1);
+  return date && spanOfTime(date.time, zone);
+}
+
+function timesIn(path: string, patterns: RegExp[], zone: string): { end: number; time: PathTime }[] {
+  return patterns
+    .flatMap((pattern) => [...path.matchAll(pattern)])
     .map((match) => {
       const [year, month, day, hour] = match.slice(1).filter(Boolean).map(Number);
-      const start = DateTime.fromObject({ year, month, day, hour }, { zone });
-      return { end: match.index + match[0].length, start, hourly: hour !== undefined };
+      return { end: match.index + match[0].length, time: { year, month, day, hour } };
     })
-    .filter(({ start }) => start.isValid)
+    .filter(({ time }) => DateTime.fromObject(time, { zone }).isValid)
     .sort((a, b) => a.end - b.end);
-  const date = found.find(({ end }) => end > baseLength) ?? found.at(-1);
-  if (!date) return undefined;
-  const { start, hourly } = date;
+}
+
+/** All of the smallest unit that the time states. */
+export function spanOfTime(time: PathTime, zone: string): Span {
+  const start = DateTime.fromObject(time, { zone });
+  const unit = UNITS.findLast((each) => time[each] !== undefined) ?? 'day';
+  const next = start.plus({ [unit]: 1 });
   // The folder of a repeated hour fills for two hours.
-  const repeated = hourly && start.plus({ hours: 1 }).hour === start.hour;
-  const end = hourly ? start.plus({ hours: repeated ? 2 : 1 }) : start.plus({ days: 1 }).startOf('day');
-  return { from: start.toMillis(), before: end.toMillis() };
+  const isRepeated = unit === 'hour' && next.hour === start.hour;
+  const end = isRepeated ? next.plus({ hours: 1 }) : next;
+  return { from: start.toMillis(), before: (time.hour === undefined ? end.startOf('day') : end).toMillis() };
 }
 
 export function spanOverlaps(span: Span, { from = -Infinity, before = Infinity }: TimeRange): boolean {

@@ -47,6 +47,7 @@ const INFIX = [
   '-',
   '*',
   '/',
+  '//',
   '%',
   '||',
 ];
@@ -94,11 +95,30 @@ function castError(from: ColumnType, to: ColumnType): string {
   return `error(${message.join(' || ')})`;
 }
 
+/** A cast would round 23:59:59.9999999 into the next day, and so into the next window. */
+function inMicroseconds(sql: string, type: ColumnType): string {
+  if (!('unit' in type) || type.unit !== 'ns') return sql;
+  return `make_timestamp((epoch_ns(${sql}) - (epoch_ns(${sql}) % 1000 + 1000) % 1000) // 1000)`;
+}
+
+/** The value that a row has in any of these columns. Two that differ cannot both be kept. */
+function oneOf(name: string, values: string[]): string {
+  const any = `coalesce(${values.join(', ')})`;
+  const differs = values.map((value) => `${value} <> ${any}`).join(' OR ');
+  const message = [
+    literal(`${UNCONVERTIBLE}rename leads several published columns to `),
+    name,
+    literal(', and a row has different values in two of them. Give one another name'),
+  ];
+  return `CASE WHEN ${differs} THEN error(${message.join(' || ')}) ELSE ${any} END`;
+}
+
 function callSql({ name, args, type }: Extract<Value, { kind: 'call' }>, scope: Scope): string {
   // A column with no values has no type to compute with; its cells are still checked, apart from the expression.
   const sql = args.map((arg) => (arg.type.kind === 'null' ? 'NULL' : `(${valueSql(arg, scope)})`));
   const [first = 'NULL', ...rest] = sql;
   const from = args[0]?.type ?? TEXT;
+  if (type.kind === 'null') return 'NULL';
   if (INFIX.includes(name)) return sql.join(` ${name} `);
   switch (name) {
     case 'not':
@@ -121,10 +141,11 @@ function callSql({ name, args, type }: Extract<Value, { kind: 'call' }>, scope: 
     case 'try_fit':
       return fitted(first, from, type, 'NULL');
     case 'instant':
-      // A cast would round 23:59:59.9999999 into the next day, and so into the next window.
-      return 'unit' in from && from.unit === 'ns'
-        ? `make_timestamp((epoch_ns(${first}) - (epoch_ns(${first}) % 1000 + 1000) % 1000) // 1000)`
-        : first;
+      return inMicroseconds(first, from);
+    case 'date_trunc':
+      return `date_trunc(${rest.join()}, ${inMicroseconds(unzoned(first, from), from)})`;
+    case 'one_of':
+      return oneOf(first, rest);
     case 'round':
       return `round(${[first, ...rest.map((digits) => `CAST(${digits} AS INTEGER)`)].join(', ')})`;
     case 'left':

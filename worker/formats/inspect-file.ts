@@ -4,6 +4,7 @@ import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import { must } from '../../jobs/errors.ts';
 import type { FileColumn } from '../../jobs/plan/inputs.ts';
 import { digitsOf, NULL } from '../../jobs/types/column-type.ts';
+import { PLAIN_READING } from '../engine/cell-sql.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { InspectedFile, Inspection } from './inspection.ts';
 import { EMPTY_FILE, HEAD_BYTES } from './inspection.ts';
@@ -41,5 +42,8 @@ export function columnsOf(file: InspectedFile, asEarlier = false): FileColumn[] 
       whole,
     };
   });
-  return [...own, ...file.folders.map(([name, text]): FileColumn => ({ kind: 'folder', name, text }))];
+  const fromPath = (file.fromPath?.values ?? []).map(
+    ({ name, text, type }): FileColumn => ({ kind: 'path', name, text, type, reading: PLAIN_READING }),
+  );
+  return [...own, ...fromPath, ...file.folders.map(([name, text]): FileColumn => ({ kind: 'folder', name, text }))];
 }

@@ -11,6 +11,7 @@ import type { Guess } from '../../jobs/guesses.ts';
 import { type Feed, sourceFeeds } from '../../jobs/plan/flow.ts';
 import { tableOfRows } from '../../jobs/plan/inline-rows.ts';
 import type { Slot, SourceInput, SourceMemory, Target } from '../../jobs/plan/inputs.ts';
+import { resultNames } from '../../jobs/plan/inputs.ts';
 import { type Mapping, mapColumns } from '../../jobs/plan/map-columns.ts';
 import { missingHeaders } from '../../jobs/plan/missing-headers.ts';
 import type { Version } from '../../jobs/records/version.ts';
@@ -44,7 +45,7 @@ export interface PlannedSource {
 
 /** Everything that is decided before a row is written. The same inputs always give the same plan. */
 export interface Plan
-  extends Pick<Mapping, 'tree' | 'columns' | 'feeds' | 'members' | 'matches' | 'checks' | 'findings'> {
+  extends Pick<Mapping, 'tree' | 'columns' | 'feeds' | 'members' | 'matches' | 'published' | 'checks' | 'findings'> {
   output: Output;
   sources: PlannedSource[];
   earlier?: (PlannedSource & { feed: Feed }) | undefined;
@@ -60,8 +61,8 @@ export interface PlanRequest {
   sources: ResolvedSource[];
   /** The version that the result is appended to. */
   earlier?: { dataset: string; version: Version } | undefined;
-  /** The target's current version, in any mode. */
-  base?: { dataset: string; version: Version } | undefined;
+  /** The target's current version, in any mode, and the name of the job that writes it. */
+  base?: { dataset: string; version: Version; job: string } | undefined;
   memoryOf?: ((source: string) => SourceMemory | undefined) | undefined;
   /** The files to read, with their batches, for a job that appends by file. */
   byFile?: Map<string, string> | undefined;
@@ -133,7 +134,7 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
       };
     }),
   );
-  const { tree, columns, feeds, members, matches, checks, findings } = mapping;
+  const { tree, columns, feeds, members, matches, published, checks, findings } = mapping;
   const earlier = mapping.earlier && { ...must(planned.pop()), feed: mapping.earlier };
   return {
     tree,
@@ -141,6 +142,7 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
     feeds,
     members,
     matches,
+    published,
     checks,
     findings,
     output: request.output,
@@ -215,7 +217,7 @@ function mapSources(request: PlanRequest, inspected: Inspected[]): Mapping {
   return mapColumns({ ...request, inputs, earlier, target, keepOrder: request.byFile !== undefined });
 }
 
-function targetOf({ dataset, version }: NonNullable<PlanRequest['base']>): Target {
+function targetOf({ dataset, version, job }: NonNullable<PlanRequest['base']>): Target {
   // 0.1.0 did not record which columns are verbatim, but in a first version none can have been converted.
   const isFirst = version.number === 1;
   return {
@@ -225,6 +227,9 @@ function targetOf({ dataset, version }: NonNullable<PlanRequest['base']>): Targe
       verbatim: column.verbatim || (isFirst && column.type.kind === 'text'),
     })),
     shared: new Set(version.batches.map((batch) => batch.job)).size > 1,
+    namesOfOthers: version.memory
+      .filter((memory) => memory.job !== job)
+      .flatMap((memory) => [...resultNames(memory).values()].filter((name) => name !== null)),
   };
 }
 

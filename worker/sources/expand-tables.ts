@@ -108,8 +108,8 @@ export async function expandTables<T extends Union>(
           ),
         );
     }
-    const { csv, optional, minFiles, ...shape } = source;
-    const sources = found.map((each) => ({ ...each.source, name: each.name, csv, optional, minFiles }));
+    const { csv, optional, minFiles, fromPath, ...shape } = source;
+    const sources = found.map((each) => ({ ...each.source, name: each.name, csv, optional, minFiles, fromPath }));
     if (found.length === 0) return { ...shape, name: source.name ?? table, rows: [] };
     return wild ? { ...shape, sources } : { ...sources[0], ...shape };
   };

@@ -9,12 +9,13 @@ import { diagnostic, mention, say, setting } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
 import { leavesOf, nameSources } from '../../jobs/plan/source-names.ts';
-import { spanEndsIn, spanOfPath, spanOverlaps } from '../../jobs/time/dated-paths.ts';
+import { spanEndsIn, spanOverlaps } from '../../jobs/time/dated-paths.ts';
 import { periodBounds } from '../../jobs/time/periods.ts';
 import { type Moment, rangeOf } from '../../jobs/time/time-range.ts';
 import { count } from '../../jobs/wording.ts';
 import { DatasetVersions } from './dataset-versions.ts';
 import { type Found, findFiles } from './find-files.ts';
+import { withPathValues } from './path-values.ts';
 import { reachOf } from './reach.ts';
 import { type ResolvedFile, whereNow } from './resolved-file.ts';
 import { TableFolders } from './table-folders.ts';
@@ -127,25 +128,8 @@ export async function resolve(
           `${name} has no files (${source.dataset ?? labelOf(path)}); it is optional.`,
         ),
       );
-    const labelled = files.map((file) => {
-      const resolved = {
-        ...file,
-        label: labelOf(file.location),
-        folders: file.published ? [] : foldersOf(file.location, base),
-      };
-      if (!source.time || source.time.column !== undefined) return resolved;
-      // A period's bounds are already on the job's clocks.
-      const span = spanOfPath(file.location, base.length, source.time.last === 'period' ? 'UTC' : union.timezone);
-      if (span) return { ...resolved, span };
-      throw new UnionyardError(
-        'bad_data',
-        diagnostic(
-          'undated_path',
-          say`${resolved.label} has no date in its path (such as 2026/03/14 or dt=2026-03-14), so the time filter cannot pick it. Move it, or filter rows with ${setting('time.column')}.`,
-          { file: resolved.label },
-        ),
-      );
-    });
+    const named = files.map((file) => ({ ...file, label: labelOf(file.location) }));
+    const labelled = withPathValues(named, source, base, union.timezone);
     // The parts that only an earlier version has lie in the history.
     return source.version === undefined ? labelled : pLimit(32).map(labelled, (file) => whereNow(catalog.store, file));
   };
@@ -187,22 +171,4 @@ export async function resolve(
     );
   }
   return sources;
-}
-
-/** The `key=value` folders below the source's own, and those that its own path ends with. */
-function foldersOf(location: string, base: string): ResolvedFile['folders'] {
-  const isKeyed = (segment: string) => /^[^=]+=/.test(segment);
-  const above = base.split('/');
-  const below = relativeTo(base, location).split('/').slice(0, -1);
-  const unescaped = (text: string) =>
-    text.replace(/(%[0-9a-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll('%', ''), 'hex').toString());
-  return [...above.slice(above.findLastIndex((segment) => !isKeyed(segment)) + 1), ...below.filter(isKeyed)].map(
-    (segment) => {
-      const value = segment.slice(segment.indexOf('=') + 1);
-      return [
-        unescaped(segment.slice(0, segment.indexOf('='))),
-        value === '' || value === '__HIVE_DEFAULT_PARTITION__' ? null : unescaped(value),
-      ];
-    },
-  );
 }

@@ -4,6 +4,7 @@ import type { Pinned, Store } from '../../infra/store/store.ts';
 import { changedUnderfoot, isSameFile } from '../../infra/store/store.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import type { Span } from '../../jobs/time/dated-paths.ts';
+import type { PathValue } from '../../jobs/time/path-pattern.ts';
 
 /** A file that a source leads to, pinned as it was found. */
 export interface ResolvedFile extends Pinned {
@@ -13,6 +14,8 @@ export interface ResolvedFile extends Pinned {
   movesTo?: string | undefined;
   /** The columns that its `key=value` folders add. */
   folders: [string, string | null][];
+  /** The source's pattern, and the columns that it finds in the path. */
+  fromPath?: { pattern: string; values: PathValue[] } | undefined;
   /** The dataset and version that it is a part of. */
   published?: { dataset: string; version: Pick<Version, 'columns' | 'output'> } | undefined;
   /** The day or hour in its path, when files are picked by that. */

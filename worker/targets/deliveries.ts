@@ -6,7 +6,7 @@ import type { Batch, InputRecord } from '../../jobs/records/version.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { type ContentDigest, digestContent } from './content-digest.ts';
 import { isAsRecorded, recordOf } from './input-records.ts';
-import { contradict } from './path-facts.ts';
+import { contradict, hasOtherValues } from './path-facts.ts';
 
 /** A file that was taken before, and the batch that holds its rows. */
 export interface Held {
@@ -75,9 +75,10 @@ class Holdings {
   movableTo({ file, record }: Arrival): Held[] {
     const namesakes = this.#byStem.get(stemOf(record.file)) ?? [];
     const sameSize = isRemote(file.location) ? [] : (this.#bySize.get(file.size) ?? []);
-    return [...namesakes, ...sameSize.filter(({ input }) => isAsRecorded(input, file))].filter(
-      ({ input }) => input.file !== record.file && !contradict(input.deliveredAs ?? input.file, record.file),
-    );
+    return [...namesakes, ...sameSize.filter(({ input }) => isAsRecorded(input, file))].filter(({ input }) => {
+      const first = input.deliveredAs ?? input.file;
+      return input.file !== record.file && !contradict(first, record.file) && !hasOtherValues(first, file);
+    });
   }
 
   isFree = (held: Held): boolean => !this.#taken.has(held);

@@ -1,3 +1,6 @@
+import { parsePathPattern, valuesInPath } from '../../jobs/time/path-pattern.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
+
 /** A year with the numbers around it: `2026-12-01`, `2026/12/01/13`, `01.12.2026`, `20261201`, `2026-12`, `2026_Q4`. */
 const DATE =
   /(?<!\d)(?:\d\d?[-_.]){0,2}(?:19|20)\d\d(?:\d\d){0,5}(?!\d)(?:(?:[-_./ T]|[-_]?[QW])(?:\d\d?|\d{6})(?!\d)){0,5}/gi;
@@ -17,4 +20,10 @@ export function contradict(one: string, other: string): boolean {
   if ([...keysIn(one)].some(([key, value]) => (otherKeys.get(key) ?? value) !== value)) return true;
   const [dates, otherDates] = [datesIn(one), datesIn(other)];
   return dates.some((date) => !otherDates.includes(date)) && otherDates.some((date) => !dates.includes(date));
+}
+
+/** Whether the source's `fromPath` finds other values in this path than in the file's own. */
+export function hasOtherValues(path: string, { fromPath }: ResolvedFile): boolean {
+  const values = fromPath && valuesInPath(parsePathPattern(fromPath.pattern), path);
+  return values?.some(({ text }, at) => text !== fromPath?.values[at]?.text) ?? false;
 }

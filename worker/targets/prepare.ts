@@ -21,7 +21,7 @@ import { replace } from '../targets/replace.ts';
 import { type Batching, type Cause, isDryRun } from '../targets/target.ts';
 import { checkTargetWithout } from './bad-file-guards.ts';
 import { withoutBadFiles } from './bad-files.ts';
-import { changesTypes, schemaChanges } from './schema-changes.ts';
+import { changesColumns, schemaChanges } from './schema-changes.ts';
 import type { Prepared, Selected, WriteMode } from './target.ts';
 
 export interface JobRequest {
@@ -83,7 +83,7 @@ async function baseOf(job: Job, selection: Selection, catalog: Catalog, report: 
 
 export function planRequestOf({ job, moment, base, sources, batching }: Selected): PlanRequest {
   const { dataset, format, csv, followsDataset } = job.target;
-  const current = base && { dataset, version: base };
+  const current = base && { dataset, version: base, job: job.name };
   const earlier = modeOf(job).keepsRows ? current : undefined;
   const output: Output = followsDataset && earlier ? earlier.version.output : { format, csv };
   // Sources that share a name cannot be told apart between runs, so nothing is remembered of them.
@@ -95,11 +95,11 @@ export function planRequestOf({ job, moment, base, sources, batching }: Selected
   return { union: job, moment, output, sources, earlier, base: current, memoryOf, byFile: batching.byFile };
 }
 
-/** Says how the plan changes the dataset's columns. A changed type is worth a version even without new rows. */
+/** Says how the plan changes the dataset's columns. A changed name or type is worth a version even without new rows. */
 export function withPlan(selected: Selected, plan: Plan, report: Report): Prepared {
   const { job, base, batching } = selected;
-  if (base && batching.added.length === 0 && changesTypes(base, plan.columns)) batching.idle = undefined;
+  if (base && batching.added.length === 0 && changesColumns(base, plan)) batching.idle = undefined;
   if (base && !batching.idle && report.problems.length + plan.findings.conflicts.length === 0)
-    report.notices.push(...schemaChanges(job.target.dataset, base, plan.columns, modeOf(job).keepsRows));
+    report.notices.push(...schemaChanges(job.target.dataset, base, plan, modeOf(job).keepsRows));
   return { ...selected, plan };
 }

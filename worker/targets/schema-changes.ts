@@ -1,14 +1,21 @@
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import type { Version } from '../../jobs/records/version.ts';
-import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
+import type { ColumnType } from '../../jobs/types/column-type.ts';
 import { sameType, typeName } from '../../jobs/types/column-type.ts';
 import { mergeTypes } from '../../jobs/types/merge-types.ts';
 import { listed } from '../../jobs/wording.ts';
+import type { Plan } from '../planning/plan.ts';
 
-/** Whether a published column gets another type, which is worth a version even without new rows. */
-export const changesTypes = (base: Version, columns: Column[]): boolean =>
+/** Whether a published column gets another name or type, which is worth a version even without new rows. */
+export const changesColumns = (base: Version, { columns, published }: Plan): boolean =>
+  renamesOf(published).length > 0 ||
   base.columns.some((was) => columns.some(({ name, type }) => name === was.name && !sameType(type, was.type)));
+
+const renamesOf = (published: Plan['published']) =>
+  [...published].flatMap(([to, { formerNames }]) =>
+    formerNames.filter((from) => from !== to).map((from) => ({ from, to })),
+  );
 
 function fateOfValues(was: ColumnType, type: ColumnType): string {
   if (type.kind === 'text') return 'The earlier values are kept as text, in their standard spelling.';
@@ -16,12 +23,16 @@ function fateOfValues(was: ColumnType, type: ColumnType): string {
   return `The earlier values are ${widens ? 'widened' : 'converted'}.`;
 }
 
-export function schemaChanges(dataset: string, base: Version, columns: Column[], appending: boolean): Diagnostic[] {
-  const before = new Map(base.columns.map(({ name, type }) => [name, type]));
+export function schemaChanges(
+  dataset: string,
+  base: Version,
+  { columns, published }: Plan,
+  appending: boolean,
+): Diagnostic[] {
+  const earlier = published.size > 0 ? [...published.values()] : base.columns;
+  const before = new Map(earlier.map(({ name, type }) => [name, type]));
   const added = columns.filter(({ name }) => !before.has(name)).map(({ name }) => name);
-  const dropped = base.columns
-    .filter(({ name }) => !columns.some((column) => column.name === name))
-    .map(({ name }) => name);
+  const dropped = earlier.filter(({ name }) => !columns.some((column) => column.name === name)).map(({ name }) => name);
   const since = `Against version ${base.number} of ${dataset}`;
   const retyped = columns.flatMap(({ name, type }) => {
     const was = before.get(name);
@@ -33,7 +44,11 @@ export function schemaChanges(dataset: string, base: Version, columns: Column[],
       }),
     ];
   });
+  const renamed = renamesOf(published).map(({ from, to }) =>
+    diagnostic('column_renamed', `${since}, ${from} is renamed to ${to}, in the earlier rows too.`, { column: to }),
+  );
   return [
+    ...renamed,
     ...(added.length > 0
       ? [
           diagnostic(

@@ -12,8 +12,9 @@ import { BOOLEAN, sameType } from '../../jobs/types/column-type.ts';
 import type { PartRows, StatisticsAt } from '../formats/format.ts';
 import { ownRows } from '../formats/own-rows.ts';
 import { formatOf, OUTPUT_FORMATS } from '../formats/registry.ts';
+import { fixedTextOf } from './fixed-values.ts';
 import type { CheckOrders, PartSink, Piece, Stream, Subtask, Task, TaskResult } from './task.ts';
-import { fixedTextOf, MOST_EXAMPLES, piecesIn } from './task.ts';
+import { MOST_EXAMPLES, piecesIn } from './task.ts';
 
 // Statistics settle most conditions. For the others, only the columns that they name are read.
 

@@ -2,7 +2,7 @@ import type { ByteRange, Pinned, Upload } from '../../infra/store/store.ts';
 import type { CellOptions, Profile } from '../../jobs/cells/profile.ts';
 import type { Output } from '../../jobs/definition/job.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
-import type { Read, Value } from '../../jobs/expressions/value.ts';
+import type { Read } from '../../jobs/expressions/value.ts';
 import type { CountedNotice } from '../../jobs/file-findings.ts';
 import type { Operation, Projection } from '../../jobs/plan/flow.ts';
 import type { Slot } from '../../jobs/plan/inputs.ts';
@@ -191,10 +191,3 @@ export const bucketsIn = (streams: Stream[]): Bucket[] =>
   );
 
 export const piecesIn = ({ streams }: Task): Piece[] => fileStreams(streams).flatMap((stream) => stream.pieces);
-
-/** The text that every row of a piece has for a value that none of its columns holds, null included. */
-export function fixedTextOf(value: Value, { file, slots }: Piece): string | null | undefined {
-  if (value.kind === 'file') return file.label;
-  if (value.kind === 'constant') return value.text;
-  return value.kind === 'read' && !slots[value.column] ? (value.fallback ?? null) : undefined;
-}

@@ -21,8 +21,9 @@ export interface Stacked {
 
 /** The members that lack a column, and have no default for it. */
 function membersLacking({ members, matches }: Union, id: ColumnId): string[] {
-  const match = must(matches.find((each) => each.id === id));
-  if (match.default !== undefined) return [];
+  // A column that the job adds has no match.
+  const match = matches.find((each) => each.id === id);
+  if (!match || match.default !== undefined) return [];
   return members.filter(({ node }, at) => !node.unknown && match.from[at] === undefined).map(({ name }) => name);
 }
 

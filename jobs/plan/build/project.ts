@@ -1,4 +1,4 @@
-import { groupBy } from '../../collections.ts';
+import { groupBy, unique } from '../../collections.ts';
 import type { Source } from '../../definition/source-schema.ts';
 import { must } from '../../errors.ts';
 import type { ColumnType } from '../../types/column-type.ts';
@@ -10,9 +10,7 @@ import type { ColumnId, Derivation, PlanColumn, PlanNode, Project, Schema } from
 import { frozen } from '../nodes.ts';
 import type { BuildContext } from './context.ts';
 import { lookUp } from './context.ts';
-
-/** In `columns`, it stands for all that are not named, unless a column has this name. */
-const OTHER_COLUMNS = '*';
+import { chooserOf, placeOfOthers, renamerOf } from './names.ts';
 
 /** A projection of the input, or the input itself if that would change nothing. */
 export function project(
@@ -24,44 +22,61 @@ export function project(
   return frozen({ kind: 'project', input, owner, columns, derivations, alias, unknown: input.unknown });
 }
 
-export function chosenColumns<C extends PlanColumn>(
-  input: Schema<C>,
-  { columns, exclude }: Source,
-  owner: string,
-  findings: Findings,
-): readonly C[] {
-  const named = (key: string, names: string[]) =>
-    new Set(names.flatMap((name) => lookUp(input, name, { key, owner }, findings) ?? []));
-  if (columns) {
-    const rest = findColumn(input.columns, OTHER_COLUMNS) ? -1 : columns.indexOf(OTHER_COLUMNS);
-    if (rest < 0) return [...named('columns', columns)];
-    const last = named('columns', columns.slice(rest + 1));
-    const others = input.columns.filter((column) => !last.has(column));
-    return [...new Set([...named('columns', columns.slice(0, rest)), ...others, ...last])];
-  }
-  if (!exclude) return input.columns;
+/** The columns that `columns` or `exclude` takes, in their order. */
+export function chosenColumns(input: Schema, source: Source, owner: string, findings: Findings): readonly PlanColumn[] {
+  const { columns, exclude, rename = {}, add = {} } = source;
+  if (!columns && !exclude) return input.columns;
+  const names = input.columns.map(({ name }) => name);
+  const newName = renamerOf(names, rename);
+  const setting = { key: columns ? 'columns' : 'exclude', owner };
   // A misspelt name would let through what was meant to stay out, so it is refused like any other.
-  const excluded = named('exclude', exclude);
-  return input.columns.filter((column) => !excluded.has(column));
+  const find = (name: string) => {
+    const target = Object.hasOwn(rename, name) ? rename[name] : name;
+    const column = findColumn(input.columns, name) ?? input.columns.find((each) => newName(each.name) === target);
+    if (!column && !Object.hasOwn(add, name)) return lookUp(input, name, setting, findings) ?? [];
+    findings.lookUp(setting.key, name, undefined);
+    return column ?? [];
+  };
+  const listed = columns ?? exclude ?? [];
+  const rest = placeOfOthers(names, columns);
+  const first = listed.slice(0, rest).flatMap(find);
+  const last = rest === undefined ? [] : listed.slice(rest + 1).flatMap(find);
+  const others = input.columns.filter((column) => !last.includes(column));
+  const isChosen = chooserOf(names, source);
+  return (columns ? unique([...first, ...others, ...last]) : input.columns).filter(({ name }) => isChosen(name));
 }
 
+/** The chosen columns and the others, under their new names. */
 export function renamedColumns(
   input: Schema,
+  chosen: readonly PlanColumn[],
   rename: Source['rename'],
   owner: string,
   findings: Findings,
-): readonly PlanColumn[] {
-  if (!rename) return input.columns;
-  const names = new Map<ColumnId, string>();
+): Record<'kept' | 'others', readonly PlanColumn[]> {
+  const taken = new Set(chosen);
+  const others = input.columns.filter((column) => !taken.has(column));
+  if (!rename) return { kept: chosen, others };
+  const newName = renamerOf(
+    input.columns.map(({ name }) => name),
+    rename,
+  );
+  const renamed = ({ id, name, aliases, leftOut }: PlanColumn) => ({ id, name: newName(name), aliases, leftOut });
+  const result = { kept: chosen.map(renamed), others: others.map(renamed) };
+
+  // The files that had an old name may be gone, or not picked, while their column is there under another.
+  const present = new Set([...result.kept, ...result.others].map(({ name }) => name));
   for (const [from, to] of Object.entries(rename)) {
-    const column = lookUp(input, from, { key: 'rename', owner }, findings);
-    if (column && !names.has(column.id)) names.set(column.id, to);
+    if (present.has(to)) findings.lookUp('rename', from, undefined);
+    else lookUp(input, from, { key: 'rename', owner }, findings);
   }
-  const columns = input.columns.map(({ id, name }) => ({ id, name: names.get(id) ?? name }));
-  for (const [name, group] of groupBy(columns, (column) => column.name)) {
+  for (const [name, group] of groupBy(
+    result.kept.filter(({ leftOut }) => !leftOut),
+    (column) => column.name,
+  )) {
     if (group.length > 1) findings.conflict(messages.renamedTwice(name, owner));
   }
-  return columns;
+  return result;
 }
 
 /** The types that a `types` key gives to the input's columns. */

@@ -4,15 +4,18 @@ import { dayOrderIn, interpretColumns } from '../../cells/reading.ts';
 import { only } from '../../collections.ts';
 import type { CsvOptions } from '../../definition/source-schema.ts';
 import { must } from '../../errors.ts';
-import { columnKeys } from '../column-lookup.ts';
 import type { FileColumn, InputFile, Slot, SourceInput, SourceMemory } from '../inputs.ts';
 import * as messages from '../messages.ts';
-import type { PlanColumn, Scan } from '../nodes.ts';
+import type { Scan } from '../nodes.ts';
 import { frozen } from '../nodes.ts';
 import { borrowedDayOrders } from '../typing/day-orders.ts';
 import { cellProfiles, habitsOf, rememberedHabits } from '../typing/habits.ts';
 import type { Cells, Observation } from '../typing/observations.ts';
 import type { BuildContext } from './context.ts';
+import { groupNames, noticeDrift } from './drift.ts';
+import { headersOf, rememberedHeaders } from './headers.ts';
+import type { Fate, NamingStep } from './names.ts';
+import { fatesOf, namesOnTheWay } from './names.ts';
 
 export interface ScannedSource {
   scan: Scan;
@@ -33,31 +36,41 @@ export function commaColumns(inputs: SourceInput[]): Set<string> {
   );
 }
 
+interface ScanRequest {
+  index: number;
+  name: string;
+  input: SourceInput;
+  csv: CsvOptions;
+  /** What is going to choose and rename its columns. The last step is the job's. */
+  steps: readonly NamingStep[];
+}
+
 /** The scan of a source: its columns, from the columns of its files. */
 export function buildScan(
-  { index, name, input, csv }: { index: number; name: string; input: SourceInput; csv: CsvOptions },
+  { index, name, input, csv, steps }: ScanRequest,
   { findings, nextId }: BuildContext,
   commas = new Set<string>(),
 ): ScannedSource {
-  const remembered = input.memory?.columns ?? [];
-  const keyOf = columnKeys([remembered, ...input.files.map((file) => file.columns.map((column) => column.name))]);
-  const columns: (PlanColumn & { observations: Observation[]; unreadable: string | undefined })[] = [];
-  const places = new Map<string, number>();
-  const placeOf = (column: string) => {
-    const key = keyOf(column);
-    const known = places.get(key);
-    if (known !== undefined) return known;
-    places.set(key, columns.length);
-    columns.push({ id: nextId(), name: column, observations: [], unreadable: undefined });
-    return columns.length - 1;
-  };
-  remembered.forEach(placeOf);
+  const headers = headersOf(input);
+  const fates = fatesOf(headers.names, steps);
+  const groups = groupNames(headers, fates, findings);
+  noticeDrift(name, headers, fates, groups, findings);
+  const columns = groups.map((group) => ({
+    id: nextId(),
+    name: must(headers.names[group[0]]),
+    aliases: aliasesOf(group.map((place) => must(fates[place]))),
+    observations: [] as Observation[],
+    unreadable: undefined as string | undefined,
+  }));
+  const places = new Map(groups.flatMap((group, at) => group.map((place) => [place, at])));
+  const placeOf = (column: string) => must(places.get(headers.placeOf(column)));
 
   const everyProfile = input.files.flatMap(cellProfiles);
   const contradicted = !dayOrderIn(everyProfile) && everyProfile.some(({ signs }) => signs.dmy && !signs.text);
   const habits = habitsOf(input);
   if (contradicted && !csv.dateFormat) findings.notice(messages.bothDayOrders(name));
   const dayOrders = borrowedDayOrders(input);
+  const taken = new Map<string, string>();
   const slots = input.files.map((file) => {
     const profiles = file.columns.map(profileOfColumn);
     const delimiter = file.delimiter ?? ',';
@@ -75,6 +88,7 @@ export function buildScan(
     const own: (Slot | null)[] = [];
     for (const [at, column] of file.columns.entries()) {
       const place = placeOf(column.name);
+      if (own[place] && column.kind === 'path') taken.set(column.name, taken.get(column.name) ?? file.label);
       // A file's own values stand over those of its folder, whose columns come last.
       if (own[place]) continue;
       if (column.kind === 'unreadable') {
@@ -98,6 +112,7 @@ export function buildScan(
     }
     return own;
   });
+  for (const [column, file] of taken) findings.conflict(messages.pathColumnTaken(column, file));
 
   return {
     scan: frozen({
@@ -110,10 +125,26 @@ export function buildScan(
     }),
     slots: slots.map((own) => columns.map((_, place) => own[place] ?? null)),
     memory: {
-      columns: columns.map((column) => column.name),
+      columns: headers.names,
+      headers: rememberedHeaders(headers),
+      renamed: renamedOf(headers.names, fates),
       ...(habits.length > 0 ? { habits } : { dayOrder: input.memory?.dayOrder }),
     },
   };
+}
+
+function aliasesOf(fates: Fate[]): string[] | undefined {
+  if (fates.length > 1) return namesOnTheWay(fates);
+  const { name, trail } = must(fates[0]);
+  return name === (trail.at(-1) ?? name) ? undefined : [name];
+}
+
+function renamedOf(names: string[], fates: Fate[]): SourceMemory['renamed'] {
+  const pairs = fates.map(({ name, leftOutAt }, at): [string, string | null] => [
+    must(names[at]),
+    leftOutAt === undefined ? name : null,
+  ]);
+  return pairs.filter(([written, name]) => written !== name);
 }
 
 function profileOfColumn(column: FileColumn): Profile {
@@ -131,6 +162,11 @@ function slotAndObservation(
     return [
       { kind: 'folder', text: column.text, reading },
       { ...cells, at: undefined },
+    ];
+  if (column.kind === 'path')
+    return [
+      { kind: 'folder', text: column.text, reading: column.reading },
+      { kind: 'declared', source, file, type: column.type },
     ];
   const { type, whole } = column;
   const observation: Observation = column.inferred

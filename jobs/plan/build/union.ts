@@ -5,22 +5,33 @@ import { LIMITS } from '../../limits.ts';
 import { columnKeys, findColumn } from '../column-lookup.ts';
 import type { Findings } from '../findings.ts';
 import * as messages from '../messages.ts';
-import type { ColumnId, Match, Member, Union } from '../nodes.ts';
+import type { ColumnId, Match, Member, PlanColumn, Union } from '../nodes.ts';
 import { frozen } from '../nodes.ts';
 import type { BuildContext } from './context.ts';
+import type { NamingStep } from './names.ts';
+import { fatesOf, namesOnTheWay, sharingFate } from './names.ts';
 
 type UnionOptions = Pick<Source, 'operation' | 'match' | 'keep' | 'strict' | 'defaults'>;
 
 interface Draft {
   name: string;
+  aliases?: readonly string[] | undefined;
   from: (ColumnId | undefined)[];
   default?: Literal;
 }
 
-/** Matches the members' columns, and says which of them the union keeps. */
-export function buildUnion(members: Member[], options: UnionOptions, { findings, nextId }: BuildContext): Union {
+/** Matches the members' columns, and says which of them the union keeps. `ahead` is what is yet to rename them. */
+export function buildUnion(
+  members: Member[],
+  options: UnionOptions,
+  { findings, nextId }: BuildContext,
+  ahead: readonly NamingStep[] = [],
+): Union {
   const unknown = members.every(({ node }) => node.unknown);
-  const drafts = options.match === 'position' ? byPosition(members, findings) : byName(members, options.match);
+  const drafts =
+    options.match === 'position'
+      ? byPosition(members, findings)
+      : joinedByRename(byName(members, options.match), ahead);
   noticeLookalikes(drafts, members, findings);
   for (const [name, literal] of Object.entries(options.defaults ?? {})) {
     const draft = findColumn(drafts, name);
@@ -33,7 +44,7 @@ export function buildUnion(members: Member[], options: UnionOptions, { findings,
   const matches = drafts.map(
     (draft): Match => ({ ...draft, id: nextId(), from: Object.freeze(draft.from), kept: !dropped.has(draft) }),
   );
-  const columns = matches.filter(({ kept }) => kept).map(({ id, name }) => ({ id, name }));
+  const columns = matches.filter(({ kept }) => kept).map(({ id, name, aliases }) => ({ id, name, aliases }));
   if (columns.length === 0 && !unknown && members.length > 1)
     findings.conflict(messages.nothingInCommon(members.map(({ name }) => name)));
   if (columns.length > LIMITS.columns) findings.conflict(messages.tooManyColumns(columns.length, LIMITS.columns));
@@ -45,15 +56,38 @@ function byName(members: Member[], match: Source['match']): Draft[] {
   const keyOf = match === 'nameIgnoreCase' ? columnKeys(members.map(namesOf)) : (name: string) => name;
   const drafts = new Map<string, Draft>();
   for (const [member, { node }] of members.entries()) {
-    for (const { id, name } of node.columns) {
+    for (const { id, name, aliases } of node.columns as readonly PlanColumn[]) {
       const key = keyOf(name);
-      const draft: Draft = drafts.get(key) ?? { name, from: members.map(() => undefined) };
+      const draft: Draft = drafts.get(key) ?? { name, aliases, from: members.map(() => undefined) };
       draft.from[member] = id;
       drafts.set(key, draft);
     }
   }
   return [...drafts.values()];
 }
+
+/** Columns of different members that are going to get one name are one column. */
+function joinedByRename(drafts: Draft[], ahead: readonly NamingStep[]): Draft[] {
+  if (!ahead.some(({ rename }) => rename)) return drafts;
+  const fates = fatesOf(
+    drafts.map(({ name }) => name),
+    ahead,
+  );
+  const absorbed = new Set<Draft>();
+  for (const group of sharingFate(fates)) {
+    const first = must(drafts[group[0]]);
+    for (const other of group.slice(1).map((at) => must(drafts[at]))) {
+      if (occurTogether(first, other)) continue;
+      first.from = first.from.map((id, member) => id ?? other.from[member]);
+      first.aliases = namesOnTheWay(group.map((at) => must(fates[at])));
+      absorbed.add(other);
+    }
+  }
+  return drafts.filter((draft) => !absorbed.has(draft));
+}
+
+const occurTogether = (a: Draft, b: Draft) =>
+  a.from.some((id, member) => id !== undefined && b.from[member] !== undefined);
 
 function byPosition(members: Member[], findings: Findings): Draft[] {
   const first = members.find(({ node }) => !node.unknown);
@@ -73,8 +107,7 @@ function noticeLookalikes(drafts: Draft[], members: Member[], findings: Findings
   });
   for (const [first, ...others] of groupBy(drafts, ({ name }) => name.toLowerCase().replace(/[\s_.-]/g, '')).values()) {
     for (const other of others) {
-      const occurTogether = other.from.some((id, member) => id !== undefined && first.from[member] !== undefined);
-      if (!occurTogether) findings.notice(messages.lookalikes(placed(first), placed(other)));
+      if (!occurTogether(first, other)) findings.notice(messages.lookalikes(placed(first), placed(other)));
     }
   }
 }

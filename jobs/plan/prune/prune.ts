@@ -4,7 +4,7 @@ import { must } from '../../errors.ts';
 import type { Read, Value } from '../../expressions/value.ts';
 import { constant, readOf } from '../../expressions/value.ts';
 import type { ColumnType } from '../../types/column-type.ts';
-import { isNumeric, TEXT } from '../../types/column-type.ts';
+import { isNumeric } from '../../types/column-type.ts';
 import type { Findings } from '../findings.ts';
 import type { Aggregate, Operation } from '../flow.ts';
 import * as messages from '../messages.ts';
@@ -24,6 +24,7 @@ import type {
 import { unionBelow } from '../typed-nodes.ts';
 import { defaultFits } from '../typing/defaults.ts';
 import { pruneDiff, pruneLatest } from './keyed.ts';
+import { answersOf } from './project.ts';
 import type { Request } from './requests.ts';
 import { answer, answerType, Requests, requestOf, withReads } from './requests.ts';
 import { pruneScan } from './scan.ts';
@@ -69,28 +70,7 @@ function pruneNode(node: TypedNode, requests: readonly Request[], findings: Find
 
 function pruneProject(node: TypedProject, requests: readonly Request[], findings: Findings): PrunedProject {
   const asked = new Requests();
-  const columns = byId(node.columns);
-  const derivations = byId(node.derivations);
-  const values = requests.map((request) => {
-    if (request.column === 'source' && node.alias !== undefined) return constant(node.alias, TEXT);
-    const derivation = typeof request.column === 'number' ? derivations.get(request.column) : undefined;
-    if (!derivation) return asked.add(request);
-    const { id, name } = must(columns.get(derivation.id));
-    switch (derivation.kind) {
-      case 'cast': {
-        const cast = asked.add({ column: id, type: derivation.type, forced: true, fallback: request.fallback });
-        return answer(cast, request, name);
-      }
-      case 'origin':
-        return answer(asked.add({ column: derivation.origin, type: TEXT }), request, name);
-      default:
-        return asked.add({ column: id, type: derivation.from, written: true });
-    }
-  });
-  const checks = node.derivations
-    .filter((derivation) => derivation.kind === 'cast')
-    .filter(({ type }) => type.kind !== 'text')
-    .map(({ id, type }) => asked.add({ column: id, type, forced: true }));
+  const { values, checks } = answersOf(node, requests, asked);
   return frozen({ kind: 'project', input: pruneNode(node.input, asked.list, findings), values, checks });
 }
 

@@ -15,7 +15,9 @@ import { mergeColumns } from './union.ts';
 
 /** The rows that the target holds. Their types give way to new values only by widening. */
 export function typePublished({ members: [earlier] }: Append): TypedScan {
-  const scan = must(earlier?.node.kind === 'scan' ? earlier.node : undefined);
+  const { node } = must(earlier);
+  const below = node.kind === 'project' ? node.input : node;
+  const scan = must(below.kind === 'scan' ? below : undefined);
   const columns = scan.columns.map((column) => ({
     ...column,
     observations: column.observations.map((observation) => ({ ...observation, published: true })),
@@ -43,11 +45,13 @@ export function typeAppend(node: Append, earlier: TypedScan, added: TypedNode, c
     scan,
     context,
   );
+  const renamed = must(node.members[0]).node;
+  const joined = renamed.kind === 'project' ? typeProject(renamed, cast, context) : cast;
   return frozen({
     kind: 'append',
-    members: [cast, added].map((typed, at) => ({ name: must(node.members[at]).name, node: typed })),
+    members: [joined, added].map((typed, at) => ({ name: must(node.members[at]).name, node: typed })),
     matches: node.matches,
-    columns: mergeColumns(node.matches, [cast.columns, addedColumns]),
+    columns: mergeColumns(node.matches, [joined.columns, addedColumns]),
     unknown: node.unknown,
   });
 }

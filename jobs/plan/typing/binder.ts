@@ -50,7 +50,10 @@ export class Binder {
       return use(syntax);
     } catch (error) {
       if (!(error instanceof BindError)) throw error;
-      const words = say`${key} of ${this.#owner}: ${error.wording}`;
+      // YAML takes the quotes off `vendor: 'acme'`.
+      const isBareWord = key === 'add' && error instanceof UnknownColumn && /^[\p{L}\p{N}_]+$/u.test(text);
+      const hint = isBareWord ? ` For the text itself, write "'${text}'".` : '';
+      const words = say`${key} of ${this.#owner}: ${error.wording}${hint}`;
       if (error instanceof UnknownColumn) this.#findings.conflict(diagnostic('missing_column', words));
       else this.#findings.typeConflict(diagnostic('invalid_expression', words));
       return undefined;

@@ -2,7 +2,7 @@ import { must } from '../../errors.ts';
 import type { Moment } from '../../time/time-range.ts';
 import type { ColumnType } from '../../types/column-type.ts';
 import type { Findings } from '../findings.ts';
-import type { ColumnId, PlanColumn, Scan } from '../nodes.ts';
+import type { PlanColumn, Scan } from '../nodes.ts';
 import { frozen } from '../nodes.ts';
 import type { TypedColumn, TypedScan } from '../typed-nodes.ts';
 import type { Observation } from './observations.ts';
@@ -13,17 +13,17 @@ export interface TypeContext {
   moment: Moment;
   timezone: string;
   /** The columns of the rows that the result is appended to. */
-  published: ReadonlyMap<ColumnId, TypedColumn>;
+  published: ReadonlyMap<string, TypedColumn>;
 }
 
 /** A column with the type that follows from these observations. */
 export function observedColumn(
-  { id, name }: PlanColumn,
+  { id, name, aliases }: PlanColumn,
   observations: readonly Observation[],
   declaredFor?: TypedColumn['declaredFor'],
 ): TypedColumn {
   const resolution = resolveWithPublished(observations);
-  return { id, name, type: resolution.type, observations, resolution, declaredFor };
+  return { id, name, aliases, type: resolution.type, observations, resolution, declaredFor };
 }
 
 /** A column whose type is stated by `source`, whatever its cells show. */
@@ -37,8 +37,8 @@ export function declaredColumn(
 }
 
 /** The same values under another id or name. */
-export function sameAs(column: TypedColumn, { id, name }: PlanColumn): TypedColumn {
-  return id === column.id && name === column.name ? column : { ...column, id, name };
+export function sameAs(column: TypedColumn, { id, name, aliases }: PlanColumn): TypedColumn {
+  return id === column.id && name === column.name ? column : { ...column, id, name, aliases };
 }
 
 export function typeScan(scan: Scan): TypedScan {

@@ -4,8 +4,8 @@ import { type ColumnType, isNumeric, isZoned, NULL, sameType, typeName } from '.
 import { listed } from '../../wording.ts';
 import type { Findings } from '../findings.ts';
 import type { SourceInput } from '../inputs.ts';
-import type { ColumnId, Member, ScanColumn } from '../nodes.ts';
-import type { TypedNode } from '../typed-nodes.ts';
+import type { ColumnId, Member, ScanColumn, Schema } from '../nodes.ts';
+import type { TypedColumn, TypedNode } from '../typed-nodes.ts';
 import type { Observation } from './observations.ts';
 import { resolveType } from './resolve-type.ts';
 
@@ -36,7 +36,7 @@ function columnOf(name: string, observations: readonly Observation[]): Column {
   return { name, type, inferred: inferred && !telling.some(isBlank) };
 }
 
-export function checkStrictMembers(members: readonly Member<TypedNode>[], findings: Findings): void {
+export function checkStrictMembers(members: readonly Member<Schema<TypedColumn>>[], findings: Findings): void {
   const tables = members
     .filter(({ node }) => !node.unknown)
     .map(({ name, node }) => ({ name, columns: node.columns.map((each) => columnOf(each.name, each.observations)) }));
@@ -57,7 +57,8 @@ export function checkStrictFiles(
       const { file, columns } = must(found.get(observation.file));
       // The columns of `key=value` folders come last.
       const at = observation.at ?? file.columns.length;
-      const name = file.columns[at]?.name ?? column.name;
+      // Names that a `rename` joins are no difference.
+      const name = column.aliases ? column.name : (file.columns[at]?.name ?? column.name);
       columns.push({ ...columnOf(name, stated.types.has(column.id) ? [] : [observation]), at });
     }
   }

@@ -46,7 +46,8 @@ function typeNode(node: PlanNode, context: TypeContext): TypedNode {
     }
     case 'append': {
       const earlier = typePublished(node);
-      const added = typeNode(must(node.members[1]).node, { ...context, published: byId(earlier.columns) });
+      const published = new Map(earlier.columns.map((column) => [column.name, column]));
+      const added = typeNode(must(node.members[1]).node, { ...context, published });
       return typeAppend(node, earlier, added, context);
     }
     case 'compare':

@@ -1,16 +1,17 @@
 import type { CellRequest, Style } from '../../../jobs/cells/cell-parser.ts';
+import { respeller } from '../../../jobs/cells/parsers.ts';
 import type { Reading } from '../../../jobs/cells/reading.ts';
 import { must } from '../../../jobs/errors.ts';
-import type { Read } from '../../../jobs/expressions/value.ts';
+import type { Read, Value } from '../../../jobs/expressions/value.ts';
 import { readsIn } from '../../../jobs/expressions/value.ts';
 import type { Projection } from '../../../jobs/plan/flow.ts';
 import { readsOf } from '../../../jobs/plan/flow.ts';
 import type { Slot } from '../../../jobs/plan/inputs.ts';
-import type { Column } from '../../../jobs/types/column-type.ts';
+import type { Column, ColumnType } from '../../../jobs/types/column-type.ts';
 import { isFloating, sameType, TEXT } from '../../../jobs/types/column-type.ts';
 import { PLAIN_READING, requestOf } from '../../engine/cell-sql.ts';
+import { fixedTextOf } from '../../tasks/fixed-values.ts';
 import type { Piece } from '../../tasks/task.ts';
-import { fixedTextOf } from '../../tasks/task.ts';
 import { isFlat } from '../parquet/writing/elements.ts';
 import type { CellColumn, CellPlan } from './conversion.ts';
 
@@ -85,6 +86,16 @@ export function cellsForEngine(
   return { ...planner.planned(planner.columns.length, witnesses), reads, placeOf: (read) => places.get(keyOf(read)) };
 }
 
+/** Whether the readers of cells can write a constant as the engine would. */
+function isParsed(
+  { text, type: own }: Extract<Value, { kind: 'constant' }>,
+  type: ColumnType,
+  asText: boolean,
+): boolean {
+  if (!sameType(own, type) || (asText && isFloating(type))) return false;
+  return typeof respeller({ reading: PLAIN_READING, type })(text) === 'string';
+}
+
 /**
  * The columns of a part, unless the engine has to compute one. With a `style`, they are written as text. `reads` has
  * the read of each column that comes from one.
@@ -104,12 +115,14 @@ export function cellsForPart(
     const { type } = must(columns[at]);
     const read = value.kind === 'read' ? value : undefined;
     const slot = read && planner.slotOf(read);
-    const fixed = fixedTextOf(value, model);
+    const fixed = slot ? undefined : fixedTextOf(value, model);
     // Only the engine spells a double anew.
     if (!isFlat(type) || (slot && asText && isFloating(value.type))) return undefined;
     if (read && slot && sameType(read.as, type)) planner.addRead(read, slot, asText, style);
     else if (fixed === null || (fixed !== undefined && type.kind === 'text'))
       planner.addConstant((piece) => fixedTextOf(value, piece) ?? null, { reading: PLAIN_READING, type: TEXT }, true);
+    else if (value.kind === 'constant' && isParsed(value, type, asText))
+      planner.addConstant(() => value.text, { reading: PLAIN_READING, type, style }, asText);
     else return undefined;
     reads.push(read);
   }

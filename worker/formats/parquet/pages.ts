@@ -14,6 +14,7 @@ import {
   writtenBy,
 } from './page-headers.ts';
 import { pagesOf } from './page-reading.ts';
+import { PHYSICAL } from './schema.ts';
 
 // The only pages that are not the engine's or the input's own. No value is decoded to make them.
 
@@ -32,12 +33,12 @@ const run = (times: number, value: number) =>
 
 /**
  * A few bytes that give a flat, optional column the same value in every row: null, as one run of definition levels,
- * or a text, as a dictionary of one entry and one run of indexes.
+ * or a value, as a dictionary of one entry and one run of indexes.
  */
-export function constantChunk(element: Element, text: string | null, rows: number): Placed {
-  const value = text === null ? undefined : Buffer.from(text);
+export function constantChunk(element: Element, value: Buffer | null, rows: number): Placed {
+  const plain = (bytes: Buffer) => (element.physical === PHYSICAL.bytes ? withLength(bytes) : bytes);
   const dictionary = value
-    ? page(DICTIONARY_PAGE, { field_7: { field_1: 1, field_2: PLAIN } }, withLength(value))
+    ? page(DICTIONARY_PAGE, { field_7: { field_1: 1, field_2: PLAIN } }, plain(value))
     : Buffer.alloc(0);
   const body = value ? Buffer.concat([withLength(run(rows, 1)), Buffer.of(1), run(rows, 0)]) : withLength(run(rows, 0));
   const data = page(

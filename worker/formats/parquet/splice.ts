@@ -9,7 +9,6 @@ import { cast, literal } from '../../engine/sql.ts';
 import { valueSql } from '../../engine/value-sql.ts';
 import { whereNow } from '../../sources/resolved-file.ts';
 import type { FileStream, PartSink, Piece, Task } from '../../tasks/task.ts';
-import { fixedTextOf } from '../../tasks/task.ts';
 import type { Splice, SpliceBench } from '../format.ts';
 import { assemble, copySparsely, localFooter, type Placed, type PlacedGroup, readChunks } from '../parquet/assemble.ts';
 import { COMMON_CODECS } from '../parquet/codecs.ts';
@@ -27,6 +26,7 @@ import { checkSums, PageChecks } from '../parquet/page-checks.ts';
 import { asOptional, constantChunk } from '../parquet/pages.ts';
 import { parquetScan } from '../parquet/scan-sql.ts';
 import { OPTIONAL, REQUIRED, storageOf } from '../parquet/schema.ts';
+import { storedConstant } from './constant-values.ts';
 import { PARQUET_OPTIONS } from './engine-writer.ts';
 import { parquetFormatOf } from './reading.ts';
 import { partBounds } from './statistics.ts';
@@ -154,12 +154,6 @@ function leavesRead({ piece, footer }: Input, values: Value[]): number[] {
   });
 }
 
-/** The text that every row of a piece has for this value, null included, if that is plain to see. */
-function constantOf(value: Value, piece: Piece): string | null | undefined {
-  const text = fixedTextOf(value, piece);
-  return text === null || value.type.kind === 'text' ? text : undefined;
-}
-
 async function placeGroup(
   bench: SpliceBench,
   input: Input,
@@ -184,8 +178,8 @@ async function placeGroup(
     return required ? asOptional(chunk, own) : { chunk, from: [own] };
   };
   const placed = values.map((value, column): Placed[] | undefined => {
-    const [element, text] = [must(elements[column]), constantOf(value, piece)];
-    if (text !== undefined && element.children.length === 0) return [constantChunk(element, text, group.rows)];
+    const [element, stored] = [must(elements[column]), storedConstant(value, piece)];
+    if (stored !== undefined && element.children.length === 0) return [constantChunk(element, stored, group.rows)];
     const copy = copies[column];
     const chunks = copy && chunksOf(copy.leaves).map((chunk) => copied(chunk, copy.required));
     return chunks?.every((chunk) => chunk !== undefined) ? chunks : undefined;

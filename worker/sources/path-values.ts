@@ -1,0 +1,74 @@
+import { relativeTo } from '../../infra/store/location.ts';
+import type { Source } from '../../jobs/definition/source-schema.ts';
+import { diagnostic, say, setting } from '../../jobs/diagnostics.ts';
+import { UnionyardError } from '../../jobs/errors.ts';
+import { spanOfPath, spanOfTime } from '../../jobs/time/dated-paths.ts';
+import { parsePathPattern, valuesInPath } from '../../jobs/time/path-pattern.ts';
+import { count, quoted } from '../../jobs/wording.ts';
+import type { ResolvedFile } from './resolved-file.ts';
+
+type LabelledFile = Omit<ResolvedFile, 'folders'>;
+
+/** The files with what their paths say: the values of `key=value` folders and of `fromPath`, and their time. */
+export function withPathValues(files: LabelledFile[], source: Source, base: string, timezone: string): ResolvedFile[] {
+  const described = files.map((file) => ({ ...file, folders: file.published ? [] : foldersOf(file.location, base) }));
+  const matched = source.fromPath === undefined ? described : withPattern(described, source.fromPath);
+  if (!source.time || source.time.column !== undefined) return matched;
+  // A period's bounds are already on the job's clocks.
+  const zone = source.time.last === 'period' ? 'UTC' : timezone;
+  return matched.map((file) => withSpan(file, base, zone));
+}
+
+function withPattern(files: ResolvedFile[], text: string): ResolvedFile[] {
+  const pattern = parsePathPattern(text);
+  const matched: ResolvedFile[] = [];
+  const strays: string[] = [];
+  for (const file of files) {
+    const values = valuesInPath(pattern, file.location);
+    if (values) matched.push({ ...file, fromPath: { pattern: text, values } });
+    else strays.push(file.label);
+  }
+  const [file] = strays;
+  if (file === undefined) return matched;
+  const others = strays.length > 1 ? `, nor ${count(strays.length - 1, 'other file')}` : '';
+  throw new UnionyardError(
+    'bad_data',
+    diagnostic(
+      'path_mismatch',
+      say`The pattern ${quoted(text)} does not fit the end of ${file}${others}. Change ${setting('fromPath')}, or narrow the path with a glob.`,
+      { file },
+    ),
+  );
+}
+
+function withSpan(file: ResolvedFile, base: string, zone: string): ResolvedFile {
+  const stated = file.fromPath?.values.find(({ time }) => time)?.time;
+  const span = stated ? spanOfTime(stated, zone) : spanOfPath(file.location, base.length, zone);
+  if (span) return { ...file, span };
+  throw new UnionyardError(
+    'bad_data',
+    diagnostic(
+      'undated_path',
+      say`${file.label} has no date in its path (such as 2026/03/14, dt=2026-03-14 or 20260314), so the time filter cannot pick it. Filter rows with ${setting('time.column')}, or say where its date is with ${setting('fromPath')}.`,
+      { file: file.label },
+    ),
+  );
+}
+
+/** The `key=value` folders below the source's own, and those that its own path ends with. */
+function foldersOf(location: string, base: string): ResolvedFile['folders'] {
+  const isKeyed = (segment: string) => /^[^=]+=/.test(segment);
+  const above = base.split('/');
+  const below = relativeTo(base, location).split('/').slice(0, -1);
+  const unescaped = (text: string) =>
+    text.replace(/(%[0-9a-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll('%', ''), 'hex').toString());
+  return [...above.slice(above.findLastIndex((segment) => !isKeyed(segment)) + 1), ...below.filter(isKeyed)].map(
+    (segment) => {
+      const value = segment.slice(segment.indexOf('=') + 1);
+      return [
+        unescaped(segment.slice(0, segment.indexOf('='))),
+        value === '' || value === '__HIVE_DEFAULT_PARTITION__' ? null : unescaped(value),
+      ];
+    },
+  );
+}
