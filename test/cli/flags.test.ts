@@ -25,11 +25,24 @@ test.each([
   [['--types', 'id=big'], '--types id '],
   [['--time-column', ''], '--time-column must'],
   [['--where', 'id ='], '--where: '],
+  [['--rule', 'r=id ='], '--rule r: '],
+  [['--rule', 'id >= 0'], 'Give each --rule a name'],
+  [['--max-rejected', '0.5'], '--max-rejected must be a share'],
+  [['--bad-files', 'setAside'], '--bad-files needs --errors-into'],
   [['--from', '2026-02-01', '--before', '2026-01-01'], 'The time filter: '],
 ])('a wrong %j is named as a flag', async (flags, message) => {
   expect(await union('id\n1\n', ...flags)).toMatchObject({
     code: 2,
     stderr: expect.stringContaining(`error: ${message}`),
+  });
+});
+
+test('a union that fails its checks writes no row', async () => {
+  const checks = ['--min-rows', '3', '--not-null', 'v', '--unique', 'id', '--rule', 'large=id >= 2'];
+  expect(await union('id,v\n1,x\n1,\n', ...checks)).toMatchObject({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/minRows failed.*notNull.v failed.*rules.large failed.*unique failed/s),
   });
 });
 

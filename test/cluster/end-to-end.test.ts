@@ -129,6 +129,26 @@ test("a worker's error reaches the run, is not retried, and leaves nothing in th
   redis.disconnect();
 });
 
+test('workers set a bad file aside and check the rows, and the record of a failed run has every result', async () => {
+  yard.write({
+    'in/more/open.csv': `id,word\n${rowsOf(0).repeat(100)}1,"open\n`,
+    'in/more/again.csv': 'id,word\n7,\n',
+  });
+  const checked = (checks) =>
+    job('checked', { sources: ['in/csv', 'in/more'], errorsInto: 'w/c/bad', badFiles: 'setAside', checks });
+  const { id } = await submitted(checked({ notNull: ['id', 'word'], unique: ['id'] }));
+  expect(await client.run(id)).toMatchObject({
+    error: { code: 'check_failed' },
+    checks: [{ status: 'passed' }, { status: 'failed', count: 1 }, { examples: [{ values: { id: '7' } }] }],
+  });
+  expect((await yard.cli('runs', 'show', id)).stdout).toMatch(/notNull.id +passed.*\nnotNull.word +failed/);
+  expect(await submitted(checked({ unique: ['id', 'word'] }))).toMatchObject({
+    rows: 3601,
+    badFiles: [{ code: 'unclosed_quote' }],
+  });
+  expect(await yard.rows('w/c/bad')).toHaveLength(1);
+});
+
 test('a cancel stops the tasks on every worker, and nothing is published', async () => {
   await yard.parquet('in/slow/a.parquet', "SELECT repeat('ab', 5000) AS text FROM range(1000000)");
   const where = "regexp_matches(lower(upper(text || length(text))), 'b{3}[0-9]')";
