@@ -135,7 +135,13 @@ test('workers set a bad file aside and check the rows, and the record of a faile
     'in/more/again.csv': 'id,word\n7,\n',
   });
   const checked = (checks) =>
-    job('checked', { sources: ['in/csv', 'in/more'], errorsInto: 'w/c/bad', badFiles: 'setAside', checks });
+    job('checked', {
+      sources: ['in/csv', 'in/more'],
+      parallelism: 2,
+      errorsInto: 'w/c/unread',
+      badFiles: 'setAside',
+      checks,
+    });
   const { id } = await submitted(checked({ notNull: ['id', 'word'], unique: ['id'] }));
   expect(await client.run(id)).toMatchObject({
     error: { code: 'check_failed' },
@@ -146,7 +152,7 @@ test('workers set a bad file aside and check the rows, and the record of a faile
     rows: 3601,
     badFiles: [{ code: 'unclosed_quote' }],
   });
-  expect(await yard.rows('w/c/bad')).toHaveLength(1);
+  expect(await yard.rows('w/c/unread')).toHaveLength(1);
 });
 
 test('a cancel stops the tasks on every worker, and nothing is published', async () => {

@@ -35,10 +35,12 @@ const inlined = (value: Value, { projection }: Stream) =>
   substitute(value, ({ column }) => must(projection.values[column]));
 
 /** The stream, giving these values of its rows instead. */
-const giving = (stream: Stream, values: Value[]): Stream => ({
-  ...stream,
-  projection: { ...stream.projection, values: values.map((value) => inlined(value, stream)), checks: [] },
-});
+function giving(stream: Stream, values: Value[]): Stream {
+  const projection = { values: values.map((value) => inlined(value, stream)), filters: [], checks: [] };
+  if (stream.kind !== 'files') return { ...stream, projection };
+  // A task fetches a piece once, with the columns of one stream, so no two streams may share one.
+  return { ...stream, projection, pieces: stream.pieces.map((piece) => ({ ...piece })) };
+}
 
 /** Checks rows that a task could copy as they are, or that are already published. */
 export async function checkRows(
