@@ -7,6 +7,7 @@ import { checksOnCsv, checksOnParquet, unique } from './checks.mjs';
 import { again, OURS, race, sources, surprise, tiny } from './files.mjs';
 import { manyFiles, manyVersions, oldWindows } from './history.mjs';
 import { diff, latest } from './keys.mjs';
+import { merge } from './merge.mjs';
 import { cluster, ledger, requests } from './services.mjs';
 
 // npm run bench -- [CASE...] [--repeats N] [--only CONTESTANT] [--scale FACTOR]
@@ -47,6 +48,7 @@ const CASES = {
   'checks-csv': checksOnCsv,
   'checks-parquet': checksOnParquet,
   unique,
+  merge,
   again,
   surprise,
   // Polars did not finish this one in seven minutes.

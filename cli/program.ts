@@ -14,7 +14,10 @@ const loadRuns = () => import('./commands/runs.ts');
 const wait = () => new Option('--wait', 'wait for the run to end');
 const allowMissing = () => new Option('--allow-missing', 'replace appended rows although their input files are gone');
 const force = () =>
-  new Option('--force', "let an older time replace a newer one, or a recurring job discard another's rows");
+  new Option(
+    '--force',
+    "let an older time replace a newer one, a job discard another's rows, or a merge change its key",
+  );
 const at = () => new Option('--at <time>', "the time that the run is for, in the job's zone (default: now)");
 const limit = () => new Option('--limit <count>', 'how many').argParser(positiveInteger).default(20);
 const port = () =>

@@ -1,5 +1,5 @@
 import { sameSelection, selectionOf } from '../infra/catalog/selections.ts';
-import { type Job, toJob } from '../jobs/definition/job.ts';
+import { type Job, keepsRows, toJob } from '../jobs/definition/job.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import type { Version } from '../jobs/records/version.ts';
 import { quoted, shellWord } from '../jobs/wording.ts';
@@ -7,12 +7,12 @@ import type { SchedulerServices } from './services.ts';
 
 /** Refuses to save a recurring append in a way that would later double or skip rows of what its target holds. */
 export async function checkEdit({ ledger, catalog }: SchedulerServices, job: Job): Promise<void> {
-  if (job.cron === undefined || job.target.mode !== 'append') return;
+  if (job.cron === undefined || !keepsRows(job.target)) return;
   const version = await catalog.current(job.target.dataset);
   if (!version) return;
   const appenders = (await ledger.list('job'))
     .map((saved) => toJob(saved.definition))
-    .filter(({ target }) => target.mode === 'append' && target.dataset === job.target.dataset);
+    .filter(({ target }) => keepsRows(target) && target.dataset === job.target.dataset);
   const before = appenders.find(({ name }) => name === job.name);
   const selectAlike = (a: Job, b: Job) =>
     sameSelection(selectionOf(a, catalog.layout.root), selectionOf(b, catalog.layout.root));
@@ -21,7 +21,7 @@ export async function checkEdit({ ledger, catalog }: SchedulerServices, job: Job
   if (twin) {
     throw new UnionyardError(
       'refused',
-      `The recurring job ${quoted(twin.name)} already appends the same rows to ${job.target.dataset}. To rename it, first run "unionyard jobs delete ${shellWord(twin.name)}", which keeps its data; ${quoted(job.name)} then carries on where it stopped.`,
+      `The recurring job ${quoted(twin.name)} already ${twin.target.mode}s the same rows to ${job.target.dataset}. To rename it, first run "unionyard jobs delete ${shellWord(twin.name)}", which keeps its data; ${quoted(job.name)} then carries on where it stopped.`,
     );
   }
   if (before && before.timezone !== job.timezone) checkZoneIsRecorded(before, version);

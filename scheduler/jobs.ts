@@ -1,7 +1,7 @@
 import { namesBefore, selectionOf } from '../infra/catalog/selections.ts';
 import { newerFormat } from '../infra/ledger/ledger.ts';
 import { byText } from '../jobs/collections.ts';
-import { type Job, toJob, usesPeriod } from '../jobs/definition/job.ts';
+import { type Job, keepsRows, toJob, usesPeriod } from '../jobs/definition/job.ts';
 import { validJob } from '../jobs/definition/job-rules.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import {
@@ -56,7 +56,7 @@ export async function jobView({ ledger, now }: SchedulerServices, saved: SavedJo
 export async function publishedWindows({ catalog }: SchedulerServices, job: Job): Promise<Window[]> {
   const version = await catalog.current(job.target.dataset);
   if (!version) return [];
-  const former = job.target.mode === 'append' ? namesBefore(job, selectionOf(job, catalog.layout.root), version) : [];
+  const former = keepsRows(job.target) ? namesBefore(job, selectionOf(job, catalog.layout.root), version) : [];
   const names = [job.name, ...former];
   return version.batches.flatMap((batch) => (names.includes(batch.job) && batch.window) || []);
 }
@@ -65,7 +65,7 @@ export async function jobDetail(services: SchedulerServices, name: string): Prom
   const saved = await savedJob(services, name);
   const job = toJob(saved.definition);
   const view = await jobView(services, saved);
-  if (!view.windowed || job.target.mode !== 'append') return { ...view, missing: [] };
+  if (!view.windowed || !keepsRows(job.target)) return { ...view, missing: [] };
   const published = await publishedWindows(services, job);
   const [from = saved.since] = [saved.since, ...published.map((window) => window.from)].sort(byText);
   return { ...view, missing: uncovered({ from, before: saved.cursor }, published) };

@@ -1,15 +1,15 @@
-import { type Job, toJob } from '../jobs/definition/job.ts';
+import { type Job, keepsRows, toJob } from '../jobs/definition/job.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import { quoted } from '../jobs/wording.ts';
 import type { SchedulerServices } from './services.ts';
 
-const keepsReplacing = (job: Job): boolean => job.cron !== undefined && job.target.mode !== 'append';
+const keepsReplacing = (job: Job): boolean => job.cron !== undefined && !keepsRows(job.target);
 
 /** What a job does to a dataset that a replace would undo. A one-time replace claims nothing beyond its own run. */
 function useOf(job: Job, dataset: string): string | undefined {
   if (job.errorsInto === dataset) return 'adds there as bad rows ("errorsInto")';
   if (job.target.dataset !== dataset) return undefined;
-  if (job.target.mode === 'append') return 'appends';
+  if (keepsRows(job.target)) return `${job.target.mode}s`;
   return keepsReplacing(job) ? 'writes' : undefined;
 }
 

@@ -1,14 +1,16 @@
 import type { Catalog } from '../infra/catalog/catalog.ts';
 import { nameOf, relativeTo } from '../infra/store/location.ts';
 import { sum } from '../jobs/collections.ts';
+import { keepsRows } from '../jobs/definition/job.ts';
 import type { Diagnostic } from '../jobs/diagnostics.ts';
 import { diagnostic } from '../jobs/diagnostics.ts';
 import type { Outcome } from '../jobs/records/run-record.ts';
-import { type FileTimes, type Part, VERSION_FORMAT, type Version } from '../jobs/records/version.ts';
+import { type FileTimes, KEY_FEATURE, type Part, VERSION_FORMAT, type Version } from '../jobs/records/version.ts';
 import type { Moment } from '../jobs/time/time-range.ts';
 import { listed } from '../jobs/wording.ts';
 import type { Made } from './stages/execute.ts';
 import { partsFit } from './targets/earlier-parts.ts';
+import { mergeKeyOf } from './targets/merge-key.ts';
 import type { Prepared } from './targets/target.ts';
 
 export interface Publication {
@@ -81,12 +83,17 @@ export function nextVersion(
   const names = new Set(parts.map((part) => part.name));
   const folder = relativeTo(catalog.layout.root, catalog.layout.staging(run, publication.plan));
   const others = <T extends { job: string }>(entries: T[] | undefined) =>
-    job.target.mode === 'append' ? (entries?.filter((entry) => entry.job !== job.name) ?? []) : [];
+    keepsRows(job.target) ? (entries?.filter((entry) => entry.job !== job.name) ?? []) : [];
   const number = (base?.number ?? 0) + 1;
+  const carried = keepsRows(job.target) ? base : undefined;
+  const key = job.target.mode === 'merge' ? mergeKeyOf(job) : undefined;
+  const requires = [...(carried?.requires ?? []).filter((name) => name !== KEY_FEATURE), ...(key ? [KEY_FEATURE] : [])];
   return {
     // Fields that a later release has added describe the rows that stay.
-    ...(job.target.mode === 'append' && base),
+    ...carried,
     restoredFrom: undefined,
+    requires: requires.length > 0 ? requires : undefined,
+    key,
     format: VERSION_FORMAT,
     number,
     run,

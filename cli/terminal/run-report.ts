@@ -27,12 +27,19 @@ function partitionsInWords({ partitions: { total, done, reused, spliced } }: Out
   return `${done < total ? `${done} of ` : ''}${count(total, 'partition')}${ways && ` (${ways})`}`;
 }
 
+function mergedInWords({ merged }: Outcome): string | undefined {
+  if (!merged) return undefined;
+  const shown = Object.entries(merged).filter(([what, rows]) => what !== 'deleted' || rows > 0);
+  return shown.map(([what, rows]) => `${rows.toLocaleString('en-US')} ${what}`).join(', ');
+}
+
 export function outcomeLine(outcome: Outcome, took: string | undefined): string {
   const removed = outcome.removed > 0 ? ` (${outcome.removed.toLocaleString('en-US')} removed by the operation)` : '';
+  const merged = outcome.merged ? ` (${mergedInWords(outcome)})` : '';
   const place = outcome.location
     ? ` -> ${outcome.location}${outcome.version ? ` (version ${outcome.version})` : ''}`
     : '';
-  return `${count(outcome.rows ?? 0, 'row')}${removed}, ${partitionsInWords(outcome)}, ${took}${place}`;
+  return `${count(outcome.rows ?? 0, 'row')}${merged}${removed}, ${partitionsInWords(outcome)}, ${took}${place}`;
 }
 
 /** Says how a run ended, and fails the command unless it succeeded. */
@@ -85,6 +92,7 @@ export function runDetail(run: Run): string {
     ['In queue', between(run.createdAt, run.startedAt ?? run.finishedAt)],
     ['Took', between(run.startedAt, run.finishedAt)],
     ['Rows', run.rows],
+    ['Merged', mergedInWords(run)],
     ['Partitions', partitionsInWords(run)],
     ['Target', run.location ? `${run.location} (version ${run.version})` : run.dataset],
     ['Notices', run.notices.join('\n') || undefined],

@@ -12,8 +12,9 @@ import { digestOf } from './digest.ts';
 // A job is known by its name, but a name can change. So a version also records what each job selects, and a job that
 // selects the same under another name carries on where the other stopped.
 
-/** Nothing without a key, so that the digests that are already stored stay right. */
-const keyOf = ({ key, latestBy, ties, nullKeys }: Keyed) => (key ? [key, latestBy, ties, nullKeys] : []);
+/** Nothing without an operation on a key, so that stored digests stay right. A merge selects what an append would. */
+const keyOf = ({ operation, key, latestBy, ties, nullKeys }: Keyed) =>
+  operation === 'latest' || operation === 'diff' ? [key, latestBy, ties, nullKeys] : [];
 
 const shapingOf = (keys: Pick<Source, 'rename' | 'add' | 'fromPath'>) =>
   Object.values(keys).some(Boolean) ? [keys] : [];

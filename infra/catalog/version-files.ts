@@ -1,5 +1,5 @@
 import { UnionyardError } from '../../jobs/errors.ts';
-import { VERSION_FORMAT, type Version, type VersionStub } from '../../jobs/records/version.ts';
+import { KEY_FEATURE, VERSION_FORMAT, type Version, type VersionStub } from '../../jobs/records/version.ts';
 import { listed } from '../../jobs/wording.ts';
 import { getJson, jsonBytes } from '../store/store.ts';
 import type { Place } from './layout.ts';
@@ -7,7 +7,7 @@ import { type StoredVersion, unpack } from './long-lists.ts';
 import { readManifests, writeManifest } from './manifests.ts';
 
 /** What a version may name under `requires`. */
-const KNOWN_FEATURES: string[] = [];
+const KNOWN_FEATURES: string[] = [KEY_FEATURE];
 
 export const isWhole = (file: VersionStub | undefined): file is StoredVersion => file !== undefined && 'parts' in file;
 

@@ -3,7 +3,7 @@ import { checkCron } from '../time/schedule.ts';
 import { instantOf } from '../time/time-range.ts';
 import { checkExpressions } from './expression-rules.ts';
 import { InvalidJob, refuse } from './invalid-job.ts';
-import { allSources, type Job, toJob, type Union, usesPeriod } from './job.ts';
+import { allSources, type Job, keepsRows, toJob, type Union, usesPeriod } from './job.ts';
 import type { Definition } from './job-schema.ts';
 import { type KeyPath, problemAt } from './schema-issues.ts';
 import type { Source } from './source-schema.ts';
@@ -44,6 +44,13 @@ export function validJob(definition: Definition): Job {
     }
   }
   if (job.errorsInto === dataset) refuse('errorsInto must be another dataset than the target.', 'errorsInto');
+  if (mode === 'merge' && job.target.changedFiles === 'replace') {
+    refuse(
+      'A merge takes a changed file as a newer delivery, so "changedFiles: replace" does not apply. Leave it out. To replace the rows of a file, run the job with --reload.',
+      'target',
+      'changedFiles',
+    );
+  }
   if (usesPeriod(job)) checkPeriod(job);
   if (mode === 'append' && job.cron !== undefined && batchKindOf(job) === 'result')
     refuse(REPEATS_ROWS, 'target', 'mode');
@@ -66,9 +73,9 @@ function checkPeriod(job: Job): void {
       'target',
     );
   }
-  if (job.target.mode === 'append' && !isWindowed(job)) {
+  if (keepsRows(job.target) && !isWindowed(job)) {
     refuse(
-      'A source without "time: {last: period}" would be appended again with every window. Give every source of the union the period.',
+      'A source without "time: {last: period}" would be added again with every window. Give every source of the union the period.',
       'sources',
     );
   }

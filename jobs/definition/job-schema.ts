@@ -35,7 +35,7 @@ const targetSchema = z.strictObject({
   collection: segmentSchema,
   dataset: segmentSchema,
   format: z.enum(FORMATS).optional(),
-  mode: z.enum(['replace', 'append']).optional(),
+  mode: z.enum(['replace', 'append', 'merge']).optional(),
   keepVersions: z.int().min(1).max(1000).optional(),
   changedFiles: z
     .enum(['replace', 'add'])

@@ -38,10 +38,13 @@ export interface Target extends Output {
   /** The format is only the default, so an append keeps that of its dataset. */
   followsDataset: boolean;
   dataset: string;
-  mode?: 'replace' | 'append' | undefined;
+  mode?: 'replace' | 'append' | 'merge' | undefined;
   keepVersions: number;
   changedFiles?: 'replace' | 'add' | undefined;
 }
+
+/** Whether a run adds to the target's rows, which are then part of its result. */
+export const keepsRows = ({ mode }: Pick<Target, 'mode'>): boolean => mode === 'append' || mode === 'merge';
 
 /** A definition with every default filled in. */
 export interface Job extends Union {
@@ -104,7 +107,7 @@ export function toUnion(definition: Definition): Union {
   if (!sources) refuse('The job needs "sources", or a "query" with its "dialect".');
   if (rest.badFiles && !rest.errorsInto)
     refuse('"badFiles: setAside" needs "errorsInto", the dataset in which such files are recorded.', 'badFiles');
-  checkKeys({ ...rest, sources }, String(target?.mode) === 'merge');
+  checkKeys({ ...rest, sources }, target?.mode === 'merge');
   checkExpressions(rest, []);
   return {
     ...rest,
@@ -136,14 +139,16 @@ export function toJob(written: Definition): Job {
     keepVersions: given.keepVersions ?? DEFAULTS.keepVersions,
     changedFiles: given.changedFiles,
   };
-  if (!definition.name && (schedule || target.mode === 'append')) {
+  if (!definition.name && (schedule || keepsRows(target))) {
     refuse(
-      `A job needs a "name" to ${schedule ? 'keep a schedule' : 'append'}: the name is how its earlier runs are known.`,
+      `A job needs a "name" to ${schedule ? 'keep a schedule' : target.mode}: the name is how its earlier runs are known.`,
       schedule ? 'schedule' : 'target',
     );
   }
   return {
     ...union,
+    // A merge keeps the latest rows by itself, and can then take its input file by file.
+    ...(target.mode === 'merge' && union.operation === 'latest' && { operation: undefined }),
     name: definition.name ?? `${dataset}-${nameSuffix(target, union)}`,
     target,
     cron: schedule?.cron,

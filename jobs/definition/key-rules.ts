@@ -14,6 +14,7 @@ export function checkKeys(union: Keyed & Pick<Source, 'sources'>, merges: boolea
   const isKeyed = isLatest || operation === 'diff';
 
   if (isKeyed && !key) refuse('key', `is missing: ${operation} needs the columns that identify a row`);
+  if (merges && !key) refuse('key', 'is missing: the mode merge needs the columns that identify a row');
   if (key && !isKeyed && !merges) refuse('key', 'has no use without the operation latest or diff, or the mode merge');
   if (latestBy !== undefined && !isLatest && !merges)
     refuse('latestBy', 'has no use without the operation latest, or the mode merge');

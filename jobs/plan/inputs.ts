@@ -101,6 +101,8 @@ export interface MappingRequest {
   target?: Target | undefined;
   /** Rows stay in file order even if every source has `_time`. */
   keepOrder?: boolean | undefined;
+  /** The result is merged into its target by the union's key. */
+  merges?: boolean | undefined;
 }
 
 /** The name that each of a source's columns has in the result: null if it is left out. */

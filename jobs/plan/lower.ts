@@ -63,7 +63,7 @@ function filtered(feed: Feed, node: PrunedFilter): Feed {
   };
 }
 
-function withKeys(feed: Feed, required: readonly Read[]): Feed {
+export function withKeys(feed: Feed, required: readonly Pick<Read, 'column' | 'name'>[]): Feed {
   if (required.length === 0) return feed;
   return {
     ...feed,

@@ -10,6 +10,7 @@ import type { MappingRequest, ResultColumn } from './inputs.ts';
 import { lower, lowerSlots, scansIn } from './lower.ts';
 import type { MappingTable } from './mapping-table.ts';
 import { mappingTableOf } from './mapping-table.ts';
+import { withMergeKey } from './merge-key.ts';
 import { prune } from './prune/prune.ts';
 import { bindChecks, type RowChecks } from './row-checks.ts';
 import type { TypedColumn, TypedNode } from './typed-nodes.ts';
@@ -34,7 +35,9 @@ export function mapColumns(request: MappingRequest): Mapping {
   const { root, sources, published } = buildPlan(request, findings);
   const tree = typePlan(root, request, findings);
   const pruned = prune(tree, request.output, findings);
-  const feeds = lower(pruned, request.output);
+  const lowered = lower(pruned, request.output);
+  const own = request.earlier ? lowered.slice(1) : lowered;
+  const feeds = request.merges ? withMergeKey(own, tree, request.union, findings) : own;
   checkSize(feeds);
   findings.closeLookups();
 
@@ -43,8 +46,8 @@ export function mapColumns(request: MappingRequest): Mapping {
     tree,
     published,
     columns: tree.columns.map((column) => resultColumn(column, published.get(column.name))),
-    earlier: request.earlier && feeds[0],
-    feeds: request.earlier ? feeds.slice(1) : feeds,
+    earlier: request.earlier && lowered[0],
+    feeds,
     sources: sources.map(({ scan, slots, memory }) => ({
       name: scan.name,
       slots: lowerSlots(slots, must(scans.get(scan.source))),

@@ -47,9 +47,19 @@ const stageSchema = z.object({
 });
 export type StageRecord = z.infer<typeof stageSchema>;
 
+const mergedSchema = z.object({
+  inserted: z.number().describe('Rows with a key that the dataset did not hold'),
+  updated: z.number().describe('Rows that took the place of one in the dataset'),
+  ignored: z.number().describe('Rows that lost to a later one, in the dataset or in the same run'),
+  deleted: z.number().describe("The dataset's rows that went otherwise: repeats of a key, and those of reloaded files"),
+});
+export type Merged = z.infer<typeof mergedSchema>;
+export const NOTHING_MERGED: Merged = { inserted: 0, updated: 0, ignored: 0, deleted: 0 };
+
 const outcomeSchema = z.object({
   rows: z.number().nullable().describe('The rows that this run gave. When appending, the dataset holds more'),
   removed: z.number().describe('The rows that the operation took away or summarized'),
+  merged: mergedSchema.optional().describe('In the mode merge: `rows` is inserted + updated + ignored'),
   sources: z.array(receiptSchema),
   partitions: z.object({ total: z.number(), done: z.number(), reused: z.number(), spliced: z.number() }),
   location: z.string().nullable(),
@@ -93,7 +103,9 @@ export const permissionsSchema = z.object({
   force: z
     .boolean()
     .optional()
-    .describe("Let an older time replace a newer one, or a recurring job discard another's rows"),
+    .describe(
+      "Let an older time replace a newer one, a recurring job discard another's rows, or a merge change its key",
+    ),
   reload: z.string().min(1).max(4096).optional().describe('Read the appended files that fit this glob again'),
 });
 export type Permissions = z.infer<typeof permissionsSchema>;

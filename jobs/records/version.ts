@@ -72,11 +72,21 @@ export interface Part {
   bytes: number;
   /** Its rows from first to last, as runs that each belong to one batch. */
   batches: { key: string; rows: number }[];
-  /** By column: the least and the greatest value, as the integers that Parquet stores. A column without them may hold any. */
+  /** By column: the least and the greatest value, as the integers that Parquet stores, or as text. A column without them may hold any. */
   bounds?: Record<string, [string, string]> | undefined;
   /** What it was made from, so that a later run can tell whether it would make the same. */
   origin?: { fingerprints: string[]; tallies: Tally[] } | undefined;
 }
+
+/** What a merged dataset has one row for, as the job that last merged names it. */
+export interface MergeKey {
+  job: string;
+  columns: string[];
+  latestBy?: string | undefined;
+}
+
+/** A release that does not know `key` would append rows and still pass it on. */
+export const KEY_FEATURE = 'key';
 
 /** A part that is written but not yet visible. */
 export interface Staged {
@@ -108,6 +118,7 @@ export interface Version extends VersionStub {
   scheduledAt: string;
   output: Output;
   columns: ResultColumn[];
+  key?: MergeKey | undefined;
   /** In row order. */
   parts: Part[];
   batches: Batch[];

@@ -19,35 +19,37 @@ async function assertWhole(rig, { before, after }) {
 }
 
 /** Kills whoever makes the step's request, either before S3 gets it or before its answer arrives. */
-const killAt = (step) => async (rig, random) => {
-  await rig.startAll();
-  const work = await prepare(rig, workloadFor(step, random));
-  const landed = random(2) === 1;
-  let since;
-  const struck = at(rig, step, async ({ child }) => {
-    await kill(child);
-    since = Date.now();
-    return landed ? 'lost reply' : 500;
-  });
-  const id = await rig.submit(work.job);
-  const { command } = await struck;
-  const finished =
-    command === 'worker' ? (await rig.client.run(id)).tasks.filter(({ status }) => status === 'succeeded') : [];
-  // A reader finishes what it finds unsettled, so half of the time the run is left to do that itself.
-  if (random(2)) await assertWhole(rig, work);
-  if (command === 'serve') since = Date.now();
-  await rig.start(command);
-  const run = await rig.succeeded(id);
-  for (const task of finished)
-    assert.equal(
-      run.tasks.find(({ id }) => id === task.id).startedAt,
-      task.startedAt,
-      'A finished task was done again.',
-    );
-  assert.equal(run.version, 2);
-  await rig.verify(work.after);
-  return { resumed: Date.parse(run.finishedAt) - since };
-};
+export const killAt =
+  (step, prepareWork = (rig, random) => prepare(rig, workloadFor(step, random))) =>
+  async (rig, random) => {
+    await rig.startAll();
+    const work = await prepareWork(rig, random);
+    const landed = random(2) === 1;
+    let since;
+    const struck = at(rig, step, async ({ child }) => {
+      await kill(child);
+      since = Date.now();
+      return landed ? 'lost reply' : 500;
+    });
+    const id = await rig.submit(work.job);
+    const { command } = await struck;
+    const finished =
+      command === 'worker' ? (await rig.client.run(id)).tasks.filter(({ status }) => status === 'succeeded') : [];
+    // A reader finishes what it finds unsettled, so half of the time the run is left to do that itself.
+    if (random(2)) await assertWhole(rig, work);
+    if (command === 'serve') since = Date.now();
+    await rig.start(command);
+    const run = await rig.succeeded(id);
+    for (const task of finished)
+      assert.equal(
+        run.tasks.find(({ id }) => id === task.id).startedAt,
+        task.startedAt,
+        'A finished task was done again.',
+      );
+    assert.equal(run.version, 2);
+    await rig.verify(work.after);
+    return { resumed: Date.parse(run.finishedAt) - since };
+  };
 
 const killOnDisk = (change) => async (rig, random) => {
   const preload = `--require "${fileURLToPath(new URL('die-at.cjs', import.meta.url))}"`;

@@ -1,5 +1,6 @@
 import { KILLS } from './kills.mjs';
 import { LOADS } from './load.mjs';
+import { MERGES } from './merges.mjs';
 import { OUTAGES } from './outages.mjs';
 import { RACES } from './races.mjs';
 import { Rig } from './rig.mjs';
@@ -19,6 +20,7 @@ export const SCENARIOS = [
   ...RACES,
   ...OUTAGES,
   ...LOADS,
+  ...MERGES,
 ].map(([name, kind, play], place) => ({
   name: `${name} (${kind})`,
   /** Throws if a promise is broken. The error's `logs` are those of the processes. */

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import { allSources, usesPeriod } from '../../jobs/definition/job.ts';
+import { allSources, keepsRows, usesPeriod } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
 import { Dialog } from '../controls/dialog.tsx';
 import { Check } from '../controls/fields.tsx';
@@ -82,7 +82,7 @@ export function SaveDialog({ draft, onClose }: { draft: Draft; onClose(): void }
           timed={allSources(sources).some((source) => source.time)}
         />
       )}
-      {step === 'Target' && windowed && target.mode !== 'append' && (
+      {step === 'Target' && windowed && !keepsRows(target) && (
         <Note tone="notice">Each run takes only its own period, so Replace discards all earlier ones.</Note>
       )}
       {step === 'Schedule' && draft.opened && (!settings.schedule || name !== draft.opened) && (

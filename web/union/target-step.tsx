@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { datasetNameOf } from '../../jobs/definition/dataset-name.ts';
+import { keepsRows } from '../../jobs/definition/job.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { count } from '../../jobs/wording.ts';
 import { Choice, plainOptions, SelectField, TextField } from '../controls/fields.tsx';
@@ -21,6 +22,11 @@ const FORMATS = [
 const MODES = [
   ['replace', 'Replace', 'The result becomes the whole dataset. The version before it can be restored.'],
   ['append', 'Append', 'New files or new time windows are added to what is there. Nothing is added twice.'],
+] as const;
+const MERGE = [
+  'merge',
+  'Merge',
+  'New rows are merged with what is there, and the latest row of each key stays.',
 ] as const;
 
 export function TargetStep({ target, onChange }: { target: Target; onChange(target: Target): void }) {
@@ -75,10 +81,10 @@ export function TargetStep({ target, onChange }: { target: Target; onChange(targ
       <Choice
         label="On each run"
         value={target.mode ?? 'replace'}
-        options={MODES}
+        options={target.mode === 'merge' ? [...MODES, MERGE] : MODES}
         onChange={(mode) => change({ mode })}
       />
-      {exists && current && target.mode !== 'append' && (
+      {exists && current && !keepsRows(target) && (
         <Note tone="notice">{`This replaces the ${count(current.rows ?? 0, 'row')} that ${current.job} published.`}</Note>
       )}
     </>

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { constant } from '../../jobs/expressions/value.ts';
+import { mayShareKeys } from '../../jobs/records/part-bounds.ts';
 import type { Part, Version } from '../../jobs/records/version.ts';
 import { BOOLEAN } from '../../jobs/types/column-type.ts';
 import { ownRows } from '../formats/own-rows.ts';
@@ -49,9 +50,10 @@ export async function checkHeldRows(
     test: hasPassed(asked) ? TRUE : test,
     shown,
   }));
-  const keyNames = plan.checks.unique.map(({ name }) => name);
   const mayRepeat = (part: Part) =>
-    !hasPassed(uniqueAsked(plan)) || fresh.hasNullKey || fresh.parts.some((other) => overlap(part, other, keyNames));
+    !hasPassed(uniqueAsked(plan)) ||
+    fresh.hasNullKey ||
+    fresh.parts.some((other) => mayShareKeys(part, other, plan.checks.unique));
   const keyed = new Set(orders.keys ? held.filter(mayRepeat) : []);
   const others = conditions.every(({ test }) => test === TRUE) ? [] : held.filter((part) => !keyed.has(part));
 
@@ -70,16 +72,6 @@ export async function checkHeldRows(
     ...(await workOn([...keyed], { conditions, keys: orders.keys })),
     ...(await workOn(others, { conditions })),
   ]);
-}
-
-/** False only if the bounds of some column show that the parts share no value of it. */
-function overlap(a: Part, b: Part, columns: string[]): boolean {
-  return columns.every((column) => {
-    const [own, other] = [a, b].map(({ bounds }) =>
-      bounds && Object.hasOwn(bounds, column) ? bounds[column] : undefined,
-    );
-    return !own || !other || (BigInt(own[0]) <= BigInt(other[1]) && BigInt(other[0]) <= BigInt(own[1]));
-  });
 }
 
 async function rowsOfPart(part: Part, { dataset, version }: Target, catalog: Catalog): Promise<FileStream> {

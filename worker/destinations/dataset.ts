@@ -6,7 +6,7 @@ import { diagnostic } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { CheckResult } from '../../jobs/records/check-result.ts';
 import type { Outcome } from '../../jobs/records/run-record.ts';
-import { NO_OUTCOME } from '../../jobs/records/run-record.ts';
+import { NO_OUTCOME, NOTHING_MERGED } from '../../jobs/records/run-record.ts';
 import type { Part } from '../../jobs/records/version.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 import type { Attempt } from '../attempts.ts';
@@ -17,7 +17,7 @@ import { assertSound } from '../planning/plan.ts';
 import { lookAtTarget, nextVersion } from '../publish.ts';
 import type { Arrangement, Destination } from '../run.ts';
 import { balance, noticed, rejectsNotice, taskNotices } from '../stages/balance.ts';
-import type { Executed } from '../stages/execute.ts';
+import type { Executed, Writing } from '../stages/execute.ts';
 import { receiptsOf } from '../stages/receipts.ts';
 import { allRowsOf } from '../stages/stages.ts';
 import { badFilesInRecord, badFilesOf } from '../targets/bad-files.ts';
@@ -27,6 +27,7 @@ import { findLateData } from '../targets/late-data.ts';
 import { modeOf, planRequestOf, withPlan } from '../targets/prepare.ts';
 import type { Prepared, Selected } from '../targets/target.ts';
 import { boundsTaken, checkLoads } from '../targets/window-rows.ts';
+import { combine, writingAside } from './combine.ts';
 import type { StoredPlans } from './stored-plans.ts';
 
 /** What is published: a job's rows, or the bad rows that it has set aside. */
@@ -67,7 +68,7 @@ export class DatasetDestination implements Destination<Ending> {
   }
 
   async arrange(plan: Plan): Promise<Arrangement | { result: Ending }> {
-    const { catalog, report, progress, number } = this.#attempt;
+    const { report, progress } = this.#attempt;
     const prepared = withPlan(must(this.#selected), plan, report);
     const { job, base, batching } = prepared;
     assertSound(report, plan);
@@ -78,13 +79,14 @@ export class DatasetDestination implements Destination<Ending> {
       badFiles: badFilesInRecord(prepared.sources),
     });
 
+    const mode = modeOf(job);
     const asItIs = { plan, made: base?.parts.map((part) => ({ part, action: 'keep' as const })) ?? [], results: [] };
     if (batching.idle) {
       await this.#check({ ...asItIs, counts: undefined });
       await this.#recordBadFiles(prepared);
-      return { result: await this.#unchanged({ rows: 0, sources: receiptsOf(plan, []) }, batching.idle) };
+      const merged = mode.combine && NOTHING_MERGED;
+      return { result: await this.#unchanged({ rows: 0, merged, sources: receiptsOf(plan, []) }, batching.idle) };
     }
-    const mode = modeOf(job);
     const fingerprint = mode.fingerprint?.(prepared);
     this.#fingerprint = fingerprint;
     if (base && fingerprint && base.fingerprint === fingerprint && intact.length === base.parts.length) {
@@ -98,18 +100,40 @@ export class DatasetDestination implements Destination<Ending> {
         }),
       };
     }
+    return {
+      ...allRowsOf(this.#narrowed(plan), job),
+      chooseParts: (units) => mode.chooseParts(prepared, units, intact),
+      ...(mode.combine ? writingAside(prepared, this.#asideFolder()) : this.#writing(prepared)),
+    };
+  }
+
+  /** Stages parts in the dataset's folder. */
+  #writing({ job, base, batching, plan }: Prepared): Writing {
+    const { catalog, number } = this.#attempt;
+    const { columns, output } = plan;
     const checks = checkOrdersOf(plan, base);
     const to = {
       dataset: catalog.layout.dataset(job.target.dataset),
       staging: catalog.layout.staging(this.#publishing.run, number),
     };
     return {
-      ...allRowsOf(this.#narrowed(plan), job),
-      chooseParts: (units) => mode.chooseParts(prepared, units, intact),
       stage: 'write',
-      sinkOf: (index) => ({ kind: 'part', index, columns: plan.columns, output: plan.output, to, checks }),
+      sinkOf: (index) => ({ kind: 'part', index, columns, output, key: job.key, to, checks }),
       batch: batching.added[0]?.key,
     };
+  }
+
+  #asideFolder(): string {
+    return this.#publishing.plans.folderOf(this.#attempt.number);
+  }
+
+  /** The parts of the new version, for which a merge has more to do. */
+  async #completed(prepared: Prepared, executed: Executed): Promise<Executed> {
+    if (!modeOf(prepared.job).combine) return executed;
+    const aside = { executed, folder: this.#asideFolder() };
+    const combined = await combine(prepared, aside, this.#writing(prepared), this.#attempt);
+    this.#notices.push(...combined.notices);
+    return combined.executed;
   }
 
   /** Looks at what the dataset already holds, and gives the parts that are as they were written. */
@@ -128,11 +152,12 @@ export class DatasetDestination implements Destination<Ending> {
     return target.intact;
   }
 
-  async deliver(plan: Plan, executed: Executed): Promise<Ending> {
+  async deliver(plan: Plan, written: Executed): Promise<Ending> {
     const { run, plans, delivery, now } = this.#publishing;
     const { catalog, progress, signal, number } = this.#attempt;
     const prepared = { ...must(this.#selected), plan };
     const { job, base, moment } = prepared;
+    const executed = await this.#completed(prepared, written);
     const counts = balance(this.#narrowed(plan), executed);
     await this.#check({ ...executed, plan, counts });
     refuseEmptyExport(job, counts, (base?.rows ?? 0) - sum(executed.made, ({ part }) => part.rows));

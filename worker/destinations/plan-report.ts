@@ -20,6 +20,7 @@ import type { Report } from '../sources/resolve.ts';
 import type { Stages } from '../stages/stages.ts';
 import { allRowsOf, outlineOf, stagesOf } from '../stages/stages.ts';
 import { bytesOf } from '../stages/units.ts';
+import { mergeOutline } from '../targets/merge.ts';
 import { modeOf, planRequestOf, selectInputs, withPlan } from '../targets/prepare.ts';
 import type { Cause, Prepared, Selected } from '../targets/target.ts';
 import type { LookOptions } from './unpublished.ts';
@@ -111,6 +112,7 @@ export function planReport(definition: Definition, { union, plan, report, stages
   const { conflicts, guessed } = plan.findings;
   const problems = [...new Map(report.problems.map((problem) => [problem.message, problem])).values()];
   const notices = [...plan.findings.notices, ...withoutRepeats(report.notices)];
+  const outline = stages ? outlineOf(stages) : [];
   const { in: _, ...rest } = withSources(definition);
   return {
     definition: { ...rest, sources: union.sources },
@@ -126,7 +128,7 @@ export function planReport(definition: Definition, { union, plan, report, stages
     })),
     partitions: Math.max(1, pack(pieces, partitionsFor(bytesOf(pieces), plan.sizing)).length),
     tree: printPlan(plan.tree),
-    stages: stages ? outlineOf(stages) : [],
+    stages: rest.target?.mode === 'merge' ? mergeOutline(outline) : outline,
     certain: plan.certain,
     conflicts: [
       ...problems.flatMap(({ code, diagnostics }) => diagnostics.map((found) => ({ ...found, code }))),

@@ -1,7 +1,7 @@
 import type { Pinned, Store } from '../../infra/store/store.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import type { ColumnStatistics } from '../../jobs/expressions/proof.ts';
-import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
+import type { ColumnType } from '../../jobs/types/column-type.ts';
 import type { Scope } from '../engine/value-sql.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { FileStream, PartSink, Piece, Survey, Task, WrittenPart } from '../tasks/task.ts';
@@ -105,7 +105,7 @@ export interface InputFormat {
 export interface OutputFormat {
   /** Has the engine write a part. */
   writer(bench: Workbench, sink: PartSink, path: string): Write;
-  boundsOf?(path: string, columns: Column[]): Promise<WrittenPart['bounds']>;
+  boundsOf?(path: string, sink: PartSink): Promise<WrittenPart['bounds']>;
   /** A part that was just written, so that its rows can be checked. */
   inspectWritten(store: Store, file: ResolvedFile, sink: PartSink): Promise<Inspection>;
   /** For one file that is joined from parts. */

@@ -1,12 +1,22 @@
 import type { Store } from '../../infra/store/store.ts';
 import { must } from '../../jobs/errors.ts';
-import { constant, readOf } from '../../jobs/expressions/value.ts';
+import { constant, readOf, type Value } from '../../jobs/expressions/value.ts';
 import type { Slot } from '../../jobs/plan/inputs.ts';
 import type { Column } from '../../jobs/types/column-type.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { FileStream } from '../tasks/task.ts';
 import type { Inspection } from './inspection.ts';
 import { formatOf } from './registry.ts';
+
+export function ownSlots({ columns }: Inspection): (Slot | null)[] {
+  return columns.map((column, at) => {
+    if (column.kind === 'typed') return { kind: 'typed', at, type: column.type };
+    return column.kind === 'known' ? { kind: 'cell', at, reading: column.reading } : null;
+  });
+}
+
+export const ownValues = (columns: Column[]): Value[] =>
+  columns.map(({ name, type }, at) => (type.kind === 'null' ? constant(null, type) : readOf(at, type, name)));
 
 /** The rows of a file that Unionyard has written, in the columns that it was written with. */
 export async function ownRows(
@@ -16,13 +26,8 @@ export async function ownRows(
   columns: Column[],
 ): Promise<FileStream> {
   const { location, size, stamp, label, movesTo } = file;
-  const slots = inspection.columns.map((column, at): Slot | null => {
-    if (column.kind === 'typed') return { kind: 'typed', at, type: column.type };
-    return column.kind === 'known' ? { kind: 'cell', at, reading: column.reading } : null;
-  });
-  const values = columns.map(({ name, type }, at) =>
-    type.kind === 'null' ? constant(null, type) : readOf(at, type, name),
-  );
+  const slots = ownSlots(inspection);
+  const values = ownValues(columns);
   const whole = { store, step: undefined, exact: false, window: undefined };
   const { stretches } = await formatOf(inspection).split({ ...inspection, ...file, csv: {} }, whole);
   const format = must(inspection.format);

@@ -63,6 +63,7 @@ export interface PlanRequest {
   earlier?: { dataset: string; version: Version } | undefined;
   /** The target's current version, in any mode, and the name of the job that writes it. */
   base?: { dataset: string; version: Version; job: string } | undefined;
+  merges?: boolean | undefined;
   memoryOf?: ((source: string) => SourceMemory | undefined) | undefined;
   /** The files to read, with their batches, for a job that appends by file. */
   byFile?: Map<string, string> | undefined;

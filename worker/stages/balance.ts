@@ -3,11 +3,11 @@ import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { diagnostic, mention, messagesOf, say, withoutRepeats } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { addedUp } from '../../jobs/file-findings.ts';
-import type { Outcome, Receipt } from '../../jobs/records/run-record.ts';
+import type { Merged, Outcome, Receipt } from '../../jobs/records/run-record.ts';
 import { count } from '../../jobs/wording.ts';
 import { statedRows } from '../formats/inspection.ts';
 import type { Plan } from '../planning/plan.ts';
-import type { Executed } from './execute.ts';
+import type { Executed, Made } from './execute.ts';
 import { receiptsOf } from './receipts.ts';
 
 const MOST_NOTICES = 100;
@@ -35,16 +35,26 @@ export function noticed(notices: Diagnostic[]): Pick<Outcome, 'notices' | 'diagn
   return { notices: messagesOf(diagnostics), diagnostics };
 }
 
+const unbalanced = (what: string) =>
+  new UnionyardError('unbalanced', `The rows do not add up: ${what}. Nothing was published.`);
+
+/** What a merge has counted must lead from the rows that its target had to those of the new parts. */
+export function balanceMerge(before: number, { inserted, deleted }: Merged, made: Made[]): void {
+  const after = sum(made, ({ part }) => part.rows);
+  if (before + inserted - deleted !== after)
+    throw unbalanced(
+      `the target had ${before}, ${inserted} were inserted and ${deleted} deleted, but it would have ${after}`,
+    );
+}
+
 /**
  * Accounts for every row before anything is published: read = written + filtered + rejected + removed by the
- * operation. Each task has done so for its own files; this shows that no task, bucket or part is missing or doubled.
+ * operation, + ignored by a merge. Each task has done so for its own files; this shows that no task, bucket or part is missing or doubled.
  */
 export function balance(
   plan: Plan,
-  { made, results, partitions }: Executed,
-): Pick<Outcome, 'rows' | 'removed' | 'sources' | 'partitions'> {
-  const unbalanced = (what: string) =>
-    new UnionyardError('unbalanced', `The rows do not add up: ${what}. Nothing was published.`);
+  { made, results, partitions, merged }: Executed,
+): Pick<Outcome, 'rows' | 'removed' | 'merged' | 'sources' | 'partitions'> {
   const tallies = [
     ...results.flatMap((result) => result.tallies),
     ...made.flatMap(({ action, part }) => (action === 'reuse' ? (part.origin?.tallies ?? []) : [])),
@@ -71,12 +81,13 @@ export function balance(
         `${part.name} has ${part.rows} rows, but its batches have ${sum(part.batches, (batch) => batch.rows)}`,
       );
   }
-  const rows = sum(made, ({ action, part }) => (action === 'add' || action === 'reuse' ? part.rows : 0));
+  const written = sum(made, ({ action, part }) => (action === 'add' || action === 'reuse' ? part.rows : 0));
+  const rows = written + (merged?.ignored ?? 0);
   const removed = sum(results, (result) => result.removed);
   const passed = sum(sources, ({ read, filtered, rejected }) => read - filtered - rejected);
   if (passed !== rows + removed)
     throw unbalanced(`the sources gave ${passed}, but ${rows} were written and ${removed} removed by the operation`);
-  return { rows, removed, sources, partitions };
+  return { rows, removed, ...(merged && { merged }), sources, partitions };
 }
 
 export const taskNotices = ({ results }: Executed): Diagnostic[] =>

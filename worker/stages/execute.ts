@@ -16,7 +16,7 @@ import { streamsOf } from './units.ts';
 
 /** Where the tasks of the last stage put their rows. */
 export interface Writing {
-  stage: 'write' | 'preview';
+  stage: 'write' | 'read' | 'preview';
   /** `index` is the number for the names of its parts. */
   sinkOf(index: number, tasks: number): Sink;
   /** The batch of rows whose piece names none. */
@@ -39,6 +39,7 @@ export interface Executed {
   partitions: Outcome['partitions'];
   /** The files that were not read, wholly or in part, because a part that was made from them is used again. */
   reusedFiles: Set<string>;
+  merged?: Outcome['merged'];
 }
 
 /** Runs the stages, and gives the result's parts in row order. */
@@ -46,7 +47,7 @@ export async function execute(
   plan: Plan,
   stages: Stages,
   writing: Writing,
-  { runStage, progress }: { runStage: RunStage; progress: Progress },
+  { runStage, progress }: { runStage: RunStage; progress: Pick<Progress, 'update'> },
 ): Promise<Executed> {
   const sources = plan.sources.map((source) => source.name);
   const results: TaskResult[][] = [];

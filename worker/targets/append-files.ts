@@ -30,7 +30,8 @@ export async function appendFiles(request: BatchRequest): Promise<Batching> {
   );
   // A file with no bytes yet is probably still on its way.
   const files = [...byLocation.values()].map(([file]) => file).filter((file) => file.size > 0);
-  const deliveries = await recognise(files, own, catalog, !isDryRun(cause));
+  const recognised = await recognise(files, own, catalog, !isDryRun(cause));
+  const deliveries = job.target.mode === 'merge' ? recognised.map(asMerged) : recognised;
   const known = deliveries.filter(isKnown);
 
   const replaced = replacedBatches(request, known);
@@ -42,10 +43,13 @@ export async function appendFiles(request: BatchRequest): Promise<Batching> {
     known.some((delivery) => !isRead(delivery)),
     read.length > 0,
   );
+  const isReloaded = reloadTest(request.permissions.reload);
   const added = read.map((delivery): Batch => {
     const carriesOn = isKnown(delivery) && delivery.kind !== 'changed';
     const record = carriesOn ? continued(delivery.held, delivery.record) : delivery.record;
-    const key = digestOf([job.name, record.file, record.digest, base?.number]);
+    // To a merge a file that has grown is a newer delivery, so its rows stay until the new reading takes their place.
+    const staysOn = delivery.kind === 'grown' && job.target.mode === 'merge' && !isReloaded(delivery.file);
+    const key = staysOn ? delivery.held.batch.key : digestOf([job.name, record.file, record.digest, base?.number]);
     return { key, job: job.name, kind: 'file', inputs: [record] };
   });
 
@@ -56,8 +60,8 @@ export async function appendFiles(request: BatchRequest): Promise<Batching> {
     .map((batch) => ({ ...batch, inputs: batch.inputs.map((input) => records.get(input) ?? input) }));
   report.notices.push(
     ...deliveries.flatMap((delivery) => noticeOf(request, delivery, replaced)),
-    ...twinNotices(own, deliveries),
-    ...goneNotice(gone, 'appended earlier', 'rows stay'),
+    ...(job.target.mode === 'merge' ? [] : twinNotices(own, deliveries)),
+    ...goneNotice(gone, job.target.mode === 'merge' ? 'merged earlier' : 'appended earlier', 'rows stay'),
   );
   const revised = deliveries.some(isNews) || isUnrecorded(request);
   const isIdle = added.length === 0 && !revised;
@@ -69,9 +73,13 @@ export async function appendFiles(request: BatchRequest): Promise<Batching> {
     added,
     revised,
     byFile: new Map(read.map(({ file }, at) => [file.location, added[at]?.key ?? ''])),
-    idle: isIdle ? 'There are no new files to append.' : undefined,
+    idle: isIdle ? `There are no new files to ${job.target.mode}.` : undefined,
   };
 }
+
+/** A merge never reads the other files of a load again for the sake of one that has grown. */
+const asMerged = (delivery: Delivery): Delivery =>
+  delivery.kind === 'grown' && delivery.held.batch.inputs.length > 1 ? { ...delivery, kind: 'changed' } : delivery;
 
 /** What a later run could no longer find out, or only by reading the file again. */
 function isNews(delivery: Delivery): boolean {
@@ -90,13 +98,14 @@ function reloadTest(glob: string | undefined): (file: ResolvedFile) => boolean {
 /** The batches whose rows give way to a new reading of their files. */
 function replacedBatches(request: BatchRequest, known: Known[]): Set<Batch> {
   const { job, base, permissions, selection, report } = request;
-  const { changedFiles, dataset } = job.target;
+  const { dataset, mode } = job.target;
+  const changedFiles = mode === 'merge' ? 'add' : job.target.changedFiles;
   const isReloaded = reloadTest(permissions.reload);
   const filled = filledBatches(base);
+  // In a merge, a load whose rows have all lost still has files that must not come again as newer deliveries.
+  const isEmpty = (batch: Batch) => !filled.has(batch.key) && (mode !== 'merge' || batch.inputs.length === 1);
   const isReplaced = ({ kind, file, held }: Known) =>
-    kind === 'grown' ||
-    isReloaded(file) ||
-    (kind === 'changed' && (changedFiles === 'replace' || !filled.has(held.batch.key)));
+    kind === 'grown' || isReloaded(file) || (kind === 'changed' && (changedFiles === 'replace' || isEmpty(held.batch)));
 
   const open = known.filter((delivery) => delivery.kind === 'changed' && !changedFiles && !isReplaced(delivery));
   if (open.length > 0) {
@@ -174,10 +183,14 @@ function updatedRecords(request: BatchRequest, staying: Batch[], deliveries: Del
   return { records, gone };
 }
 
-function noticeOf({ base }: BatchRequest, delivery: Delivery, replaced: Set<Batch>): Diagnostic[] {
+function noticeOf({ base, job }: BatchRequest, delivery: Delivery, replaced: Set<Batch>): Diagnostic[] {
   if (delivery.kind === 'new' || delivery.kind === 'same') return [];
   const { label } = delivery.file;
   const { input, batch } = delivery.held;
+  if (job.target.mode === 'merge' && (delivery.kind === 'grown' || delivery.kind === 'changed')) {
+    const words = `${label} has ${delivery.kind}, and is merged as a newer delivery.`;
+    return [diagnostic(`file_${delivery.kind}`, words, { file: label })];
+  }
   switch (delivery.kind) {
     case 'moved':
       return replaced.has(batch)

@@ -63,6 +63,8 @@ function earlierBatch(request: BatchRequest): Batch | undefined {
       `The window ${inWords(window)} partly overlaps ${inWords(must(clash.window))}, which ${job.target.dataset} already holds, so some rows would be there twice. Backfill that time to run the window as it was published.`,
     );
   }
+  // A merge takes no row away because its file is gone.
+  if (job.target.mode === 'merge') return touched[0];
   const gone = listed(goneInputs(request, touched).map(({ file }) => file));
   if (gone && !permissions.allowMissing) {
     throw new UnionyardError(
@@ -121,6 +123,8 @@ function withoutLoadedFiles(request: BatchRequest): { sources: ResolvedSource[];
     const files = source.files.filter((file) => !isHeldWhole(file));
     for (const file of files) {
       const load = loadOf(file);
+      // A merge keeps a row once, however often it comes.
+      if (job.target.mode === 'merge') continue;
       if (load && file.span && cause !== 'submission')
         throw overlapsLoad(request, load.batch, `the rows of ${file.label}`);
       if (load) loads.add(load.batch);

@@ -13,12 +13,12 @@ import { appendWindow } from './append-window.ts';
 import { digestContent } from './content-digest.ts';
 import { earlierParts } from './earlier-parts.ts';
 import { recordsOf } from './input-records.ts';
+import { checkAppendToMerged } from './merge-key.ts';
 import type { WriteMode } from './target.ts';
 import { type Batching, type BatchRequest, isDryRun, notByFile } from './target.ts';
 
 /** The target's parts stay, unless they lose rows or no longer fit. The job's rows follow them. */
 export const append: WriteMode = {
-  keepsRows: true,
   chooseBatches,
   chooseParts: (prepared, units) => [...earlierParts(prepared), { action: 'add', units }],
 };
@@ -29,6 +29,7 @@ async function chooseBatches(request: BatchRequest): Promise<Batching> {
   const readsPublished = sources.some(({ files }) => files.some((file) => file.published));
   const kind = batchKindOf(job, readsPublished);
   if (kind !== 'file' && permissions.reload !== undefined) throw notByFile(job.name);
+  checkAppendToMerged(request);
   if (kind !== 'result') checkKind(request, kind);
   if (kind === 'window') return appendWindow(request);
   if (kind === 'result') return appendResult(request);
@@ -74,7 +75,8 @@ function noticeOtherJob(request: BatchRequest): void {
 
 async function appendResult(request: BatchRequest): Promise<Batching> {
   const { job, base, sources, moment, catalog, cause, selection } = request;
-  if (job.cron !== undefined) throw new UnionyardError('refused', REPEATS_ROWS);
+  const merges = job.target.mode === 'merge';
+  if (job.cron !== undefined && !merges) throw new UnionyardError('refused', REPEATS_ROWS);
   const kept = base?.batches ?? [];
   const results = kept.filter((batch) => batch.kind === 'result');
   const files = sources.flatMap((source) => source.files);
@@ -86,11 +88,18 @@ async function appendResult(request: BatchRequest): Promise<Batching> {
   const time = isRolling && moment.scheduledAt;
   const key = digestOf(['result', selection, time, digests]);
   const keysOf = (batch: Batch) => [key, releasedKey(job, batch.job, time, files, digests)];
-  if (results.some((batch) => keysOf(batch).includes(batch.key))) {
-    return { kept, added: [], idle: `This result is already in ${job.target.dataset}, so it is not appended again.` };
+  // To a merge, a result that comes again after another one is a newer delivery.
+  const known = merges ? results.filter((batch) => batch.job === job.name).slice(-1) : results;
+  if (known.some((batch) => keysOf(batch).includes(batch.key))) {
+    return {
+      kept,
+      added: [],
+      idle: `This result is already in ${job.target.dataset}, so it is not ${merges ? 'merged' : 'appended'} again.`,
+    };
   }
   noticeOtherJob(request);
-  return { kept, added: [{ key, job: job.name, kind: 'result', selection, inputs: recordsOf(request) }] };
+  const batch: Batch = { key, job: job.name, kind: 'result', selection, inputs: recordsOf(request) };
+  return { kept: kept.filter((each) => each.key !== key), added: [batch] };
 }
 
 /** The key that release 0.1.0 gave a result: of the job's name and whole definition, with ETags for digests. */

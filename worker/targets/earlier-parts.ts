@@ -1,9 +1,11 @@
 import type { Output } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
-import type { Batch, Part, Version } from '../../jobs/records/version.ts';
+import { convert, type Value } from '../../jobs/expressions/value.ts';
+import type { Feed } from '../../jobs/plan/flow.ts';
+import type { Batch, Version } from '../../jobs/records/version.ts';
 import { type Column, sameType } from '../../jobs/types/column-type.ts';
-import type { SizedPiece } from '../planning/pieces.ts';
-import type { PlannedSource } from '../planning/plan.ts';
+import type { PartPiece } from '../planning/own-parts.ts';
+import type { Plan, PlannedSource } from '../planning/plan.ts';
 import type { PartChoice } from '../stages/stages.ts';
 import { fileUnits } from '../stages/units.ts';
 import type { Prepared } from './target.ts';
@@ -20,12 +22,15 @@ export function partsFit(base: Version, columns: Column[], output: Output): bool
   return sameColumns && settings(base.output) === settings(output);
 }
 
+/** A column of a feed of parts in its own type, where the feed would give it as text for CSV output. */
+export function typedColumn({ columns }: Plan, { values }: Feed, place: number): Value {
+  const { name, type } = must(columns[place]);
+  const value = must(values[place]);
+  return value.kind === 'read' ? { ...value, type } : convert(value, type, name);
+}
+
 /** The target's parts that hold rows of these batches, each as a piece that drops its other rows. */
-export function partsHolding(
-  batches: Batch[],
-  base: Version,
-  earlier: PlannedSource,
-): { part: Part; piece: SizedPiece }[] {
+export function partsHolding(batches: Batch[], base: Version, earlier: PlannedSource): PartPiece[] {
   const keys = new Set(batches.map((batch) => batch.key));
   const pieces = new Map(earlier.pieces.map((piece) => [piece.file.label, piece]));
   return base.parts.flatMap((part) => {
@@ -42,14 +47,20 @@ export function partsHolding(
 }
 
 /** What becomes of the target's parts when rows are appended. */
-export function earlierParts({ base, batching, plan }: Prepared): PartChoice[] {
+export function earlierParts(prepared: Prepared): PartChoice[] {
+  const { base, batching, plan } = prepared;
+  return base && plan.earlier ? keepOrRewrite(partsHolding(batching.kept, base, plan.earlier), prepared) : [];
+}
+
+/** A part of the target is rewritten if it loses rows, no longer fits, or is one of too many small ones. */
+export function keepOrRewrite(parts: PartPiece[], { base, plan }: Prepared): PartChoice[] {
   const { earlier } = plan;
   if (!base || !earlier) return [];
   const fit = partsFit(base, plan.columns, plan.output);
   const smallBytes = plan.sizing.leastBytes / 2;
-  const staying = partsHolding(batching.kept, base, earlier).map((each) => ({
+  const staying = parts.map((each) => ({
     ...each,
-    rewrite: !fit || each.piece.drop !== undefined,
+    rewrite: !fit || each.piece.drop !== undefined || each.piece.lost !== undefined,
   }));
 
   for (let [start, at] = [0, 0]; at <= staying.length; at++) {

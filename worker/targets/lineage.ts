@@ -32,6 +32,7 @@ export function renamed(version: Version, former: string[], name: string): Versi
     ...version,
     // Release 0.1.0 made the key of a whole result with its job's name, which is therefore kept.
     batches: version.batches.map((batch) => (batch.kind === 'result' ? batch : rename(batch))),
+    key: version.key && rename(version.key),
     memory: version.memory.map(rename),
     checked: version.checked.map(rename),
     selections: version.selections?.filter(({ job }) => !former.includes(job)),

@@ -2,6 +2,7 @@ import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { selectionOf } from '../../infra/catalog/selections.ts';
 import { groupBy } from '../../jobs/collections.ts';
 import type { Job, Output } from '../../jobs/definition/job.ts';
+import { keepsRows } from '../../jobs/definition/job.ts';
 import { batchKindOf } from '../../jobs/definition/job-rules.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import type { Permissions } from '../../jobs/records/run-record.ts';
@@ -21,6 +22,7 @@ import { replace } from '../targets/replace.ts';
 import { type Batching, type Cause, isDryRun } from '../targets/target.ts';
 import { checkTargetWithout } from './bad-file-guards.ts';
 import { withoutBadFiles } from './bad-files.ts';
+import { merge } from './merge.ts';
 import { changesColumns, schemaChanges } from './schema-changes.ts';
 import type { Prepared, Selected, WriteMode } from './target.ts';
 
@@ -31,7 +33,7 @@ export interface JobRequest {
   permissions: Permissions;
 }
 
-const WRITE_MODES: Record<NonNullable<Job['target']['mode']>, WriteMode> = { replace, append };
+const WRITE_MODES: Record<NonNullable<Job['target']['mode']>, WriteMode> = { replace, append, merge };
 
 export const modeOf = ({ target }: Job): WriteMode => WRITE_MODES[target.mode ?? 'replace'];
 
@@ -45,7 +47,7 @@ export async function selectInputs(request: JobRequest, attempt: Attempt): Promi
   const moment = { ...request.moment, published: publishedPeriods(base, job) };
 
   const mayBeEmpty =
-    modeOf(job).keepsRows &&
+    keepsRows(job.target) &&
     batchKindOf(job) === 'file' &&
     Boolean(base?.batches.some((batch) => batch.job === job.name));
   const writes = [job.target.dataset, job.errorsInto].flatMap((name) => (name ? [catalog.layout.dataset(name)] : []));
@@ -69,7 +71,7 @@ async function baseOf(job: Job, selection: Selection, catalog: Catalog, report: 
   const { errorsInto, target } = job;
   const stored = await reporting(report, undefined, () => catalog.baseFor(target.dataset));
   if (errorsInto) await reporting(report, undefined, () => catalog.baseFor(errorsInto));
-  const former = stored && modeOf(job).keepsRows ? formerNames(job, selection, stored) : [];
+  const former = stored && keepsRows(job.target) ? formerNames(job, selection, stored) : [];
   if (former.length > 0) {
     report.notices.push(
       diagnostic(
@@ -84,7 +86,7 @@ async function baseOf(job: Job, selection: Selection, catalog: Catalog, report: 
 export function planRequestOf({ job, moment, base, sources, batching }: Selected): PlanRequest {
   const { dataset, format, csv, followsDataset } = job.target;
   const current = base && { dataset, version: base, job: job.name };
-  const earlier = modeOf(job).keepsRows ? current : undefined;
+  const earlier = keepsRows(job.target) ? current : undefined;
   const output: Output = followsDataset && earlier ? earlier.version.output : { format, csv };
   // Sources that share a name cannot be told apart between runs, so nothing is remembered of them.
   const shared = groupBy(sources, (source) => source.name);
@@ -92,7 +94,8 @@ export function planRequestOf({ job, moment, base, sources, batching }: Selected
     shared.get(source)?.length === 1
       ? base?.memory.find((each) => each.job === job.name && each.source === source)
       : undefined;
-  return { union: job, moment, output, sources, earlier, base: current, memoryOf, byFile: batching.byFile };
+  const merges = job.target.mode === 'merge';
+  return { union: job, moment, output, sources, earlier, base: current, merges, memoryOf, byFile: batching.byFile };
 }
 
 /** Says how the plan changes the dataset's columns. A changed name or type is worth a version even without new rows. */
@@ -100,6 +103,6 @@ export function withPlan(selected: Selected, plan: Plan, report: Report): Prepar
   const { job, base, batching } = selected;
   if (base && batching.added.length === 0 && changesColumns(base, plan)) batching.idle = undefined;
   if (base && !batching.idle && report.problems.length + plan.findings.conflicts.length === 0)
-    report.notices.push(...schemaChanges(job.target.dataset, base, plan, modeOf(job).keepsRows));
+    report.notices.push(...schemaChanges(job.target.dataset, base, plan, keepsRows(job.target)));
   return { ...selected, plan };
 }

@@ -14,7 +14,6 @@ import { notByFile } from './target.ts';
 
 /** The result becomes the whole dataset. A part whose inputs have not changed is used again. */
 export const replace: WriteMode = {
-  keepsRows: false,
   chooseBatches,
   chooseParts: ({ job, base, plan }, units, intact) =>
     withReuse(plan, job, units, base?.job === job.name ? intact : []),

@@ -1,12 +1,15 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
 import type { Job } from '../../jobs/definition/job.ts';
+import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
-import type { Permissions, Run } from '../../jobs/records/run-record.ts';
+import type { Merged, Permissions, Run } from '../../jobs/records/run-record.ts';
 import type { Batch, Part, Selection, Version } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
+import type { Attempt } from '../attempts.ts';
+import type { WrittenAside } from '../planning/own-parts.ts';
 import type { Plan } from '../planning/plan.ts';
 import type { Report, ResolvedSource } from '../sources/resolve.ts';
-import type { PartChoice } from '../stages/stages.ts';
+import type { PartChoice, StagesRequest } from '../stages/stages.ts';
 import type { Unit } from '../stages/units.ts';
 
 /** Why a run takes place. `local` is `unionyard run`; `submission` only checks a job that is to run later. */
@@ -57,13 +60,20 @@ export interface Prepared extends Selected {
   plan: Plan;
 }
 
+/** What is left to write, once the job's rows have been compared with the target's. */
+export interface Combined {
+  request: StagesRequest;
+  merged: Merged;
+  notices: Diagnostic[];
+}
+
 /** A way to write to a dataset. */
 export interface WriteMode {
-  /** The target's rows are part of the result, so the plan has to fit them. */
-  keepsRows: boolean;
   chooseBatches(request: BatchRequest): Promise<Batching>;
   /** The new version in row order. `units` give the job's rows; `intact` are the last version's parts that are still there. */
   chooseParts(prepared: Prepared, units: Unit[], intact: Part[]): PartChoice[];
+  /** For a mode that must see the job's rows before it can choose. The parts of `chooseParts` are then written aside. */
+  combine?(prepared: Prepared, aside: WrittenAside, attempt: Attempt): Promise<Combined>;
   /** Equal for two runs exactly when they would publish the same version. */
   fingerprint?(prepared: Prepared): string;
 }

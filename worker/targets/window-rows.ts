@@ -1,7 +1,6 @@
 import { sum } from '../../jobs/collections.ts';
 import { allSources } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
-import { convert } from '../../jobs/expressions/value.ts';
 import { findField } from '../../jobs/plan/column-lookup.ts';
 import { type Feed, sourceFeeds } from '../../jobs/plan/flow.ts';
 import { periodBounds, scaleOf } from '../../jobs/time/periods.ts';
@@ -12,7 +11,7 @@ import type { Plan } from '../planning/plan.ts';
 import type { RunStage } from '../stages/run-stage.ts';
 import { overlapsLoad } from './append-window.ts';
 import { countTimes } from './count-times.ts';
-import { partsHolding } from './earlier-parts.ts';
+import { partsHolding, typedColumn } from './earlier-parts.ts';
 import type { Prepared } from './target.ts';
 
 function boundsOfFeed({ origin }: Feed, plan: Plan, moment: Moment, timezone: string): SourceBounds[] {
@@ -42,9 +41,8 @@ export async function checkLoads(prepared: Prepared, stage: RunStage): Promise<v
   if (!type || !isTemporal(type)) throw overlapsLoad(prepared, load, 'what may be rows');
 
   const loaded = partsHolding(batching.loads ?? [], base, plan.earlier).map(({ piece }) => piece);
-  const { origin, values } = plan.earlier.feed;
-  const value = must(values[place]);
-  const time = value.kind === 'read' ? { ...value, type } : convert(value, type, name);
+  const { origin } = plan.earlier.feed;
+  const time = typedColumn(plan, plan.earlier.feed, place);
   const ranges = boundsTaken(prepared).filter(({ scale }) => scale !== 'path');
   const counts = await countTimes({ origin, time }, [loaded], ranges, plan, stage);
   const held = sum(counts, ({ rows }) => Math.max(0, ...rows));

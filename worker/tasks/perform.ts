@@ -5,6 +5,7 @@ import { newPartName } from '../../infra/catalog/layout.ts';
 import { withScratch } from '../../infra/scratch.ts';
 import { writeLocal } from '../../infra/store/local-file.ts';
 import type { Content, Pinned, Store } from '../../infra/store/store.ts';
+import { must } from '../../jobs/errors.ts';
 import { wrongGuess } from '../../jobs/guesses.ts';
 import { Engine, EngineError } from '../engine/engine.ts';
 import type { InputFormat, SpliceBench } from '../formats/format.ts';
@@ -15,6 +16,7 @@ import type { Cores } from './cores.ts';
 import { countRows, exampleRows } from './count-rows.ts';
 import { fetchInputs } from './fetch-inputs.ts';
 import { findFaults, verifyPieces } from './find-faults.ts';
+import { match, probe } from './match-keys.ts';
 import { census, firstRows, sample, surveyPieces } from './survey.ts';
 import type { PartSink, Subtask, Task, TaskResult, WrittenPart } from './task.ts';
 import { fileStreams, piecesIn } from './task.ts';
@@ -121,7 +123,9 @@ async function byEngine(base: Base, withEngine: WithEngine, checking: Checking):
     const bench: Workbench = { ...base, engine, memory, fetched, tallies: [], removed: 0, notices: [], rejects: [] };
     if (sink.kind === 'verify') await verifyPieces(bench);
     const converted =
-      sink.kind === 'part' ? await commonFormat(piecesIn(task))?.convert?.(bench, sink, path) : undefined;
+      sink.kind === 'part' && !leavesRowsOut(task)
+        ? await commonFormat(piecesIn(task))?.convert?.(bench, sink, path)
+        : undefined;
     const made = {
       method: converted ? ('convert' as const) : ('engine' as const),
       part: sink.kind === 'part' ? (converted ?? (await writePart(bench, sink, path))) : undefined,
@@ -132,6 +136,8 @@ async function byEngine(base: Base, withEngine: WithEngine, checking: Checking):
       counts: sink.kind === 'count' ? await countRows(bench) : undefined,
       examples: sink.kind === 'examples' ? await exampleRows(bench) : undefined,
       surveys: sink.kind === 'survey' ? await surveyPieces(bench) : undefined,
+      ...(sink.kind === 'probe' && { buckets: await probe(bench, sink) }),
+      ...(sink.kind === 'match' && (await match(bench, sink))),
     };
     return { ...made, bench, threads };
   };
@@ -176,8 +182,12 @@ async function byEngine(base: Base, withEngine: WithEngine, checking: Checking):
   };
 }
 
-const boundsOf = ({ output, columns, to }: PartSink, path: string) =>
-  'dataset' in to ? OUTPUT_FORMATS[output.format].boundsOf?.(path, columns) : undefined;
+/** Only the engine can leave out the rows that lose in a merge, or that have no key. */
+const leavesRowsOut = ({ streams }: Task) =>
+  fileStreams(streams).some(({ projection, pieces }) => projection.keys || pieces.some((piece) => piece.lost));
+
+const boundsOf = (sink: PartSink, path: string) =>
+  'folder' in sink.to ? undefined : OUTPUT_FORMATS[sink.output.format].boundsOf?.(path, sink);
 
 async function handOver(
   { store, signal }: Base,
@@ -186,6 +196,10 @@ async function handOver(
 ): Promise<Omit<WrittenPart, 'rows'>> {
   const name = newPartName(index, output.format);
   if ('dataset' in to) return { name, ...(await store.stage(`${to.dataset}/${name}`, to.staging, content, signal)) };
+  if ('aside' in to) {
+    await store.write(`${to.aside}/${name}`, content, { signal, passing: true });
+    return { name, bytes: must(await store.stat(`${to.aside}/${name}`)).size, upload: undefined };
+  }
   await writeLocal(`${to.folder}/${name}`, content, { signal, lasting: method === 'splice' });
   return { name, bytes: (await stat(`${to.folder}/${name}`)).size, upload: undefined };
 }

@@ -13,7 +13,9 @@ import { type FileStream, fileStreams, type OperationStream, type Stream } from 
 import type { Workbench, Write } from './workbench.ts';
 
 function scansOf(stream: FileStream, placed: boolean): PlacedScan[] {
-  const alike = groupBy(stream.pieces, (piece) => (piece.drop || piece.take ? piece : piece.file.scanKey));
+  const alike = groupBy(stream.pieces, (piece) =>
+    piece.drop || piece.lost || piece.take ? piece : piece.file.scanKey,
+  );
   return [...alike.values()].map((pieces) => ({ stream, pieces, placed }));
 }
 

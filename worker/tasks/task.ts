@@ -7,9 +7,11 @@ import type { CountedNotice } from '../../jobs/file-findings.ts';
 import type { Operation, Projection } from '../../jobs/plan/flow.ts';
 import type { Slot } from '../../jobs/plan/inputs.ts';
 import type { Condition } from '../../jobs/plan/row-checks.ts';
+import type { Segment } from '../../jobs/plan/segments.ts';
 import type { RowExample } from '../../jobs/records/check-result.ts';
 import type { Part, Tally } from '../../jobs/records/version.ts';
 import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
+import type { Losses } from '../engine/lost-rows.ts';
 import type { FileFormat } from '../formats/inspection.ts';
 
 export interface TaskFile extends Pinned {
@@ -43,6 +45,8 @@ export interface Piece {
   groups?: { from: number; before: number; firstRow: number; rows: number; all: boolean } | undefined;
   /** Rows to leave out, each from the first up to the second number: those of a batch that is being replaced. */
   drop?: [number, number][] | undefined;
+  /** More rows to leave out, numbered among those that `drop` leaves. */
+  lost?: Losses | undefined;
   batch?: string | undefined;
   /** Only this many rows are read, for a preview. */
   take?: number | undefined;
@@ -102,15 +106,26 @@ export interface PartSink {
   index: number;
   columns: Column[];
   output: Output;
-  /** The dataset's folder and the run's staging folder; or a local folder, for parts that are joined into one file. */
-  to: { dataset: string; staging: string } | { folder: string };
+  /** The dataset's folder and the run's staging folder; or a local folder, for parts that are joined into one file; or a folder of the run, for parts that are read again. */
+  to: { dataset: string; staging: string } | { folder: string } | { aside: string };
+  /** These columns get bounds even if they are text, or come late. */
+  key?: string[] | undefined;
   /** The plan gave one task all the input because it can be spliced, and is wrong if it cannot. */
   method?: 'splice' | undefined;
   checks?: CheckOrders | undefined;
 }
 
+/** How a merge reads keys. With `onlyDelivered`, a row of the target counts only if its key is among the delivered ones. */
+export interface KeyReading {
+  dataset: string;
+  key: string[];
+  onlyDelivered: boolean;
+}
+
 export type Sink =
   | PartSink
+  | (KeyReading & { kind: 'probe'; buckets: number })
+  | (KeyReading & { kind: 'match'; segments: Segment[]; probed: Bucket[] })
   /** `bounds` are sort keys in hex. Without them, rows are spread by the hash of their keys. */
   | { kind: 'buckets'; operation: Operation; buckets: number; bounds?: string[] | undefined }
   | { kind: 'sample'; operation: Operation }
@@ -172,6 +187,8 @@ export interface TaskResult {
   counts?: number[][] | undefined;
   examples?: { stream: number; row: number; cells: (string | null)[] }[] | undefined;
   faults?: { location: string; fault: Diagnostic }[] | undefined;
+  /** How many rows each segment loses, by its place, and how many delivered rows replace one of the target. */
+  matched?: { lost: Record<number, number>; updated: number } | undefined;
   /** By ordinal. */
   census?: Record<number, Census> | undefined;
   surveys?: Record<number, Survey> | undefined;

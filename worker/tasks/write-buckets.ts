@@ -1,4 +1,3 @@
-import { rm } from 'node:fs/promises';
 import { sum } from '../../jobs/collections.ts';
 import { latestSql } from '../engine/keyed-sql.ts';
 import { exchangedSql, foldedSql, hashBucketSql, sortKeySql } from '../engine/operation-sql.ts';
@@ -17,32 +16,36 @@ export interface LocalBucket {
 const EXCHANGE_OPTIONS = 'FORMAT parquet, COMPRESSION snappy, DICTIONARY_SIZE_LIMIT 256, WRITE_BLOOM_FILTER false';
 const LEAST_TO_FOLD = 1000;
 
+/** Writes rows to local files by their `_bucket`. */
+export async function spread(bench: Workbench, select: string): Promise<LocalBucket[]> {
+  const folder = `${bench.folder}/${bench.newName()}`;
+  const files = await bench.engine.rows(
+    `COPY (${select}) TO ${literal(folder)} (${EXCHANGE_OPTIONS}, PARTITION_BY _bucket, RETURN_STATS)`,
+  );
+  return files.map(([path, count]) => ({
+    path: String(path),
+    rows: Number(count),
+    bucket: Number(/_bucket=(\d+)\/[^/]*$/.exec(String(path))?.[1]),
+  }));
+}
+
 /** Spreads the task's rows over local files, so that related rows of all tasks land in the same bucket. */
 export async function writeBuckets(
   bench: Workbench,
   { operation, buckets, bounds = [] }: Extract<Sink, { kind: 'buckets' }>,
 ): Promise<LocalBucket[]> {
   const { engine, task } = bench;
-  const folder = `${bench.folder}/${bench.newName()}`;
   let written: LocalBucket[] = [];
   const write: Write = async (select) => {
     const rows = exchangedSql(operation, `(${select})`);
-    const spread =
+    const placed =
       operation.kind === 'sort'
         ? `SELECT * EXCLUDE (_key), ${rankAmong(
             '_key',
             bounds.map((bound) => `from_hex(${literal(bound)})`),
           )} AS _bucket FROM (SELECT *, ${sortKeySql(operation)} AS _key FROM (${rows}))`
         : `SELECT *, ${hashBucketSql(operation, buckets)} AS _bucket FROM (${rows})`;
-    await rm(folder, { recursive: true, force: true });
-    const files = await engine.rows(
-      `COPY (${spread}) TO ${literal(folder)} (${EXCHANGE_OPTIONS}, PARTITION_BY _bucket, RETURN_STATS)`,
-    );
-    written = files.map(([path, count]) => ({
-      path: String(path),
-      rows: Number(count),
-      bucket: Number(/_bucket=(\d+)\/[^/]*$/.exec(String(path))?.[1]),
-    }));
+    written = await spread(bench, placed);
     return sum(written, (file) => file.rows);
   };
 

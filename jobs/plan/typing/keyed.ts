@@ -4,16 +4,22 @@ import type { Findings } from '../findings.ts';
 import { latestAsText } from '../key-messages.ts';
 import type { Diff, Latest } from '../nodes.ts';
 import { byId, frozen } from '../nodes.ts';
-import type { TypedDiff, TypedLatest, TypedNode } from '../typed-nodes.ts';
+import type { TypedColumn, TypedDiff, TypedLatest, TypedNode } from '../typed-nodes.ts';
 import { declaredColumn, sameAs } from './columns.ts';
+
+/** Reports what is amiss with the columns of a key, and with those that say which of its rows is the latest. */
+export function reviewKey(key: TypedColumn[], by: TypedColumn[], findings: Findings): void {
+  for (const column of [...key, ...by]) findings.review(column);
+  // One stray cell makes a column of numbers or dates text, and the wrong rows would then win.
+  for (const { name, resolution } of by) {
+    if (resolution.reason) findings.typeConflict(latestAsText(name));
+  }
+}
 
 export function typeLatest(node: Latest, input: TypedNode, findings: Findings): TypedLatest {
   const given = byId(input.columns);
-  for (const id of [...node.key.columns, ...node.by]) findings.review(must(given.get(id)));
-  // One stray cell makes a column of numbers or dates text, and the wrong rows would then win.
-  for (const { name, resolution } of node.by.map((id) => must(given.get(id)))) {
-    if (resolution.reason) findings.typeConflict(latestAsText(name));
-  }
+  const columnsOf = (ids: Latest['by']) => ids.map((id) => must(given.get(id)));
+  reviewKey(columnsOf(node.key.columns), columnsOf(node.by), findings);
   return frozen({ ...node, input, columns: input.columns });
 }
 

@@ -30,7 +30,7 @@ export function csvFileOf({ columns, output, index, to }: PartSink): CsvOutputFi
   const isInValues = /[-+.: ]/.test(delimiter) || delimiter === csv?.decimal;
   return {
     kind: 'csv',
-    header: 'dataset' in to || index === 0 ? headerLine(names, csv) + newline : '',
+    header: !('folder' in to) || index === 0 ? headerLine(names, csv) + newline : '',
     delimiter,
     newline,
     mayNeedQuotes: columns.map(({ type }) => isTextual(type) || isInValues),

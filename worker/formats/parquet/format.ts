@@ -1,9 +1,8 @@
 import type { Store } from '../../../infra/store/store.ts';
 import { hasCode, must } from '../../../jobs/errors.ts';
-import type { Column } from '../../../jobs/types/column-type.ts';
 import type { ResolvedFile } from '../../sources/resolved-file.ts';
 import { whereNow } from '../../sources/resolved-file.ts';
-import type { Piece, Survey, WrittenPart } from '../../tasks/task.ts';
+import type { PartSink, Piece, Survey, WrittenPart } from '../../tasks/task.ts';
 import type { Workbench } from '../../tasks/workbench.ts';
 import type { InputFormat, OutputFormat } from '../format.ts';
 import type { InspectedFile, Inspection } from '../inspection.ts';
@@ -64,9 +63,9 @@ export const parquetInput: InputFormat = {
   splicing: { isPossible: maySplice, splice },
 };
 
-async function boundsOf(path: string, columns: Column[]): Promise<WrittenPart['bounds']> {
+async function boundsOf(path: string, sink: PartSink): Promise<WrittenPart['bounds']> {
   const { footer } = await localFooter(path);
-  return partBounds(columns, footer.columns, footer.groups);
+  return partBounds(sink, footer.columns, footer.groups);
 }
 
 export const parquetOutput: OutputFormat = {

@@ -28,12 +28,15 @@ import { parquetScan } from '../parquet/scan-sql.ts';
 import { OPTIONAL, REQUIRED, storageOf } from '../parquet/schema.ts';
 import { storedConstant } from './constant-values.ts';
 import { PARQUET_OPTIONS } from './engine-writer.ts';
+import { type GroupLosses, lossesOf } from './group-losses.ts';
+import { mayLackKey } from './null-keys.ts';
 import { parquetFormatOf } from './reading.ts';
 import { partBounds } from './statistics.ts';
 import { elementOf, isFlat } from './writing/elements.ts';
 
 // A Parquet column chunk is self-contained: only the footer says where it lies and what it is called. So a plain union
-// can copy chunks as they are. A column that does not fit the result is encoded again, on its own.
+// can copy chunks as they are. A column that does not fit the result is encoded again, on its own, and so is a
+// row group that loses rows in a merge.
 
 /** More row groups than this, of fewer rows than that on average, read slowly and are better encoded as one. */
 const MANY_GROUPS = 8;
@@ -44,6 +47,7 @@ interface Input {
   stream: FileStream;
   footer: Footer;
   groups: RowGroup[];
+  losses: GroupLosses;
   /** For each column of the result that can be copied: the places of its chunks, and whether it is required there. */
   copies: ({ leaves: number[]; required: boolean } | undefined)[];
 }
@@ -107,8 +111,12 @@ export async function splice(bench: SpliceBench, sink: PartSink): Promise<Splice
         ? { leaves, required }
         : undefined;
     });
-    return { piece: { ...piece, file }, stream, footer, groups, copies };
+    return { piece: { ...piece, file }, stream, footer, groups, losses: await lossesOf(bench, piece, groups), copies };
   });
+
+  const lacksKey = ({ stream, piece, footer, groups }: Input) =>
+    mayLackKey(stream.projection.keys ?? [], piece, footer, groups);
+  if (inputs.some(lacksKey)) return undefined;
 
   const bytes = (leavesOf: (input: Input) => number[]) =>
     sum(inputs, (input) =>
@@ -125,7 +133,11 @@ export async function splice(bench: SpliceBench, sink: PartSink): Promise<Splice
   async function* groups(): AsyncGenerator<PlacedGroup> {
     for (const input of inputs) {
       for (const group of input.groups) {
-        const placed = await placeGroup(bench, input, group, elements, checks);
+        const rows = rowsLeft(input, group);
+        if (rows === 0) continue;
+        const placed = input.losses.has(group)
+          ? { rows, chunks: (await encode(bench, input, group, input.stream.projection.values)).flat() }
+          : await placeGroup(bench, input, group, elements, checks);
         written.push({ chunks: placed.chunks.map(({ chunk }) => chunk) });
         yield placed;
       }
@@ -135,15 +147,17 @@ export async function splice(bench: SpliceBench, sink: PartSink): Promise<Splice
     yield* assemble(bench.store, schema, groups(), bench.signal);
     await checks.finish();
   }
-  const rowsOf = (input: Input) => sum(input.groups, (group) => group.rows);
+  const rowsOf = (input: Input) => sum(input.groups, (group) => rowsLeft(input, group));
   return {
     content: content(),
-    bounds: () => partBounds(sink.columns, elements, written),
+    bounds: () => partBounds(sink, elements, written),
     rows: sum(inputs, rowsOf),
     pieceRows: Object.fromEntries(inputs.map((input) => [input.piece.ordinal, rowsOf(input)])),
     inputs,
   };
 }
+
+const rowsLeft = ({ losses }: Input, group: RowGroup) => group.rows - (losses.get(group)?.rows ?? 0);
 
 function leavesRead({ piece, footer }: Input, values: Value[]): number[] {
   const places = chunkPlaces(footer.columns);
@@ -207,11 +221,11 @@ async function encode(bench: SpliceBench, input: Input, group: RowGroup, values:
   const scope = fileScope([input.piece]);
   const list = values.map((value, at) => `${valueSql(value, scope)} AS c${at}`);
   await bench.engine.rows(
-    `COPY (SELECT ${list.join(', ')} FROM ${from}) TO ${literal(path)} (${PARQUET_OPTIONS}, ROW_GROUP_SIZE ${group.rows + 4096})`,
+    `COPY (SELECT ${list.join(', ')} FROM ${input.losses.get(group)?.without(from) ?? from}) TO ${literal(path)} (${PARQUET_OPTIONS}, ROW_GROUP_SIZE ${group.rows + 4096})`,
   );
   const [{ footer }, bytes] = await Promise.all([localFooter(path), readFile(path)]);
   await Promise.all([rm(path), rm(source, { force: true })]);
-  const { chunks } = must(footer.groups.find(({ rows }) => rows === group.rows));
+  const { chunks } = must(footer.groups.find(({ rows }) => rows === rowsLeft(input, group)));
   const place = (chunk: Chunk): Placed => ({ chunk, from: [bytes.subarray(chunk.start, chunk.end)] });
   return chunkPlaces(footer.columns).map((places) => places.map((leaf) => place(must(chunks[leaf]))));
 }

@@ -1,4 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { must } from '../../../jobs/errors.ts';
+import { findField } from '../../../jobs/plan/column-lookup.ts';
 import type { Part } from '../../../jobs/records/version.ts';
 import type { Column } from '../../../jobs/types/column-type.ts';
 import { type ColumnType, digitsOf, isExact, isTemporal } from '../../../jobs/types/column-type.ts';
@@ -52,15 +54,42 @@ const MOST_BOUNDED_COLUMNS = 32;
 export const isStoredSigned = (type: ColumnType) =>
   isTemporal(type) || type.kind === 'decimal' || (type.kind === 'integer' && type.signed);
 
-/** The bounds of a part's integers, decimals, dates and times, where every row group states them. */
-export function partBounds(columns: Column[], elements: Element[], groups: Pick<RowGroup, 'chunks'>[]): Part['bounds'] {
+/** A longer text is not worth recording. */
+const LONGEST_BOUND = 256;
+
+function integerRange(chunks: Chunk[]): string[] | undefined {
+  const stated = chunks.map(boundsOf);
+  if (stated.includes(undefined)) return undefined;
+  return stated
+    .flatMap((bounds) => bounds ?? [])
+    .sort((a, b) => Number(a - b))
+    .map(String);
+}
+
+function textRange(chunks: Chunk[]): string[] | undefined {
+  const stated = chunks.flatMap(({ statistics }) => [statistics?.min, statistics?.max]);
+  // A writer that shortens a bound may cut through a character.
+  const sound = stated.flatMap((bytes) =>
+    bytes && bytes.length <= LONGEST_BOUND && isUtf8(bytes) ? [Buffer.from(bytes)] : [],
+  );
+  return sound.length === stated.length ? sound.sort(Buffer.compare).map(String) : undefined;
+}
+
+/** The bounds of a part's integers, decimals, dates and times, and of the text in its key, where every row group states them. */
+export function partBounds(
+  { columns, key = [] }: { columns: Column[]; key?: string[] | undefined },
+  elements: Element[],
+  groups: Pick<RowGroup, 'chunks'>[],
+): Part['bounds'] {
   const places = chunkPlaces(elements);
-  const entries = columns.slice(0, MOST_BOUNDED_COLUMNS).flatMap(({ name, type }, at) => {
-    const chunks = isStoredSigned(type) ? groups.map((group) => must(group.chunks[must(places[at]?.[0])])) : [];
-    const stated = chunks.filter((chunk) => chunk.statistics?.nulls !== chunk.values).map(boundsOf);
-    if (stated.length === 0 || stated.includes(undefined)) return [];
-    const sorted = stated.flatMap((bounds) => bounds ?? []).sort((a, b) => Number(a - b));
-    return [[name, [String(sorted[0]), String(sorted.at(-1))]]];
+  const keyPlaces = key.map((name) => findField(columns, name));
+  const entries = columns.flatMap(({ name, type }, at) => {
+    const isKey = keyPlaces.includes(at);
+    const isBounded = type.kind === 'text' ? isKey : isStoredSigned(type) && (isKey || at < MOST_BOUNDED_COLUMNS);
+    const chunks = isBounded ? groups.map((group) => must(group.chunks[must(places[at]?.[0])])) : [];
+    const filled = chunks.filter((chunk) => chunk.statistics?.nulls !== chunk.values);
+    const sorted = type.kind === 'text' ? textRange(filled) : integerRange(filled);
+    return sorted?.length ? [[name, [sorted[0], sorted.at(-1)]]] : [];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
