@@ -126,3 +126,11 @@ test.each([
 ])('%j is refused', async (keys, message) => {
   await expect(new Bench({ 'a.csv': 'id,n\n1,1\n' }).union({ sources: ['a.csv'], ...keys })).rejects.toThrow(message);
 });
+
+test('a key that is computed, or comes from the path, is checked like any other', async () => {
+  const bench = new Bench({ 'in/acme.csv': 'no,n\n a,1\nA,2\n-,3\n', 'in/globex.csv': 'no,n\na,4\n' });
+  const source = { path: 'in', fromPath: '{vendor}.csv', add: { id: "nullif(upper(trim(no)), '-')" }, exclude: ['no'] };
+  const job = { sources: [source], operation: 'latest', key: ['vendor', 'id'] };
+  await expect(bench.union(job)).rejects.toThrow('acme.csv line 4, column id: the key is null');
+  expect((await bench.union({ ...job, errorsInto: 'w/c/bad' })).text).toBe('n,vendor,id\n2,acme,A\n4,globex,A\n');
+});
