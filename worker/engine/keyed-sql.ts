@@ -10,11 +10,18 @@ export type Diff = Extract<Operation, { kind: 'diff' }>;
 
 const keyList = ({ keys }: Operation) => columnsUpTo(keys).join(', ');
 
-/** The row that wins, for each key. */
-export function latestSql(operation: Latest, input: string): string {
+/** The rows of `among` that win for their key. The losers are found first, so that whole rows are never held. */
+export function latestSql(operation: Latest, input: string, among = input): string {
   const tieBreak = operation.ties === 'last' ? '_at DESC' : '_at';
   const bestFirst = [...operation.by.map((at) => `c${at} DESC NULLS LAST`), tieBreak].join(', ');
-  return `SELECT * FROM ${input} QUALIFY row_number() OVER (PARTITION BY ${keyList(operation)} ORDER BY ${bestFirst}) = 1`;
+  const losers = `SELECT _at FROM ${input} QUALIFY row_number() OVER (PARTITION BY ${keyList(operation)} ORDER BY ${bestFirst}) > 1`;
+  return `SELECT * FROM ${among} ANTI JOIN (${losers}) USING (_at)`;
+}
+
+/** Gives a row if a side may repeat a key. Sorting the keys costs a fraction of grouping them, which has the last word. */
+export function mayRepeatSql(operation: Diff, input: string, side: number): string {
+  const hash = `hash(${keyList(operation)})`;
+  return `SELECT 1 FROM ${input} WHERE _side = ${side} QUALIFY ${hash} = lag(${hash}) OVER (ORDER BY ${keyList(operation)}) LIMIT 1`;
 }
 
 /** The first key that one side has more than once: the side, how often, and the key's values as text. */
@@ -32,14 +39,14 @@ export function diffSql(operation: Diff, input: string): string {
     name: literal(name),
   }));
   const names = differences.map(({ test, name }) => `CASE WHEN ${test} THEN ${name} END`);
-  const isOneSided = '(b._at IS NULL OR a._at IS NULL)';
+  const isOneSided = '(b._side IS NULL OR a._side IS NULL)';
   const list = [
-    `CASE WHEN b._at IS NULL THEN 'added' WHEN a._at IS NULL THEN 'removed' ELSE 'changed' END AS c${placeInDiff('change')}`,
+    `CASE WHEN b._side IS NULL THEN 'added' WHEN a._side IS NULL THEN 'removed' ELSE 'changed' END AS c${placeInDiff('change')}`,
     `CASE WHEN NOT ${isOneSided} THEN concat_ws(',', ${['NULL', ...names].join(', ')}) END AS c${placeInDiff('changed')}`,
     ...columnsUpTo(operation.inputs.length).flatMap((column, at) => [
       `b.${column} AS c${placeInDiff('before', at)}`,
       `a.${column} AS c${placeInDiff('after', at)}`,
-      `CASE WHEN a._at IS NULL THEN b.${column} ELSE a.${column} END AS c${placeInDiff('either', at)}`,
+      `CASE WHEN a._side IS NULL THEN b.${column} ELSE a.${column} END AS c${placeInDiff('either', at)}`,
     ]),
     'coalesce(b._at, a._at) AS _at',
   ];

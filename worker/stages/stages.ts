@@ -88,11 +88,21 @@ function unitsOf(feeds: Feed[], side: number, request: StagesRequest, exchanges:
 // Reading local Parquet costs a fifth of sending it through the exchange. So while few tasks are needed, each reads it
 // all and keeps its own share of the rows.
 const MOST_SHARES = 4;
+const LATEST_SHARES = 2;
 const SHARE_BYTES = 560 * 2 ** 20;
 
 const weightOf = (units: Unit[]) => sum(units, (unit) => unit.weight);
 const isCheapToRead = (unit: Unit) =>
   'piece' in unit && formatOf(unit.piece.file).splicing && !isRemote(unit.piece.file.location);
+
+/** How many tasks each read all of the input. With none, it goes through the exchange. */
+function sharesFor({ kind }: Operation, units: Unit[], { parallelism }: Sizing): number {
+  const shares = 2 * Math.ceil(weightOf(units) / SHARE_BYTES / 2);
+  if (shares > MOST_SHARES || parallelism === 1 || !units.every(isCheapToRead)) return 0;
+  // Each task of `latest` ranks all keys anew, and a diff writes little, so more tasks would gain these nothing.
+  const byKind = { compare: shares, latest: Math.min(LATEST_SHARES, units.length), diff: 1, summarize: 0, sort: 0 };
+  return byKind[kind];
+}
 
 /** Brings related rows together. An input that fits one task needs no exchange. */
 function inputsOf(operation: Operation, units: Unit[], sizing: Sizing, exchanges: Stage[]): OperationInput[] {
@@ -101,9 +111,8 @@ function inputsOf(operation: Operation, units: Unit[], sizing: Sizing, exchanges
   const needed = Math.ceil(weightOf(units) / Math.max(sizing.leastBytes, MOST_PARTITION_BYTES));
   if (tasks.length <= 1 && needed <= 1) return [{ units }];
 
-  const shares = 2 * Math.ceil(weightOf(units) / SHARE_BYTES / 2);
-  if (operation.kind === 'compare' && shares <= MOST_SHARES && sizing.parallelism > 1 && units.every(isCheapToRead))
-    return Array.from({ length: shares }, (_, index) => ({ units, share: { index, of: shares } }));
+  const shares = sharesFor(operation, units, sizing);
+  if (shares > 0) return Array.from({ length: shares }, (_, index) => ({ units, share: { index, of: shares } }));
 
   // Every task writes a file for every bucket, so there are no more buckets than can be worked on at once, or must be.
   const buckets = operation.keys === 0 ? 1 : Math.max(needed, Math.min(wanted, sizing.cores));

@@ -4,7 +4,7 @@ import type { Feed, Operation } from '../../jobs/plan/flow.ts';
 import type { SizedPiece } from '../planning/pieces.ts';
 import type { FileStream, OperationStream, Share, Stream, TaskResult } from '../tasks/task.ts';
 
-/** The rows that an operation works on: all of some units, or one share of them by hash; or a bucket of an exchange. */
+/** The rows that an operation works on: all of some units, or one share of them; or a bucket of an exchange. */
 export type OperationInput = { units: Unit[]; share?: Share } | { exchange: number; bucket: number };
 
 /** The least that one task can be given: a piece of a file, or an operation on a bucket or on a small input. */

@@ -1,23 +1,16 @@
-import { groupBy } from '../../jobs/collections.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Projection } from '../../jobs/plan/flow.ts';
 import type { ColumnType } from '../../jobs/types/column-type.ts';
 import { finalSql, partialSql } from '../engine/operation-sql.ts';
 import { keepSql, nullKeyBranches, resultScope, selectList } from '../engine/scan-sql.ts';
 import { branch, caseOf, cast, columnsUpTo, listOf, sqlType } from '../engine/sql.ts';
+import { readKeyed } from './read-keyed.ts';
 import { readShare } from './read-share.ts';
 import { refuseRepeatedKeys } from './repeated-keys.ts';
 import type { PlacedScan } from './scan-files.ts';
-import { placedSql, scanCarefully, scanQuickly } from './scan-files.ts';
-import { type FileStream, fileStreams, type OperationStream, type Stream } from './task.ts';
+import { placedSql, scanCarefully, scanQuickly, scansOf } from './scan-files.ts';
+import { fileStreams, type OperationStream, type Stream } from './task.ts';
 import type { Workbench, Write } from './workbench.ts';
-
-function scansOf(stream: FileStream, placed: boolean): PlacedScan[] {
-  const alike = groupBy(stream.pieces, (piece) =>
-    piece.drop || piece.lost || piece.take ? piece : piece.file.scanKey,
-  );
-  return [...alike.values()].map((pieces) => ({ stream, pieces, placed }));
-}
 
 /** Gathers the streams' rows in a table, with `_at`, `_side` and `_n`. The engine spills it to disk if it must. */
 export async function collect(
@@ -87,16 +80,18 @@ function resultFilter(projection: Projection): string {
 
 async function operate(bench: Workbench, stream: OperationStream, placed: boolean, write: Write): Promise<void> {
   const { operation, input, projection, ordinal, side } = stream;
-  const finish = async (partial: string, counting: string, ordered = false) => {
+  const deliver = async (result: string, counting: string) => {
     const list = [...selectList(projection, resultScope), ...(placed ? placedSql(String(ordinal), side) : [])];
-    if (operation.kind === 'diff') await refuseRepeatedKeys(bench.engine, operation, partial);
-    const result = finalSql(operation, partial, ordered);
     const rowsOut = await write(`SELECT ${list.join(', ')} FROM (${result}) WHERE ${resultFilter(projection)}`);
     if (rowsOut === undefined) return;
     const rowsIn = await bench.engine.count(counting);
     if (operation.kind === 'sort' && projection.filters.length === 0 && rowsOut !== rowsIn)
       throw new UnionyardError('unbalanced', `Sorting ${rowsIn} rows gave ${rowsOut}. Nothing was published.`);
     bench.removed += rowsIn - rowsOut;
+  };
+  const finish = async (partial: string, counting: string, ordered = false) => {
+    if (operation.kind === 'diff') await refuseRepeatedKeys(bench.engine, operation, partial);
+    await deliver(finalSql(operation, partial, ordered), counting);
   };
 
   if ('buckets' in input) {
@@ -110,6 +105,13 @@ async function operate(bench: Workbench, stream: OperationStream, placed: boolea
     return finish(`(${partialSql(operation, table)})`, `SELECT count(*) FROM ${table}`, true);
   }
 
+  if (operation.kind === 'latest' || operation.kind === 'diff') {
+    return readKeyed(bench, operation, share, {
+      streams: fileStreams(streams),
+      deliver,
+      collect: (reading) => collect(reading, streams, operation.inputs),
+    });
+  }
   const scans = fileStreams(streams).flatMap((each) => scansOf(each, true));
   return readShare(bench, operation, share, {
     scans,

@@ -6,7 +6,7 @@ import type { Share } from './task.ts';
 import type { Workbench } from './workbench.ts';
 
 /** The engine cannot plan a query that is nested much deeper. */
-const MOST_SCANS = 100;
+export const MOST_SCANS = 100;
 
 interface ShareReading {
   scans: PlacedScan[];
@@ -30,15 +30,21 @@ export async function readShare(
       `(SELECT * FROM (${select}) WHERE CASE WHEN ${own} THEN nextval('${counter}') > 0 END)`,
       `SELECT nextval('${counter}') - 1`,
     );
-  const fresh = (): Workbench => ({ ...bench, tallies: [], notices: [], rejects: [] });
   await bench.engine.rows(`CREATE SEQUENCE ${counter}`);
-  let reading = fresh();
+  let reading = freshCounts(bench);
   if (scans.length > MOST_SCANS || !(await together(reading, scans, streamed))) {
-    reading = fresh();
+    reading = freshCounts(bench);
     const table = await collect(reading, own);
     await finish(table, `SELECT count(*) FROM ${table}`);
   }
-  // Every share has read every row, and the first answers for them.
+  answerFor(bench, reading, share);
+}
+
+/** For a reading that may be given up. */
+export const freshCounts = (bench: Workbench): Workbench => ({ ...bench, tallies: [], notices: [], rejects: [] });
+
+/** Every share has read every row, and the first answers for them. */
+export function answerFor(bench: Workbench, reading: Workbench, share: Share): void {
   if (share.index > 0) return;
   bench.tallies.push(...reading.tallies);
   bench.notices.push(...reading.notices);

@@ -3,10 +3,12 @@ import { UnionyardError } from '../../jobs/errors.ts';
 import { count, quoted } from '../../jobs/wording.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Diff } from '../engine/keyed-sql.ts';
-import { repeatedKeySql } from '../engine/keyed-sql.ts';
+import { mayRepeatSql, repeatedKeySql } from '../engine/keyed-sql.ts';
 
 /** With two rows of one key on a side, there is no saying which of them has changed. */
 export async function refuseRepeatedKeys(engine: Engine, operation: Diff, input: string): Promise<void> {
+  const mayRepeat = async (side: number) => (await engine.rows(mayRepeatSql(operation, input, side))).length > 0;
+  if (!(await mayRepeat(0)) && !(await mayRepeat(1))) return;
   const [found] = await engine.rows(repeatedKeySql(operation, input));
   if (!found) return;
   const [side, rows, ...values] = found;

@@ -1,3 +1,4 @@
+import { groupBy } from '../../jobs/collections.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { readsOf } from '../../jobs/plan/flow.ts';
 import { TEXT } from '../../jobs/types/column-type.ts';
@@ -24,6 +25,13 @@ export const placedSql = (ordinal: string, side: number): string[] => [
 export interface PlacedScan extends Scan {
   /** Its rows carry `_at`, `_side` and `_n`. */
   placed: boolean;
+}
+
+export function scansOf(stream: FileStream, placed: boolean): PlacedScan[] {
+  const alike = groupBy(stream.pieces, (piece) =>
+    piece.drop || piece.lost || piece.take ? piece : piece.file.scanKey,
+  );
+  return [...alike.values()].map((pieces) => ({ stream, pieces, placed }));
 }
 
 const COUNTERS = ['filtered', 'rejected'] as const;
