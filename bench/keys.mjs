@@ -9,7 +9,7 @@ const SNAPSHOT_ROWS = 6e6;
 const COMPARED = ['customer', 'sku', 'quantity', 'price', 'ordered_at', 'status', 'note', 'country', 'vat'];
 
 /** Times a job beside the one statement that a user would write instead. */
-async function besideStatement(bench, title, job, select) {
+export async function besideStatement(bench, title, job, select) {
   const jobFile = join(bench.work, 'keys.job.json');
   const out = join(bench.work, 'out/one.parquet');
   writeFileSync(jobFile, JSON.stringify(job));
