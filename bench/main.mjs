@@ -9,6 +9,7 @@ import { manyFiles, manyVersions, oldWindows } from './history.mjs';
 import { diff, latest } from './keys.mjs';
 import { merge } from './merge.mjs';
 import { cluster, ledger, requests } from './services.mjs';
+import { addComputed, addConstants } from './shaping.mjs';
 
 // npm run bench -- [CASE...] [--repeats N] [--only CONTESTANT] [--scale FACTOR]
 // docs/performance.md has the method and the figures.
@@ -43,6 +44,8 @@ const CASES = {
   wide: underBudget('wide', '2,000 columns', 25_500),
   'long-cells': underBudget('long-cells', 'Cells of 1 MB', 300),
   distinct: (bench) => race(bench, 'distinct, Parquet, 12 million rows', { ...PARQUET, operation: 'distinct' }),
+  'add-constants': addConstants,
+  'add-computed': addComputed,
   latest,
   diff,
   'checks-csv': checksOnCsv,

@@ -13,6 +13,7 @@ import { localServices } from '../../worker/services.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { loadDefinition } from '../job-path.ts';
 import { runHere } from '../run-here.ts';
+import { headerTable } from '../terminal/header-table.ts';
 import { type JsonFlag, present, tell } from '../terminal/output.ts';
 import { progressBar } from '../terminal/progress-bar.ts';
 import { reportEnd } from '../terminal/run-report.ts';
@@ -90,6 +91,7 @@ function planInWords({ columns, members, sources, partitions, tree, stages, cert
   return [
     mapping,
     files,
+    ...sources.flatMap((source) => headerTable(source) ?? []),
     ...(stages.length > 0 ? [tree.join('\n'), steps] : []),
     `${count(partitions, 'partition')}${guessed}`,
   ].join('\n\n');

@@ -19,7 +19,16 @@ export const planReportSchema = z
         kept: z.boolean(),
       }),
     ),
-    sources: z.array(z.object({ name: z.string(), files: z.array(z.string()), bytes: z.number() })),
+    sources: z.array(
+      z.object({
+        name: z.string(),
+        files: z.array(z.string()),
+        bytes: z.number(),
+        headers: z
+          .array(z.object({ columns: z.array(z.string()), files: z.array(z.string()) }))
+          .describe('The files, grouped by the columns that they have before any rename'),
+      }),
+    ),
     partitions: z.number(),
     tree: z.array(z.string()).describe('The logical plan, as indented lines'),
     stages: z

@@ -28,6 +28,32 @@ describe('a header that drifts within one folder', () => {
     expect([text, said]).toEqual([JOINED, '']);
   });
 
+  test('plan says which files have which columns, and its fixes join them', async () => {
+    const bench = new Bench(REPORTS);
+    const plan = await bench.plan({ sources: ['daily'] });
+    expect(plan.sources[0].headers).toEqual([
+      { columns: ['Province/State', 'Last Update', 'Latitude', 'Confirmed'], files: [expect.stringMatching(/03-21/)] },
+      {
+        columns: ['FIPS', 'Province_State', 'Last_Update', 'Lat', 'Confirmed'],
+        files: [expect.stringMatching(/03-22/)],
+      },
+    ]);
+    expect(Object.fromEntries(fixesOf(plan))).toEqual(RENAME);
+  });
+
+  test('the command shows a thousand files in a few lines, in the order of their dates', async () => {
+    const files = Array.from({ length: 1000 }, (_, at) => {
+      const [year, month, day] = new Date(Date.UTC(2020, 0, 22 + at)).toISOString().split(/[-T]/);
+      return [`d/${month}-${day}-${year}.csv`, `id,${at < 60 ? 'Zip Code' : 'zip_code'}\n${at},1\n`];
+    });
+    const bench = new Bench({ ...Object.fromEntries(files), 'job.yaml': 'sources: [{path: d}]' });
+    const { stdout, stderr } = await bench.cli('plan', 'job.yaml');
+    expect(stdout).toMatch(/id +1,000 +all\n/);
+    expect(stdout).toMatch(/Zip Code +60 +01-22-2020.csv to 03-21-2020.csv\n/);
+    expect(stdout).toMatch(/zip_code +940 +03-22-2020.csv to 10-17-2022.csv\n/);
+    expect(stderr).toContain('"rename: {"Zip Code": zip_code}"');
+  });
+
   test.each([
     [['id,q1', 'id,q2'], []],
     [['id,Lat,Latitude', 'id,Lat', 'id,Latitude'], []],
@@ -149,4 +175,21 @@ describe.each(['parquet', 'csv'])('a rename that is added to a job which appends
     expect(notices.join()).toMatch(/keep "a", because not all of its values belong in "b"/);
     expect(await held(bench)).toMatch(/^a(,b)?\n1,?\n2,?\n$/);
   });
+});
+
+test('a merge finds its earlier rows by a key that is renamed', async () => {
+  const bench = new Bench({ 'd/1.csv': 'Order No,n\n1,1\n2,1\n' });
+  const job = { name: 'feed', sources: ['d'], target: { mode: 'merge' } };
+  await bench.publish({ ...job, key: ['Order No'] });
+  bench.write({ 'd/2.csv': 'id,n\n2,2\n3,2\n' });
+  await bench.publish({ ...job, key: ['id'], rename: { 'Order No': 'id' } });
+  expect((await bench.rows()).map(String).sort()).toEqual(['1,1', '2,2', '3,2']);
+});
+
+test('a merge compares by a latestBy that its earlier rows hold in two columns', async () => {
+  const bench = new Bench({ 'd/1.csv': 'id,old\n1,5\n', 'd/2.csv': 'id,n\n2,5\n' });
+  const job = { name: 'feed', sources: ['d'], key: ['id'], latestBy: 'n', target: { mode: 'merge' } };
+  await bench.publish(job);
+  await bench.write({ 'd/3.csv': 'id,n\n1,4\n2,6\n' }).publish({ ...job, rename: { old: 'n' } });
+  expect((await bench.rows()).map(String).sort()).toEqual(['1,5', '2,6']);
 });
