@@ -4,16 +4,14 @@ import { validJob } from '../../jobs/definition/job-rules.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { withSources } from '../../jobs/definition/query.ts';
 import { withoutRepeats } from '../../jobs/diagnostics.ts';
-import { must, UnionyardError } from '../../jobs/errors.ts';
-import { headersOf } from '../../jobs/plan/build/headers.ts';
+import { UnionyardError } from '../../jobs/errors.ts';
 import { printPlan } from '../../jobs/plan/print.ts';
 import type { PlanReport } from '../../jobs/records/reports.ts';
 import { momentAt } from '../../jobs/time/moment.ts';
 import { typeName } from '../../jobs/types/column-type.ts';
 import { failureOf } from '../checks/results.ts';
 import { checkColumns } from '../checks/totals.ts';
-import { columnsOf } from '../formats/inspect-file.ts';
-import type { InspectedFile } from '../formats/inspection.ts';
+import { headersIn } from '../planning/file-headers.ts';
 import { Inspections } from '../planning/inspections.ts';
 import { pack, partitionsFor } from '../planning/partition.ts';
 import type { Plan } from '../planning/plan.ts';
@@ -141,11 +139,4 @@ export function planReport(definition: Definition, { union, plan, report, stages
     notices,
     diagnostics: [...problems.flatMap(({ diagnostics }) => diagnostics), ...conflicts, ...notices],
   };
-}
-
-function headersIn(inspected: InspectedFile[]): PlanReport['sources'][number]['headers'] {
-  const { names, headers } = headersOf({
-    files: inspected.map((file) => ({ label: file.label, columns: columnsOf(file) })),
-  });
-  return headers.map(({ places, files }) => ({ columns: [...places].map((place) => must(names[place])), files }));
 }
