@@ -5,16 +5,18 @@ import { dataset } from './data.mjs';
 import { checkAgreement, compete, jobOf, statementCommand } from './files.mjs';
 
 const NOT_NULL = ['order_id', 'customer', 'price'];
-/** Statistics prove these. */
-const RANGES = { positive: 'quantity > 0', priced: 'price between 0 and 2000', recent: "ordered_at >= '2025-01-01'" };
-/** For these, the columns have to be read. */
-const SCANNED = {
+/** Bounds and dictionaries prove these. */
+const PROVED = {
+  positive: 'quantity > 0',
+  recent: "ordered_at >= '2025-01-01'",
   known: "status in ('placed', 'paid', 'shipped', 'delivered', 'returned')",
   modest: 'quantity * price < 100000',
 };
+/** For this one, a column has to be read. */
+const SCANNED = { coded: "customer like 'C%'" };
 const CHECKED = {
-  'notNull and ranges': { notNull: NOT_NULL, rules: RANGES },
-  'with other rules': { notNull: NOT_NULL, rules: { ...RANGES, ...SCANNED } },
+  'notNull and four rules': { notNull: NOT_NULL, rules: PROVED },
+  'and a rule with like': { notNull: NOT_NULL, rules: { ...PROVED, ...SCANNED } },
 };
 
 /** Times a job with each set of checks, beside the job without any and a statement that raises an error instead. */
@@ -35,7 +37,7 @@ const tableOf = (folder, format) => `read_${format}('${folder}/*/*.${format}', u
 
 const rowChecks = (format, title, files, rows) => async (bench) => {
   const folder = await dataset(bench, format, files, rows);
-  const tests = [...NOT_NULL.map((name) => `${name} IS NOT NULL`), ...Object.values({ ...RANGES, ...SCANNED })];
+  const tests = [...NOT_NULL.map((name) => `${name} IS NOT NULL`), ...Object.values({ ...PROVED, ...SCANNED })];
   const guard = `CASE WHEN NOT (${tests.join(' AND ')}) THEN error('a check failed') ELSE true END`;
   const statement = (out) => `COPY (FROM ${tableOf(folder, format)} WHERE ${guard}) TO '${out}'`;
   await withChecks(bench, title, jobOf(folder, 'parquet'), CHECKED, statement);

@@ -14,6 +14,8 @@ export interface ColumnStatistics {
   isAllNull?: boolean | undefined;
   min?: Bound | undefined;
   max?: Bound | undefined;
+  /** No value but these occurs. */
+  values?: Bound[] | undefined;
 }
 
 type StatisticsOf = (read: Read) => ColumnStatistics;
@@ -21,6 +23,7 @@ type StatisticsOf = (read: Read) => ColumnStatistics;
 const NANOS = { ms: 1_000_000n, us: 1000n, ns: 1n };
 const MILLIS_PER_DAY = 86_400_000;
 const OPPOSITES: Record<string, string> = { '<': '>=', '<=': '>', '>': '<=', '>=': '<', '=': '<>', '<>': '=' };
+const COMPARISONS = [...Object.keys(OPPOSITES), 'between', 'in'];
 
 /** Whether it is certain that a condition has this outcome for none of the rows. Null is neither outcome. */
 export function isNever(outcome: boolean, value: Value, statisticsOf: StatisticsOf): boolean {
@@ -28,6 +31,11 @@ export function isNever(outcome: boolean, value: Value, statisticsOf: Statistics
   if (value.kind !== 'call') return false;
   const [first, ...rest] = value.args;
   if (!first) return false;
+  const listed = first.kind === 'read' && COMPARISONS.includes(value.name) ? statisticsOf(first).values : undefined;
+  if (listed && first.kind === 'read') {
+    const being = (only: Bound) => (read: Read) => (read === first ? { min: only, max: only } : statisticsOf(read));
+    return listed.every((only) => isNever(outcome, value, being(only)));
+  }
   const never = (arg: Value) => isNever(outcome, arg, statisticsOf);
   const neverCompares = (operator: string, other: Value | undefined) =>
     other !== undefined && alwaysHolds(outcome ? OPPOSITES[operator] : operator, first, other, statisticsOf);
@@ -92,16 +100,38 @@ function comparable(a: Bound | undefined, b: Bound | undefined): (Bound | undefi
 
 /** With bounds in one unit for all exact numbers, and in one for all dates and times. */
 function statisticsFor(value: Value, statisticsOf: StatisticsOf): ColumnStatistics {
-  if (value.kind === 'call' && value.name === 'cast' && value.args[0] && keepsInstant(value.args[0].type, value.type))
-    return statisticsFor(value.args[0], statisticsOf);
+  if (value.kind === 'call') return ofCall(value, statisticsOf);
   if (value.kind !== 'read' && value.kind !== 'constant') return {};
-  const { min, max, ...nulls } = value.kind === 'read' ? statisticsOf(value) : ofConstant(value.text, value.type);
+  const { min, max, hasNull, isAllNull } =
+    value.kind === 'read' ? statisticsOf(value) : ofConstant(value.text, value.type);
   const scaled = (bound: Bound | undefined) => (typeof bound === 'bigint' ? bound * unitOf(value.type) : bound);
-  return { ...nulls, min: scaled(min), max: scaled(max) };
+  return { hasNull, isAllNull, min: scaled(min), max: scaled(max) };
 }
 
-const keepsInstant = (from: ColumnType, to: ColumnType) =>
-  isTemporal(from) && to.kind === 'timestamp' && unitOf(to) <= unitOf(from);
+const ARITHMETIC: Record<string, (a: bigint, b: bigint) => bigint> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => (a * b) / ONE,
+};
+
+function ofCall({ name, args, type }: Extract<Value, { kind: 'call' }>, statisticsOf: StatisticsOf): ColumnStatistics {
+  const [first] = args;
+  if (name === 'cast' && first && keepsValue(first.type, type)) return statisticsFor(first, statisticsOf);
+  const compute = Object.hasOwn(ARITHMETIC, name) ? ARITHMETIC[name] : undefined;
+  // A product with more decimals than a type can have is rounded.
+  if (!compute || !isExact(type) || digitsOf(type).scale === MOST_DIGITS) return {};
+  const [left = [], right = []] = args.map((arg) => {
+    const { min, max } = statisticsFor(arg, statisticsOf);
+    return typeof min === 'bigint' && typeof max === 'bigint' ? [min, max] : [];
+  });
+  const corners = left.flatMap((a) => right.map((b) => compute(a, b))).sort((a, b) => Number(a - b));
+  return { min: corners[0], max: corners.at(-1) };
+}
+
+function keepsValue(from: ColumnType, to: ColumnType): boolean {
+  const isAlike = (isTemporal(from) && to.kind === 'timestamp') || (isExact(from) && isExact(to));
+  return isAlike && unitOf(to) <= unitOf(from);
+}
 
 function unitOf(type: ColumnType): bigint {
   if (type.kind === 'date') return BigInt(MILLIS_PER_DAY) * NANOS.ms;

@@ -37,7 +37,8 @@ export type Operation = { inputs: ColumnType[]; keys: number } & (
   /** `by` has places among the input's columns. */
   | { kind: 'latest'; by: number[]; ties: Latest['ties'] }
   | { kind: 'diff'; sides: 2; compared: { input: number; name: string }[]; keyNames: string[]; sideNames: string[] }
-  | { kind: 'summarize'; aggregates: Aggregate[] }
+  /** `countsRareKeys`: it only counts, and a key is expected to have one row, so no task summarizes its own first. */
+  | { kind: 'summarize'; aggregates: Aggregate[]; countsRareKeys?: boolean | undefined }
   | { kind: 'sort'; order: { input: number; descending: boolean }[] }
 );
 

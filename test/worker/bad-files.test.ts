@@ -11,6 +11,7 @@ const job = (target = {}, more = {}) => ({
   sources: ['drop'],
   errorsInto: BAD,
   badFiles: 'setAside',
+  ...(target.mode === 'merge' && { key: ['id'] }),
   target,
   ...more,
 });
@@ -34,6 +35,7 @@ async function damagedParquet(bench) {
 test.each([
   ['replace', {}, {}],
   ['append, in many parts', APPEND, { env: { UNIONYARD_PARTITION_SIZE: '200000' } }],
+  ['merge', { mode: 'merge' }, {}],
   ['append on S3', APPEND, { onS3: true }],
 ])('files of every fault are recorded once, give no row and cost few attempts: %s', async (_, target, options) => {
   const bench = new Bench({ 'drop/a.csv': 'id,v\n1,x\n', 'drop/z.csv': 'id,v\n2,x\n' }, options);
@@ -77,6 +79,7 @@ test('a Parquet union is still spliced', async () => {
 test.each([
   ['replace', {}],
   ['append', APPEND],
+  ['merge', { mode: 'merge' }],
 ])('a file that comes alone is recorded, and tried again when it changes: %s', async (_, target) => {
   const bench = new Bench({ 'drop/a.csv': 'id,v\n1,x\nbad row\n' });
   await bench.publish(job(target));
@@ -96,16 +99,19 @@ test('a file is tried again when its source is edited', async () => {
   expect(await ids(bench)).toBe('1,7,8,9');
 });
 
-test('appended rows stay when their file turns bad', async () => {
-  const bench = new Bench({ 'drop/a.csv': 'id,v\n1,x\n' });
-  const correcting = job({ ...APPEND, changedFiles: 'replace' });
-  await bench.publish(correcting);
-  bench.write({ 'drop/a.csv': UNCLOSED, 'drop/b.csv': 'id,v\n2,x\n' });
-  expect([(await bench.publish(correcting)).notices.length, await ids(bench)]).toEqual([1, '1,2']);
-  bench.write({ 'drop/a.csv': 'id,v\n3,x\n' });
-  await bench.publish(correcting);
-  expect(await ids(bench)).toBe('2,3');
-});
+test.each([{ ...APPEND, changedFiles: 'replace' }, { mode: 'merge' }])(
+  'rows stay when their file turns bad: %j',
+  async (target) => {
+    const bench = new Bench({ 'drop/a.csv': 'id,v\n1,x\n' });
+    const correcting = job(target);
+    await bench.publish(correcting);
+    bench.write({ 'drop/a.csv': UNCLOSED, 'drop/b.csv': 'id,v\n2,x\n' });
+    expect([(await bench.publish(correcting)).notices.length, await ids(bench)]).toEqual([1, '1,2']);
+    bench.write({ 'drop/a.csv': 'id,v\n1,y\n' });
+    await bench.publish(correcting);
+    expect((await bench.rows()).join(' ')).toBe('2,x 1,y');
+  },
+);
 
 test('a replacing run does not drop the rows of a file that has turned bad, unless it is told to', async () => {
   const bench = new Bench({ 'drop/a.csv': 'id,v\n1,x\n', 'drop/b.csv': 'id,v\n2,x\n' });

@@ -101,6 +101,27 @@ describe('checks of rows', () => {
     }
   });
 
+  test.each(['parquet', 'csv'])('a merge into %s is judged by the rows that win', async (format) => {
+    const bench = new Bench();
+    await bench.parquet(
+      'drop/a.parquet',
+      "SELECT i AS id, 5 AS t, 'n' || i AS code, 1 AS n FROM range(9000) t(i)",
+      'ROW_GROUP_SIZE 4096',
+    );
+    const checks = { notNull: ['n'], unique: ['code'], rules: { positive: 'n > 0' } };
+    const merging = job(checks, { mode: 'merge', format }, { key: ['id'], latestBy: 't' });
+    await bench.publish(merging);
+    // The first row is too old to count, and the others exchange their codes.
+    bench.write({ 'drop/b.csv': 'id,t,code,n\n1,4,n2,\n3,6,n4,1\n4,6,n3,1\n' });
+    expect((await bench.publish(merging)).merged).toMatchObject({ updated: 2, ignored: 1 });
+    bench.write({ 'drop/c.csv': 'id,t,code,n\n7,6,n8000,-1\n9001,1,new,\n' });
+    const failed = await bench.run(merging);
+    expect([summary(failed), await versionOf(bench)]).toEqual([
+      ['n failed 1', 'positive failed 1', 'unique failed 1'],
+      2,
+    ]);
+  });
+
   test('count what DuckDB counts, whatever the statistics prove', async () => {
     const bench = new Bench();
     const columns = {
@@ -120,7 +141,16 @@ describe('checks of rows', () => {
         fc.tuple(fc.constantFrom('<', '<=', '>', '>=', '=', '<>'), value).map(([is, a]) => `${name} ${is} ${a}`),
         fc.tuple(value, value).map(([a, b]) => `${name} between ${a} and ${b}`),
         fc.tuple(value, value).map(([a, b]) => `${name} in (${a}, ${b})`),
-        fc.constantFrom(`${name} is null`, `${name} is not null`, 'n < d', 'x >= n', 'day <= stamp'),
+        fc.constantFrom(
+          `${name} is null`,
+          `${name} is not null`,
+          'n < d',
+          'x >= n',
+          'day <= stamp',
+          'n * d < 1.25',
+          'd - n >= 0',
+          'n + 1 > 0',
+        ),
       );
     });
     const rule = fc.oneof(
@@ -132,8 +162,10 @@ describe('checks of rows', () => {
     await fc.assert(
       fc.asyncProperty(fc.array(row, { minLength: 1, maxLength: 3 }), rules, async (rows, texts) => {
         const table = `(VALUES ${rows.map((cells) => `(${cells})`)}) v(${Object.keys(types)})`;
-        await bench.parquet('drop/a.parquet', `FROM ${table}`);
-        const [expected] = await sql(`SELECT ${texts.map((text) => `count(*) FILTER (NOT (${text}))`)} FROM ${table}`);
+        await bench.parquet('drop/a.parquet', `SELECT v.* FROM ${table}, range(100)`);
+        const [expected] = await sql(
+          `SELECT ${texts.map((text) => `count(*) FILTER (NOT (${text})) * 100`)} FROM ${table}`,
+        );
         const { checks } = await bench.run(job({ rules: { ...texts } }));
         expect(checks.map(({ asks, count }) => [asks, count])).toEqual(texts.map((text, at) => [text, +expected[at]]));
       }),

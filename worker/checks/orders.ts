@@ -34,6 +34,7 @@ function keyOrdersOf({ checks, sources, columns, sizing, earlier }: Plan, base?:
     inputs,
     keys: inputs.length,
     aggregates: [{ name: 'count', column: 'rows', type: INTEGER }],
+    countsRareKeys: true,
   };
   const weight = sum(sources, ({ pieces }) => sum(pieces, (piece) => piece.weight));
   const earlierRows = earlier ? (base?.rows ?? 0) : 0;

@@ -90,6 +90,8 @@ function stepsOf({ name, input }: Aggregate, at: number, operation: Summarize): 
 /** The first of an operation's two steps, which needs only a task's own rows. */
 export function partialSql(operation: Operation, input: string): string {
   if (operation.kind !== 'summarize') return `SELECT * FROM ${input}`;
+  if (operation.countsRareKeys)
+    return `SELECT ${keysOf(operation).join(', ')}, 1::INTEGER AS a0, 0 AS _at FROM ${input}`;
   const partials = operation.aggregates.flatMap((aggregate, at) => stepsOf(aggregate, at, operation).partial);
   return `SELECT ${[...keysOf(operation), ...partials].join(', ')}, min(_at) AS _at FROM ${input}${grouped(keysOf(operation))}`;
 }

@@ -1,7 +1,6 @@
 import type { Pinned, Store } from '../../infra/store/store.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import type { ColumnStatistics } from '../../jobs/expressions/proof.ts';
-import type { ColumnType } from '../../jobs/types/column-type.ts';
 import type { Scope } from '../engine/value-sql.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { FileStream, PartSink, Piece, Survey, Task, WrittenPart } from '../tasks/task.ts';
@@ -56,8 +55,8 @@ export interface Splice extends PartRows {
   inputs: { piece: Piece; stream: FileStream }[];
 }
 
-/** What a file states about a column in some of its rows. It takes the column's place in the file, and its type. */
-export type StatisticsAt = (at: number, type: ColumnType) => ColumnStatistics;
+/** What a file states about a column in some of its rows. It takes the column's place in the file. */
+export type StatisticsAt = (at: number) => ColumnStatistics;
 
 export type SpliceBench = Pick<Workbench, 'task' | 'store' | 'engine' | 'folder' | 'signal' | 'newName'>;
 
@@ -86,8 +85,8 @@ export interface InputFormat {
   /** The line that starts at a byte. */
   lineAt?(store: Store, file: Pinned, byte: number): Promise<number>;
 
-  /** For each stretch of a piece's rows, what is known without reading them. */
-  statistics?(store: Store, piece: Piece): Promise<StatisticsAt[]>;
+  /** For each stretch of a piece's rows, what is known without decoding them. It tries to list the values of the columns in `listed`. */
+  statistics?(store: Store, piece: Piece, listed: number[]): Promise<StatisticsAt[]>;
 
   /** Brings what a task needs of a piece within its reach. What has to be copied goes to `path`. */
   fetch(fetching: Fetching, piece: Piece, stream: FileStream, path: string): Promise<Local>;

@@ -3,18 +3,17 @@ import pLimit from 'p-limit';
 import type { Store } from '../../infra/store/store.ts';
 import { groupBy, only, sum } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
-import { isNever } from '../../jobs/expressions/proof.ts';
 import type { Read, Value } from '../../jobs/expressions/value.ts';
 import { call, constant, substitute } from '../../jobs/expressions/value.ts';
 import type { Condition } from '../../jobs/plan/row-checks.ts';
 import type { RowExample } from '../../jobs/records/check-result.ts';
-import { BOOLEAN, sameType } from '../../jobs/types/column-type.ts';
-import type { PartRows, StatisticsAt } from '../formats/format.ts';
+import { BOOLEAN } from '../../jobs/types/column-type.ts';
+import type { PartRows } from '../formats/format.ts';
 import { ownRows } from '../formats/own-rows.ts';
-import { formatOf, OUTPUT_FORMATS } from '../formats/registry.ts';
-import { fixedTextOf } from './fixed-values.ts';
-import type { CheckOrders, PartSink, Piece, Stream, Subtask, Task, TaskResult } from './task.ts';
+import { OUTPUT_FORMATS } from '../formats/registry.ts';
+import type { CheckOrders, PartSink, Stream, Subtask, Task, TaskResult } from './task.ts';
 import { MOST_EXAMPLES, piecesIn } from './task.ts';
+import { unproved } from './unproved.ts';
 
 // Statistics settle most conditions. For the others, only the columns that they name are read.
 
@@ -99,12 +98,9 @@ async function countViolations(
   conditions: Condition[],
 ): Promise<Map<Stream, number[]>> {
   const asked = await pLimit(8).map(streams, async (stream) => {
-    const piece = pieceOf(stream);
-    const groups = piece && (await formatOf(piece.file).statistics?.(store, piece));
-    const isProved = (test: Value) =>
-      isNever(false, test, () => ({})) ||
-      (piece && groups?.every((group) => isNever(false, test, (read) => statisticsOf(read, piece, group))));
-    const values = conditions.map(({ test }) => (isProved(inlined(test, stream)) ? FALSE : call('not', BOOLEAN, test)));
+    const tests = conditions.map(({ test }) => inlined(test, stream));
+    const open = await unproved(store, tests, pieceOf(stream));
+    const values = conditions.map(({ test }, at) => (open.has(must(tests[at])) ? call('not', BOOLEAN, test) : FALSE));
     return { stream, values };
   });
   const open = asked.filter(({ values }) => values.some((value) => value !== FALSE));
@@ -115,17 +111,6 @@ async function countViolations(
     sink: { kind: 'count' },
   });
   return new Map(open.map(({ stream }, at) => [stream, must(counts[at])]));
-}
-
-function statisticsOf(read: Read, piece: Piece, statisticsAt: StatisticsAt): ReturnType<StatisticsAt> {
-  const fixed = fixedTextOf(read, piece);
-  if (fixed !== undefined) return { hasNull: fixed === null, isAllNull: fixed === null };
-  const slot = piece.slots[read.column];
-  if (slot?.kind !== 'typed' || read.reading) return {};
-  const { min, max, ...nulls } = statisticsAt(slot.at, slot.type);
-  if (sameType(slot.type, read.type)) return { ...nulls, min, max };
-  // A conversion keeps each value or fails, except that it may read an empty text as null.
-  return slot.type.kind === 'text' ? {} : nulls;
 }
 
 /** The first rows that break each condition, from streams that are known to hold some. */

@@ -49,7 +49,7 @@ export async function writeBuckets(
     return sum(written, (file) => file.rows);
   };
 
-  if (operation.kind === 'summarize') {
+  if (operation.kind === 'summarize' && !operation.countsRareKeys) {
     const table = await collect(bench, task.streams, task.types);
     bench.removed +=
       (await engine.count(`SELECT count(*) FROM ${table}`)) - ((await write(`SELECT * FROM ${table}`)) ?? 0);

@@ -1,44 +1,72 @@
+import pLimit from 'p-limit';
 import type { Store } from '../../../infra/store/store.ts';
-import type { ColumnStatistics } from '../../../jobs/expressions/proof.ts';
+import type { Bound, ColumnStatistics } from '../../../jobs/expressions/proof.ts';
 import type { ColumnType } from '../../../jobs/types/column-type.ts';
 import { whereNow } from '../../sources/resolved-file.ts';
 import type { Piece } from '../../tasks/task.ts';
 import type { StatisticsAt } from '../format.ts';
-import { type Chunk, chunkPlaces, FAULTY_WRITERS, readFooter } from './footer.ts';
+import { dictionaryValues } from './dictionary-values.ts';
+import { type Chunk, chunkPlaces, type Element, FAULTY_WRITERS, type RowGroup, readFooter } from './footer.ts';
 import { parquetFormatOf } from './reading.ts';
 import { REPEATED, REQUIRED, storageOf } from './schema.ts';
-import { boundsOf, isStoredSigned } from './statistics.ts';
+import { isStoredSigned, signedOf } from './statistics.ts';
 
 const DOUBLE_BYTES = 8;
 
-function valueBounds(chunk: Chunk, type: ColumnType, storage: string): Pick<ColumnStatistics, 'min' | 'max'> {
-  const [min, max] = [chunk.statistics?.min, chunk.statistics?.max].map((bytes) => bytes && Buffer.from(bytes));
-  if (type.kind === 'text') return { min: min?.toString('latin1'), max: max?.toString('latin1') };
-  // Bounds leave NaN out, which the engine takes for the greatest of all numbers.
-  if (type.kind === 'double') return { min: min?.length === DOUBLE_BYTES ? min.readDoubleLE() : undefined };
+/** A stored value as a proof compares it, if its type has a known order. */
+function boundOf(bytes: Uint8Array | undefined, type: ColumnType, element: Element): Bound | undefined {
+  if (!bytes) return undefined;
+  if (type.kind === 'text') return Buffer.from(bytes).toString('latin1');
+  if (type.kind === 'double') return bytes.length === DOUBLE_BYTES ? Buffer.from(bytes).readDoubleLE() : undefined;
   // Some times are read in a finer unit than they are stored in.
-  const hasOtherUnit = type.kind === 'timestamp' && (/_(ms|ns)$/.exec(storage)?.[1] ?? 'us') !== type.unit;
-  const [least, greatest] = (isStoredSigned(type) && !hasOtherUnit && boundsOf(chunk)) || [];
-  return { min: least, max: greatest };
+  const hasOtherUnit = type.kind === 'timestamp' && (/_(ms|ns)$/.exec(storageOf(element))?.[1] ?? 'us') !== type.unit;
+  return isStoredSigned(type) && !hasOtherUnit ? signedOf(bytes, element.physical ?? -1) : undefined;
 }
 
-/** What the footer says of each row group of a piece. */
-export async function columnStatistics(store: Store, piece: Piece): Promise<StatisticsAt[]> {
-  const footer = await readFooter(store, await whereNow(store, piece.file), piece.file.label);
-  const { decoded } = parquetFormatOf(piece.file);
+function statisticsOf(
+  chunk: Chunk,
+  type: ColumnType,
+  element: Element,
+  dictionary: Buffer[] | undefined,
+): ColumnStatistics {
+  const nulls = element.repetition === REQUIRED ? 0n : chunk.statistics?.nulls;
+  const values = dictionary?.map((bytes) => boundOf(bytes, type, element));
+  return {
+    hasNull: nulls === undefined ? undefined : nulls !== 0n,
+    isAllNull: nulls === chunk.values,
+    min: boundOf(chunk.statistics?.min, type, element),
+    // Bounds leave NaN out, which the engine takes for the greatest of all numbers.
+    max: type.kind === 'double' ? undefined : boundOf(chunk.statistics?.max, type, element),
+    values: values?.every((value) => value !== undefined) ? values : undefined,
+  };
+}
+
+/** What the footer says of each row group of a piece, and the dictionaries of the columns in `listed`. */
+export async function columnStatistics(store: Store, piece: Piece, listed: number[]): Promise<StatisticsAt[]> {
+  const file = await whereNow(store, piece.file);
+  const footer = await readFooter(store, file, file.label);
+  const { decoded } = parquetFormatOf(file);
   const places = chunkPlaces(footer.columns);
-  const isTrusted = !FAULTY_WRITERS.test(footer.createdBy);
-  return footer.groups.slice(piece.groups?.from, piece.groups?.before).map(({ chunks }) => (at, type) => {
-    const element = footer.columns[at];
-    const chunk = chunks[places[at]?.[0] ?? -1];
+  const types = new Map(piece.slots.flatMap((slot) => (slot?.kind === 'typed' ? [[slot.at, slot.type] as const] : [])));
+  const columnAt = (at: number, { chunks }: RowGroup) => {
+    const [element, type, chunk] = [footer.columns[at], types.get(at), chunks[places[at]?.[0] ?? -1]];
+    if (!element || !type || !chunk || FAULTY_WRITERS.test(footer.createdBy)) return undefined;
     // Statistics are of the stored leaves, and say nothing about nested or decoded values.
-    if (!isTrusted || !element || !chunk || decoded?.[at]) return {};
-    if (element.children.length > 0 || element.repetition === REPEATED) return {};
-    const nulls = element.repetition === REQUIRED ? 0n : chunk.statistics?.nulls;
-    return {
-      hasNull: nulls === undefined ? undefined : nulls !== 0n,
-      isAllNull: nulls === chunk.values,
-      ...valueBounds(chunk, type, storageOf(element)),
+    const isPlain = element.children.length === 0 && element.repetition !== REPEATED && !decoded?.[at];
+    return isPlain ? { element, type, chunk } : undefined;
+  };
+
+  const groups = footer.groups.slice(piece.groups?.from, piece.groups?.before);
+  return pLimit(8).map(groups, async (group): Promise<StatisticsAt> => {
+    const dictionaries = new Map<number, Buffer[] | undefined>();
+    for (const at of listed) {
+      const column = columnAt(at, group);
+      if (column?.type.kind === 'text' || column?.type.kind === 'integer')
+        dictionaries.set(at, await dictionaryValues(store, file, column.chunk));
+    }
+    return (at) => {
+      const column = columnAt(at, group);
+      return column ? statisticsOf(column.chunk, column.type, column.element, dictionaries.get(at)) : {};
     };
   });
 }

@@ -8,7 +8,7 @@ import type { Chunk, Element, RowGroup } from './footer.ts';
 import { chunkPlaces } from './footer.ts';
 import { PHYSICAL } from './schema.ts';
 
-function signedOf(bytes: Uint8Array | undefined, physical: number): bigint | undefined {
+export function signedOf(bytes: Uint8Array | undefined, physical: number): bigint | undefined {
   if (!bytes?.length) return undefined;
   const buffer = Buffer.from(bytes);
   if (physical === PHYSICAL.int32) return bytes.length === 4 ? BigInt(buffer.readInt32LE()) : undefined;
@@ -18,7 +18,7 @@ function signedOf(bytes: Uint8Array | undefined, physical: number): bigint | und
     : undefined;
 }
 
-export function boundsOf({ statistics, physical }: Chunk): [bigint, bigint] | undefined {
+function boundsOf({ statistics, physical }: Chunk): [bigint, bigint] | undefined {
   const [min, max] = [signedOf(statistics?.min, physical), signedOf(statistics?.max, physical)];
   return min === undefined || max === undefined ? undefined : [min, max];
 }
