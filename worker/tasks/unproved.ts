@@ -5,9 +5,9 @@ import { isNever } from '../../jobs/expressions/proof.ts';
 import type { Read, Value } from '../../jobs/expressions/value.ts';
 import { readsIn } from '../../jobs/expressions/value.ts';
 import { sameType } from '../../jobs/types/column-type.ts';
+import { fixedTextOf } from '../formats/fixed-values.ts';
 import type { StatisticsAt } from '../formats/format.ts';
 import { formatOf } from '../formats/registry.ts';
-import { fixedTextOf } from './fixed-values.ts';
 import type { Piece } from './task.ts';
 
 /** The tests that may be false for some row of a piece, as far as can be told without decoding it. */

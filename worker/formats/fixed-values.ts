@@ -1,7 +1,7 @@
 import { respeller } from '../../jobs/cells/parsers.ts';
 import type { Value } from '../../jobs/expressions/value.ts';
 import { requestOf } from '../engine/cell-sql.ts';
-import type { Piece } from './task.ts';
+import type { Piece } from '../tasks/task.ts';
 
 /** The text of a value that is the same in every row of a piece: null included, and nothing if it may differ. */
 export function fixedTextOf(value: Value, { file, slots }: Piece): string | null | undefined {
