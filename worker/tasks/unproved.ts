@@ -5,7 +5,7 @@ import { isNever } from '../../jobs/expressions/proof.ts';
 import type { Read, Value } from '../../jobs/expressions/value.ts';
 import { readsIn } from '../../jobs/expressions/value.ts';
 import { sameType } from '../../jobs/types/column-type.ts';
-import { fixedTextOf } from '../formats/fixed-values.ts';
+import { fixedTextOf } from '../engine/fixed-values.ts';
 import type { StatisticsAt } from '../formats/format.ts';
 import { formatOf } from '../formats/registry.ts';
 import type { Piece } from './task.ts';

@@ -10,8 +10,8 @@ import type { Slot } from '../../../jobs/plan/inputs.ts';
 import type { Column, ColumnType } from '../../../jobs/types/column-type.ts';
 import { isFloating, sameType, TEXT } from '../../../jobs/types/column-type.ts';
 import { PLAIN_READING, requestOf } from '../../engine/cell-sql.ts';
+import { fixedTextOf } from '../../engine/fixed-values.ts';
 import type { Piece } from '../../tasks/task.ts';
-import { fixedTextOf } from '../fixed-values.ts';
 import { isFlat } from '../parquet/writing/elements.ts';
 import type { CellColumn, CellPlan } from './conversion.ts';
 

@@ -2,8 +2,8 @@ import { parserFor } from '../../../jobs/cells/parsers.ts';
 import type { Value } from '../../../jobs/expressions/value.ts';
 import { isExact, isTemporal } from '../../../jobs/types/column-type.ts';
 import { PLAIN_READING } from '../../engine/cell-sql.ts';
+import { fixedTextOf } from '../../engine/fixed-values.ts';
 import type { Piece } from '../../tasks/task.ts';
-import { fixedTextOf } from '../fixed-values.ts';
 
 const WORD_BYTES = 4;
 

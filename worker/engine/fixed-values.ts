@@ -1,10 +1,13 @@
 import { respeller } from '../../jobs/cells/parsers.ts';
 import type { Value } from '../../jobs/expressions/value.ts';
-import { requestOf } from '../engine/cell-sql.ts';
-import type { Piece } from '../tasks/task.ts';
+import type { Slot } from '../../jobs/plan/inputs.ts';
+import { requestOf } from './cell-sql.ts';
 
 /** The text of a value that is the same in every row of a piece: null included, and nothing if it may differ. */
-export function fixedTextOf(value: Value, { file, slots }: Piece): string | null | undefined {
+export function fixedTextOf(
+  value: Value,
+  { file, slots }: { file: { label: string }; slots: (Slot | null)[] },
+): string | null | undefined {
   if (value.kind === 'file') return file.label;
   if (value.kind === 'constant') return value.text;
   if (value.kind !== 'read') return undefined;
