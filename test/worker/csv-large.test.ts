@@ -62,6 +62,16 @@ describe.each([{}, CUT])('late values of another type, with %j', (env) => {
   });
 });
 
+test.each(["upper(note) = 'X'", 'length(note) > 0', 'abs(qty) > 1'])(
+  'the filter %s finds a late value in a column that is left out, and whose first rows are empty',
+  async (where) => {
+    const lines = Array.from({ length: 60_000 }, (_, id) => (id === 30_000 ? `${id},5,x\n` : `${id},,\n`));
+    const bench = new Bench({ 'f.csv': HEADER + lines.join('') });
+    const { rows } = await bench.union({ sources: [{ path: 'f.csv', columns: ['id'], where }] });
+    expect(rows).toEqual([['30000']]);
+  },
+);
+
 test('odd lines across the end of a block', async () => {
   const clean = rowsOf((256 * 1024) / ROW_BYTES - 1).join('');
   const last = `${'1,7,'.padEnd(ROW_BYTES - 5, 'x')}\n`;

@@ -32,7 +32,8 @@ const KEEPS = [
 
 const set = (change: Settings) => edit((draft) => withSettings(draft, change));
 
-function Operation({ operation = 'union', match = 'name', keep = 'all', sourceColumn, errorsInto }: Definition) {
+function Operation({ union }: { union: Definition }) {
+  const { operation = 'union', match = 'name', keep = 'all', sourceColumn, errorsInto } = union;
   return (
     <>
       <SelectField
@@ -83,7 +84,7 @@ export function UnionPanel({ union }: { union: Definition }) {
     <div className="union-panel">
       <div className="operation">
         {union.query === undefined ? (
-          <Operation {...union} />
+          <Operation union={union} />
         ) : (
           <>
             <code className="grow query">{union.query}</code>

@@ -37,6 +37,8 @@ export class Binder {
       if (!column && unknown) return constant(null, NULL);
       if (!column) throw new UnknownColumn(messages.missingColumn(columns, name, this.#owner));
       this.#findings.review(column);
+      // An expression of an empty column is null without a look at it, but only its first rows may be empty.
+      if (column.type.kind === 'null') this.#findings.doubtful = true;
       this.#used.add(column);
       return readOf(column.id, column.type, name);
     });

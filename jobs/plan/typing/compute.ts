@@ -23,9 +23,7 @@ export function typeComputed(
   const copied = value.kind === 'read' ? uses[0] : undefined;
   if (copied) return { column: sameAs(copied, column), derivation };
 
-  // A column whose first rows are empty may have values further on, which would give the result its type.
   const lacksValues = uses.some(({ type }) => type.kind === 'null');
-  if (lacksValues) findings.doubtful = true;
   return { column: observedColumn(column, [observe(value, owner, lacksValues || input.unknown)]), derivation };
 }
 
