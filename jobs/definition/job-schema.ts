@@ -36,6 +36,11 @@ const targetSchema = z.strictObject({
   dataset: segmentSchema,
   format: z.enum(FORMATS).optional(),
   mode: z.enum(['replace', 'append', 'merge']).optional(),
+  partitionBy: z
+    .array(columnName)
+    .min(1)
+    .optional()
+    .describe('Write a key=value folder for each value of these columns'),
   keepVersions: z.int().min(1).max(1000).optional(),
   changedFiles: z
     .enum(['replace', 'add'])

@@ -32,6 +32,8 @@ export interface Output {
   /** Text that a spreadsheet would take for a formula gets an apostrophe in front. Only a download asks for it. */
   escapesFormulas?: boolean | undefined;
   csv?: CsvOutput | undefined;
+  /** The columns whose values name a part's folders, from the outermost. In a plan or a version they are spelt as in its `columns`. */
+  partitionBy?: string[] | undefined;
 }
 
 export interface Target extends Output {

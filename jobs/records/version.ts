@@ -65,11 +65,16 @@ export interface Tally {
   rejected: number;
 }
 
+/** By column of `partitionBy`, the value as text: `2026-01-31`, `true`, `1.50`. Empty text is not null. */
+export type PartitionValues = Record<string, string | null>;
+
 export interface Part {
   /** Its path from the dataset's folder. */
   name: string;
   rows: number;
   bytes: number;
+  /** What all its rows hold in the columns of `partitionBy`. */
+  partitionValues?: PartitionValues | undefined;
   /** Its rows from first to last, as runs that each belong to one batch. */
   batches: { key: string; rows: number }[];
   /** By column: the least and the greatest value, as the integers that Parquet stores, or as text. A column without them may hold any. */
