@@ -8,7 +8,9 @@ import { ROOT, Yard } from '../support/yard.mjs';
 const PAGES = [
   'README.md',
   'CONTRIBUTING.md',
-  ...readdirSync(join(ROOT, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+  ...readdirSync(join(ROOT, 'docs'), { recursive: true }).flatMap((name) =>
+    name.endsWith('.md') ? `docs/${name}` : [],
+  ),
 ];
 const textOf = (page) => readFileSync(join(ROOT, page), 'utf8');
 

@@ -155,6 +155,26 @@ test('workers set a bad file aside and check the rows, and the record of a faile
   expect(await yard.rows('w/c/unread')).toHaveLength(1);
 });
 
+test('workers rename, compute, merge and compare by key', async () => {
+  const shaped = { rename: { word: 'name', Word: 'name' }, add: { price: 'id / 100' }, key: ['id'] };
+  const merging = job('merged', { ...shaped, name: 'merging', sources: ['in/csv', 'in/late'] });
+  merging.target.mode = 'merge';
+  yard.write({ 'in/late/1.csv': 'id,Word\n5,first\n' });
+  expect(await submitted(merging)).toMatchObject({ merged: { inserted: 3600, ignored: 1 } });
+  yard.write({ 'in/late/2.csv': 'id,Word\n5,second\n9000,new\n' });
+  expect(await submitted(merging)).toMatchObject({ merged: { inserted: 1, updated: 1 } });
+
+  const versions = [{ dataset: 'w/c/merged', version: 'previous' }, { dataset: 'w/c/merged' }];
+  await submitted(job('changes', { sources: versions, operation: 'diff', key: ['id'], orderBy: ['id'] }));
+  expect(await yard.rows('w/c/changes')).toEqual([
+    ['changed', '5', 'name', 'first', 'second', '0.05', '0.05'],
+    ['added', '9000', null, null, 'new', null, '90.00'],
+  ]);
+  const latest = await submitted(job('latest', { ...shaped, sources: ['in/csv', 'in/late'], operation: 'latest' }));
+  expect(latest).toMatchObject({ rows: 3601, removed: 2 });
+  expect((await yard.rows('w/c/latest')).sort()).toEqual((await yard.rows('w/c/merged')).sort());
+});
+
 test('a cancel stops the tasks on every worker, and nothing is published', async () => {
   await yard.parquet('in/slow/a.parquet', "SELECT repeat('ab', 5000) AS text FROM range(1000000)");
   const where = "regexp_matches(lower(upper(text || length(text))), 'b{3}[0-9]')";
