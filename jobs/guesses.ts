@@ -7,8 +7,12 @@ import { hasCode, UnionyardError } from './errors.ts';
  */
 export type Guess = 'sample' | 'types' | 'cuts' | 'splice' | 'files';
 
-/** How a guess has proved wrong. `profiles` are those of the rows around a value that the file's sample did not foresee. */
-export type Surprise = { about: 'cuts' | 'splice' | 'files' } | { about: 'types'; file: string; profiles: Profile[] };
+/**
+ * How a guess has proved wrong. `profiles` are those of the rows around a value that the file's sample did not foresee.
+ * `format` is a digest of how the file is read, which tells the sheets of one workbook apart.
+ */
+export type Surprise =
+  { about: 'cuts' | 'splice' | 'files' } | { about: 'types'; file: string; format: string; profiles: Profile[] };
 
 /** It travels as the error's message, which is all that reaches a run from a task in another process. */
 export const wrongGuess = (surprise: Surprise): UnionyardError =>

@@ -48,6 +48,8 @@ export type Sign = (typeof SIGNS)[number];
 export interface Example {
   value: string;
   line?: number | undefined;
+  /** Words that find it better than its line does, such as `cell Orders!C5`. */
+  place?: string | undefined;
   /** Where its line is not known: a byte at which a line starts, and how many lines further on it stands. */
   after?: { byte: number; lines: number } | undefined;
 }

@@ -57,9 +57,10 @@ export class Profiler {
     this.#statesOrder = statedOrder(statedFormats(dateFormat)) !== undefined;
   }
 
-  observe(bytes: Uint8Array, start: number, end: number, line?: number): void {
+  /** `isText`: its file marks it as text. */
+  observe(bytes: Uint8Array, start: number, end: number, line?: number, isText = false): void {
     const from = afterPadding(bytes, start, end);
-    const signs = this.#signsOf(bytes, from, beforePadding(bytes, from, end));
+    const signs = isText ? BIT.text : this.#signsOf(bytes, from, beforePadding(bytes, from, end));
     if (signs & BIT.text) this.profile.untyped++;
     else if (signs !== BIT.nullWord) this.profile.typed++;
     if ((signs & ~this.#seen) === 0) return;

@@ -96,6 +96,25 @@ export function interpretColumns(profiles: readonly Profile[], hints: FileHints)
   });
 }
 
+/** The dialect of a file that stores numbers and dates as such, so that its reader spells them: with a point, and as ISO. */
+export const STANDARD_DIALECT = 'standard';
+
+/** What a source says about the spelling of CSV must not change the values of a file in the standard dialect. */
+export function cellOptionsIn(dialect: string | undefined, { decimal, dateFormat, nulls }: CellOptions): CellOptions {
+  return dialect === STANDARD_DIALECT ? { decimal: '.', nulls } : { decimal, dateFormat, nulls };
+}
+
+/** A stated date format comes last, so it serves only for text in a column that is declared to hold dates. */
+export function standardReading({ dateFormat, nulls }: CellOptions): Reading {
+  return {
+    mark: '.',
+    grouped: false,
+    exponent: true,
+    formats: unique([ISO_DATE, ...statedFormats(dateFormat)]),
+    nulls,
+  };
+}
+
 function orderOf({ signs }: Profile, fileOrder: DayOrder | undefined): DayOrder | undefined {
   if (signs.dmy && signs.mdy) return fileOrder ?? 'dmy';
   if (signs.dmy) return 'dmy';

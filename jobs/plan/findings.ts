@@ -183,6 +183,7 @@ export class Findings {
     const { file } = reason.observation;
     const placed = (example: Example) => {
       if (example.line === undefined && example.after) this.unplaced.push({ file, example });
+      if (example.place) return `${quoted(example.value)} in ${file} ${example.place}`;
       return `${quoted(example.value)} in ${file}${example.line === undefined ? '' : ` line ${example.line}`}`;
     };
     if (reason.kind === 'earlier')

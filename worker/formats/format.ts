@@ -3,7 +3,7 @@ import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import type { ColumnStatistics } from '../../jobs/expressions/proof.ts';
 import type { Scope } from '../engine/value-sql.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
-import type { FileStream, PartSink, Piece, Survey, Task, WrittenPart } from '../tasks/task.ts';
+import type { FileStream, PartSink, Piece, Survey, Task, TaskFile, WrittenPart } from '../tasks/task.ts';
 import type { Fetching, Local, Workbench, Write } from '../tasks/workbench.ts';
 import type { InspectedFile, Inspection } from './inspection.ts';
 import type { Seam } from './join.ts';
@@ -64,6 +64,8 @@ export type SpliceBench = Pick<Workbench, 'task' | 'store' | 'engine' | 'folder'
 export interface InputFormat {
   /** What a message calls the place of a row. */
   place: 'line' | 'row';
+  /** The words for a row, or for its cell in the column `at`, where a number alone does not find it. */
+  placeIn?: ((file: TaskFile, line: number, at: number | undefined) => string) | undefined;
   /** A name that is trusted, which saves a read. */
   names?: RegExp;
   recognise(start: Buffer): boolean;

@@ -1,9 +1,9 @@
 import { explain, type Failure, UnionyardError } from '../../jobs/errors.ts';
-import { convertCsv, profileCsv } from './csv/jobs.ts';
+import { convertCells, profileCells } from './cells/jobs.ts';
 
 // The entry of a worker thread.
 
-const JOBS = { convertCsv, profileCsv };
+const JOBS = { convertCells, profileCells };
 export type Jobs = typeof JOBS;
 
 export interface Call {

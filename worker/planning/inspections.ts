@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { digestOf } from '../../infra/catalog/digest.ts';
 import { getJson, jsonBytes, type Store } from '../../infra/store/store.ts';
 import { addProfiles } from '../../jobs/cells/profile.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
@@ -74,7 +75,7 @@ export class Inspections {
     }
     if (surprise.about !== 'types' || wrong.includes('sample')) return surprise.about;
     for (const [key, file] of this.#used) {
-      if (file.location !== surprise.file || file.columns.length !== surprise.profiles.length) continue;
+      if (file.location !== surprise.file || digestOf(file.format ?? null) !== surprise.format) continue;
       file.columns = file.columns.map((column, at) =>
         column.kind === 'cells'
           ? { ...column, profile: addProfiles(column.profile, must(surprise.profiles[at])) }

@@ -1,6 +1,7 @@
 import { digestOf } from '../../infra/catalog/digest.ts';
 import type { Store } from '../../infra/store/store.ts';
 import { emptyProfile } from '../../jobs/cells/profile.ts';
+import { cellOptionsIn } from '../../jobs/cells/reading.ts';
 import type { Origin } from '../../jobs/plan/flow.ts';
 import type { Slot } from '../../jobs/plan/inputs.ts';
 import type { Part } from '../../jobs/records/version.ts';
@@ -39,10 +40,10 @@ function taskFileOf(file: InspectedFile, format: FileFormat, slots: (Slot | null
   return { location, size, stamp, label, movesTo, format, width: columns.length, scanKey };
 }
 
-function sampleOf({ evidence, columns, csv: { decimal, dateFormat, nulls } }: InspectedFile): Sample | undefined {
+function sampleOf({ evidence, columns, dialect, csv }: InspectedFile): Sample | undefined {
   if (evidence !== 'sample') return undefined;
   const profiles = columns.map((column) => (column.kind === 'cells' ? column.profile : emptyProfile()));
-  return { profiles, options: { decimal, dateFormat, nulls } };
+  return { profiles, options: cellOptionsIn(dialect, csv) };
 }
 
 function windowIn(slots: (Slot | null)[], window: Window): SplitRequest['window'] {

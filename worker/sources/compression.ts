@@ -33,6 +33,14 @@ export interface Packed {
   compression?: Compression | undefined;
 }
 
+/** How many bytes this many compressed ones may become. */
+export const mostExpanded = (size: number): number => Math.max(LIMITS.expansionGrace, size * LIMITS.expansion);
+
+export function expandsTooFar(label: string): UnionyardError {
+  const message = `${label} expands to more than ${LIMITS.expansion} times its size, which is the limit. Decompress it first if it is real data.`;
+  return new UnionyardError('limit', diagnostic('expands_too_far', message, { file: label }));
+}
+
 export async function* decompressed(
   source: AsyncIterable<Buffer>,
   file: Packed,
@@ -40,22 +48,14 @@ export async function* decompressed(
 ): AsyncGenerator<Buffer> {
   const { label, compression } = file;
   if (!compression) return yield* source;
-  const most = Math.max(LIMITS.expansionGrace, file.size * LIMITS.expansion);
+  const most = mostExpanded(file.size);
   let size = 0;
   try {
     for await (const chunk of compression === 'zstd'
       ? unzstd(source)
       : pipeline(Readable.from(source), createGunzip({ chunkSize: 2 ** 18 }), () => {})) {
       size += chunk.length;
-      if (size > most)
-        throw new UnionyardError(
-          'limit',
-          diagnostic(
-            'expands_too_far',
-            `${label} expands to more than ${LIMITS.expansion} times its size, which is the limit. Decompress it first if it is real data.`,
-            { file: label },
-          ),
-        );
+      if (size > most) throw expandsTooFar(label);
       yield chunk;
     }
   } catch (cause) {

@@ -10,6 +10,7 @@ import { typeName } from '../../jobs/types/column-type.ts';
 import { quoted } from '../../jobs/wording.ts';
 import type { Engine } from '../engine/engine.ts';
 import { cast, listOf, literal } from '../engine/sql.ts';
+import type { InputFormat } from '../formats/format.ts';
 import { nameColumns } from '../formats/parquet/assemble.ts';
 import type { FileStream, Piece } from './task.ts';
 import type { Workbench } from './workbench.ts';
@@ -26,7 +27,8 @@ export interface BadRows {
    */
   sql: string;
   reads: (Read | KeyValue | undefined)[];
-  place: 'line' | 'row';
+  place: InputFormat['place'];
+  placeIn?: InputFormat['placeIn'];
   badRowNotice?: (fault: { line: number; code: string; reason: string }) => FileNotice;
   /** Under another time filter, other rows of the file would have been looked at. */
   isPartial: boolean;
@@ -49,7 +51,11 @@ export async function handleBadRows(
   }
 }
 
-async function firstBadRow(engine: Engine, badRows: BadRows, { file }: Piece): Promise<UnionyardError | undefined> {
+async function firstBadRow(
+  engine: Engine,
+  badRows: BadRows,
+  { file, slots }: Piece,
+): Promise<UnionyardError | undefined> {
   const [row] = await engine.rows(`SELECT _line, _fault, _code, _read, _value FROM (${badRows.sql}) LIMIT 1`);
   if (!row) return undefined;
   const [line, reason, code, at, value] = row;
@@ -58,7 +64,9 @@ async function firstBadRow(engine: Engine, badRows: BadRows, { file }: Piece): P
     return new UnionyardError('bad_data', inFile(file.label, notice));
   }
   const read = must(badRows.reads[Number(at)]);
-  const place = `${file.label} ${badRows.place} ${line}, column ${read.name}`;
+  const slot = read.kind === 'key' ? undefined : slots[read.column];
+  const inFileAt = badRows.placeIn?.(file, Number(line), slot?.kind === 'cell' ? slot.at : undefined);
+  const place = `${file.label} ${inFileAt ?? `${badRows.place} ${line}`}, column ${read.name}`;
   if (read.kind === 'key') {
     const words = say`${place}: ${NULL_KEY_REASON}. Mend it, leave such rows out with ${setting('where')}, or set bad rows aside with ${setting('errorsInto')}.`;
     const about = { file: file.label, line: Number(line), column: read.name, fix: setting('errorsInto') };

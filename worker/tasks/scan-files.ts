@@ -116,6 +116,7 @@ export async function scanCarefully(bench: Workbench, scan: PlacedScan, write: W
         sql,
         reads: reads.map(({ read }) => read),
         place: format.place,
+        placeIn: format.placeIn,
         isPartial: rows.trace === undefined,
       });
     }

@@ -1,6 +1,12 @@
 import type { Profile } from '../../cells/profile.ts';
 import { profileOf } from '../../cells/profiler.ts';
-import { dayOrderIn, interpretColumns } from '../../cells/reading.ts';
+import {
+  dayOrderIn,
+  type Interpretation,
+  interpretColumns,
+  STANDARD_DIALECT,
+  standardReading,
+} from '../../cells/reading.ts';
 import { only } from '../../collections.ts';
 import type { CsvOptions } from '../../definition/source-schema.ts';
 import { must } from '../../errors.ts';
@@ -95,7 +101,8 @@ export function buildScan(
         must(columns[place]).unreadable = `${column.name} in ${file.label} ${column.why}`;
         continue;
       }
-      const { reading, doubt } = must(readings[at]);
+      const isStandard = column.kind === 'cells' && delimiter === STANDARD_DIALECT;
+      const { reading, doubt }: Interpretation = isStandard ? { reading: standardReading(csv) } : must(readings[at]);
       const cells: Cells = {
         kind: 'cells',
         source: name,

@@ -1,6 +1,6 @@
 import { type DayOrder, dayOrderOf, KNOWN_FORMATS, statedFormats, statedOrder } from '../../cells/date-formats.ts';
 import type { DecimalMark, Profile } from '../../cells/profile.ts';
-import type { Ambiguity, Reading } from '../../cells/reading.ts';
+import { type Ambiguity, type Reading, STANDARD_DIALECT } from '../../cells/reading.ts';
 import { only, unique } from '../../collections.ts';
 import type { CsvOptions } from '../../definition/source-schema.ts';
 import type { Habits, InputFile, SourceInput, SourceMemory } from '../inputs.ts';
@@ -63,12 +63,18 @@ function markOf({ marks, delimiter }: Habits): DecimalMark | undefined {
   return marks.length === 0 && delimiter !== ';' ? '.' : only(marks);
 }
 
+function marksOfSource({ csv, memory }: Spelling): (DecimalMark | undefined)[] {
+  const habits = memory?.habits ?? [];
+  if (!csv.decimal) return habits.map(markOf);
+  return habits.some(({ delimiter }) => delimiter === STANDARD_DIALECT) ? [csv.decimal, '.'] : [csv.decimal];
+}
+
 /**
  * How to read text that these sources have published. Unless it is `verbatim`, some of it may once have been numbers,
  * which now have a decimal point whatever their files had.
  */
 export function readingOfEarlierText(sources: readonly Spelling[], verbatim: boolean): Reading {
-  const mark = only(sources.flatMap(({ csv, memory }) => csv.decimal ?? memory?.habits?.map(markOf) ?? []));
+  const mark = only(sources.flatMap(marksOfSource));
   const stated = unique(sources.map(({ csv }) => statedFormats(csv.dateFormat).join('\n')).filter(Boolean));
   const formats = only(stated)?.split('\n') ?? [];
   const order = only(

@@ -8,10 +8,10 @@ import { must } from '../../../jobs/errors.ts';
 import type { FileStream, Piece, Sample } from '../../tasks/task.ts';
 import type { BadRow } from './bad-row-writer.ts';
 import { BadRowWriter } from './bad-row-writer.ts';
-import { ColumnReader, fillWith, Vector } from './column-reader.ts';
+import { ABSENT, ColumnReader, fillWith, Vector } from './column-reader.ts';
 import { RowProfiler } from './row-profiler.ts';
 import { traceOf } from './row-trace.ts';
-import type { Rows, RowWriter } from './rows.ts';
+import type { Fault, Rows, RowWriter } from './rows.ts';
 
 /** One column to make: of a file's cells, or of one of its constants. */
 export interface CellColumn {
@@ -62,6 +62,12 @@ function areNews(known: Profile, cells: Profile, { forced }: CellRequest): boole
   return fresh.length > 0 || formats.length > known.formats.length || !isDeepStrictEqual(numbers, known.numbers);
 }
 
+function hasMarkedText(rows: Rows, column: number, { ranges }: Vector): boolean {
+  if (!rows.isText) return false;
+  for (let row = 0; row < rows.count; row++) if (ranges[2 * row] !== ABSENT && rows.isText(row, column)) return true;
+  return false;
+}
+
 /** Turns rows of cells into typed columns, and sets the bad ones aside. */
 export class Converter {
   readonly #plan: CellPlan;
@@ -95,10 +101,11 @@ export class Converter {
         check();
         leaveOutUnwanted(rows, orders, result);
         const misfits = this.#read(rows, orders);
-        result.surprise = misfits && this.#surpriseIn(rows, misfits, orders);
+        result.surprise = this.#surpriseIn(rows, misfits, orders);
         if (result.surprise) break;
-        if (misfits || rows.faults.length > 0) {
-          const bad = this.#setAside(rows, misfits ?? [], orders);
+        const unfit = this.#withFlawed(rows, misfits);
+        if (unfit.some((column) => column.length > 0) || rows.faults.length > 0) {
+          const bad = this.#setAside(rows, unfit, orders);
           badRows ??= new BadRowWriter(orders.badPath, this.#plan.witnesses.length);
           badRows.write(bad);
           result.bad += bad.length;
@@ -114,26 +121,37 @@ export class Converter {
     return result;
   }
 
-  /** Fills the vectors. If any cell does not fit, it gives each column's rows that have one. */
-  #read(rows: Rows, { constants }: Orders): number[][] | undefined {
-    const misfits = this.#plan.columns.map(({ from }, at) => {
+  /** Fills the vectors. Gives each column's rows whose cells do not fit. */
+  #read(rows: Rows, { constants }: Orders): number[][] {
+    return this.#plan.columns.map(({ from }, at) => {
       const vector = must(this.#vectors[at]);
       if ('cell' in from) rows.gather(from.cell, vector, must(this.#nulls[at]));
       else fillWith(constants[from.constant] ?? null, rows.block, vector, rows.count);
       return must(this.#readers[at]).read(rows.block, vector, rows.count);
     });
-    return misfits.some((column) => column.length > 0) ? misfits : undefined;
+  }
+
+  #withFlawed(rows: Rows, misfits: number[][]): number[][] {
+    if (!rows.flawedRows) return misfits;
+    return this.#plan.columns.map(({ from, request }, at) => {
+      const flawed = 'cell' in from ? rows.flawedRows?.(from.cell, request.reading.nulls ?? []) : undefined;
+      return must(misfits[at]).concat(flawed ?? []);
+    });
   }
 
   #surpriseIn(rows: Rows, misfits: number[][], { sample }: Orders): Profile[] | undefined {
     if (!sample) return undefined;
     const isSurprised = this.#plan.columns.some(({ from, request }, at) => {
-      if (!('cell' in from) || !misfits[at]?.length) return false;
+      if (!('cell' in from)) return false;
+      const known = must(sample.profiles[from.cell]);
+      // Such a cell may well fit the guessed type, and still has to make its column text.
+      if (!request.forced && !known.signs.text && hasMarkedText(rows, from.cell, must(this.#vectors[at]))) return true;
+      if (!misfits[at]?.length) return false;
       const cells = profileOf(
         misfits[at].map((row) => rows.cellOf(row, from.cell)),
         sample.options,
       );
-      return areNews(must(sample.profiles[from.cell]), cells, request);
+      return areNews(known, cells, request);
     });
     if (!isSurprised) return undefined;
     const profiler = new RowProfiler(sample.profiles.length, sample.options);
@@ -148,11 +166,17 @@ export class Converter {
       const { from } = must(columns[column]);
       return 'cell' in from ? rows.cellOf(row, from.cell) : (orders.constants[from.constant] ?? null);
     };
+    const faultOf = (row: number, column: number): Fault | undefined => {
+      const { from } = must(columns[column]);
+      const flaw = 'cell' in from ? rows.flawOf?.(row, from.cell) : undefined;
+      return flaw && { ...flaw, line: rows.lineOf(row), text: rows.textOf(row) };
+    };
     const found = new Map<number, BadRow>();
     for (const [column, own] of misfits.entries()) {
       for (const row of own) {
         const bad = found.get(row) ?? {
           line: rows.lineOf(row),
+          fault: faultOf(row, column),
           column,
           value: cellOf(row, column) ?? '',
           text: rows.textOf(row),

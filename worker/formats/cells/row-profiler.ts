@@ -1,6 +1,7 @@
 import { bytesOfText } from '../../../jobs/cells/cell-bytes.ts';
 import type { CellOptions, Profile } from '../../../jobs/cells/profile.ts';
 import { Profiler } from '../../../jobs/cells/profiler.ts';
+import { must } from '../../../jobs/errors.ts';
 import { ABSENT, Vector } from './column-reader.ts';
 import type { Rows } from './rows.ts';
 
@@ -24,8 +25,12 @@ export class RowProfiler {
       const { profile } = profiler;
       for (let row = 0; row < rows.count && profile.typed + profile.untyped < enough; row++) {
         const start = ranges[2 * row] ?? ABSENT;
-        if (start !== ABSENT) profiler.observe(bytes, start, ranges[2 * row + 1] ?? 0, rows.lineOf(row) + 1);
+        if (start === ABSENT) continue;
+        profiler.observe(bytes, start, ranges[2 * row + 1] ?? 0, rows.lineOf(row) + 1, rows.isText?.(row, column));
       }
+      if (rows.placeOf)
+        for (const example of Object.values(profile.signs))
+          example.place ??= rows.placeOf(must(example.line) - 1, column);
     }
   }
 

@@ -1,3 +1,4 @@
+import type { CountedNotice } from '../../../jobs/file-findings.ts';
 import type { ByteBuffer } from './byte-buffer.ts';
 import type { Vector } from './column-reader.ts';
 
@@ -8,6 +9,21 @@ export interface Fault {
   code: string;
   reason: string;
   text: string;
+}
+
+/** Why a cell has no value to give. */
+export type Flaw = Pick<Fault, 'code' | 'reason'>;
+
+/** Nothing after this line can be trusted. Lines are counted from 0. */
+export class Obstructed<Obstacle extends string = string> extends Error {
+  readonly obstacle: Obstacle;
+  readonly line: number;
+
+  constructor(obstacle: Obstacle, line: number) {
+    super(obstacle);
+    this.obstacle = obstacle;
+    this.line = line;
+  }
 }
 
 /** The rows of a format that holds text, a block at a time. Lines are counted from 0. */
@@ -25,6 +41,22 @@ export interface Rows {
   lineOf(row: number): number;
   textOf(row: number): string;
   cellOf(row: number, column: number): string | null;
+
+  /** Whether the file marks a cell as text, so that it shows no other type, whatever it looks like. */
+  isText?(row: number, column: number): boolean;
+  /** The rows whose cell has a flaw, and is not among `nulls`. Each is a bad row, and `gather` gives null for it. */
+  flawedRows?(column: number, nulls: string[]): number[];
+  flawOf?(row: number, column: number): Flaw | undefined;
+  /** What a message calls a cell, where its line is not enough. */
+  placeOf?(line: number, column: number): string;
+}
+
+/** The rows of one piece, while it is being read. */
+export interface OpenRows {
+  rows: Rows;
+  /** What has been read otherwise than it stands. */
+  notices(): CountedNotice[];
+  close(): unknown;
 }
 
 /** Where rows go. */

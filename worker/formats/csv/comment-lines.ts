@@ -1,4 +1,12 @@
-import { filled, firstRows, headsValues, isTyped, mayBeUnits, periodNames, usualWidth } from './head-cells.ts';
+import {
+  filled,
+  firstRows,
+  headsValues,
+  isTyped,
+  mayBeUnits,
+  periodNames,
+  usualWidth,
+} from '../cells/header/head-cells.ts';
 import type { CsvRecord } from './records.ts';
 
 /** A line at the top of a file that starts with `#`, and what it would be as a record. */

@@ -5,12 +5,12 @@ import type { Content } from '../../../infra/store/store.ts';
 import { must } from '../../../jobs/errors.ts';
 import { whereNow } from '../../sources/resolved-file.ts';
 import type { Piece } from '../../tasks/task.ts';
-import type { Fetching, Local } from '../../tasks/workbench.ts';
-import type { TypedRows } from '../format.ts';
+import type { Fetching } from '../../tasks/workbench.ts';
+import type { LocalCells } from '../cells/cell-format.ts';
 import type { CsvFormat, FileFormat } from '../inspection.ts';
 import { USUAL_EXPANSION } from './inspect.ts';
-import type { CsvText } from './jobs.ts';
 import { located } from './messages.ts';
+import type { CsvText } from './open-rows.ts';
 import type { Extent } from './row-picker.ts';
 import { firstBytes, rowBytes } from './text.ts';
 
@@ -21,19 +21,11 @@ const PLAIN_TEXT = { compression: undefined, encoding: 'utf-8', bom: 0, skip: 0 
 export const csvFormatOf = ({ format }: { format?: FileFormat | undefined }): CsvFormat =>
   must(format?.kind === 'csv' ? format : undefined);
 
-export interface LocalCsv extends Local {
-  text: CsvText;
-  /** About how much text it is. */
-  bytes: number;
-  /** Its cells as typed columns, once the engine has needed them. */
-  typed?: { path: string; counts: TypedRows['counts'] };
-}
-
 export async function fetchCsv(
   { store, signal, readInPlace }: Fetching,
   piece: Piece,
   path: string,
-): Promise<LocalCsv> {
+): Promise<LocalCells> {
   const { layout, own, inline, compression, encoding, bom } = csvFormatOf(piece.file);
   const file = await whereNow(store, piece.file);
   const { start, end } = piece.range ?? { start: 0, end: file.size };
@@ -44,6 +36,7 @@ export async function fetchCsv(
     lines: start === 0 ? layout.firstLine - 1 : 0,
   };
   const stored: CsvText = {
+    kind: 'csv',
     label: file.label,
     size: file.size,
     compression,
@@ -70,5 +63,5 @@ export async function fetchCsv(
     text = await copy(bytes, { ...PLAIN_TEXT, extent: { ...extent, ends: whole ? 'file' : 'anywhere' } });
   } else if (isRemote(file.location)) text = await copy(store.read(file, piece.range, signal), {});
   else text = { ...stored, path: readInPlace(file) };
-  return { path: text.path, text, bytes: (text.end - text.start) * (text.compression ? USUAL_EXPANSION : 1) };
+  return { path: text.path, source: text, bytes: (text.end - text.start) * (text.compression ? USUAL_EXPANSION : 1) };
 }

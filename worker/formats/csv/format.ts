@@ -1,16 +1,16 @@
 import { stat } from 'node:fs/promises';
-import type { Profile } from '../../../jobs/cells/profile.ts';
-import { addProfiles, emptyProfile } from '../../../jobs/cells/profile.ts';
 import { must } from '../../../jobs/errors.ts';
+import { cellInput } from '../cells/cell-input.ts';
 import type { InputFormat, OutputFormat, SplitRequest, Stretch } from '../format.ts';
-import type { InspectedFile, Inspection } from '../inspection.ts';
+import type { InspectedFile } from '../inspection.ts';
 import type { Seam } from '../join.ts';
 import { canBeCut, exactCuts, guessCuts, lineAt } from './cuts.ts';
 import { csvWriter } from './engine-writer.ts';
 import { csvFormatOf, fetchCsv } from './fetch.ts';
 import { inspectCsv } from './inspect.ts';
+import { badRowNotice, obstacleError } from './messages.ts';
 import { inspectPart } from './own-files.ts';
-import { convertToPart, readCsv, surveyCsv } from './reading.ts';
+import type { Obstacle } from './text.ts';
 import { csvFileOf } from './writing.ts';
 
 async function split(inspected: InspectedFile, { store, step, exact, signal }: SplitRequest): Promise<Stretch[]> {
@@ -25,35 +25,23 @@ async function split(inspected: InspectedFile, { store, step, exact, signal }: S
   });
 }
 
-function surveyed(file: InspectedFile, surveys: Profile[][]): Inspection {
-  const columns = file.columns.map((column, at) => ({
-    ...column,
-    profile: surveys.reduce((profile, piece) => addProfiles(profile, must(piece[at])), emptyProfile()),
-  }));
-  return { ...file, columns, evidence: 'whole' };
-}
-
-export const csvInput: InputFormat = {
+export const csvInput: InputFormat = cellInput({
   place: 'line',
   recognise: () => true,
   inspect: (store, file, start, options) => inspectCsv(store, file, must(start), options),
   inspectOwn: async (_, file) => inspectPart(file.size, must(file.published).version),
   scanKey: () => 'csv',
   split: async (file, request) => ({ stretches: await split(file, request), skipped: 0 }),
-  survey: surveyCsv,
-  async verify(bench, pieces) {
-    // A file whose types rest on every row has been read through already.
-    await surveyCsv(
-      bench,
-      pieces.filter(({ guesses }) => guesses?.sample),
-    );
-  },
-  amend: async (_, file, surveys) => surveyed(file, surveys as Profile[][]),
   lineAt,
-  fetch: (fetching, piece, _, path) => fetchCsv(fetching, piece, path),
-  read: readCsv,
-  convert: convertToPart,
-};
+  fetch: fetchCsv,
+  badRowNotice,
+  obstacles: {
+    // A cut in the wrong place looks like an unclosed quote.
+    mayBeCut: (obstacle) => obstacle !== 'encoding',
+    errorOf: ({ file }, obstacle, line) =>
+      obstacleError(file.label, obstacle as Obstacle, line, csvFormatOf(file).encoding),
+  },
+});
 
 /** Only the first of the parts that are joined has a header. */
 const SEAM: Seam = {

@@ -3,15 +3,15 @@ import type { Example, Profile } from '../../../jobs/cells/profile.ts';
 import { addProfiles, emptyProfile } from '../../../jobs/cells/profile.ts';
 import { delimiterOf } from '../../../jobs/definition/job.ts';
 import type { CsvOptions } from '../../../jobs/definition/source-schema.ts';
-import { diagnostic, mention, say, setting } from '../../../jobs/diagnostics.ts';
+import { diagnostic, mention, say } from '../../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../../jobs/errors.ts';
-import type { FileNotice } from '../../../jobs/file-findings.ts';
 import { FileFault } from '../../../jobs/file-findings.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
-import { listed, quoted } from '../../../jobs/wording.ts';
 import { compressionOf, decompressed } from '../../sources/compression.ts';
 import { foreignKindOf } from '../../sources/foreign-kinds.ts';
 import type { ResolvedFile } from '../../sources/resolved-file.ts';
+import { headNotices, NO_ROWS, totalsNotice } from '../cells/header/notices.ts';
+import { isFilled } from '../cells/header/records.ts';
 import { countedFrom, RowProfiler } from '../cells/row-profiler.ts';
 import type { Fault } from '../cells/rows.ts';
 import type { CsvFormat, Inspection } from '../inspection.ts';
@@ -22,7 +22,6 @@ import { canBeCut } from './cuts.ts';
 import type { Layout } from './layout.ts';
 import { type Head, readHead } from './layout.ts';
 import { badRowNotice, located, obstacleError } from './messages.ts';
-import { isFilled } from './records.ts';
 import { RowReader } from './row-reader.ts';
 import { asUtf8, firstBytes, sourceOf, Unreadable } from './text.ts';
 import { LF, QUOTE } from './tokenizer.ts';
@@ -33,7 +32,6 @@ const TAIL_BYTES = 8 * 1024;
 const ENOUGH_VALUES = 256;
 /** Compressed text is taken to be this many times larger when it is read. */
 export const USUAL_EXPANSION = 4;
-const TOTALS = /^\s*((grand )?totals?|sum|summe|gesamt)[\s:]*$/i;
 const MARKS = [
   ['efbbbf', 'utf-8'],
   ['fffe', 'utf-16le'],
@@ -168,18 +166,8 @@ function inspectionOf(
 ): Inspection {
   const { fault } = sample;
   const notices = headNotices(head);
-  if (whole && sample.rows === 0 && !fault) notices.push(diagnostic('no_rows', 'has a header but no rows.'));
-  const last = whole ? sample.last : tail?.last;
-  if (last && TOTALS.test(last.value)) {
-    const place = last.line === undefined ? 'has a last row that' : `line ${last.line}`;
-    notices.push(
-      diagnostic(
-        'totals_row',
-        say`${place} looks like a totals row (${quoted(last.value)}), and is kept as data. ${setting('where')} can leave it out.`,
-        { line: last.line, value: last.value },
-      ),
-    );
-  }
+  if (whole && sample.rows === 0 && !fault) notices.push(NO_ROWS);
+  notices.push(...totalsNotice(whole ? sample.last : tail?.last));
   return {
     format,
     columns: head.layout.names.map((name, at) => ({
@@ -193,23 +181,4 @@ function inspectionOf(
     notices,
     badRow: fault && badRowNotice({ ...fault, line: fault.line + 1 }),
   };
-}
-
-function headNotices({ passedOver, numbered }: Head): FileNotice[] {
-  const notices: FileNotice[] = [];
-  if (passedOver.length > 0) {
-    const lines = listed(
-      passedOver.map((line) => quoted(line, 120)),
-      10,
-    );
-    const text = say`has text above its header, which was passed over: ${lines}. If the header is there, ${setting('csv.header')} names its line.`;
-    notices.push(diagnostic('text_above_header', text));
-  }
-  if (numbered.length > 0) {
-    const names = listed(numbered.map((name) => quoted(name)));
-    notices.push(
-      diagnostic('repeated_names', `repeats names in its header, so the later columns are numbered: ${names}.`),
-    );
-  }
-  return notices;
 }

@@ -6,12 +6,14 @@ import { must, UnionyardError } from '../../../jobs/errors.ts';
 import { FileFault } from '../../../jobs/file-findings.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
 import { count } from '../../../jobs/wording.ts';
+import { assertHeader } from '../cells/header/header-doubts.ts';
+import { findHeader } from '../cells/header/header-row.ts';
+import type { HeadFindings } from '../cells/header/notices.ts';
+import { isBlank, isFilled } from '../cells/header/records.ts';
 import { countComments, countCommentsAboveRows, mayBeComment } from './comment-lines.ts';
-import { assertHeader } from './header-doubts.ts';
-import { findHeader } from './header-row.ts';
 import type { RowRules } from './odd-lines.ts';
 import { habitsOfRows } from './odd-lines.ts';
-import { type CsvRecord, isBlank, isFilled, readRecords } from './records.ts';
+import { type CsvRecord, readRecords } from './records.ts';
 import type { Dialect } from './tokenizer.ts';
 
 export type LayoutOptions = Pick<
@@ -26,13 +28,9 @@ export interface Layout extends RowRules {
   firstByte: number;
 }
 
-export interface Head {
+export interface Head extends HeadFindings {
   layout: Layout;
   hasRows: boolean;
-  /** What stood above the header. */
-  passedOver: string[];
-  /** The names that were given to columns whose own name an earlier column has. */
-  numbered: string[];
 }
 
 /** The first text of a file as UTF-8, and the same with a character for each byte, for patterns to search. */

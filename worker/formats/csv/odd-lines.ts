@@ -2,8 +2,9 @@ import { cleanName, isName } from '../../../jobs/cells/column-names.ts';
 import { profileOf } from '../../../jobs/cells/profiler.ts';
 import { most } from '../../../jobs/collections.ts';
 import { count } from '../../../jobs/wording.ts';
-import { isTyped } from './head-cells.ts';
-import { type CsvRecord, isBlank, isFilled } from './records.ts';
+import { isTyped } from '../cells/header/head-cells.ts';
+import { isBlank, isFilled } from '../cells/header/records.ts';
+import type { CsvRecord } from './records.ts';
 import type { Dialect } from './tokenizer.ts';
 
 // What to make of a line that is not plainly a row. One that could be data is never passed over: it stays, or is a fault.

@@ -1,14 +1,10 @@
 import { textOf } from '../../../jobs/cells/cell-bytes.ts';
 import { ByteBuffer } from '../cells/byte-buffer.ts';
+import type { CellRecord } from '../cells/header/records.ts';
 import { AFTER_QUOTE, COMMENT, CR, type Dialect, LF, Tokenizer, UNCLOSED } from './tokenizer.ts';
 
-/** A record as strings, for the few that are looked at one by one. */
-export interface CsvRecord {
-  /** Null for an empty cell without quotes. */
-  cells: (string | null)[];
-  text: string;
-  /** Its first line, and how many it spans. */
-  line: number;
+export interface CsvRecord extends CellRecord {
+  /** How many lines it spans. */
   lines: number;
   /** Its first byte, and that of the next record. */
   start: number;
@@ -62,8 +58,3 @@ export function readRecords(
     .filter((record) => tokens.states[record] !== COMMENT)
     .map((record) => recordAt(tokens, block.bytes, record));
 }
-
-export const isFilled = (cell: string | null | undefined): cell is string => Boolean(cell && /[^ \t]/.test(cell));
-
-/** An empty line, or one of spaces and bare delimiters. It holds no value. */
-export const isBlank = ({ cells }: CsvRecord): boolean => !cells.some(isFilled);

@@ -2,6 +2,7 @@ import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
 import type { ByteRange } from '../../../infra/store/store.ts';
 import type { Packed } from '../../sources/compression.ts';
 import { decompressed } from '../../sources/compression.ts';
+import { Obstructed } from '../cells/rows.ts';
 import type { Coding } from '../inspection.ts';
 
 /** Reads on into a buffer, and says how many bytes it gave: 0 at the end. */
@@ -9,17 +10,7 @@ export type ByteSource = (bytes: Uint8Array, at: number, length: number) => numb
 
 export type Obstacle = 'long' | 'encoding' | 'unclosed' | 'backslash' | 'shuffled';
 
-/** Nothing after this line can be trusted. Lines are counted from 0. */
-export class Unreadable extends Error {
-  readonly obstacle: Obstacle;
-  readonly line: number;
-
-  constructor(obstacle: Obstacle, line: number) {
-    super(obstacle);
-    this.obstacle = obstacle;
-    this.line = line;
-  }
-}
+export class Unreadable extends Obstructed<Obstacle> {}
 
 /** Some bytes of a local file, and how they become the text of rows. */
 export interface LocalText extends Coding, Packed, ByteRange {

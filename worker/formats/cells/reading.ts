@@ -1,5 +1,5 @@
+import { digestOf } from '../../../infra/catalog/digest.ts';
 import type { Style } from '../../../jobs/cells/cell-parser.ts';
-import type { Profile } from '../../../jobs/cells/profile.ts';
 import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
 import type { Read } from '../../../jobs/expressions/value.ts';
@@ -12,22 +12,18 @@ import type { Scope } from '../../engine/value-sql.ts';
 import { handleBadRows } from '../../tasks/bad-rows.ts';
 import type { FileStream, PartSink, Piece } from '../../tasks/task.ts';
 import type { Workbench } from '../../tasks/workbench.ts';
-import type { PlannedCells } from '../cells/cell-plan.ts';
-import { cellsForEngine, cellsForPart, isSameRead } from '../cells/cell-plan.ts';
-import type { Orders } from '../cells/conversion.ts';
-import { countedFrom } from '../cells/row-profiler.ts';
-import { TRACE_COLUMNS } from '../cells/row-trace.ts';
+import { csvTarget } from '../csv/writing.ts';
 import type { PartRows, Scan, TypedRows } from '../format.ts';
 import { parquetScan } from '../parquet/scan-sql.ts';
 import { isFlat } from '../parquet/writing/elements.ts';
 import { onThread } from '../threads.ts';
-import { lineAt } from './cuts.ts';
-import type { LocalCsv } from './fetch.ts';
-import { csvFormatOf } from './fetch.ts';
-import type { Conversion, Result } from './jobs.ts';
-import { badRowNotice, obstacleError, oddityNotices } from './messages.ts';
-import type { Oddities } from './row-picker.ts';
-import { csvTarget } from './writing.ts';
+import { type CellFormat, firstLineOf, localOf, unobstructed } from './cell-format.ts';
+import type { PlannedCells } from './cell-plan.ts';
+import { cellsForEngine, cellsForPart, isSameRead } from './cell-plan.ts';
+import type { Orders } from './conversion.ts';
+import type { Conversion } from './jobs.ts';
+import { countedFrom } from './row-profiler.ts';
+import { TRACE_COLUMNS } from './row-trace.ts';
 
 /** A piece, and how its cells are to be read. `reads` has the read of each column that comes from one. */
 interface Planned {
@@ -39,20 +35,9 @@ interface Planned {
 
 type Counts = TypedRows['counts'] & { written: number };
 
-const localOf = (bench: Workbench, piece: Piece) => must(bench.fetched.pieces.get(piece)) as LocalCsv;
-const firstLineOf = (bench: Workbench, { file, range }: Piece) => lineAt(bench.store, file, range?.start ?? 0);
-
-/** The result of a piece that could be read as far as it was wanted. */
-async function unobstructed<T>(bench: Workbench, piece: Piece, result: Result<T>): Promise<T & { oddities: Oddities }> {
-  if (!('obstacle' in result)) return result;
-  // A cut in the wrong place looks like an unclosed quote.
-  if (piece.guesses?.cuts && result.obstacle !== 'encoding') throw wrongGuess({ about: 'cuts' });
-  const line = (await firstLineOf(bench, piece)) + result.line;
-  throw obstacleError(piece.file.label, result.obstacle, line, csvFormatOf(piece.file).encoding);
-}
-
 /** Converts each list of pieces into one file, and deals with their bad rows. */
 async function convert(
+  format: CellFormat,
   bench: Workbench,
   outputs: (Omit<Conversion, 'inputs'> & { pieces: Planned[] })[],
 ): Promise<Counts[]> {
@@ -69,33 +54,44 @@ async function convert(
       badPath,
       traced,
     };
-    return { text: localOf(bench, piece).text, orders };
+    return { source: localOf(bench, piece).source, orders };
   };
   const conversions = outputs.map(({ pieces, ...output }) => ({ ...output, inputs: pieces.map(inputOf) }));
   const inputs = conversions.flatMap((conversion) => conversion.inputs);
   const pieces = outputs.flatMap((output) => output.pieces);
   const bytes = sum(pieces, ({ piece }) => localOf(bench, piece).bytes);
-  const results = await onThread('convertCsv', conversions, bytes, bench.signal);
+  const results = await onThread('convertCells', conversions, bytes, bench.signal);
 
   const counts: Counts[] = [];
   for (const [at, planned] of pieces.entries()) {
     const { file, range } = planned.piece;
-    const { read, written, dropped, bad, surprise, oddities } = await unobstructed(
-      bench,
+    const { read, written, dropped, bad, surprise, notices } = await unobstructed(
+      format,
+      bench.store,
       planned.piece,
       must(results[at]),
     );
     if (surprise)
-      throw wrongGuess({ about: 'types', file: file.location, profiles: countedFrom(range?.start ?? 0, surprise) });
-    const rejected = bad > 0 ? await judgeBadRows(bench, planned, must(inputs[at]).orders) : 0;
-    bench.notices.push(...oddityNotices(file.label, oddities));
+      throw wrongGuess({
+        about: 'types',
+        file: file.location,
+        format: digestOf(file.format),
+        profiles: countedFrom(range?.start ?? 0, surprise),
+      });
+    const rejected = bad > 0 ? await judgeBadRows(format, bench, planned, must(inputs[at]).orders) : 0;
+    bench.notices.push(...notices);
     counts.push({ read, written, filtered: dropped + bad - rejected, rejected });
   }
   return counts;
 }
 
 /** Of the rows that were set aside, those count as bad that the filters would keep. Gives their number. */
-async function judgeBadRows(bench: Workbench, { piece, stream, cells }: Planned, { badPath }: Orders): Promise<number> {
+async function judgeBadRows(
+  format: CellFormat,
+  bench: Workbench,
+  { piece, stream, cells }: Planned,
+  { badPath }: Orders,
+): Promise<number> {
   const { columns, witnesses } = cells.plan;
   const witnessed = witnesses.map((column) => must(cells.reads[column]));
   const inFile = fileScope([piece]);
@@ -107,19 +103,31 @@ async function judgeBadRows(bench: Workbench, { piece, stream, cells }: Planned,
       return column ? cellBranches(`f${at}`, column.request, column.asText) : inFile.read(read);
     },
   };
-  const firstLine = await firstLineOf(bench, piece);
+  const firstLine = await firstLineOf(format, bench.store, piece);
   const all = `SELECT * REPLACE (${firstLine} + _line::BIGINT AS _line, _read::INTEGER AS _read, _sure::BOOLEAN AS _sure), 0 AS _file FROM read_parquet(${literal(badPath)}, hive_partitioning = false)`;
   const sql = `SELECT * FROM (${all}) WHERE CASE WHEN _sure THEN true ELSE ${keepSql(stream.projection, scope)} END`;
   const rejected = await bench.engine.count(`SELECT count(*) FROM (${sql})`);
   // After a cut in the wrong place, sound rows look bad. The piece before it will say so, unless this one fails first.
   if (rejected > 0 && stream.badRows === 'fail' && piece.guesses?.cuts && piece.range?.start)
     throw wrongGuess({ about: 'cuts' });
-  await handleBadRows(bench, stream, piece, { sql, reads: cells.reads, place: 'line', badRowNotice, isPartial: false });
+  const { place, placeIn, badRowNotice } = format;
+  await handleBadRows(bench, stream, piece, {
+    sql,
+    reads: cells.reads,
+    place,
+    placeIn,
+    badRowNotice,
+    isPartial: false,
+  });
   return rejected;
 }
 
 /** Gives the engine the pieces' cells as typed columns, in files that last as long as the task. */
-export async function readCsv(bench: Workbench, { stream, pieces, traced }: Scan): Promise<TypedRows> {
+export async function readCells(
+  format: CellFormat,
+  bench: Workbench,
+  { stream, pieces, traced }: Scan,
+): Promise<TypedRows> {
   const cells = cellsForEngine(stream.projection, pieces[0]);
   const columns = cells.plan.columns.map(({ request, asText }, at) => ({
     name: `f${at}`,
@@ -132,7 +140,7 @@ export async function readCsv(bench: Workbench, { stream, pieces, traced }: Scan
     file,
     pieces: [{ piece, stream, cells }],
   }));
-  const counts = await convert(bench, outputs);
+  const counts = await convert(format, bench, outputs);
   for (const [at, piece] of pending.entries())
     localOf(bench, piece).typed = { path: must(outputs[at]).path, counts: must(counts[at]) };
 
@@ -148,7 +156,7 @@ export async function readCsv(bench: Workbench, { stream, pieces, traced }: Scan
     },
   };
   const rows = traced
-    ? await withTrace(bench, { piece: pieces[0], stream, cells }, file)
+    ? await withTrace(format, bench, { piece: pieces[0], stream, cells }, file)
     : { from: scanOf(typed, file) };
   return { ...rows, scope, counts: { read: total('read'), filtered: total('filtered'), rejected: total('rejected') } };
 }
@@ -162,6 +170,7 @@ function scanOf(files: { path: string }[], { columns }: TypedFile): string {
 
 /** Converts a piece again, with each row's trace. Its bad cells and its notices were dealt with the first time. */
 async function withTrace(
+  format: CellFormat,
   bench: Workbench,
   planned: Planned,
   typed: TypedFile,
@@ -169,14 +178,19 @@ async function withTrace(
   const path = `${bench.folder}/${bench.newName()}`;
   const file = { ...typed, columns: [...typed.columns, ...TRACE_COLUMNS] };
   const again: Planned = { ...planned, stream: { ...planned.stream, badRows: 'skip' }, traced: true };
-  await convert({ ...bench, notices: [] }, [{ path, file, pieces: [again] }]);
+  await convert(format, { ...bench, notices: [] }, [{ path, file, pieces: [again] }]);
   const width = typed.columns.length;
-  const line = `${await firstLineOf(bench, planned.piece)} + f${width}::BIGINT`;
+  const line = `${await firstLineOf(format, bench.store, planned.piece)} + f${width}::BIGINT`;
   return { from: scanOf([{ path }], file), trace: { line, text: `f${width + 1}` } };
 }
 
 /** Writes a part straight from cells, unless the engine has to compute something. */
-export async function convertToPart(bench: Workbench, sink: PartSink, path: string): Promise<PartRows | undefined> {
+export async function convertToPart(
+  format: CellFormat,
+  bench: Workbench,
+  sink: PartSink,
+  path: string,
+): Promise<PartRows | undefined> {
   const target = directTarget(sink, bench.memory);
   const pieces: Planned[] = [];
   for (const stream of bench.task.streams) {
@@ -190,7 +204,7 @@ export async function convertToPart(bench: Workbench, sink: PartSink, path: stri
       pieces.push({ piece, stream, cells });
     }
   }
-  const counts = await convert(bench, [{ path, file: must(target).file, pieces }]);
+  const counts = await convert(format, bench, [{ path, file: must(target).file, pieces }]);
   const pieceRows: Record<number, number> = {};
   for (const [at, { piece, stream }] of pieces.entries()) {
     const { written, ...tally } = must(counts[at]);
@@ -203,23 +217,4 @@ export async function convertToPart(bench: Workbench, sink: PartSink, path: stri
 function directTarget(sink: PartSink, memory: number): { file: Conversion['file']; style?: Style } | undefined {
   if (sink.output.format === 'csv') return csvTarget(sink);
   return { file: { kind: 'parquet', columns: sink.columns, passing: false, memory } };
-}
-
-export async function surveyCsv(bench: Workbench, pieces: Piece[]): Promise<Profile[][]> {
-  const inputs = pieces.map((piece) => ({
-    text: localOf(bench, piece).text,
-    options: must(piece.guesses?.sample).options,
-  }));
-  const results = await onThread(
-    'profileCsv',
-    inputs,
-    sum(pieces, (piece) => localOf(bench, piece).bytes),
-    bench.signal,
-  );
-  const surveys: Profile[][] = [];
-  for (const [at, piece] of pieces.entries()) {
-    const { profiles } = await unobstructed(bench, piece, must(results[at]));
-    surveys.push(countedFrom(piece.range?.start ?? 0, profiles));
-  }
-  return surveys;
 }

@@ -1,7 +1,7 @@
-import { isName } from '../../../jobs/cells/column-names.ts';
-import { most } from '../../../jobs/collections.ts';
+import { isName } from '../../../../jobs/cells/column-names.ts';
+import { most } from '../../../../jobs/collections.ts';
 import { filled, firstRows, headsValues, isTyped, periodNames, usualWidth } from './head-cells.ts';
-import { type CsvRecord, isBlank, isFilled } from './records.ts';
+import { type CellRecord, isBlank, isFilled } from './records.ts';
 
 /** How far down a header is looked for. */
 const LONGEST_PREAMBLE = 40;
@@ -11,7 +11,7 @@ const LONGEST_PREAMBLE = 40;
  * holds anything, unless the records above a later one are plainly a title or export details. The bar is high, because
  * a wrong answer would turn a row of data into names.
  */
-export function findHeader(records: CsvRecord[]): number {
+export function findHeader(records: CellRecord[]): number {
   const first = records.findIndex((record) => !isBlank(record));
   if (first < 0) return first;
   const top = records.slice(0, first + LONGEST_PREAMBLE);
@@ -29,7 +29,7 @@ export function findHeader(records: CsvRecord[]): number {
   return first;
 }
 
-function isBelowPreamble(header: CsvRecord, above: CsvRecord[], below: CsvRecord[]): boolean {
+function isBelowPreamble(header: CellRecord, above: CellRecord[], below: CellRecord[]): boolean {
   const names = filled(header);
   const lines = above.filter((record) => !isBlank(record));
   const rows = firstRows(below);

@@ -1,8 +1,8 @@
-import { isName } from '../../../jobs/cells/column-names.ts';
-import { profileOf } from '../../../jobs/cells/profiler.ts';
-import { ofSource, say, setting } from '../../../jobs/diagnostics.ts';
-import { FileFault } from '../../../jobs/file-findings.ts';
-import { quoted } from '../../../jobs/wording.ts';
+import { isName } from '../../../../jobs/cells/column-names.ts';
+import { profileOf } from '../../../../jobs/cells/profiler.ts';
+import { ofSource, say, setting } from '../../../../jobs/diagnostics.ts';
+import { FileFault } from '../../../../jobs/file-findings.ts';
+import { quoted } from '../../../../jobs/wording.ts';
 import {
   filled,
   firstRows,
@@ -14,14 +14,14 @@ import {
   mayBeUnits,
   periodNames,
 } from './head-cells.ts';
-import { type CsvRecord, isFilled } from './records.ts';
+import { type CellRecord, isFilled } from './records.ts';
 
 /** The record that was taken for a file's header, with what is around it. */
 export interface FoundHeader {
   file: string;
-  header: CsvRecord;
-  above: CsvRecord[];
-  below: CsvRecord[];
+  header: CellRecord;
+  above: CellRecord[];
+  below: CellRecord[];
   /** The delimiter, unless the job or the file states it. */
   guessedDelimiter: string | undefined;
 }
@@ -57,7 +57,7 @@ export function assertHeader({ file, header, above, below, guessedDelimiter }: F
 }
 
 /** Whether what passed for a title is rather the name of a single column, whose cells hold the delimiter. */
-function isOneColumn(title: CsvRecord, header: CsvRecord, rows: CsvRecord[], delimiter: string): boolean {
+function isOneColumn(title: CellRecord, header: CellRecord, rows: CellRecord[], delimiter: string): boolean {
   if (delimiter === '\t' || title.cells.length > 1 || headsValues(header, rows)) return false;
   if (header.cells.slice(1).every((cell) => cell?.startsWith(' '))) return true;
   if (delimiter === ',') return false;
@@ -69,7 +69,7 @@ function isOneColumn(title: CsvRecord, header: CsvRecord, rows: CsvRecord[], del
 }
 
 /** A row of group names leaves gaps, or repeats itself, above a row that names each column. */
-function isSecondHeaderRow(first: CsvRecord, second: CsvRecord, rows: CsvRecord[]): boolean {
+function isSecondHeaderRow(first: CellRecord, second: CellRecord, rows: CellRecord[]): boolean {
   const groups = filled(first);
   const repeats = new Set(groups).size < groups.length;
   const gaps = [...first.cells.keys()].filter((at) => !isFilled(first.cells[at]) && isFilled(second.cells[at]));
@@ -97,7 +97,7 @@ function kindOf(cell: string | null | undefined): string | undefined {
 }
 
 /** Whether a record holds values like those below it, and nothing that marks it as names. */
-function isData(record: CsvRecord, rows: CsvRecord[]): boolean {
+function isData(record: CellRecord, rows: CellRecord[]): boolean {
   const places = [...record.cells.keys()].filter((at) => kindOf(record.cells[at]));
   if (places.length === 0) return false;
   if (record.cells.some((cell, at) => !places.includes(at) && isName(cell) && holdsValues(rows, at))) return false;
@@ -108,7 +108,7 @@ function isData(record: CsvRecord, rows: CsvRecord[]): boolean {
   };
   if (places.every(isUnlikeColumn)) return false;
 
-  const valuesOf = ({ cells }: CsvRecord) => places.map((at) => cells[at]);
+  const valuesOf = ({ cells }: CellRecord) => places.map((at) => cells[at]);
   const values = valuesOf(record);
   if (values.every(isPeriod)) {
     if (rows.length === 0) return values.length < (values.every(isYear) ? 2 : 3);

@@ -1,0 +1,80 @@
+import type { CellOptions, Profile } from '../../../jobs/cells/profile.ts';
+import type { CountedNotice } from '../../../jobs/file-findings.ts';
+import { type CsvOutputFile, CsvWriter } from '../csv/row-writer.ts';
+import type { ParquetFile } from '../parquet/writing/file-writer.ts';
+import { ParquetWriter } from '../parquet/writing/file-writer.ts';
+import { openRows, type RowSource } from '../row-sources.ts';
+import { ByteBuffer } from './byte-buffer.ts';
+import type { Converted, Orders } from './conversion.ts';
+import { Converter } from './conversion.ts';
+import { RowProfiler } from './row-profiler.ts';
+import { Obstructed, type Rows } from './rows.ts';
+
+// The work on cells that takes a core. It is given and answered as plain data, so that a thread can do it.
+
+/** Pieces that become one file. */
+export interface Conversion {
+  path: string;
+  file: CsvOutputFile | ParquetFile;
+  inputs: { source: RowSource; orders: Orders }[];
+}
+
+/** What came of reading a piece. The job stops at the first piece that could not be read through. */
+export type Result<T> = { obstacle: string; line: number } | (T & { notices: CountedNotice[] });
+
+/** One block serves all the pieces of a job, so that small files cost no allocation each. */
+async function reading<T>(source: RowSource, block: ByteBuffer, use: (rows: Rows) => Promise<T>): Promise<Result<T>> {
+  const { rows, notices, close } = await openRows(source, block);
+  try {
+    const result = await use(rows);
+    return { ...result, notices: notices() };
+  } catch (error) {
+    if (error instanceof Obstructed) return { obstacle: error.obstacle, line: error.line };
+    throw error;
+  } finally {
+    await close();
+  }
+}
+
+export async function convertCells(conversions: Conversion[], check: () => void): Promise<Result<Converted>[]> {
+  const block = new ByteBuffer(0);
+  const results: Result<Converted>[] = [];
+  let converter: Converter | undefined;
+  for (const { path, file, inputs } of conversions) {
+    const writer = file.kind === 'csv' ? new CsvWriter(path, file) : new ParquetWriter(path, file);
+    try {
+      for (const { source, orders } of inputs) {
+        const own = converter?.suits(orders) ? converter : new Converter(orders);
+        converter = own;
+        const result = await reading(source, block, (rows) => own.convert(rows, orders, writer, check));
+        results.push(result);
+        if ('obstacle' in result || result.failed || result.surprise) return results;
+      }
+      writer.finish();
+    } finally {
+      writer.close();
+    }
+  }
+  return results;
+}
+
+export async function profileCells(
+  inputs: { source: RowSource; width: number; options: CellOptions }[],
+  check: () => void,
+): Promise<Result<{ profiles: Profile[] }>[]> {
+  const block = new ByteBuffer(0);
+  const results: Result<{ profiles: Profile[] }>[] = [];
+  for (const { source, width, options } of inputs) {
+    const profiler = new RowProfiler(width, options);
+    const result = await reading(source, block, async (rows) => {
+      while (await rows.next()) {
+        check();
+        profiler.observe(rows);
+      }
+      return { profiles: profiler.profiles() };
+    });
+    results.push(result);
+    if ('obstacle' in result) break;
+  }
+  return results;
+}

@@ -1,0 +1,13 @@
+import type { ByteBuffer } from './cells/byte-buffer.ts';
+import type { OpenRows } from './cells/rows.ts';
+import { type CsvText, openCsvRows } from './csv/open-rows.ts';
+
+/** A piece of a file that holds cells, within reach of a thread. */
+export type RowSource = CsvText;
+
+export async function openRows(source: RowSource, block: ByteBuffer): Promise<OpenRows> {
+  switch (source.kind) {
+    case 'csv':
+      return openCsvRows(source, block);
+  }
+}
