@@ -27,8 +27,12 @@ function withReading<Args extends unknown[], Flags extends OptionValues>(command
     .option('--cores <threads>', 'the most engine threads (default: 10)', positiveInteger)
     .optionsGroup('Output:')
     .addOption(json())
-    .option('-o, --output <file>', 'a .csv, .tsv or .parquet file, local or s3:// (default: CSV on standard output)')
+    .option(
+      '-o, --output <file>',
+      'a .csv, .csv.gz, .tsv or .parquet file, local or s3:// (default: CSV on standard output)',
+    )
     .option('--overwrite', 'replace the file if it exists')
+    .addOption(choice('--compression <codec>', 'of the output; gzip is for CSV', ['snappy', 'zstd', 'gzip']))
     .option('--out-delimiter <character>', 'the delimiter of CSV output')
     .addOption(choice('--out-decimal <mark>', 'the decimal mark of CSV output', ['.', ',']))
     .option('--out-bom', 'write CSV for a spreadsheet: with a byte order mark')
@@ -108,5 +112,5 @@ export type QueryFlags = FlagsOf<typeof queryCommand>;
 export type ReadingFlags = FlagsOf<typeof exportCommand>;
 export type OutputFlags = Pick<
   ReadingFlags,
-  'json' | 'output' | 'overwrite' | 'outDelimiter' | 'outDecimal' | 'outBom' | 'outDateFormat'
+  'json' | 'output' | 'overwrite' | 'compression' | 'outDelimiter' | 'outDecimal' | 'outBom' | 'outDateFormat'
 >;

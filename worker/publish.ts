@@ -5,7 +5,14 @@ import { keepsRows } from '../jobs/definition/job.ts';
 import type { Diagnostic } from '../jobs/diagnostics.ts';
 import { diagnostic } from '../jobs/diagnostics.ts';
 import type { Outcome } from '../jobs/records/run-record.ts';
-import { type FileTimes, KEY_FEATURE, type Part, VERSION_FORMAT, type Version } from '../jobs/records/version.ts';
+import {
+  COMPRESSION_FEATURE,
+  type FileTimes,
+  KEY_FEATURE,
+  type Part,
+  VERSION_FORMAT,
+  type Version,
+} from '../jobs/records/version.ts';
 import type { Moment } from '../jobs/time/time-range.ts';
 import { listed } from '../jobs/wording.ts';
 import type { Made } from './stages/execute.ts';
@@ -87,7 +94,11 @@ export function nextVersion(
   const number = (base?.number ?? 0) + 1;
   const carried = keepsRows(job.target) ? base : undefined;
   const key = job.target.mode === 'merge' ? mergeKeyOf(job) : undefined;
-  const requires = [...(carried?.requires ?? []).filter((name) => name !== KEY_FEATURE), ...(key ? [KEY_FEATURE] : [])];
+  const features: Record<string, unknown> = { [KEY_FEATURE]: key, [COMPRESSION_FEATURE]: plan.output.compression };
+  const requires = [
+    ...(carried?.requires ?? []).filter((name) => !(name in features)),
+    ...Object.keys(features).filter((name) => features[name]),
+  ];
   return {
     // Fields that a later release has added describe the rows that stay.
     ...carried,

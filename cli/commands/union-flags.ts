@@ -1,8 +1,8 @@
 import { absolute } from '../../infra/store/location.ts';
 import { unique } from '../../jobs/collections.ts';
 import { InvalidJob } from '../../jobs/definition/invalid-job.ts';
-import { checkDefinition } from '../../jobs/definition/job.ts';
-import type { Definition } from '../../jobs/definition/job-schema.ts';
+import { checkDefinition, suitsFormat } from '../../jobs/definition/job.ts';
+import type { Definition, Format } from '../../jobs/definition/job-schema.ts';
 import { literalOfNumber } from '../../jobs/definition/literal.ts';
 import type { KeyPath, Problem } from '../../jobs/definition/schema-issues.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
@@ -29,24 +29,45 @@ function pairs(
   return items && Object.fromEntries(items.map(split));
 }
 
-export function targetOf({ output, outDelimiter, outDecimal, outBom, outDateFormat, json }: OutputFlags): object {
-  const [, extension = 'csv'] = output === undefined ? [] : (/\.(csv|tsv|parquet)$/i.exec(output) ?? [undefined, '']);
-  if (!extension)
+/** What the output's name says. Without a name, the rows go to standard output as CSV. */
+function kindOfOutput(output: string | undefined): { extension: string; isGzip: boolean } {
+  if (output === undefined) return { extension: 'csv', isGzip: false };
+  const [ending] = /\.((csv|tsv)(\.gz)?|parquet)$/.exec(output.toLowerCase()) ?? [];
+  if (!ending)
     throw new UnionyardError(
       'usage',
-      `The output's name must end in .csv, .tsv or .parquet, and ${quoted(output ?? '')} does not.`,
+      `The output's name must end in .csv, .csv.gz, .tsv, .tsv.gz or .parquet, and ${quoted(output)} does not.`,
     );
+  const [, extension = '', packing] = ending.split('.');
+  return { extension, isGzip: packing !== undefined };
+}
+
+function checkCompression({ output, compression }: OutputFlags, format: Format, isGzip: boolean): void {
+  if (!compression) return;
+  if (!suitsFormat(compression, format))
+    throw new UnionyardError('usage', '--compression takes snappy or zstd for Parquet, and gzip for CSV.');
+  if (compression !== 'gzip' || isGzip) return;
+  if (output !== undefined)
+    throw new UnionyardError('usage', `Readers know gzip by the file's name, so call it ${quoted(`${output}.gz`)}.`);
+  if (process.stdout.isTTY) throw new UnionyardError('usage', 'A terminal cannot show gzip. Add -o FILE.csv.gz.');
+}
+
+export function targetOf(flags: OutputFlags): object {
+  const { output, outDelimiter, outDecimal, outBom, outDateFormat, json } = flags;
+  const { extension, isGzip } = kindOfOutput(output);
+  const format = extension === 'parquet' ? 'parquet' : 'csv';
   if (json && output === undefined)
     throw new UnionyardError('usage', '--json needs -o FILE, because the rows would go to standard output too.');
   const csv = given({
-    delimiter: outDelimiter ?? (/tsv/i.test(extension) ? 'tab' : undefined),
+    delimiter: outDelimiter ?? (extension === 'tsv' ? 'tab' : undefined),
     decimal: outDecimal,
     bom: outBom,
     dateFormat: outDateFormat,
   });
-  if (/parquet/i.test(extension) && csv)
+  if (format === 'parquet' && csv)
     throw new UnionyardError('usage', 'The --out-… flags are for CSV output, not for Parquet.');
-  return given({ format: /parquet/i.test(extension) ? 'parquet' : 'csv', csv }) ?? {};
+  checkCompression(flags, format, isGzip);
+  return given({ format, compression: isGzip ? 'gzip' : flags.compression, csv }) ?? {};
 }
 
 function headerOf(text: string | undefined): boolean | number | undefined {

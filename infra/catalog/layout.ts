@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Format } from '../../jobs/definition/job-schema.ts';
+import type { Output } from '../../jobs/definition/job.ts';
 import { nameOf } from '../store/location.ts';
 import type { Store } from '../store/store.ts';
 
@@ -64,8 +64,11 @@ export interface Place {
 
 const newStem = (index: number) => `part-${String(index).padStart(5, '0')}-${randomBytes(8).toString('hex')}`;
 
+export const extensionOf = ({ format, compression }: Output): string =>
+  compression === 'gzip' ? `.${format}.gz` : `.${format}`;
+
 /** A name that no other attempt has used or will use. */
-export const newPartName = (index: number, format: Format): string => `${newStem(index)}.${format}`;
+export const newPartName = (index: number, output: Output): string => newStem(index) + extensionOf(output);
 
 /** With its dot, and that of any compression. */
 export const extensionOfPart = (path: string): string => nameOf(path).replace(/^[^.]*/, '');

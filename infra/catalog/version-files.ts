@@ -1,5 +1,11 @@
 import { UnionyardError } from '../../jobs/errors.ts';
-import { KEY_FEATURE, VERSION_FORMAT, type Version, type VersionStub } from '../../jobs/records/version.ts';
+import {
+  COMPRESSION_FEATURE,
+  KEY_FEATURE,
+  VERSION_FORMAT,
+  type Version,
+  type VersionStub,
+} from '../../jobs/records/version.ts';
 import { listed } from '../../jobs/wording.ts';
 import { getJson, jsonBytes } from '../store/store.ts';
 import type { Place } from './layout.ts';
@@ -7,7 +13,7 @@ import { type StoredVersion, unpack } from './long-lists.ts';
 import { readManifests, writeManifest } from './manifests.ts';
 
 /** What a version may name under `requires`. */
-const KNOWN_FEATURES: string[] = [KEY_FEATURE];
+const KNOWN_FEATURES: string[] = [KEY_FEATURE, COMPRESSION_FEATURE];
 
 export const isWhole = (file: VersionStub | undefined): file is StoredVersion => file !== undefined && 'parts' in file;
 

@@ -17,6 +17,9 @@ export const DIALECTS = ['spl', 'kql', 'streamsql'] as const;
 export const FORMATS = ['parquet', 'csv'] as const;
 export type Format = (typeof FORMATS)[number];
 
+export const COMPRESSIONS = ['snappy', 'zstd', 'gzip'] as const;
+export type OutputCompression = (typeof COMPRESSIONS)[number];
+
 const csvOutputSchema = z.strictObject({
   delimiter: delimiter.optional(),
   decimal: decimalMark.optional(),
@@ -35,6 +38,7 @@ const targetSchema = z.strictObject({
   collection: segmentSchema,
   dataset: segmentSchema,
   format: z.enum(FORMATS).optional(),
+  compression: z.enum(COMPRESSIONS).optional().describe('Of every part: snappy or zstd, and for CSV gzip'),
   mode: z.enum(['replace', 'append', 'merge']).optional(),
   partitionBy: z
     .array(columnName)

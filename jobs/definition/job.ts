@@ -4,7 +4,13 @@ import type { Checks } from './checks-schema.ts';
 import { datasetNameOf } from './dataset-name.ts';
 import { checkExpressions } from './expression-rules.ts';
 import { InvalidJob, refuse } from './invalid-job.ts';
-import { type CsvOutput, type Definition, definitionSchema, type Format } from './job-schema.ts';
+import {
+  type CsvOutput,
+  type Definition,
+  definitionSchema,
+  type Format,
+  type OutputCompression,
+} from './job-schema.ts';
 import { checkKeys, type Keyed } from './key-rules.ts';
 import { withSources } from './query.ts';
 import { problemsOf } from './schema-issues.ts';
@@ -29,6 +35,8 @@ export interface Union
 
 export interface Output {
   format: Format;
+  /** Of every part. Without it, CSV is plain, and Parquet has Snappy wherever its chunks are not copied. */
+  compression?: OutputCompression | undefined;
   /** Text that a spreadsheet would take for a formula gets an apostrophe in front. Only a download asks for it. */
   escapesFormulas?: boolean | undefined;
   csv?: CsvOutput | undefined;
@@ -120,9 +128,16 @@ export function toUnion(definition: Definition): Union {
   };
 }
 
-export function toOutput({ format = 'parquet', csv }: NonNullable<Definition['target']>): Output {
+export const suitsFormat = (compression: OutputCompression, format: Format): boolean =>
+  (compression === 'gzip') === (format === 'csv');
+
+export function toOutput({ format = 'parquet', compression, csv }: NonNullable<Definition['target']>): Output {
   if (csv && format !== 'csv') refuse('target.csv needs "format: csv".', 'target', 'csv');
-  return { format, csv: csv?.delimiter ? { ...csv, delimiter: delimiterOf(csv.delimiter) } : csv };
+  if (compression && !suitsFormat(compression, format)) {
+    const advice = format === 'csv' ? 'CSV takes only gzip.' : 'Use snappy or zstd, or add "format: csv".';
+    refuse(`"compression: ${compression}" does not go with ${format}. ${advice}`, 'target', 'compression');
+  }
+  return { format, compression, csv: csv?.delimiter ? { ...csv, delimiter: delimiterOf(csv.delimiter) } : csv };
 }
 
 export function toJob(written: Definition): Job {

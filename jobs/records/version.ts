@@ -93,6 +93,9 @@ export interface MergeKey {
 /** A release that does not know `key` would append rows and still pass it on. */
 export const KEY_FEATURE = 'key';
 
+/** A release that does not know `output.compression` would misread such parts, or add others that lack it. */
+export const COMPRESSION_FEATURE = 'compression';
+
 /** A part that is written but not yet visible. */
 export interface Staged {
   /** The staging folder, relative to the store. */

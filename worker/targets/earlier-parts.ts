@@ -5,9 +5,11 @@ import type { Feed } from '../../jobs/plan/flow.ts';
 import type { Batch, Version } from '../../jobs/records/version.ts';
 import { type Column, sameType } from '../../jobs/types/column-type.ts';
 import type { PartPiece } from '../planning/own-parts.ts';
+import { FILE_BYTES } from '../planning/partition.ts';
 import type { Plan, PlannedSource } from '../planning/plan.ts';
 import type { PartChoice } from '../stages/stages.ts';
 import { fileUnits } from '../stages/units.ts';
+import { suitsOutput } from './output.ts';
 import type { Prepared } from './target.ts';
 
 /** Small parts are merged once this many have piled up in a row. */
@@ -17,9 +19,7 @@ export function partsFit(base: Version, columns: Column[], output: Output): bool
   const sameColumns =
     base.columns.length === columns.length &&
     base.columns.every(({ name, type }, at) => columns[at]?.name === name && sameType(columns[at].type, type));
-  const settings = ({ format, csv }: Output) =>
-    [format, csv?.delimiter ?? ',', csv?.decimal ?? '.', !csv?.bom, csv?.dateFormat].join();
-  return sameColumns && settings(base.output) === settings(output);
+  return sameColumns && suitsOutput(base.output, output);
 }
 
 /** A column of a feed of parts in its own type, where the feed would give it as text for CSV output. */
@@ -64,7 +64,8 @@ export function keepOrRewrite(parts: PartPiece[], { base, plan }: Prepared): Par
   }));
 
   for (let [start, at] = [0, 0]; at <= staying.length; at++) {
-    if ((staying[at]?.part.bytes ?? Infinity) < smallBytes) continue;
+    // A compressed part counts by what it holds, as it does when it is rewritten. Else it would stay small for ever.
+    if ((staying[at]?.piece.bytes ?? Infinity) - FILE_BYTES < smallBytes) continue;
     if (at - start >= PARTS_TO_MERGE) for (const each of staying.slice(start, at)) each.rewrite = true;
     start = at + 1;
   }

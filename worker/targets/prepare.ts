@@ -1,7 +1,7 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { selectionOf } from '../../infra/catalog/selections.ts';
 import { groupBy } from '../../jobs/collections.ts';
-import type { Job, Output } from '../../jobs/definition/job.ts';
+import type { Job } from '../../jobs/definition/job.ts';
 import { keepsRows } from '../../jobs/definition/job.ts';
 import { batchKindOf } from '../../jobs/definition/job-rules.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
@@ -23,6 +23,7 @@ import { type Batching, type Cause, isDryRun } from '../targets/target.ts';
 import { checkTargetWithout } from './bad-file-guards.ts';
 import { withoutBadFiles } from './bad-files.ts';
 import { merge } from './merge.ts';
+import { outputOf, suitsOutput } from './output.ts';
 import { changesColumns, schemaChanges } from './schema-changes.ts';
 import type { Prepared, Selected, WriteMode } from './target.ts';
 
@@ -84,10 +85,10 @@ async function baseOf(job: Job, selection: Selection, catalog: Catalog, report: 
 }
 
 export function planRequestOf({ job, moment, base, sources, batching }: Selected): PlanRequest {
-  const { dataset, format, csv, followsDataset } = job.target;
+  const { dataset } = job.target;
   const current = base && { dataset, version: base, job: job.name };
   const earlier = keepsRows(job.target) ? current : undefined;
-  const output: Output = followsDataset && earlier ? earlier.version.output : { format, csv };
+  const output = outputOf(job.target, earlier?.version);
   // Sources that share a name cannot be told apart between runs, so nothing is remembered of them.
   const shared = groupBy(sources, (source) => source.name);
   const memoryOf = (source: string) =>
@@ -98,10 +99,11 @@ export function planRequestOf({ job, moment, base, sources, batching }: Selected
   return { union: job, moment, output, sources, earlier, base: current, merges, memoryOf, byFile: batching.byFile };
 }
 
-/** Says how the plan changes the dataset's columns. A changed name or type is worth a version even without new rows. */
+/** Says how the plan changes the dataset's columns. A changed name, type or format is worth a version even without new rows. */
 export function withPlan(selected: Selected, plan: Plan, report: Report): Prepared {
   const { job, base, batching } = selected;
-  if (base && batching.added.length === 0 && changesColumns(base, plan)) batching.idle = undefined;
+  const rewrites = base && (changesColumns(base, plan) || !suitsOutput(base.output, plan.output));
+  if (rewrites && batching.added.length === 0) batching.idle = undefined;
   if (base && !batching.idle && report.problems.length + plan.findings.conflicts.length === 0)
     report.notices.push(...schemaChanges(job.target.dataset, base, plan, keepsRows(job.target)));
   return { ...selected, plan };

@@ -123,7 +123,7 @@ async function byEngine(base: Base, withEngine: WithEngine, checking: Checking):
     const bench: Workbench = { ...base, engine, memory, fetched, tallies: [], removed: 0, notices: [], rejects: [] };
     if (sink.kind === 'verify') await verifyPieces(bench);
     const converted =
-      sink.kind === 'part' && !leavesRowsOut(task)
+      sink.kind === 'part' && !leavesRowsOut(task) && !sink.output.compression
         ? await commonFormat(piecesIn(task))?.convert?.(bench, sink, path)
         : undefined;
     const made = {
@@ -194,7 +194,7 @@ async function handOver(
   { index, output, to, method }: PartSink,
   content: Content,
 ): Promise<Omit<WrittenPart, 'rows'>> {
-  const name = newPartName(index, output.format);
+  const name = newPartName(index, output);
   if ('dataset' in to) return { name, ...(await store.stage(`${to.dataset}/${name}`, to.staging, content, signal)) };
   if ('aside' in to) {
     await store.write(`${to.aside}/${name}`, content, { signal, passing: true });

@@ -7,6 +7,7 @@ import { rendered, unzoned } from '../../engine/render-sql.ts';
 import { cast, literal } from '../../engine/sql.ts';
 import type { PartSink } from '../../tasks/task.ts';
 import type { Workbench, Write } from '../../tasks/workbench.ts';
+import { compressPart } from './compress-part.ts';
 import { csvFileOf, FORMULA_START } from './writing.ts';
 
 /** A value as a cell. `given` is its type so far: text, for a number that keeps the digits it was written with. */
@@ -35,6 +36,7 @@ export function csvWriter(bench: Workbench, sink: PartSink, path: string): Write
       `COPY (SELECT ${quotesNull ? `coalesce(${cells[0]}, '')` : cells.join(', ')} FROM (${select})) TO ${literal(path)} (${options})`,
     );
     if (rows === 0) await writeFile(path, header);
+    await compressPart(path, output, bench.signal);
     return rows;
   };
 }

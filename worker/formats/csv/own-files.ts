@@ -2,6 +2,7 @@ import { ISO_DATE } from '../../../jobs/cells/date-formats.ts';
 import type { Output } from '../../../jobs/definition/job.ts';
 import type { Column } from '../../../jobs/types/column-type.ts';
 import type { CsvFormat, Inspection } from '../inspection.ts';
+import { USUAL_EXPANSION } from './inspect.ts';
 import type { Layout } from './layout.ts';
 import { headerLine, newlineOf, writeCell } from './writing.ts';
 
@@ -32,10 +33,12 @@ export function inspectPart(
   const { delimiter = ',', decimal = '.', dateFormat = ISO_DATE } = output.csv ?? {};
   const names = columns.map((column) => column.name);
   const reading = { mark: decimal, grouped: false, exponent: true, formats: [dateFormat] };
+  const format = ownFormat(names, delimiter, header ?? headerLine(names, output.csv) + newlineOf(output.csv));
+  const isCompressed = output.compression === 'gzip';
   return {
-    format: ownFormat(names, delimiter, header ?? headerLine(names, output.csv) + newlineOf(output.csv)),
+    format: isCompressed ? { ...format, compression: 'gzip' } : format,
     columns: columns.map(({ name, type }) => ({ kind: 'known', name, type, reading })),
-    bytes: size,
+    bytes: isCompressed ? size * USUAL_EXPANSION : size,
     evidence: 'whole',
     dialect: delimiter,
     notices: [],

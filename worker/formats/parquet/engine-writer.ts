@@ -1,15 +1,16 @@
+import type { Output } from '../../../jobs/definition/job.ts';
 import { literal } from '../../engine/sql.ts';
 import type { PartSink } from '../../tasks/task.ts';
 import type { Workbench, Write } from '../../tasks/workbench.ts';
 import { nameColumns } from './assemble.ts';
 
 /** A new footer would not carry bloom filters. A column with many values gives up on its dictionary early, which is faster. */
-export const PARQUET_OPTIONS =
-  'FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT 4096, USE_TMP_FILE false, PRESERVE_ORDER true';
+export const parquetOptions = ({ compression = 'snappy' }: Output): string =>
+  `FORMAT parquet, COMPRESSION ${compression}, WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT 4096, USE_TMP_FILE false, PRESERVE_ORDER true`;
 
-export function parquetWriter(bench: Workbench, { columns }: PartSink, path: string): Write {
+export function parquetWriter(bench: Workbench, { columns, output }: PartSink, path: string): Write {
   return async (select) => {
-    await bench.engine.rows(`COPY (${select}) TO ${literal(path)} (${PARQUET_OPTIONS})`);
+    await bench.engine.rows(`COPY (${select}) TO ${literal(path)} (${parquetOptions(output)})`);
     return nameColumns(path, columns);
   };
 }

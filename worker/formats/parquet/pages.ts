@@ -2,6 +2,7 @@ import { crc32 } from 'node:zlib';
 import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
 import type { Placed } from './assemble.ts';
+import type { Compressor } from './compressors.ts';
 import type { Chunk, Element, Thrift } from './footer.ts';
 import {
   DATA_PAGE,
@@ -20,8 +21,6 @@ import { PHYSICAL } from './schema.ts';
 
 const LONGEST_BOUND = 256;
 
-const page = (type: number, header: Thrift, body: Buffer) =>
-  Buffer.concat([headerBytes({ field_1: type, field_2: body.length, field_3: body.length, ...header }), body]);
 const withLength = (bytes: Buffer) => Buffer.concat([writtenBy((writer) => writer.appendUint32(bytes.length)), bytes]);
 
 /** One value of one bit, `times` over. */
@@ -35,7 +34,14 @@ const run = (times: number, value: number) =>
  * A few bytes that give a flat, optional column the same value in every row: null, as one run of definition levels,
  * or a value, as a dictionary of one entry and one run of indexes.
  */
-export function constantChunk(element: Element, value: Buffer | null, rows: number): Placed {
+export function constantChunk(element: Element, value: Buffer | null, rows: number, compressor: Compressor): Placed {
+  let plainBytes = 0;
+  const page = (type: number, details: Thrift, body: Buffer) => {
+    const packed = compressor.compress(body);
+    const header = headerBytes({ field_1: type, field_2: body.length, field_3: packed.length, ...details });
+    plainBytes += header.length + body.length;
+    return Buffer.concat([header, packed]);
+  };
   const plain = (bytes: Buffer) => (element.physical === PHYSICAL.bytes ? withLength(bytes) : bytes);
   const dictionary = value
     ? page(DICTIONARY_PAGE, { field_7: { field_1: 1, field_2: PLAIN } }, plain(value))
@@ -57,9 +63,9 @@ export function constantChunk(element: Element, value: Buffer | null, rows: numb
       end: size,
       physical: must(element.physical),
       encodings,
-      codec: 0,
+      codec: compressor.codec,
       values: BigInt(rows),
-      plainBytes: size,
+      plainBytes,
       dataOffset: dictionary.length,
       statistics,
     },

@@ -1,6 +1,7 @@
 import { readFile, rm } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import { sum } from '../../../jobs/collections.ts';
+import type { Output } from '../../../jobs/definition/job.ts';
 import { must } from '../../../jobs/errors.ts';
 import { readsIn, type Value } from '../../../jobs/expressions/value.ts';
 import { sameType } from '../../../jobs/types/column-type.ts';
@@ -11,7 +12,6 @@ import { whereNow } from '../../sources/resolved-file.ts';
 import type { FileStream, PartSink, Piece, Task } from '../../tasks/task.ts';
 import type { Splice, SpliceBench } from '../format.ts';
 import { assemble, copySparsely, localFooter, type Placed, type PlacedGroup, readChunks } from '../parquet/assemble.ts';
-import { COMMON_CODECS } from '../parquet/codecs.ts';
 import {
   type Chunk,
   chunkPlaces,
@@ -26,8 +26,9 @@ import { checkSums, PageChecks } from '../parquet/page-checks.ts';
 import { asOptional, constantChunk } from '../parquet/pages.ts';
 import { parquetScan } from '../parquet/scan-sql.ts';
 import { OPTIONAL, REQUIRED, storageOf } from '../parquet/schema.ts';
+import { compressorOf, copiedCodecs } from './compressors.ts';
 import { storedConstant } from './constant-values.ts';
-import { PARQUET_OPTIONS } from './engine-writer.ts';
+import { parquetOptions } from './engine-writer.ts';
 import { type GroupLosses, lossesOf } from './group-losses.ts';
 import { mayLackKey } from './null-keys.ts';
 import { parquetFormatOf } from './reading.ts';
@@ -48,6 +49,8 @@ interface Input {
   footer: Footer;
   groups: RowGroup[];
   losses: GroupLosses;
+  /** How the part is written. */
+  output: Output;
   /** For each column of the result that can be copied: the places of its chunks, and whether it is required there. */
   copies: ({ leaves: number[]; required: boolean } | undefined)[];
 }
@@ -67,12 +70,12 @@ export function maySplice({ sink, streams }: Task): boolean {
 const schemas = new Map<string, Promise<Element[]>>();
 
 /** How the engine stores these columns. A spliced part does the same, so that all parts of a version agree. */
-function engineSchema(bench: SpliceBench, { columns }: PartSink): Promise<Element[]> {
+function engineSchema(bench: SpliceBench, { columns, output }: PartSink): Promise<Element[]> {
   if (columns.every(({ type }) => isFlat(type))) return Promise.resolve(columns.map(elementOf));
   const select = `SELECT ${columns.map(({ type }, at) => `${cast('NULL', type)} AS c${at}`).join(', ')} WHERE false`;
   const ask = async () => {
     const path = `${bench.folder}/${bench.newName()}`;
-    await bench.engine.rows(`COPY (${select}) TO ${literal(path)} (${PARQUET_OPTIONS})`);
+    await bench.engine.rows(`COPY (${select}) TO ${literal(path)} (${parquetOptions(output)})`);
     return (await localFooter(path)).footer.columns;
   };
   if (schemas.size > 100) schemas.clear();
@@ -90,6 +93,8 @@ export async function splice(bench: SpliceBench, sink: PartSink): Promise<Splice
   const schema = labelled(await engineSchema(bench, sink), sink.columns);
   const elements = schema.columns;
   const storage = elements.map(storageOf);
+  const { output } = sink;
+  const codecs = copiedCodecs(output.compression);
   const inputs = await pLimit(8).map(pieces, async ({ piece, stream }): Promise<Input> => {
     const file = await whereNow(bench.store, piece.file);
     const footer = await readFooter(bench.store, file, file.label);
@@ -102,16 +107,22 @@ export async function splice(bench: SpliceBench, sink: PartSink): Promise<Splice
       const leaves = places[slot.at];
       const decoding = parquetFormatOf(piece.file).decoded?.[slot.at]?.decoding;
       if (!leaves || (decoding && decoding.kind !== 'wkb')) return undefined;
-      const readable = groups.every(({ chunks }) =>
-        leaves.every((leaf) => COMMON_CODECS.includes(must(chunks[leaf]).codec)),
-      );
+      const readable = groups.every(({ chunks }) => leaves.every((leaf) => codecs.includes(must(chunks[leaf]).codec)));
       const element = must(footer.columns[slot.at]);
       const required = element.repetition === REQUIRED && element.children.length === 0;
       return readable && storageOf(required ? { ...element, repetition: OPTIONAL } : element) === storage[column]
         ? { leaves, required }
         : undefined;
     });
-    return { piece: { ...piece, file }, stream, footer, groups, losses: await lossesOf(bench, piece, groups), copies };
+    return {
+      piece: { ...piece, file },
+      stream,
+      footer,
+      groups,
+      losses: await lossesOf(bench, piece, groups),
+      output,
+      copies,
+    };
   });
 
   const lacksKey = ({ stream, piece, footer, groups }: Input) =>
@@ -175,7 +186,7 @@ async function placeGroup(
   elements: Element[],
   checks: PageChecks,
 ): Promise<PlacedGroup> {
-  const { piece, copies, footer } = input;
+  const { piece, copies, footer, output } = input;
   const { values } = input.stream.projection;
   const chunksOf = (leaves: number[]) => leaves.map((leaf) => must(group.chunks[leaf]));
   // Once one column has to pass through memory, all do: a single read of the row group costs less than many.
@@ -193,7 +204,8 @@ async function placeGroup(
   };
   const placed = values.map((value, column): Placed[] | undefined => {
     const [element, stored] = [must(elements[column]), storedConstant(value, piece)];
-    if (stored !== undefined && element.children.length === 0) return [constantChunk(element, stored, group.rows)];
+    if (stored !== undefined && element.children.length === 0)
+      return [constantChunk(element, stored, group.rows, compressorOf(output.compression))];
     const copy = copies[column];
     const chunks = copy && chunksOf(copy.leaves).map((chunk) => copied(chunk, copy.required));
     return chunks?.every((chunk) => chunk !== undefined) ? chunks : undefined;
@@ -205,6 +217,7 @@ async function placeGroup(
 
 /** Has the engine compute some columns of one row group, and returns each one's chunks. */
 async function encode(bench: SpliceBench, input: Input, group: RowGroup, values: Value[]): Promise<Placed[][]> {
+  const { output } = input;
   const { file } = input.piece;
   const [source, path] = [`${bench.folder}/${bench.newName()}`, `${bench.folder}/${bench.newName()}`];
   const leaves = [...new Set(leavesRead(input, values))];
@@ -221,7 +234,7 @@ async function encode(bench: SpliceBench, input: Input, group: RowGroup, values:
   const scope = fileScope([input.piece]);
   const list = values.map((value, at) => `${valueSql(value, scope)} AS c${at}`);
   await bench.engine.rows(
-    `COPY (SELECT ${list.join(', ')} FROM ${input.losses.get(group)?.without(from) ?? from}) TO ${literal(path)} (${PARQUET_OPTIONS}, ROW_GROUP_SIZE ${group.rows + 4096})`,
+    `COPY (SELECT ${list.join(', ')} FROM ${input.losses.get(group)?.without(from) ?? from}) TO ${literal(path)} (${parquetOptions(output)}, ROW_GROUP_SIZE ${group.rows + 4096})`,
   );
   const [{ footer }, bytes] = await Promise.all([localFooter(path), readFile(path)]);
   await Promise.all([rm(path), rm(source, { force: true })]);

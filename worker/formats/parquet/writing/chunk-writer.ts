@@ -2,6 +2,7 @@ import { sum } from '../../../../jobs/collections.ts';
 import type { ColumnType } from '../../../../jobs/types/column-type.ts';
 import { ByteBuffer, withRoom } from '../../cells/byte-buffer.ts';
 import { ABSENT, type Vector } from '../../cells/column-reader.ts';
+import type { Compressor } from '../compressors.ts';
 import type { Chunk, Element } from '../footer.ts';
 import { DATA_PAGE, DICTIONARY_PAGE, PLAIN, PLAIN_DICTIONARY, pageHeader, RLE } from '../page-headers.ts';
 import { PHYSICAL } from '../schema.ts';
@@ -10,9 +11,7 @@ import { Dictionary } from './dictionary.ts';
 import { putBits, putLevels, putPackedRun, putTexts } from './plain-values.ts';
 
 /** What the columns of one file share. */
-export interface PageSettings {
-  codec: number;
-  compress(bytes: Buffer): Buffer;
+export interface PageSettings extends Compressor {
   pageBytes: number;
   dictionaryEntries: number;
   /** Where a page is put together. */

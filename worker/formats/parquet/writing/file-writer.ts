@@ -1,12 +1,12 @@
 import { closeSync, openSync, writeFileSync, writevSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import type { OutputCompression } from '../../../../jobs/definition/job-schema.ts';
 import { must } from '../../../../jobs/errors.ts';
 import type { Column } from '../../../../jobs/types/column-type.ts';
 import { ByteBuffer } from '../../cells/byte-buffer.ts';
 import type { Vector } from '../../cells/column-reader.ts';
 import type { RowWriter } from '../../cells/rows.ts';
+import { compressorOf } from '../compressors.ts';
 import { CREATED_BY, type Element, footerBytes, MAGIC, type RowGroup } from '../footer.ts';
-import { SNAPPY, UNCOMPRESSED } from '../page-headers.ts';
 import { ChunkWriter, type PageSettings } from './chunk-writer.ts';
 import { elementOf } from './elements.ts';
 
@@ -15,6 +15,7 @@ export interface ParquetFile {
   columns: Column[];
   /** It is read once, by the engine, so it is written for speed alone. */
   passing: boolean;
+  compression?: OutputCompression | undefined;
   /** What the writer may hold. */
   memory: number;
 }
@@ -26,18 +27,13 @@ const MOST_DICTIONARY_ENTRIES = 16_384;
 /** About what an entry of a dictionary takes in memory. */
 const ENTRY_BYTES = 64;
 
-function settingsOf({ columns, passing, memory }: ParquetFile): PageSettings {
+function settingsOf({ columns, passing, compression = 'snappy', memory }: ParquetFile): PageSettings {
   const share = memory / 8 / columns.length;
   const page = new ByteBuffer(1024);
   const pageBytes = Math.min(MOST_PAGE_BYTES, share);
-  if (passing)
-    return { codec: UNCOMPRESSED, compress: (bytes) => Buffer.from(bytes), pageBytes, dictionaryEntries: 0, page };
-  const { compressSync }: typeof import('snappy') = createRequire(import.meta.url)('snappy');
-  // The library's own buffers are freed only between turns of the event loop, and a conversion may take none.
-  const compress = (bytes: Buffer) => compressSync(bytes, { copyOutputData: true });
+  if (passing) return { ...compressorOf(undefined), pageBytes, dictionaryEntries: 0, page };
   return {
-    codec: SNAPPY,
-    compress,
+    ...compressorOf(compression),
     pageBytes,
     dictionaryEntries: Math.min(MOST_DICTIONARY_ENTRIES, share / ENTRY_BYTES),
     page,
