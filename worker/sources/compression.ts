@@ -7,6 +7,9 @@ import { LIMITS } from '../../jobs/limits.ts';
 
 export type Compression = 'gzip' | 'zstd';
 
+/** Compressed text is taken to be this many times larger when it is read. */
+export const USUAL_EXPANSION = 4;
+
 export function compressionOf(start: Buffer): Compression | undefined {
   const hex = start.toString('hex', 0, 4);
   if (hex.startsWith('1f8b')) return 'gzip';
@@ -31,6 +34,8 @@ export interface Packed {
   label: string;
   size: number;
   compression?: Compression | undefined;
+  /** Unionyard wrote it, so it is real data however far it expands. */
+  isOwn?: boolean | undefined;
 }
 
 /** How many bytes this many compressed ones may become. */
@@ -48,7 +53,7 @@ export async function* decompressed(
 ): AsyncGenerator<Buffer> {
   const { label, compression } = file;
   if (!compression) return yield* source;
-  const most = mostExpanded(file.size);
+  const most = file.isOwn ? Infinity : mostExpanded(file.size);
   let size = 0;
   try {
     for await (const chunk of compression === 'zstd'

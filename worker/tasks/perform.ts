@@ -123,7 +123,7 @@ async function byEngine(base: Base, withEngine: WithEngine, checking: Checking):
     const bench: Workbench = { ...base, engine, memory, fetched, tallies: [], removed: 0, notices: [], rejects: [] };
     if (sink.kind === 'verify') await verifyPieces(bench);
     const converted =
-      sink.kind === 'part' && !leavesRowsOut(task) && !sink.output.compression
+      sink.kind === 'part' && !leavesRowsOut(task)
         ? await commonFormat(piecesIn(task))?.convert?.(bench, sink, path)
         : undefined;
     const made = {

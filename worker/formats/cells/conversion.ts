@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { bytesOfText } from '../../../jobs/cells/cell-bytes.ts';
 import type { CellRequest } from '../../../jobs/cells/cell-parser.ts';
@@ -114,6 +115,8 @@ export class Converter {
         }
         writer.write(rows.block, orders.traced ? [...written, ...traceOf(rows)] : written, rows.count);
         result.written += rows.count;
+        // The buffers that a native compressor gives are freed only between turns of the event loop.
+        await setImmediate();
       }
     } finally {
       badRows?.finish();

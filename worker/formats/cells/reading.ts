@@ -12,6 +12,7 @@ import type { Scope } from '../../engine/value-sql.ts';
 import { handleBadRows } from '../../tasks/bad-rows.ts';
 import type { FileStream, PartSink, Piece } from '../../tasks/task.ts';
 import type { Workbench } from '../../tasks/workbench.ts';
+import { compressPart } from '../csv/compress-part.ts';
 import { csvTarget } from '../csv/writing.ts';
 import type { PartRows, Scan, TypedRows } from '../format.ts';
 import { parquetScan } from '../parquet/scan-sql.ts';
@@ -205,6 +206,7 @@ export async function convertToPart(
     }
   }
   const counts = await convert(format, bench, [{ path, file: must(target).file, pieces }]);
+  await compressPart(path, sink.output, bench.signal);
   const pieceRows: Record<number, number> = {};
   for (const [at, { piece, stream }] of pieces.entries()) {
     const { written, ...tally } = must(counts[at]);
@@ -216,5 +218,7 @@ export async function convertToPart(
 
 function directTarget(sink: PartSink, memory: number): { file: Conversion['file']; style?: Style } | undefined {
   if (sink.output.format === 'csv') return csvTarget(sink);
-  return { file: { kind: 'parquet', columns: sink.columns, passing: false, memory } };
+  return {
+    file: { kind: 'parquet', columns: sink.columns, passing: false, compression: sink.output.compression, memory },
+  };
 }

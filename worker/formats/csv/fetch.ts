@@ -3,12 +3,12 @@ import { writeLocal } from '../../../infra/store/local-file.ts';
 import { isRemote } from '../../../infra/store/location.ts';
 import type { Content } from '../../../infra/store/store.ts';
 import { must } from '../../../jobs/errors.ts';
+import { USUAL_EXPANSION } from '../../sources/compression.ts';
 import { whereNow } from '../../sources/resolved-file.ts';
 import type { Piece } from '../../tasks/task.ts';
 import type { Fetching } from '../../tasks/workbench.ts';
 import type { LocalCells } from '../cells/cell-format.ts';
 import type { CsvFormat, FileFormat } from '../inspection.ts';
-import { USUAL_EXPANSION } from './inspect.ts';
 import { located } from './messages.ts';
 import type { CsvText } from './open-rows.ts';
 import type { Extent } from './row-picker.ts';
@@ -40,6 +40,7 @@ export async function fetchCsv(
     label: file.label,
     size: file.size,
     compression,
+    isOwn: own,
     encoding,
     ...top,
     path,

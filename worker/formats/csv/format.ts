@@ -43,7 +43,7 @@ export const csvInput: InputFormat = cellInput({
   },
 });
 
-/** Only the first of the parts that are joined has a header. */
+/** Only the first of the parts that are joined has a header. Gzip files, too, can simply follow each other. */
 const SEAM: Seam = {
   bodyOf: async (path) => ({ start: 0, end: (await stat(path)).size }),
   ending: () => Buffer.alloc(0),

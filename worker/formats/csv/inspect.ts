@@ -7,7 +7,7 @@ import { diagnostic, mention, say } from '../../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../../jobs/errors.ts';
 import { FileFault } from '../../../jobs/file-findings.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
-import { compressionOf, decompressed } from '../../sources/compression.ts';
+import { compressionOf, decompressed, USUAL_EXPANSION } from '../../sources/compression.ts';
 import { foreignKindOf } from '../../sources/foreign-kinds.ts';
 import type { ResolvedFile } from '../../sources/resolved-file.ts';
 import { headNotices, NO_ROWS, totalsNotice } from '../cells/header/notices.ts';
@@ -30,8 +30,6 @@ import { LF, QUOTE } from './tokenizer.ts';
 const TAIL_BYTES = 8 * 1024;
 /** Of a column in the head of a large file. Every value is checked later, so more would only spare a rare surprise. */
 const ENOUGH_VALUES = 256;
-/** Compressed text is taken to be this many times larger when it is read. */
-export const USUAL_EXPANSION = 4;
 const MARKS = [
   ['efbbbf', 'utf-8'],
   ['fffe', 'utf-16le'],

@@ -1,8 +1,8 @@
 import { ISO_DATE } from '../../../jobs/cells/date-formats.ts';
 import type { Output } from '../../../jobs/definition/job.ts';
 import type { Column } from '../../../jobs/types/column-type.ts';
+import { USUAL_EXPANSION } from '../../sources/compression.ts';
 import type { CsvFormat, Inspection } from '../inspection.ts';
-import { USUAL_EXPANSION } from './inspect.ts';
 import type { Layout } from './layout.ts';
 import { headerLine, newlineOf, writeCell } from './writing.ts';
 
