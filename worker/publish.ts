@@ -1,5 +1,6 @@
 import type { Catalog } from '../infra/catalog/catalog.ts';
-import { nameOf, relativeTo } from '../infra/store/location.ts';
+import { isPartName } from '../infra/catalog/layout.ts';
+import { relativeTo } from '../infra/store/location.ts';
 import { sum } from '../jobs/collections.ts';
 import { keepsRows } from '../jobs/definition/job.ts';
 import type { Diagnostic } from '../jobs/diagnostics.ts';
@@ -45,7 +46,7 @@ export async function lookAtTarget(
       entry.size,
     ]),
   );
-  const foreign = [...sizes.keys()].filter((name) => !/^part-\d+-[0-9a-f]{16}\./.test(nameOf(name)));
+  const foreign = [...sizes.keys()].filter((name) => !isPartName(name));
   return {
     intact: base.parts.filter((part) => sizes.get(part.name) === part.bytes),
     notices:
@@ -77,13 +78,15 @@ export function nextVersion(
     (filled.length === 0
       ? base.rows === 0
       : parts.map((part) => part.name).join() === base.parts.map((part) => part.name).join());
+  const keepRemoved = job.target.followsDataset ? base?.keepRemoved : job.target.keepRemoved;
   const identity = (list: typeof batches) =>
     JSON.stringify(list.map(({ key, window, inputs }) => [key, window, inputs.map((input) => input.file)]));
   if (
     sameRows &&
     !batching.revised &&
     identity(batches) === identity(base.batches) &&
-    base.keepVersions === job.target.keepVersions
+    base.keepVersions === job.target.keepVersions &&
+    base.keepRemoved === keepRemoved
   )
     return undefined;
 
@@ -128,6 +131,7 @@ export function nextVersion(
     checked: [...others(base?.checked), { job: job.name, files: publication.checked, times: publication.times }],
     fingerprint: publication.fingerprint,
     keepVersions: job.target.keepVersions,
+    keepRemoved,
     incoming: shown.flatMap(({ part, staged }) => (staged ? [{ name: part.name, staged: { folder, ...staged } }] : [])),
     outgoing: base?.parts.map((part) => part.name).filter((name) => !names.has(name)) ?? [],
   };

@@ -79,6 +79,12 @@ export async function importFiles(
   const found = await pLimit(8).map(paths, async (path) => {
     const { base, files, notices } = await findFiles(catalog, absolute(path), async () => {}, tables);
     if (files.length === 0) throw new UnionyardError('not_found', `${path} matches no files.`);
+    const table = files.find((file) => file.table)?.table;
+    if (table)
+      throw new UnionyardError(
+        'refused',
+        `${table.folder} is a Delta table, whose files make no sense without its log. Name it as the source of a job instead.`,
+      );
     for (const { message } of notices) tell(message, 'notice');
     return files.map((file) => ({ file, path: relativeTo(base, file.location) }));
   });

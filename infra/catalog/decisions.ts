@@ -5,7 +5,8 @@ import type { Outcome } from '../../jobs/records/run-record.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import { getJson, jsonBytes } from '../store/store.ts';
 import type { Catalog } from './catalog.ts';
-import { settle } from './settle.ts';
+import { notInTable, withTableStates } from './delta-checks.ts';
+import { missedTable, settle } from './settle.ts';
 import { isWhole, prepareVersionFile, readVersionFile } from './version-files.ts';
 
 export type Ending = { outcome: Outcome } | { error: Failure };
@@ -47,6 +48,9 @@ async function carryOut(
   const version = await readVersionFile(catalog, dataset, number);
   if (version?.run !== run || version.plan !== plan) return undefined;
   if (isWhole(version)) await settle(catalog, dataset, version);
+  const mayHaveTable = !isWhole(version) || version.delta !== undefined;
+  if (mayHaveTable && (await missedTable(catalog, dataset, number)))
+    return { error: notInTable(dataset, number).toJSON() };
   return { outcome: version.outcome };
 }
 
@@ -58,7 +62,7 @@ async function decide(catalog: Catalog, run: string, plan: number, mark: Mark): 
 export async function commit(catalog: Catalog, dataset: string, version: Version): Promise<RunState> {
   const { run, plan, number } = version;
   const proposal = `proposal-${randomUUID()}.json`;
-  const bytes = await prepareVersionFile(catalog, dataset, version);
+  const bytes = await prepareVersionFile(catalog, dataset, await withTableStates(catalog, dataset, version));
   await catalog.store.put(`${catalog.layout.plan(run, plan)}/${proposal}`, bytes);
   return decide(catalog, run, plan, { decision: 'commit', dataset, number, proposal });
 }

@@ -1,5 +1,6 @@
 import { UnionyardError } from '../../jobs/errors.ts';
 import { quoted } from '../../jobs/wording.ts';
+import { LOG_FOLDER } from '../delta/actions.ts';
 import type { Content } from '../store/store.ts';
 import type { Catalog } from './catalog.ts';
 
@@ -29,6 +30,11 @@ export async function placeForImport(
     throw new UnionyardError(
       'refused',
       `${dataset} is published by a job, so files cannot be added to it. Choose another dataset.`,
+    );
+  if ((await store.folders(layout.dataset(dataset))).includes(LOG_FOLDER))
+    throw new UnionyardError(
+      'refused',
+      `${dataset} is a Delta table, whose readers would pass over a file that its log does not name. Choose another dataset.`,
     );
   const location = `${layout.dataset(dataset)}/${path}`;
   await catalog.checkUnlinked(location);

@@ -70,6 +70,8 @@ export const extensionOf = ({ format, compression }: Output): string =>
 /** A name that no other attempt has used or will use. */
 export const newPartName = (index: number, output: Output): string => newStem(index) + extensionOf(output);
 
+export const isPartName = (path: string): boolean => /^part-\d+-[0-9a-f]{16}\./.test(nameOf(path));
+
 /** With its dot, and that of any compression. */
 export const extensionOfPart = (path: string): string => nameOf(path).replace(/^[^.]*/, '');
 

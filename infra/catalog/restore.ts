@@ -7,20 +7,30 @@ import { iso, shifted } from '../../jobs/time/time-range.ts';
 import { relativeTo } from '../store/location.ts';
 import type { Catalog } from './catalog.ts';
 import { commit, end, takeLease } from './decisions.ts';
+import { checkPartsRemain, hasDiverged } from './delta-checks.ts';
 import { renamedPart } from './layout.ts';
 
-/** Publishes a kept version again, as the newest. It returns the new version's number. */
+/**
+ * Publishes a kept version again, as the newest. It returns the new version's number.
+ * Restoring the current one discards what other writers have done to its Delta table.
+ */
 export async function restore(catalog: Catalog, dataset: string, number: number, now: number): Promise<number> {
   const current = await catalog.current(dataset);
   if (!current)
     throw new UnionyardError('not_found', `${dataset} has no versions: only a dataset that a job published does.`);
-  if (number === current.number)
+  if (number === current.number && !(await hasDiverged(catalog, dataset, current)))
     throw new UnionyardError('refused', `Version ${number} is already the current version of ${dataset}.`);
   const wanted = await catalog.version(dataset, number);
   if (!isKept(wanted)) {
     const why = wanted ? `is no longer kept; the job keeps ${current.keepVersions} ("keepVersions")` : 'does not exist';
     throw new UnionyardError('not_found', `Version ${number} of ${dataset} ${why}.`);
   }
+  if (current.delta && !wanted.delta)
+    throw new UnionyardError(
+      'refused',
+      `Version ${number} of ${dataset} is from before it became a Delta table, and cannot be restored. A job can still read it, with "version: ${number}" on its source.`,
+    );
+  if (number === current.number) await checkPartsRemain(catalog, dataset, current);
 
   const run = `restore-${randomUUID()}`;
   await takeLease(catalog, run, shifted(now, '6h', 1));
@@ -70,5 +80,6 @@ async function stageAgain(catalog: Catalog, dataset: string, wanted: Version, cu
     incoming,
     outgoing: [...present],
     keepVersions: current.keepVersions,
+    keepRemoved: current.keepRemoved,
   };
 }

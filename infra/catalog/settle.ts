@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { UnionyardError } from '../../jobs/errors.ts';
+import { commitToTable } from './delta-settle.ts';
 import { whileGuarded } from './guards.ts';
 import type { Place } from './layout.ts';
 import type { StoredVersion } from './long-lists.ts';
@@ -8,6 +9,7 @@ import { noteLatest, readNewest } from './newest-version.ts';
 import { emptyVersionFile, isWhole, readVersionFile } from './version-files.ts';
 
 const NOTHING = Buffer.alloc(0);
+const NOT_IN_TABLE = Buffer.from('Another writer changed the Delta table first.\n');
 
 /**
  * Makes the dataset's folder show a committed version. It touches only the parts that the version names, and a part's
@@ -20,13 +22,18 @@ export async function settle(place: Place, dataset: string, version: StoredVersi
   // Copying takes a while, and a folder that another has settled since must not be guarded again.
   if (await isSettled(place, dataset, version)) return;
 
-  const success = layout.part(dataset, '_SUCCESS');
-  await store.remove([success]);
-  await whileGuarded(place, dataset, version, () => moveParts(place, dataset, version));
-  await store.put(success, NOTHING);
+  // Once there is a Delta table, its log says which parts count, and the outgoing ones stay for running queries.
+  if (version.delta?.before) await revealParts(place, dataset, version);
+  else await swapParts(place, dataset, version);
+  const isShown = !version.delta || (await commitToTable(place, dataset, version));
   await forgetOldVersions(place, dataset, version);
   await noteLatest(place, dataset, version.number);
-  await store.put(layout.settled(dataset, version.number), NOTHING);
+  await store.put(layout.settled(dataset, version.number), isShown ? NOTHING : NOT_IN_TABLE);
+}
+
+/** Whether another writer kept a settled version out of its Delta table. */
+export async function missedTable({ store, layout }: Place, dataset: string, number: number): Promise<boolean> {
+  return (await store.get(layout.settled(dataset, number)))?.equals(NOT_IN_TABLE) ?? false;
 }
 
 /** Settles the newest version, and gives its number: 0 if there is none. */
@@ -48,7 +55,18 @@ async function keepOutgoing({ store, layout }: Place, dataset: string, version: 
   );
 }
 
-async function moveParts(place: Place, dataset: string, version: StoredVersion): Promise<void> {
+async function swapParts(place: Place, dataset: string, version: StoredVersion): Promise<void> {
+  const { store, layout } = place;
+  const success = layout.part(dataset, '_SUCCESS');
+  await store.remove([success]);
+  await whileGuarded(place, dataset, version, async () => {
+    await revealParts(place, dataset, version);
+    await store.remove(version.outgoing.map((part) => layout.part(dataset, part)));
+  });
+  await store.put(success, NOTHING);
+}
+
+async function revealParts(place: Place, dataset: string, version: StoredVersion): Promise<void> {
   const { store, layout } = place;
   const revealed = await pLimit(8).map(version.incoming, ({ name, staged }) =>
     store.reveal(layout.part(dataset, name), `${layout.root}/${staged.folder}`, staged.upload),
@@ -60,7 +78,6 @@ async function moveParts(place: Place, dataset: string, version: StoredVersion):
       `Version ${version.number} of ${dataset} cannot be completed, because the store dropped its staged part ${lost}. The earlier parts are untouched; docs/operations.md says how to go back to them.`,
     );
   }
-  await store.remove(version.outgoing.map((part) => layout.part(dataset, part)));
 }
 
 /** Empties the versions that are no longer kept, oldest first, and removes what only they needed. */

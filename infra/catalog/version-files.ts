@@ -1,6 +1,7 @@
 import { UnionyardError } from '../../jobs/errors.ts';
 import {
   COMPRESSION_FEATURE,
+  DELTA_FEATURE,
   KEY_FEATURE,
   VERSION_FORMAT,
   type Version,
@@ -13,7 +14,7 @@ import { type StoredVersion, unpack } from './long-lists.ts';
 import { readManifests, writeManifest } from './manifests.ts';
 
 /** What a version may name under `requires`. */
-const KNOWN_FEATURES: string[] = [KEY_FEATURE, COMPRESSION_FEATURE];
+const KNOWN_FEATURES: string[] = [KEY_FEATURE, COMPRESSION_FEATURE, DELTA_FEATURE];
 
 export const isWhole = (file: VersionStub | undefined): file is StoredVersion => file !== undefined && 'parts' in file;
 

@@ -14,8 +14,9 @@ import {
 } from './source-schema.ts';
 
 export const DIALECTS = ['spl', 'kql', 'streamsql'] as const;
-export const FORMATS = ['parquet', 'csv'] as const;
-export type Format = (typeof FORMATS)[number];
+export const FORMATS = ['parquet', 'csv', 'delta'] as const;
+/** Of a file. A Delta table is a layout of Parquet files. */
+export type Format = Exclude<(typeof FORMATS)[number], 'delta'>;
 
 export const COMPRESSIONS = ['snappy', 'zstd', 'gzip'] as const;
 export type OutputCompression = (typeof COMPRESSIONS)[number];
@@ -46,6 +47,11 @@ const targetSchema = z.strictObject({
     .optional()
     .describe('Write a key=value folder for each value of these columns'),
   keepVersions: z.int().min(1).max(1000).optional(),
+  keepRemoved: z
+    .string()
+    .regex(/^[1-9]\d{0,3}[smhdw]$/, 'must be a length such as 12h, 7d or 4w')
+    .optional()
+    .describe('How long a Delta table keeps the parts that a version has removed'),
   changedFiles: z
     .enum(['replace', 'add'])
     .optional()

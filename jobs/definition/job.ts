@@ -35,6 +35,8 @@ export interface Union
 
 export interface Output {
   format: Format;
+  /** How a dataset's folder tells other tools its parts. Without it, they are the files that lie there. */
+  layout?: 'delta' | undefined;
   /** Of every part. Without it, CSV is plain, and Parquet has Snappy wherever its chunks are not copied. */
   compression?: OutputCompression | undefined;
   /** Text that a spreadsheet would take for a formula gets an apostrophe in front. Only a download asks for it. */
@@ -50,6 +52,7 @@ export interface Target extends Output {
   dataset: string;
   mode?: 'replace' | 'append' | 'merge' | undefined;
   keepVersions: number;
+  keepRemoved?: string | undefined;
   changedFiles?: 'replace' | 'add' | undefined;
 }
 
@@ -70,6 +73,7 @@ export const DEFAULTS = {
   parallelism: 30,
   cores: 10,
   keepVersions: 2,
+  keepRemoved: '7d',
   timeout: '6h',
   retries: 3,
   stableFor: '5s',
@@ -131,13 +135,20 @@ export function toUnion(definition: Definition): Union {
 export const suitsFormat = (compression: OutputCompression, format: Format): boolean =>
   (compression === 'gzip') === (format === 'csv');
 
-export function toOutput({ format = 'parquet', compression, csv }: NonNullable<Definition['target']>): Output {
+/** An output's format as a job states it. */
+export const formatName = ({ format, layout }: Output): string => layout ?? format;
+
+export function toOutput(target: NonNullable<Definition['target']>): Output {
+  const { format: stated = 'parquet', compression, csv } = target;
+  const format = stated === 'delta' ? 'parquet' : stated;
+  const layout = stated === 'delta' ? stated : undefined;
+  if (target.keepRemoved && !layout) refuse('target.keepRemoved needs "format: delta".', 'target', 'keepRemoved');
   if (csv && format !== 'csv') refuse('target.csv needs "format: csv".', 'target', 'csv');
   if (compression && !suitsFormat(compression, format)) {
     const advice = format === 'csv' ? 'CSV takes only gzip.' : 'Use snappy or zstd, or add "format: csv".';
-    refuse(`"compression: ${compression}" does not go with ${format}. ${advice}`, 'target', 'compression');
+    refuse(`"compression: ${compression}" does not go with ${stated}. ${advice}`, 'target', 'compression');
   }
-  return { format, compression, csv: csv?.delimiter ? { ...csv, delimiter: delimiterOf(csv.delimiter) } : csv };
+  return { format, layout, compression, csv: csv?.delimiter ? { ...csv, delimiter: delimiterOf(csv.delimiter) } : csv };
 }
 
 export function toJob(written: Definition): Job {
@@ -154,6 +165,7 @@ export function toJob(written: Definition): Job {
     dataset: datasetNameOf({ workspace, collection, dataset }),
     mode: given.mode,
     keepVersions: given.keepVersions ?? DEFAULTS.keepVersions,
+    keepRemoved: given.keepRemoved,
     changedFiles: given.changedFiles,
   };
   if (!definition.name && (schedule || keepsRows(target))) {

@@ -12,6 +12,8 @@ export type FileColumn = {
   | {
       kind: 'typed';
       type: ColumnType;
+      /** Its place in the file, if that is not its place in this list. */
+      at?: number | undefined;
       empty?: boolean | undefined;
       inferred?: boolean | undefined;
       whole?: number | undefined;
@@ -29,7 +31,9 @@ export type FileColumn = {
     }
   /** A `key=value` folder. */
   | { kind: 'folder'; text: string | null }
-  /** A value of `fromPath`. */
+  /** A column of the file's table, which is null in all its rows. */
+  | { kind: 'absent'; type: ColumnType }
+  /** A value of `fromPath`, or of a table's partition. */
   | { kind: 'path'; text: string; type: ColumnType; reading: Reading }
   | { kind: 'unreadable'; why: string }
 );

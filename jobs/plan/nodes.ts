@@ -51,6 +51,8 @@ export type Derivation = { readonly id: ColumnId } & (
   | { readonly kind: 'join'; readonly from: readonly ColumnId[] }
   /** It is written to CSV, where a column of lists, bytes and the like is one of text. */
   | { readonly kind: 'cell' }
+  /** It is written to a Delta table, which lacks some types. */
+  | { readonly kind: 'delta' }
 );
 
 /** Chooses, renames, casts and adds columns. */

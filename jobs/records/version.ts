@@ -12,6 +12,8 @@ export interface InputRecord {
   file: string;
   size: number;
   stamp: string;
+  /** For a file of a Delta table: the table's commit at which it was read. */
+  commit?: number | undefined;
   /** Of the content, for a job that appends by file. */
   digest?: string | undefined;
   /** How many bytes it has once it is decompressed, if that differs from its size. */
@@ -68,6 +70,9 @@ export interface Tally {
 /** By column of `partitionBy`, the value as text: `2026-01-31`, `true`, `1.50`. Empty text is not null. */
 export type PartitionValues = Record<string, string | null>;
 
+/** A part's record has the bounds of no more columns than this, so that it stays small. */
+export const MOST_BOUNDED_COLUMNS = 32;
+
 export interface Part {
   /** Its path from the dataset's folder. */
   name: string;
@@ -77,8 +82,11 @@ export interface Part {
   partitionValues?: PartitionValues | undefined;
   /** Its rows from first to last, as runs that each belong to one batch. */
   batches: { key: string; rows: number }[];
-  /** By column: the least and the greatest value, as the integers that Parquet stores, or as text. A column without them may hold any. */
-  bounds?: Record<string, [string, string]> | undefined;
+  /**
+   * By column: the least and the greatest value, as the integers that Parquet stores, or as text. A column without them may hold any.
+   * For a Delta table, the number of nulls follows.
+   */
+  bounds?: Record<string, [least: string, greatest: string, nulls?: number]> | undefined;
   /** What it was made from, so that a later run can tell whether it would make the same. */
   origin?: { fingerprints: string[]; tallies: Tally[] } | undefined;
 }
@@ -95,6 +103,17 @@ export const KEY_FEATURE = 'key';
 
 /** A release that does not know `output.compression` would misread such parts, or add others that lack it. */
 export const COMPRESSION_FEATURE = 'compression';
+
+/** A release that does not know the layout would remove parts that the table's log still names. */
+export const DELTA_FEATURE = 'delta';
+
+/** The Delta table of a dataset, with digests of what it holds before a version's commit and after it. */
+export interface TableStates {
+  tableId: string;
+  /** None if the commit makes the table. */
+  before?: string | undefined;
+  after: string;
+}
 
 /** A part that is written but not yet visible. */
 export interface Staged {
@@ -138,6 +157,9 @@ export interface Version extends VersionStub {
   /** Of everything that the rows were made from, for a version that replaced all rows. */
   fingerprint?: string | undefined;
   keepVersions: number;
+  /** How long a Delta table keeps removed parts in place, if not for the default time. */
+  keepRemoved?: string | undefined;
+  delta?: TableStates | undefined;
   incoming: { name: string; staged: Staged }[];
   outgoing: string[];
 }

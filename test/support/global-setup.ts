@@ -5,6 +5,7 @@ export default async function setup(project) {
   const { UNIONYARD_TEST_REDIS_URL: url, UNIONYARD_TEST_S3_URL: endpoint } = process.env;
   project.provide('chromium', provide('chromium'));
   project.provide('compose', provide('compose'));
+  project.provide('python', provide('deltalake'));
   if (!url) provide('redis');
   const s3 = endpoint ? await makeBucket(endpoint).then(() => ({ endpoint })) : await startS3();
   const redis = url ? { url } : await startRedis();

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -15,21 +15,33 @@ const PROGRAMS = {
   },
   seaweed: { variable: 'WEED', names: ['weed'], conda: 'seaweedfs', brew: 'seaweedfs' },
   chromium: { variable: 'CHROMIUM', names: ['chromium', 'chromium-browser', 'google-chrome'], apt: 'chromium' },
+  deltalake: { variable: 'PYTHON', names: ['python3', 'python'], conda: 'deltalake pyarrow', suits: hasDeltalake },
   compose: { variable: 'DOCKER_COMPOSE', names: ['docker-compose'], conda: 'docker-compose', brew: 'docker-compose' },
 };
 
-function onPath(names, more = []) {
+function hasDeltalake(python) {
+  const look = 'import importlib.util as u, sys; sys.exit(not (u.find_spec("deltalake") and u.find_spec("pyarrow")))';
+  return spawnSync(python, ['-c', look]).status === 0;
+}
+
+function onPath(names, more = [], suits = () => true) {
   const folders = [...(process.env.PATH ?? '').split(delimiter), ...more];
-  return folders.flatMap((folder) => names.map((name) => join(folder, name))).find((path) => existsSync(path));
+  return folders
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find((path) => existsSync(path) && suits(path));
 }
 
 /** The path of a program that the tests need: as named by its variable, as found on PATH, or as installed now. */
 export function provide(key) {
-  const { variable, names, conda, apt, brew } = PROGRAMS[key];
+  const { variable, names, conda, apt, brew, suits } = PROGRAMS[key];
+  const wanted = suits ? `${names[0]} with ${key}` : names[0];
   const prefix = join(CACHE, key);
-  const find = () => process.env[`UNIONYARD_TEST_${variable}`] || onPath(names, [join(prefix, 'bin')]);
+  const find = () => process.env[`UNIONYARD_TEST_${variable}`] || onPath(names, [join(prefix, 'bin')], suits);
   const ways = [
-    conda && onPath(['micromamba']) && [['micromamba', 'create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', conda]],
+    conda &&
+      onPath(['micromamba']) && [
+        ['micromamba', 'create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', ...conda.split(' ')],
+      ],
     apt &&
       onPath(['apt-get']) &&
       process.getuid?.() === 0 && [
@@ -40,7 +52,7 @@ export function provide(key) {
   ];
   for (const steps of ways.filter(Boolean)) {
     if (find()) break;
-    console.error(`Installing ${names[0]} with ${steps[0][0]}`);
+    console.error(`Installing ${wanted}, using ${steps[0][0]}`);
     try {
       for (const [command, ...args] of steps)
         execFileSync(command, args, {
@@ -54,7 +66,7 @@ export function provide(key) {
   const command = conda ? `micromamba create -y -p ${prefix} -c conda-forge ${conda}` : `sudo apt-get install ${apt}`;
   if (!find())
     throw new Error(
-      `The tests need ${names[0]}, and could not install it. Run "${command}", or set UNIONYARD_TEST_${variable} to its path.`,
+      `The tests need ${wanted}, and could not install it. Run "${command}", or set UNIONYARD_TEST_${variable} to its path.`,
     );
   return find();
 }

@@ -3,7 +3,6 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { Bench } from '../support/in-process.ts';
 
 const TABLES = [
-  ['Delta', '_delta_log/00000000000000000000.json'],
   ['Hudi', '.hoodie/hoodie.properties'],
   ['Iceberg', 'metadata/00001-aa.metadata.json'],
 ];
@@ -73,9 +72,9 @@ describe.each([
 });
 
 test('a table is neither imported nor read through a link into it', async () => {
-  const bench = new Bench({ 'stock/_delta_log/00000000000000000000.json': '{}', 'stock/day=1/a.parquet': parquet });
+  const bench = new Bench({ 'stock/.hoodie/hoodie.properties': '{}', 'stock/day=1/a.parquet': parquet });
   symlinkSync(bench.path('stock/day=1'), bench.path('today'));
-  await expect(bench.union({ sources: ['today'] })).rejects.toThrow(/stock is a Delta table/);
+  await expect(bench.union({ sources: ['today'] })).rejects.toThrow(/stock is a Hudi table/);
   const { code, stderr } = await bench.cli('datasets', 'import', 'w/c/stock', 'stock');
-  expect([code, stderr, bench.files('store')]).toEqual([1, expect.stringMatching(/is a Delta table/), []]);
+  expect([code, stderr, bench.files('store')]).toEqual([1, expect.stringMatching(/is a Hudi table/), []]);
 });

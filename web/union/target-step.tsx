@@ -18,6 +18,7 @@ const KINDS = [
 const FORMATS = [
   ['parquet', 'Parquet'],
   ['csv', 'CSV'],
+  ['delta', 'Delta Lake'],
 ] as const;
 const MODES = [
   ['replace', 'Replace', 'The result becomes the whole dataset. The version before it can be restored.'],
@@ -76,7 +77,13 @@ export function TargetStep({ target, onChange }: { target: Target; onChange(targ
         label="Format"
         value={target.format ?? 'parquet'}
         options={FORMATS}
-        onChange={(format) => change({ format, csv: format === 'csv' ? target.csv : undefined })}
+        onChange={(format) =>
+          change({
+            format,
+            csv: format === 'csv' ? target.csv : undefined,
+            keepRemoved: format === 'delta' ? target.keepRemoved : undefined,
+          })
+        }
       />
       <Choice
         label="On each run"

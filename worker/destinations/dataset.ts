@@ -1,5 +1,6 @@
 import type { Ending } from '../../infra/catalog/decisions.ts';
 import { commit } from '../../infra/catalog/decisions.ts';
+import { removeExpiredParts } from '../../infra/catalog/delta-settle.ts';
 import { sum } from '../../jobs/collections.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
@@ -221,8 +222,10 @@ export class DatasetDestination implements Destination<Ending> {
     };
   }
 
-  #unchanged(counts: Partial<Outcome>, why?: string): Promise<Ending> {
-    const nothingNew = `Nothing has changed since version ${this.#selected?.base?.number}, so no new version is written.`;
+  async #unchanged(counts: Partial<Outcome>, why?: string): Promise<Ending> {
+    const { job, base } = must(this.#selected);
+    if (base) await removeExpiredParts(this.#attempt.catalog, job.target.dataset, base);
+    const nothingNew = `Nothing has changed since version ${base?.number}, so no new version is written.`;
     return this.#publishing.plans.end({
       outcome: this.#outcome(counts, [diagnostic('nothing_new', why ?? nothingNew), ...this.#notices]),
     });

@@ -1,4 +1,5 @@
 import { sum, unique } from '../../jobs/collections.ts';
+import { formatName } from '../../jobs/definition/job.ts';
 import type { DatasetView } from '../../jobs/records/reports.ts';
 import { namedTypes } from '../../jobs/records/reports.ts';
 import { statedRows } from '../formats/inspection.ts';
@@ -19,7 +20,7 @@ export async function describeDataset(name: string, services: RunServices, optio
       files: parts.length,
       bytes: sum(parts, (part) => part.bytes),
       rows,
-      format: output.format,
+      format: formatName(output),
       version: number,
       job,
       columns: namedTypes(columns),
@@ -30,7 +31,7 @@ export async function describeDataset(name: string, services: RunServices, optio
   const missing = report.problems.find((problem) => problem.code === 'not_found');
   if (missing) throw missing;
   const files = plan.sources.flatMap((source) => source.files);
-  const formats = unique(files.flatMap((file) => file.format?.kind ?? []));
+  const formats = unique(files.flatMap((file) => (file.table ? 'delta' : (file.format?.kind ?? []))));
   return {
     name,
     kind: 'plain',

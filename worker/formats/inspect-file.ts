@@ -9,6 +9,7 @@ import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { InspectedFile, Inspection } from './inspection.ts';
 import { EMPTY_FILE, HEAD_BYTES } from './inspection.ts';
 import { INPUT_FORMATS } from './registry.ts';
+import { tableColumnsOf } from './table-columns.ts';
 
 /** Raise it whenever the same file could be read differently, so that nothing made the old way is used again. */
 export const READER_REVISION = 3;
@@ -29,8 +30,9 @@ export async function inspectFile(store: Store, file: ResolvedFile, csv: CsvOpti
 
 /** A file's columns as the mapping needs them. `asEarlier`: it is a part of the target, whose inferred types may widen. */
 export function columnsOf(file: InspectedFile, asEarlier = false): FileColumn[] {
-  if (!file.format) return [];
-  const own = file.columns.map((column, at): FileColumn => {
+  if (!file.format && !file.table) return [];
+  const stored = file.table ? tableColumnsOf(file, file.table.columns) : file.columns;
+  const own = stored.map((column, at): FileColumn => {
     const known = file.published?.version.columns[at];
     if (!known || (column.kind !== 'typed' && column.kind !== 'known')) return column;
     // Without statistics, assume no more digits than an integer has. Each value is still checked when it is converted.

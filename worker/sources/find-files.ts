@@ -3,8 +3,8 @@ import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { isGuard } from '../../infra/catalog/guards.ts';
 import { DATA_FILE } from '../../infra/catalog/import-file.ts';
 import { OWN_FOLDER } from '../../infra/catalog/layout.ts';
+import { LOG_FOLDER } from '../../infra/delta/actions.ts';
 import { isRemote, isWithin, nameOf, relativeTo } from '../../infra/store/location.ts';
-import type { Pinned } from '../../infra/store/store.ts';
 import { byText, groupBy } from '../../jobs/collections.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
@@ -12,10 +12,8 @@ import { UnionyardError } from '../../jobs/errors.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import { listed } from '../../jobs/wording.ts';
 import { isLitterFolder, isSystemLitter, isUnfinished, isUploadLitter } from './litter.ts';
-import type { ResolvedFile } from './resolved-file.ts';
+import type { Found } from './resolved-file.ts';
 import { TableFolders } from './table-folders.ts';
-
-export type Found = Pinned & Pick<ResolvedFile, 'movesTo' | 'published'>;
 
 export interface Finding {
   /** The folder that the path names, or the one above its first wildcard. */
@@ -55,8 +53,7 @@ export async function findFiles(
   const single = pattern.length === 0 ? await store.stat(base) : undefined;
   if (single) {
     const part = (await publishedParts(catalog, base)).parts.find((each) => nameOf(each.location) === nameOf(base));
-    if (!part) await tables.refuse({ base, files: [base], folders: new Set() }, guard);
-    return { base: prefix(fixed - 1), files: [part ?? single], notices: [] };
+    return { base: prefix(fixed - 1), files: [part ?? (await asTableHasIt(single, tables, guard))], notices: [] };
   }
 
   const namesFiles = DATA_FILE.test(pattern.at(-1) ?? '') || /\.\w+$/.test(pattern.at(-1) ?? '');
@@ -64,7 +61,7 @@ export async function findFiles(
   const seenFolders = new Set<string>();
   const listing = await store.list(base, {
     depth,
-    skipFolder: (name) => isLitterFolder(name) || name === OWN_FOLDER,
+    skipFolder: (name) => isLitterFolder(name) || name === OWN_FOLDER || name === LOG_FOLDER,
     onFolder: (location) => seenFolders.add(location),
   });
   const { folders, parts } = await publishedParts(catalog, base);
@@ -72,18 +69,27 @@ export async function findFiles(
   const isMatch = glob ? picomatch(namesFiles ? glob : [glob, `${glob}/**`], { dot: true }) : () => true;
   const loose = listing.filter(({ location }) => !folders.some((folder) => isWithin(location, folder)));
   const matches = [...loose, ...parts].filter(({ location }) => isMatch(relativeTo(base, location)));
-  const byRole = groupBy<Found, Role>(matches, ({ location }) =>
-    roleOf(relativeTo(base, location), pattern, namesFiles),
+  const roleOfFile = ({ location }: Found) => roleOf(relativeTo(base, location), pattern, namesFiles);
+
+  const suspects = matches.filter((file: Found) => !file.published && ['data', 'foreign'].includes(roleOfFile(file)));
+  // A table's log gives it away even if none of its files is left.
+  const logs = [...seenFolders].filter((folder) => nameOf(folder) === LOG_FOLDER && isMatch(relativeTo(base, folder)));
+  const foreignLogs = logs.filter((log) => !folders.some((folder) => isWithin(log, folder)));
+  const search = { base, files: [...suspects.map((file) => file.location), ...foreignLogs], folders: seenFolders };
+  const delta = await tables.find(search, guard);
+  const isInTable = (file: Found) => !file.published && delta.folders.some((folder) => isWithin(file.location, folder));
+  const byRole = groupBy<Found, Role>(
+    matches.filter((file) => !isInTable(file)),
+    roleOfFile,
   );
-  const files = byRole.get('data') ?? [];
+  const ofTables = delta.files.filter(({ location, size }) => size === 0 || isMatch(relativeTo(delta.base, location)));
+  const files = [...(byRole.get('data') ?? []), ...ofTables];
   const namesOf = (role: Role) =>
     (byRole.get(role) ?? []).map(({ location }) => relativeTo(base, location)).sort(byText);
   const [foreign, marked, unfinished] = [namesOf('foreign'), namesOf('marked'), namesOf('unfinished')];
   // Not even the name of a file is told, if a link has led out of reach.
   for (const relative of [...foreign, ...marked, ...unfinished]) await guard(`${base}/${relative}`);
 
-  const unversioned = [...files.filter((file) => !file.published), ...(byRole.get('foreign') ?? [])];
-  await tables.refuse({ base, files: unversioned.map((file) => file.location), folders: seenFolders }, guard);
   if (byRole.has('guard'))
     throw new UnionyardError(
       'input_changed',
@@ -110,12 +116,25 @@ export async function findFiles(
         `Passed over in ${base}, because a name that starts with _ marks work in progress: ${listed(marked)}.`,
       ),
     );
-  const order = new Map<Found, number>(parts.map((part, at) => [part, at]));
+  const order = new Map<Found, number>([...parts, ...ofTables].map((file, at) => [file, at]));
+  const folderOf = (file: Found) => file.table?.folder ?? file.location.slice(0, file.location.lastIndexOf('/'));
   const sortKey = (file: Found) =>
-    file.published
-      ? `${file.location.slice(0, file.location.lastIndexOf('/'))}/${String(order.get(file)).padStart(9, '0')}`
-      : file.location;
-  return { base, files: files.sort((a, b) => byText(sortKey(a), sortKey(b))), notices };
+    order.has(file) ? `${folderOf(file)}/${String(order.get(file)).padStart(9, '0')}` : file.location;
+  return { base: delta.base, files: files.sort((a, b) => byText(sortKey(a), sortKey(b))), notices };
+}
+
+/** A file that is named alone, with what the log says of it if it lies in a Delta table. */
+async function asTableHasIt(
+  file: Found,
+  tables: TableFolders,
+  guard: (location: string) => Promise<void>,
+): Promise<Found> {
+  const { location } = file;
+  const { folders, files } = await tables.find({ base: location, files: [location], folders: new Set() }, guard);
+  const found = folders.length === 0 ? file : files[0];
+  if (found) return found;
+  const words = `${location} lies in a Delta table, whose current rows it does not hold. Name the table's folder instead.`;
+  throw new UnionyardError('refused', diagnostic('not_in_table', words, { file: location }));
 }
 
 type Role = 'data' | 'litter' | 'unfinished' | 'marked' | 'guard' | 'foreign';

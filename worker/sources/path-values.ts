@@ -11,7 +11,10 @@ type LabelledFile = Omit<ResolvedFile, 'folders'>;
 
 /** The files with what their paths say: the values of `key=value` folders and of `fromPath`, and their time. */
 export function withPathValues(files: LabelledFile[], source: Source, base: string, timezone: string): ResolvedFile[] {
-  const described = files.map((file) => ({ ...file, folders: file.published ? [] : foldersOf(file.location, base) }));
+  const described = files.map((file) => ({
+    ...file,
+    folders: file.published || file.table ? [] : foldersOf(file.location, base),
+  }));
   const matched = source.fromPath === undefined ? described : withPattern(described, source.fromPath);
   if (!source.time || source.time.column !== undefined) return matched;
   // A period's bounds are already on the job's clocks.

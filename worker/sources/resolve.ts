@@ -14,10 +14,10 @@ import { periodBounds } from '../../jobs/time/periods.ts';
 import { type Moment, rangeOf } from '../../jobs/time/time-range.ts';
 import { count } from '../../jobs/wording.ts';
 import { DatasetVersions } from './dataset-versions.ts';
-import { type Found, findFiles } from './find-files.ts';
+import { findFiles } from './find-files.ts';
 import { withPathValues } from './path-values.ts';
 import { reachOf } from './reach.ts';
-import { type ResolvedFile, whereNow } from './resolved-file.ts';
+import { type Found, type ResolvedFile, whereNow } from './resolved-file.ts';
 import { TableFolders } from './table-folders.ts';
 
 /** A file that cannot be read, and is set aside. */

@@ -5,6 +5,16 @@ import { changedUnderfoot, isSameFile } from '../../infra/store/store.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import type { Span } from '../../jobs/time/dated-paths.ts';
 import type { PathValue } from '../../jobs/time/path-pattern.ts';
+import type { Column } from '../../jobs/types/column-type.ts';
+
+/** A Delta table, as a run has found it. */
+export interface DeltaTable {
+  folder: string;
+  commit: number;
+  columns: Column[];
+  /** Of all its current files, also those that the source does not take. */
+  locations: Set<string>;
+}
 
 /** A file that a source leads to, pinned as it was found. */
 export interface ResolvedFile extends Pinned {
@@ -18,9 +28,15 @@ export interface ResolvedFile extends Pinned {
   fromPath?: { pattern: string; values: PathValue[] } | undefined;
   /** The dataset and version that it is a part of. */
   published?: { dataset: string; version: Pick<Version, 'columns' | 'output'> } | undefined;
+  /** The Delta table whose log names it, and its values in that table's partition columns. */
+  table?: DeltaTable | undefined;
+  partition?: [string, string | null][] | undefined;
   /** The day or hour in its path, when files are picked by that. */
   span?: Span | undefined;
 }
+
+/** A file before its path has been looked at. */
+export type Found = Pinned & Pick<ResolvedFile, 'movesTo' | 'published' | 'table' | 'partition'>;
 
 /** A part that a later version has dropped is found in the history, as long as its own version is kept. */
 export async function whereNow<T extends Pick<ResolvedFile, 'location' | 'size' | 'stamp' | 'movesTo'>>(

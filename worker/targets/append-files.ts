@@ -11,6 +11,7 @@ import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { continued, type Delivery, type Held, recognise } from './deliveries.ts';
 import { filledBatches, goneNotice, presentNames } from './input-records.ts';
 import { isUnrecorded } from './lineage.ts';
+import { supersededInputs, tableChanges } from './table-changes.ts';
 import { type Batching, type BatchRequest, isDryRun } from './target.ts';
 import { TouchedFiles } from './touched-files.ts';
 
@@ -34,9 +35,15 @@ export async function appendFiles(request: BatchRequest): Promise<Batching> {
   const deliveries = job.target.mode === 'merge' ? recognised.map(asMerged) : recognised;
   const known = deliveries.filter(isKnown);
 
-  const replaced = replacedBatches(request, known);
+  const changes = await tableChanges(request, own);
+  const replaced = replacedBatches(request, own, known, supersededInputs(request, changes));
+  // To a merge, rows that were only compacted are no newer delivery. Their file is recorded, and not read.
+  const repeats = new Set(job.target.mode === 'merge' ? changes.flatMap((each) => [...each.repeats]) : []);
+  const isRepeat = ({ kind, record }: Delivery) => kind === 'new' && repeats.has(record.file);
   const isRead = (delivery: Delivery) =>
-    delivery.kind === 'new' || delivery.kind === 'changed' || (isKnown(delivery) && replaced.has(delivery.held.batch));
+    (delivery.kind === 'new' && !isRepeat(delivery)) ||
+    delivery.kind === 'changed' ||
+    (isKnown(delivery) && replaced.has(delivery.held.batch));
   const read = deliveries.filter(isRead);
   checkSelection(
     request,
@@ -44,14 +51,15 @@ export async function appendFiles(request: BatchRequest): Promise<Batching> {
     read.length > 0,
   );
   const isReloaded = reloadTest(request.permissions.reload);
-  const added = read.map((delivery): Batch => {
+  const batchOf = (delivery: Delivery): Batch => {
     const carriesOn = isKnown(delivery) && delivery.kind !== 'changed';
     const record = carriesOn ? continued(delivery.held, delivery.record) : delivery.record;
     // To a merge a file that has grown is a newer delivery, so its rows stay until the new reading takes their place.
     const staysOn = delivery.kind === 'grown' && job.target.mode === 'merge' && !isReloaded(delivery.file);
     const key = staysOn ? delivery.held.batch.key : digestOf([job.name, record.file, record.digest, base?.number]);
     return { key, job: job.name, kind: 'file', inputs: [record] };
-  });
+  };
+  const added = read.map(batchOf);
 
   const staying = own.filter((batch) => !replaced.has(batch));
   const { records, gone } = updatedRecords(request, staying, deliveries);
@@ -63,13 +71,13 @@ export async function appendFiles(request: BatchRequest): Promise<Batching> {
     ...(job.target.mode === 'merge' ? [] : twinNotices(own, deliveries)),
     ...goneNotice(gone, job.target.mode === 'merge' ? 'merged earlier' : 'appended earlier', 'rows stay'),
   );
-  const revised = deliveries.some(isNews) || isUnrecorded(request);
+  const revised = deliveries.some(isNews) || changes.length > 0 || isUnrecorded(request);
   const isIdle = added.length === 0 && !revised;
   const restamped = known.filter(({ held, file }) => held.input.stamp !== file.stamp);
   if (isIdle && !isDryRun(cause))
     await touched.note(new Map(restamped.map(({ held, file }) => [held.input, file.stamp])));
   return {
-    kept,
+    kept: [...kept, ...deliveries.filter(isRepeat).map(batchOf)],
     added,
     revised,
     byFile: new Map(read.map(({ file }, at) => [file.location, added[at]?.key ?? ''])),
@@ -96,7 +104,12 @@ function reloadTest(glob: string | undefined): (file: ResolvedFile) => boolean {
 }
 
 /** The batches whose rows give way to a new reading of their files. */
-function replacedBatches(request: BatchRequest, known: Known[]): Set<Batch> {
+function replacedBatches(
+  request: BatchRequest,
+  own: Batch[],
+  known: Known[],
+  superseded: Set<InputRecord>,
+): Set<Batch> {
   const { job, base, permissions, selection, report } = request;
   const { dataset, mode } = job.target;
   const changedFiles = mode === 'merge' ? 'add' : job.target.changedFiles;
@@ -131,6 +144,8 @@ function replacedBatches(request: BatchRequest, known: Known[]): Set<Batch> {
   }
 
   const replaced = new Set(known.filter(isReplaced).map(({ held }) => held.batch));
+  const supersededIn = ({ inputs }: Batch) => inputs.filter((input) => superseded.has(input));
+  for (const batch of own) if (supersededIn(batch).length > 0) replaced.add(batch);
   const members = groupBy(known, ({ held }) => held.batch);
   for (const batch of replaced) {
     // The rows of a batch cannot be told apart, so all of its files are read again, and must give what they gave before.
@@ -139,11 +154,16 @@ function replacedBatches(request: BatchRequest, known: Known[]): Set<Batch> {
     const recorded = base && selectionOfBatch(base, batch);
     const isRepeatable =
       bystanders.every(({ kind }) => kind !== 'changed') && (!recorded || sameSelection(recorded, selection));
-    const isComplete = present.length === batch.inputs.filter(({ size }) => size > 0).length;
+    const isComplete =
+      present.length + supersededIn(batch).length === batch.inputs.filter(({ size }) => size > 0).length;
     if (isComplete && (bystanders.length === 0 || isRepeatable)) continue;
+    const names = [
+      ...present.filter(isReplaced).map(({ file }) => file.label),
+      ...supersededIn(batch).map(({ file }) => file),
+    ];
     throw new UnionyardError(
       'refused',
-      `${listed(present.filter(isReplaced).map(({ file }) => file.label))} was loaded together with files that are gone or would now give other rows, so its rows cannot be replaced alone. Run the job once with "mode: replace".`,
+      `${listed(names)} was loaded together with files that are gone or would now give other rows, so its rows cannot be replaced alone. Run the job once with "mode: replace".`,
     );
   }
   return replaced;
@@ -178,7 +198,7 @@ function updatedRecords(request: BatchRequest, staying: Batch[], deliveries: Del
   for (const input of staying.flatMap((batch) => batch.inputs)) {
     if (records.has(input) || input.gone || (present.has(input.file) && !delivered.has(input.file))) continue;
     records.set(input, { ...input, gone: true });
-    if (!present.has(input.file)) gone.push(input);
+    if (!present.has(input.file) && input.commit === undefined) gone.push(input);
   }
   return { records, gone };
 }

@@ -10,7 +10,16 @@ import { overlaps, type Period, sameWindow, type Window } from '../../jobs/time/
 import { count, listed } from '../../jobs/wording.ts';
 import type { ResolvedSource } from '../sources/resolve.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
-import { filledBatches, goneInputs, inputNameOf, isAsRecorded, presentFiles, recordsOf } from './input-records.ts';
+import {
+  filledBatches,
+  goneInputs,
+  inputNameOf,
+  isAsRecorded,
+  isFileOf,
+  presentFiles,
+  recordsOf,
+  tablesOf,
+} from './input-records.ts';
 import { isUnrecorded } from './lineage.ts';
 import { contradict } from './path-facts.ts';
 import type { Batching, BatchRequest } from './target.ts';
@@ -102,6 +111,13 @@ function withoutLoadedFiles(request: BatchRequest): { sources: ResolvedSource[];
     .flatMap((batch) => batch.inputs.map((input) => ({ batch, input })));
   const namesakes = groupBy(loaded, ({ input }) => nameOf(input.file));
   const present = new Set(presentFiles(request.sources).map((file) => inputNameOf(catalog, file)));
+  // Rows that were loaded from a table may since have moved to any of its files.
+  const tableLoads = new Map(
+    tablesOf(request.sources).map((table) => [
+      table,
+      loaded.find(({ input }) => isFileOf(catalog, table, input) && !present.has(input.file)),
+    ]),
+  );
   const loadOf = (file: ResolvedFile) => {
     const name = inputNameOf(catalog, file);
     const alike = namesakes.get(nameOf(name)) ?? [];
@@ -122,7 +138,7 @@ function withoutLoadedFiles(request: BatchRequest): { sources: ResolvedSource[];
     skipped.push(...source.files.filter(isHeldWhole).map((file) => file.label));
     const files = source.files.filter((file) => !isHeldWhole(file));
     for (const file of files) {
-      const load = loadOf(file);
+      const load = loadOf(file) ?? (file.table && tableLoads.get(file.table));
       // A merge keeps a row once, however often it comes.
       if (job.target.mode === 'merge') continue;
       if (load && file.span && cause !== 'submission')

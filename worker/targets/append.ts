@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { digestOf } from '../../infra/catalog/digest.ts';
-import { selectionOfBatch, selectsAlike } from '../../infra/catalog/selections.ts';
+import { sameSelection, selectionOfBatch, selectsAlike } from '../../infra/catalog/selections.ts';
 import { isRemote, nameOf } from '../../infra/store/location.ts';
 import type { Job } from '../../jobs/definition/job.ts';
 import { batchKindOf, REPEATS_ROWS } from '../../jobs/definition/job-rules.ts';
@@ -14,6 +14,7 @@ import { digestContent } from './content-digest.ts';
 import { earlierParts } from './earlier-parts.ts';
 import { recordsOf } from './input-records.ts';
 import { checkAppendToMerged } from './merge-key.ts';
+import { isOnlyCompacted } from './table-changes.ts';
 import type { WriteMode } from './target.ts';
 import { type Batching, type BatchRequest, isDryRun, notByFile } from './target.ts';
 
@@ -81,7 +82,7 @@ async function appendResult(request: BatchRequest): Promise<Batching> {
   const results = kept.filter((batch) => batch.kind === 'result');
   const files = sources.flatMap((source) => source.files);
   const digests = await pLimit(8).map(files, async (file) => {
-    if (file.published) return nameOf(file.location);
+    if (file.published || file.table) return nameOf(file.location);
     return isDryRun(cause) && results.length === 0 ? file.stamp : (await digestContent(catalog.store, file)).digest;
   });
   const isRolling = sources.some(({ definition: { time } }) => time?.last && time.column);
@@ -90,7 +91,9 @@ async function appendResult(request: BatchRequest): Promise<Batching> {
   const keysOf = (batch: Batch) => [key, releasedKey(job, batch.job, time, files, digests)];
   // To a merge, a result that comes again after another one is a newer delivery.
   const known = merges ? results.filter((batch) => batch.job === job.name).slice(-1) : results;
-  if (known.some((batch) => keysOf(batch).includes(batch.key))) {
+  const last = results.findLast((batch) => batch.selection && sameSelection(batch.selection, selection));
+  const isRepeat = !isRolling && last !== undefined && (await isOnlyCompacted(request, last));
+  if (isRepeat || known.some((batch) => keysOf(batch).includes(batch.key))) {
     return {
       kept,
       added: [],

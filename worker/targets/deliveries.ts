@@ -73,6 +73,8 @@ class Holdings {
 
   /** What may have been moved here: a file of the same name or, on a disk, of the same size and modification time. */
   movableTo({ file, record }: Arrival): Held[] {
+    // A table's log says what has become of its files.
+    if (file.table) return [];
     const namesakes = this.#byStem.get(stemOf(record.file)) ?? [];
     const sameSize = isRemote(file.location) ? [] : (this.#bySize.get(file.size) ?? []);
     return [...namesakes, ...sameSize.filter(({ input }) => isAsRecorded(input, file))].filter(({ input }) => {
@@ -173,5 +175,5 @@ export async function recognise(
 /** The record of a file that carries on from an earlier one, and so keeps the path under which that was delivered. */
 export function continued({ input }: Held, record: InputRecord): InputRecord {
   const first = input.deliveredAs ?? input.file;
-  return { ...record, deliveredAs: first === record.file ? undefined : first };
+  return { ...record, commit: input.commit ?? record.commit, deliveredAs: first === record.file ? undefined : first };
 }

@@ -1,12 +1,12 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
-import { nameOf, relativeTo } from '../../infra/store/location.ts';
+import { isWithin, nameOf, relativeTo } from '../../infra/store/location.ts';
 import { groupBy, unique } from '../../jobs/collections.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import type { Batch, InputRecord, Version } from '../../jobs/records/version.ts';
 import { count, listed } from '../../jobs/wording.ts';
 import type { ResolvedSource } from '../sources/resolve.ts';
-import type { ResolvedFile } from '../sources/resolved-file.ts';
+import type { DeltaTable, ResolvedFile } from '../sources/resolved-file.ts';
 import { contradict } from './path-facts.ts';
 import type { BatchRequest } from './target.ts';
 
@@ -18,7 +18,17 @@ export const recordOf = (catalog: Catalog, file: ResolvedFile): InputRecord => (
   file: inputNameOf(catalog, file),
   size: file.size,
   stamp: file.stamp,
+  commit: file.table?.commit,
 });
+
+export const tableNameOf = ({ layout }: Catalog, { folder }: DeltaTable): string => relativeTo(layout.root, folder);
+
+export const isFileOf = (catalog: Catalog, table: DeltaTable, input: InputRecord): boolean =>
+  isWithin(input.file, tableNameOf(catalog, table));
+
+/** The Delta tables that the sources lead to. */
+export const tablesOf = (sources: ResolvedSource[]): DeltaTable[] =>
+  unique(presentFiles(sources).flatMap((file) => file.table ?? []));
 
 /** One record for each input that the run reads. */
 export function recordsOf({ catalog, sources }: BatchRequest): InputRecord[] {
@@ -53,7 +63,10 @@ export function goneInputs(request: BatchRequest, batches: Batch[]): InputRecord
     namesakes
       .get(nameOf(input.file))
       ?.some((file) => isAsRecorded(input, file) && !contradict(input.file, inputNameOf(catalog, file)));
-  return inputs.filter((input) => !present.has(input.file) && !hasMoved(input));
+  const tables = tablesOf(sources);
+  // A table's rows move from file to file, so none of those is missed.
+  const isOfTable = (input: InputRecord) => tables.some((table) => isFileOf(catalog, table, input));
+  return inputs.filter((input) => !present.has(input.file) && !hasMoved(input) && !isOfTable(input));
 }
 
 export function goneNotice(gone: InputRecord[], which: string, effect: string): Diagnostic[] {

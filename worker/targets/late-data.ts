@@ -18,7 +18,7 @@ import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { RunStage } from '../stages/run-stage.ts';
 import { countTimes, type TimeCounts } from './count-times.ts';
 import { TimeRanges } from './file-times.ts';
-import { inputNameOf, isAsRecorded, recordOf } from './input-records.ts';
+import { inputNameOf, isAsRecorded, recordOf, tableNameOf } from './input-records.ts';
 import type { Prepared } from './target.ts';
 
 interface Late {
@@ -53,6 +53,9 @@ export async function findLateData(
   const checked = new Set(base?.checked.find((entry) => entry.job === job.name)?.files);
   const times = new TimeRanges(plan, base, job.name);
   const inputs = new Map<string, InputRecord>();
+  // A table counts as one input, like a dataset, so that rows which have only moved to another file are not late.
+  const countedAs = (file: ResolvedFile): InputRecord =>
+    file.table ? { file: tableNameOf(catalog, file.table), size: 0, stamp: '' } : recordOf(catalog, file);
   const late: Late[] = [];
   const counted: ResolvedFile[] = [];
   const timeless: { file: string; rows: number }[] = [];
@@ -75,7 +78,7 @@ export async function findLateData(
     const { from, before, read } = feed.origin.window;
     const published = publishedFor(source.name, scaleOf(read.type));
     const ranges = [{ from: must(from), before: must(before) }, ...published.map((batch) => batch.taken)];
-    const groups = [...groupBy(source.files.entries(), ([, file]) => inputNameOf(catalog, file)).values()];
+    const groups = [...groupBy(source.files.entries(), ([, file]) => countedAs(file).file).values()];
     const sourceInputs = groups.map((entries) => {
       const isChecked = entries.every(([, file]) => checked.has(checkOf(file)));
       const toCount = entries.filter(([, file]) => !isChecked || !times.isOutside(file));
@@ -90,12 +93,13 @@ export async function findLateData(
       const rowsIn = (range: number) => sum(own, ({ rows }) => rows[range] ?? 0);
       const nulls = isChecked ? 0 : sum(own, (each) => each.nulls);
       const first = must(files[0]);
-      const record = recordOf(catalog, first);
-      if (nulls > 0) timeless.push({ file: first.published?.dataset ?? first.label, rows: nulls });
+      const record = countedAs(first);
+      const label = first.published || first.table ? record.file : first.label;
+      if (nulls > 0) timeless.push({ file: label, rows: nulls });
       if (rowsIn(0) > 0)
         inputs.set(record.file, { ...record, rows: Math.max(rowsIn(0), inputs.get(record.file)?.rows ?? 0) });
       const more = (isChecked ? [] : published).map((batch, at) => ({
-        file: first.published?.dataset ?? first.label,
+        file: label,
         window: batch.window,
         rows: rowsIn(at + 1) - (batch.inputs.find((input) => input.file === record.file)?.rows ?? 0),
       }));

@@ -1,12 +1,12 @@
-import { type Output, suitsFormat, type Target } from '../../jobs/definition/job.ts';
+import { formatName, type Output, suitsFormat, type Target } from '../../jobs/definition/job.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Version } from '../../jobs/records/version.ts';
 
 /** How a run writes its parts. `earlier` is the version whose rows it keeps. */
 export function outputOf(target: Target, earlier: Version | undefined): Output {
-  const { dataset, format, compression, csv, followsDataset } = target;
-  if (!followsDataset || !earlier) return { format, compression, csv };
+  const { dataset, format, layout, compression, csv, followsDataset } = target;
+  if (!followsDataset || !earlier) return { format, layout, compression, csv };
   const { output } = earlier;
   if (!compression) return output;
   if (suitsFormat(compression, output.format)) return { ...output, compression };
@@ -14,15 +14,15 @@ export function outputOf(target: Target, earlier: Version | undefined): Output {
     'conflict',
     diagnostic(
       'unfit_compression',
-      `${dataset} is ${output.format}, which does not go with "compression: ${compression}". State the target's "format" too: ${format} to rewrite the dataset, or ${output.format} with a compression of that format.`,
+      `${dataset} is ${formatName(output)}, which does not go with "compression: ${compression}". State the target's "format" too: ${format} to rewrite the dataset, or ${formatName(output)} with a compression of that format.`,
     ),
   );
 }
 
 /** Whether parts that were written in one way may stay in a version that is written in another. */
 export function suitsOutput(written: Output, wanted: Output): boolean {
-  const settings = ({ format, csv }: Output) =>
-    [format, csv?.delimiter ?? ',', csv?.decimal ?? '.', !csv?.bom, csv?.dateFormat].join();
+  const settings = ({ format, layout, csv }: Output) =>
+    [format, layout, csv?.delimiter ?? ',', csv?.decimal ?? '.', !csv?.bom, csv?.dateFormat].join();
   const takesAnyCodec = wanted.format !== 'csv' && !wanted.compression;
   return settings(written) === settings(wanted) && (takesAnyCodec || written.compression === wanted.compression);
 }

@@ -1,4 +1,5 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { checkStaysDelta, checkTable } from '../../infra/catalog/delta-checks.ts';
 import { selectionOf } from '../../infra/catalog/selections.ts';
 import { groupBy } from '../../jobs/collections.ts';
 import type { Job } from '../../jobs/definition/job.ts';
@@ -71,6 +72,7 @@ export async function selectInputs(request: JobRequest, attempt: Attempt): Promi
 async function baseOf(job: Job, selection: Selection, catalog: Catalog, report: Report): Promise<Version | undefined> {
   const { errorsInto, target } = job;
   const stored = await reporting(report, undefined, () => catalog.baseFor(target.dataset));
+  if (report.problems.length === 0) await reporting(report, undefined, () => checkLayout(job, stored, catalog));
   if (errorsInto) await reporting(report, undefined, () => catalog.baseFor(errorsInto));
   const former = stored && keepsRows(job.target) ? formerNames(job, selection, stored) : [];
   if (former.length > 0) {
@@ -82,6 +84,13 @@ async function baseOf(job: Job, selection: Selection, catalog: Catalog, report: 
     );
   }
   return stored && withZones(renamed(stored, former, job.name), job);
+}
+
+/** The commit checks this too. Here it saves the work, and stops a run that would find nothing new. */
+async function checkLayout({ target }: Job, base: Version | undefined, catalog: Catalog): Promise<void> {
+  const output = outputOf(target, keepsRows(target) ? base : undefined);
+  checkStaysDelta(target.dataset, base, output);
+  if (output.layout === 'delta') await checkTable(catalog, target.dataset, base);
 }
 
 export function planRequestOf({ job, moment, base, sources, batching }: Selected): PlanRequest {
@@ -106,5 +115,9 @@ export function withPlan(selected: Selected, plan: Plan, report: Report): Prepar
   if (rewrites && batching.added.length === 0) batching.idle = undefined;
   if (base && !batching.idle && report.problems.length + plan.findings.conflicts.length === 0)
     report.notices.push(...schemaChanges(job.target.dataset, base, plan, keepsRows(job.target)));
+  if (base && !base.delta && plan.output.layout === 'delta') {
+    const words = `${job.target.dataset} becomes a Delta table. From now on its folder also holds removed parts, so other tools must read it as Delta, and no longer as a folder of files.`;
+    report.notices.push(diagnostic('becomes_delta', words));
+  }
   return { ...selected, plan };
 }

@@ -102,8 +102,9 @@ function buildResult({ union: job, output, keepOrder, earlier }: MappingRequest,
   const orderBy = job.orderBy ?? (isTimed ? NEWEST_FIRST : 'none');
   if (orderBy !== 'none') node = buildSort(node, orderBy, scope.findings);
   if (job.sourceColumn !== undefined) noticeSharedNames([...scope.names.values()], scope.findings);
-  if (output.format !== 'csv') return node;
-  return project(node, 'the result', { derivations: node.columns.map(({ id }) => ({ kind: 'cell', id })) });
+  const kind = output.format === 'csv' ? 'cell' : output.layout;
+  if (!kind) return node;
+  return project(node, 'the result', { derivations: node.columns.map(({ id }) => ({ kind, id })) });
 }
 
 function buildAppend(

@@ -162,9 +162,10 @@ function slotAndObservation(
   column: Exclude<FileColumn, { kind: 'unreadable' }>,
   at: number,
   cells: Cells,
-): [Slot, Observation] {
+): [Slot | null, Observation] {
   const { source, file, reading } = cells;
   if (column.kind === 'cells') return [{ kind: 'cell', at, reading }, cells];
+  if (column.kind === 'absent') return [null, { kind: 'declared', source, file, type: column.type, empty: true }];
   if (column.kind === 'folder')
     return [
       { kind: 'folder', text: column.text, reading },
@@ -180,7 +181,9 @@ function slotAndObservation(
     ? { kind: 'inferred', source, file, at, type, whole, isLiteral: column.kind === 'known' && column.isLiteral }
     : { kind: 'declared', source, file, at, type, empty: column.kind === 'typed' && column.empty };
   return [
-    column.kind === 'typed' ? { kind: 'typed', at, type } : { kind: 'cell', at, reading: column.reading },
+    column.kind === 'typed'
+      ? { kind: 'typed', at: column.at ?? at, type }
+      : { kind: 'cell', at, reading: column.reading },
     observation,
   ];
 }

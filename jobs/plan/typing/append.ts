@@ -9,6 +9,7 @@ import { frozen } from '../nodes.ts';
 import type { TypedColumn, TypedNode, TypedScan, TypedUnion } from '../typed-nodes.ts';
 import type { TypeContext } from './columns.ts';
 import { observedColumn, typeScan } from './columns.ts';
+import { deltaTypeFor } from './delta-columns.ts';
 import { readingOfEarlierText } from './habits.ts';
 import { typeProject } from './project.ts';
 import { mergeColumns } from './union.ts';
@@ -32,7 +33,8 @@ export function typeAppend(node: Append, earlier: TypedScan, added: TypedNode, c
   const derivations: Derivation[] = [];
   const readings: Record<ColumnId, Reading> = {};
   for (const column of earlier.columns) {
-    const type = typeAskedFor(column, byName.get(column.name)?.[0]);
+    const asked = typeAskedFor(column, byName.get(column.name)?.[0]);
+    const type = asked ?? (context.layout === 'delta' ? deltaTypeFor(column, context.findings) : undefined);
     if (!type) continue;
     derivations.push({ kind: 'cast', id: column.id, type });
     if (column.type.kind === 'text')

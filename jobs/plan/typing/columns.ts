@@ -1,3 +1,4 @@
+import type { Output } from '../../definition/job.ts';
 import { must } from '../../errors.ts';
 import type { Moment } from '../../time/time-range.ts';
 import type { ColumnType } from '../../types/column-type.ts';
@@ -12,6 +13,7 @@ export interface TypeContext {
   findings: Findings;
   moment: Moment;
   timezone: string;
+  layout: Output['layout'];
   /** The columns of the rows that the result is appended to. */
   published: ReadonlyMap<string, TypedColumn>;
 }

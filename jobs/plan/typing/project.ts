@@ -9,6 +9,7 @@ import type { TypedColumn, TypedDerivation, TypedNode } from '../typed-nodes.ts'
 import type { TypeContext } from './columns.ts';
 import { declaredColumn, observedColumn, sameAs } from './columns.ts';
 import { typeComputed } from './compute.ts';
+import { deltaTypeFor } from './delta-columns.ts';
 import type { Observation } from './observations.ts';
 import { familyOf } from './resolve-type.ts';
 import { merged } from './union.ts';
@@ -59,6 +60,13 @@ function derive(
       return { column: castColumn(passed(), derivation.type, owner, findings), derivation };
     case 'appended':
       return { column: appendedColumn(passed(), published.get(derivation.to)) };
+    case 'delta': {
+      const own = passed();
+      const type = deltaTypeFor(own, findings);
+      if (!type) return { column: own };
+      findings.review(own);
+      return { column: declaredColumn(own, type, owner), derivation: { kind: 'cast', id: own.id, type } };
+    }
     case 'cell': {
       const own = passed();
       if (fitsInCell(own.type)) return { column: own };

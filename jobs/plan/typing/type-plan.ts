@@ -10,6 +10,7 @@ import { typeAggregate } from './aggregate.ts';
 import { typeAppend, typePublished } from './append.ts';
 import type { TypeContext } from './columns.ts';
 import { typeScan } from './columns.ts';
+import { checkDeltaColumns } from './delta-columns.ts';
 import { typeFilter } from './filter.ts';
 import { typeDiff, typeLatest } from './keyed.ts';
 import { typeProject } from './project.ts';
@@ -22,12 +23,14 @@ import { typeUnion } from './union.ts';
  */
 export function typePlan(root: PlanNode, request: MappingRequest, findings: Findings): TypedNode {
   const { union, moment, inputs, target } = request;
-  const typed = typeNode(root, { findings, moment, timezone: union.timezone, published: new Map() });
+  const { layout } = request.output;
+  const typed = typeNode(root, { findings, moment, timezone: union.timezone, layout, published: new Map() });
   if (union.strict && target) {
     const files = inputs.flatMap((input) => input.files.map((file) => file.label));
     checkStrictTarget(newRowsOf(typed), files, target, findings);
   }
   for (const column of typed.columns) findings.review(column);
+  if (layout === 'delta') checkDeltaColumns(typed.columns, findings);
   return typed;
 }
 

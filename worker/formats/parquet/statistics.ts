@@ -1,7 +1,9 @@
 import { isUtf8 } from 'node:buffer';
+import { sum } from '../../../jobs/collections.ts';
+import type { Output } from '../../../jobs/definition/job.ts';
 import { must } from '../../../jobs/errors.ts';
 import { findField } from '../../../jobs/plan/column-lookup.ts';
-import type { Part } from '../../../jobs/records/version.ts';
+import { MOST_BOUNDED_COLUMNS, type Part } from '../../../jobs/records/version.ts';
 import type { Column } from '../../../jobs/types/column-type.ts';
 import { type ColumnType, digitsOf, isExact, isTemporal } from '../../../jobs/types/column-type.ts';
 import type { Chunk, Element, RowGroup } from './footer.ts';
@@ -48,9 +50,6 @@ export function wholeDigits(chunks: Chunk[], type: ColumnType): number | undefin
   return digits;
 }
 
-/** A part's record has the bounds of no more columns than this, so that it stays small. */
-const MOST_BOUNDED_COLUMNS = 32;
-
 export const isStoredSigned = (type: ColumnType) =>
   isTemporal(type) || type.kind === 'decimal' || (type.kind === 'integer' && type.signed);
 
@@ -75,9 +74,15 @@ function textRange(chunks: Chunk[]): string[] | undefined {
   return sound.length === stated.length ? sound.sort(Buffer.compare).map(String) : undefined;
 }
 
+/** Their number of nulls, if each of them says. */
+function nullsIn(chunks: Chunk[]): number[] {
+  const counts = chunks.map(({ statistics }) => statistics?.nulls);
+  return counts.includes(undefined) ? [] : [sum(counts, Number)];
+}
+
 /** The bounds of a part's integers, decimals, dates and times, and of the text in its key, where every row group states them. */
 export function partBounds(
-  { columns, key = [] }: { columns: Column[]; key?: string[] | undefined },
+  { columns, output, key = [] }: { columns: Column[]; output: Output; key?: string[] | undefined },
   elements: Element[],
   groups: Pick<RowGroup, 'chunks'>[],
 ): Part['bounds'] {
@@ -89,7 +94,8 @@ export function partBounds(
     const chunks = isBounded ? groups.map((group) => must(group.chunks[must(places[at]?.[0])])) : [];
     const filled = chunks.filter((chunk) => chunk.statistics?.nulls !== chunk.values);
     const sorted = type.kind === 'text' ? textRange(filled) : integerRange(filled);
-    return sorted?.length ? [[name, [sorted[0], sorted.at(-1)]]] : [];
+    const nulls = output.layout === 'delta' ? nullsIn(chunks) : [];
+    return sorted?.length ? [[name, [sorted[0], sorted.at(-1), ...nulls]]] : [];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

@@ -1,0 +1,36 @@
+"""Does what a test asks of the deltalake package: one JSON request on each line, and one answer."""
+
+import json
+import sys
+import traceback
+from datetime import date, datetime, timezone
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.dataset as ds
+from deltalake import DeltaTable, QueryBuilder, write_deltalake
+
+for line in sys.stdin:
+    request = json.loads(line)
+    uri, options = request["table"], request["options"]
+
+    def table(version=None):
+        return DeltaTable(uri, version=version, storage_options=options)
+
+    def write(columns, mode="append", **more):
+        write_deltalake(uri, pa.table(columns), mode=mode, storage_options=options, **more)
+
+    def query(sql="SELECT * FROM t", version=None):
+        return pa.table(QueryBuilder().register("t", table(version)).execute(sql).read_all())
+
+    def rows(found):
+        return [list(row.values()) for row in found.to_pylist()]
+
+    try:
+        *steps, last = request["steps"]
+        for step in steps:
+            exec(step)
+        answer = {"value": eval(last)}
+    except Exception:
+        answer = {"error": traceback.format_exc()}
+    print(json.dumps(answer, default=str), flush=True)
