@@ -1,6 +1,7 @@
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { Catalog } from '../infra/catalog/catalog.ts';
+import type { Ledger } from '../infra/ledger/ledger.ts';
 import type { Coordination } from '../infra/ledger/turns.ts';
 import type { Log } from '../infra/log.ts';
 import type { BullTasks } from '../infra/queue/bull-tasks.ts';
@@ -19,20 +20,27 @@ export interface Running {
   stop(drain: boolean): Promise<void>;
 }
 
+async function openRedisLedger(url: string, prefix: string) {
+  const { RedisLedger } = await import('../infra/ledger/redis-ledger.ts');
+  return RedisLedger.open(url, prefix);
+}
+
+export async function openLedger({ redisUrl, redisPrefix, home }: Settings): Promise<Ledger> {
+  if (redisUrl) return openRedisLedger(redisUrl, redisPrefix);
+  const { DuckDbLedger } = await import('../infra/ledger/duckdb-ledger.ts');
+  return DuckDbLedger.open(join(home, 'ledger.duckdb'));
+}
+
 async function openBackEnd(settings: Settings, log: Log): Promise<Omit<Coordination, 'now'> & { tasks?: BullTasks }> {
   const { redisUrl: url, redisPrefix: prefix } = settings;
   if (!url) {
-    const [{ DuckDbLedger }, { MemoryQueue }] = await Promise.all([
-      import('../infra/ledger/duckdb-ledger.ts'),
-      import('../infra/queue/memory-queue.ts'),
-    ]);
-    return { ledger: await DuckDbLedger.open(join(settings.home, 'ledger.duckdb')), queue: new MemoryQueue() };
+    const { MemoryQueue } = await import('../infra/queue/memory-queue.ts');
+    return { ledger: await openLedger(settings), queue: new MemoryQueue() };
   }
-  const [{ RedisLedger }, { BullQueue }] = await Promise.all([
-    import('../infra/ledger/redis-ledger.ts'),
+  const [ledger, { BullQueue }] = await Promise.all([
+    openRedisLedger(url, prefix),
     import('../infra/queue/bull-queue.ts'),
   ]);
-  const ledger = await RedisLedger.open(url, prefix);
   for (const risk of await ledger.risks()) log.warn(risk);
   const queue = await BullQueue.open({ url, prefix });
   return { ledger, queue, tasks: queue.tasks };

@@ -7,6 +7,7 @@ import { VERSION } from './version.ts';
 const loadUnion = () => import('./commands/union.ts');
 const loadRun = () => import('./commands/run.ts');
 const loadDatasets = () => import('./commands/datasets.ts');
+const loadDeletion = () => import('./commands/delete-dataset.ts');
 const loadServe = () => import('./commands/serve.ts');
 const loadJobs = () => import('./commands/jobs.ts');
 const loadRuns = () => import('./commands/runs.ts');
@@ -50,7 +51,7 @@ function fileCommands(program: Command): void {
 }
 
 function datasetCommands(program: Command): void {
-  const datasets = program.command('datasets').description('list, import, export and restore datasets');
+  const datasets = program.command('datasets').description('list, import, export, restore and delete datasets');
   datasets
     .command('list', { isDefault: true })
     .description('list the datasets')
@@ -63,6 +64,13 @@ function datasetCommands(program: Command): void {
     .argument('<name>')
     .addOption(json())
     .action(async (name, flags) => (await loadDatasets()).show(name, flags));
+  datasets
+    .command('ddl')
+    .description('print the statement that makes a dataset a table of another engine')
+    .argument('<name>')
+    .addOption(choice('--for <engine>', 'the engine', ['athena', 'trino', 'spark', 'duckdb']).makeOptionMandatory())
+    .addOption(json())
+    .action(async (name, flags) => (await loadDatasets()).ddl(name, flags));
   datasets
     .command('import')
     .description('copy files or folders into a plain dataset')
@@ -86,6 +94,13 @@ function datasetCommands(program: Command): void {
     .argument('[version]', 'default: the one before the current', positiveInteger)
     .addOption(json())
     .action(async (name, version, flags) => (await loadDatasets()).restoreVersion(name, version, flags));
+  datasets
+    .command('delete')
+    .description('delete a dataset that no saved job uses, with all its versions')
+    .argument('<name>')
+    .addOption(json())
+    .option('--yes', 'really delete it')
+    .action(async (name, flags) => (await loadDeletion()).deleteDataset(name, flags));
 }
 
 function serverCommands(program: Command): void {

@@ -1,11 +1,13 @@
 import { bytesOf } from '../infra/store/local-file.ts';
 import { toUnion } from '../jobs/definition/job.ts';
 import type { Reader } from '../scheduler/services.ts';
+import { ddlOf } from '../worker/ddl/ddl.ts';
 import { describeDataset } from '../worker/destinations/describe-dataset.ts';
 import { exportRows } from '../worker/destinations/file.ts';
 import { planOnly, planReport } from '../worker/destinations/plan-report.ts';
 import { preview } from '../worker/destinations/preview.ts';
 import type { RunServices } from '../worker/services.ts';
+import { isSource } from '../worker/sources/is-source.ts';
 import { Progress } from '../worker/stages/progress.ts';
 
 /** A server answers promptly, so it reads no more than this to make a plan's types certain. */
@@ -18,6 +20,8 @@ export function readerOf(services: RunServices): Reader {
     plan: async (definition, signal, cause) =>
       planReport(definition, await planOnly(definition, services, { ...options(signal), cause })),
     preview: (definition, signal) => preview(definition, services, options(signal)),
+    isSource: (dataset, union) => isSource(services.catalog, dataset, union),
+    ddl: (dataset, engine) => ddlOf(services.catalog, dataset, engine),
     describe: (dataset, signal) => describeDataset(dataset, services, options(signal)),
     download(dataset, signal, deliver) {
       const union = toUnion({ sources: [{ dataset }], orderBy: 'none' });

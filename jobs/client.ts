@@ -11,7 +11,16 @@ import type {
   Submission,
   WorkerRecord,
 } from './records/job-record.ts';
-import type { DatasetView, ListedDataset, PlanReport, Preview, VersionView } from './records/reports.ts';
+import type {
+  DatasetView,
+  Ddl,
+  DdlEngine,
+  DeletedDataset,
+  ListedDataset,
+  PlanReport,
+  Preview,
+  VersionView,
+} from './records/reports.ts';
 import type { RunPage, RunQuery } from './records/run-query.ts';
 import type { Permissions, Run, RunSummary } from './records/run-record.ts';
 
@@ -115,8 +124,13 @@ export class Client {
   datasets = (): Promise<ListedDataset[]> => this.#call('GET', '/api/datasets');
   dataset = (name: string): Promise<DatasetView> => this.#call('GET', datasetPath(name));
   versions = (name: string): Promise<VersionView[]> => this.#call('GET', `${datasetPath(name)}/versions`);
+  ddl = (name: string, engine: DdlEngine): Promise<Ddl> =>
+    this.#call('GET', `${datasetPath(name)}/ddl?for=${segment(engine)}`);
   restore = (name: string, version: number): Promise<{ version: number }> =>
     this.#call('POST', `${datasetPath(name)}/restore`, { body: { version } });
+  /** With `store`, it is refused by a server that has another. */
+  deleteDataset = (name: string, store?: string): Promise<DeletedDataset> =>
+    this.#call('DELETE', `${datasetPath(name)}?${new URLSearchParams(store ? { store } : {})}`);
   upload = (name: string, fileName: string, file: Blob, overwrite = false): Promise<ListedDataset> =>
     this.#call('PUT', `${datasetPath(name)}/files/${segment(fileName)}?overwrite=${overwrite}`, {
       file,

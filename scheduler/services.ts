@@ -1,8 +1,9 @@
 import type { Catalog } from '../infra/catalog/catalog.ts';
 import type { Coordination } from '../infra/ledger/turns.ts';
 import type { Log } from '../infra/log.ts';
+import type { Union } from '../jobs/definition/job.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
-import type { DatasetView, PlanReport, Preview } from '../jobs/records/reports.ts';
+import type { DatasetView, Ddl, DdlEngine, PlanReport, Preview } from '../jobs/records/reports.ts';
 
 /** What the scheduler asks of the code that reads files, which it does not import. */
 export interface Reader {
@@ -15,6 +16,9 @@ export interface Reader {
     signal: AbortSignal,
     deliver: (bytes: AsyncIterable<Uint8Array>) => Promise<void>,
   ): Promise<unknown>;
+  /** Whether a union reads the dataset, by any of the ways to name it. */
+  isSource(dataset: string, union: Union): Promise<boolean>;
+  ddl(dataset: string, engine: DdlEngine): Promise<Ddl>;
   describe(dataset: string, signal: AbortSignal): Promise<DatasetView>;
 }
 

@@ -1,12 +1,15 @@
 import pLimit from 'p-limit';
 import { placeForImport } from '../../infra/catalog/import-file.ts';
+import { isBeingDeleted } from '../../infra/catalog/newest-version.ts';
 import { restore } from '../../infra/catalog/restore.ts';
 import { readSettings } from '../../infra/settings.ts';
 import { absolute, relativeTo } from '../../infra/store/location.ts';
 import { groupBy } from '../../jobs/collections.ts';
 import { datasetNameSchema, isSegment } from '../../jobs/definition/dataset-name.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
+import type { DdlEngine } from '../../jobs/records/reports.ts';
 import { bytesInWords, count, listed, quoted } from '../../jobs/wording.ts';
+import { ddlOf } from '../../worker/ddl/ddl.ts';
 import { describeDataset } from '../../worker/destinations/describe-dataset.ts';
 import { localServices } from '../../worker/services.ts';
 import { findFiles } from '../../worker/sources/find-files.ts';
@@ -17,7 +20,7 @@ import { facts, table, timeInWords } from '../terminal/table.ts';
 
 const SURVEY_BYTES = 64 * 2 ** 20;
 
-function servicesFor(name: string) {
+export function servicesFor(name: string) {
   const [issue] = datasetNameSchema.safeParse(name).error?.issues ?? [];
   if (issue) throw new UnionyardError('usage', `The dataset's name, ${quoted(name)}, ${issue.message}.`);
   return localServices(readSettings());
@@ -29,7 +32,8 @@ export async function list(within: string | undefined, flags: JsonFlag): Promise
     throw new UnionyardError('usage', `${quoted(within ?? '')} is not a workspace or a workspace/collection.`);
   const { catalog } = localServices(readSettings());
   const datasets = await pLimit(8).map(await catalog.list(prefix), async (dataset) => {
-    const version = dataset.kind === 'published' ? await catalog.current(dataset.name) : undefined;
+    const hasVersion = dataset.kind === 'published' && !(await isBeingDeleted(catalog, dataset.name));
+    const version = hasVersion ? await catalog.current(dataset.name) : undefined;
     return { ...dataset, version: version?.number ?? null, rows: version?.rows ?? null, job: version?.job ?? null };
   });
   const rows = datasets.map(({ name, kind, version, rows: amount, job }) => [name, kind, version, amount, job]);
@@ -66,6 +70,15 @@ export async function show(name: string, flags: JsonFlag): Promise<void> {
       )}`,
   );
   for (const problem of view.problems) tell(problem, 'notice');
+}
+
+export async function ddl(name: string, flags: JsonFlag & { for: DdlEngine }): Promise<void> {
+  const result = await ddlOf(servicesFor(name).catalog, name, flags.for);
+  const script = result.statements.map((statement) => `${statement};`).join('\n');
+  // An engine must get the names as they are, also those with characters that a terminal is spared.
+  if (flags.json || process.stdout.isTTY) present(result, flags, () => script);
+  else process.stdout.write(`${script}\n`);
+  for (const notice of result.notices) tell(notice, 'notice');
 }
 
 /** Files are copied as they are, and keep their folders below the one that was named. */

@@ -1,9 +1,11 @@
 import { most } from '../../jobs/collections.ts';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { VersionStub } from '../../jobs/records/version.ts';
+import { shellWord } from '../../jobs/wording.ts';
 import { getJson, jsonBytes } from '../store/store.ts';
 import type { Place } from './layout.ts';
-import { isWhole, type readVersion } from './version-files.ts';
+import { isTombstone, isWhole, type readVersion, readVersionFile } from './version-files.ts';
 
 // Versions are numbered without gaps, and their files stay. So the newest is found by looking for the numbers after a
 // known one. latest.json gives that start. It may be behind, or absent, and is never the authority.
@@ -51,13 +53,22 @@ async function lastOfAll(place: Place, dataset: string): Promise<number> {
 }
 
 /** The highest number that has a version file, or 0. */
-async function newestNumber(place: Place, dataset: string): Promise<number> {
+export async function newestNumber(place: Place, dataset: string): Promise<number> {
   const noted = await notedLatest(place, dataset);
   const isStart = noted > 0 && (await exists(place, dataset, noted));
   const newest = isStart ? await lastFrom(place, dataset, noted) : await lastOfAll(place, dataset);
   // A reader may have no right to write.
   if (newest - noted > FAR_BEHIND) await noteLatest(place, dataset, newest).catch(() => {});
   return newest;
+}
+
+export async function isBeingDeleted(place: Place, dataset: string): Promise<boolean> {
+  return isTombstone(await readVersionFile(place, dataset, await newestNumber(place, dataset)));
+}
+
+function halfDeleted(dataset: string): UnionyardError {
+  const message = `${dataset} is being deleted. If that was cut short, finish it with "unionyard datasets delete ${shellWord(dataset)} --yes".`;
+  return new UnionyardError('refused', diagnostic('being_deleted', message));
 }
 
 /** The newest version, as `read` gives it. Nothing if the dataset has none. */
@@ -71,6 +82,7 @@ export async function readNewest(
   let version = await read(place, dataset, newest);
   // Later versions may have come, and emptied this one, since it was found.
   while (version && !isWhole(version)) version = await read(place, dataset, version.number + 1);
+  if (isTombstone(version)) throw halfDeleted(dataset);
   if (version) return version;
   throw new UnionyardError(
     'not_found',

@@ -33,7 +33,7 @@ export async function restore(catalog: Catalog, dataset: string, number: number,
   if (number === current.number) await checkPartsRemain(catalog, dataset, current);
 
   const run = `restore-${randomUUID()}`;
-  await takeLease(catalog, run, shifted(now, '6h', 1));
+  await takeLease(catalog, run, dataset, shifted(now, '6h', 1));
   let error = {
     code: 'overtaken',
     message: `A run published ${dataset} in the meantime. Look at its versions, and restore again.`,

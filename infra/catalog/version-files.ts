@@ -1,6 +1,7 @@
 import { UnionyardError } from '../../jobs/errors.ts';
 import {
   COMPRESSION_FEATURE,
+  DELETION_FEATURE,
   DELTA_FEATURE,
   KEY_FEATURE,
   VERSION_FORMAT,
@@ -14,9 +15,12 @@ import { type StoredVersion, unpack } from './long-lists.ts';
 import { readManifests, writeManifest } from './manifests.ts';
 
 /** What a version may name under `requires`. */
-const KNOWN_FEATURES: string[] = [KEY_FEATURE, COMPRESSION_FEATURE, DELTA_FEATURE];
+const KNOWN_FEATURES: string[] = [DELETION_FEATURE, KEY_FEATURE, COMPRESSION_FEATURE, DELTA_FEATURE];
 
 export const isWhole = (file: VersionStub | undefined): file is StoredVersion => file !== undefined && 'parts' in file;
+
+export const isTombstone = (file: VersionStub | undefined): boolean =>
+  isWhole(file) && Boolean(file.requires?.includes(DELETION_FEATURE));
 
 /** A version's file alone, without what its manifests hold. */
 export async function readVersionFile(
@@ -37,7 +41,7 @@ export async function readVersionFile(
 /** A version with all its lists, if it is still kept. */
 export async function readVersion(place: Place, dataset: string, number: number): Promise<VersionStub | undefined> {
   const file = await readVersionFile(place, dataset, number);
-  if (!isWhole(file)) return file;
+  if (!isWhole(file) || isTombstone(file)) return file;
   const manifests = await readManifests(place, dataset, file.manifests);
   if (manifests) return unpack(file, manifests);
 
@@ -53,6 +57,8 @@ export async function readVersion(place: Place, dataset: string, number: number)
 /** The bytes of a new version's file. The manifest that they refer to is in the store when this returns. */
 export async function prepareVersionFile(place: Place, dataset: string, version: Version): Promise<Buffer> {
   const before = version.number > 1 ? await readVersionFile(place, dataset, version.number - 1) : undefined;
+  if (version.number > 1 && (!before || isTombstone(before)))
+    throw new UnionyardError('overtaken', `${dataset} was deleted in the meantime.`);
   const earlier = isWhole(before) ? await readManifests(place, dataset, before.manifests) : undefined;
   return jsonBytes(await writeManifest(place, dataset, { ...version, format: VERSION_FORMAT }, earlier ?? []));
 }

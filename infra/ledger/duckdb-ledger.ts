@@ -2,6 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import pLimit from 'p-limit';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { LogEntry } from '../../jobs/records/job-record.ts';
 import { type Run, type RunSummary, STATUSES, type Status, summaryOf } from '../../jobs/records/run-record.ts';
@@ -53,7 +54,10 @@ export class DuckDbLedger implements Ledger {
       throw new UnionyardError(
         'misconfigured',
         locked
-          ? `Another "unionyard serve" is using ${dirname(path)}. Stop it, or give this one its own UNIONYARD_HOME.`
+          ? diagnostic(
+              'ledger_in_use',
+              `Another "unionyard serve" is using ${dirname(path)}. Stop it, or give this one its own UNIONYARD_HOME.`,
+            )
           : `The ledger ${path} cannot be opened: ${cause.message}`,
         { cause },
       );

@@ -84,3 +84,19 @@ export type DatasetView = z.infer<typeof datasetViewSchema>;
 
 export const namedTypes = (columns: Column[]): Preview['columns'] =>
   columns.map(({ name, type }) => ({ name, type: typeName(type) }));
+
+export const deletedDatasetSchema = z.object({
+  name: z.string(),
+  left: z.array(z.string()).describe('The files in its folder that no job wrote, which stay'),
+});
+export type DeletedDataset = z.infer<typeof deletedDatasetSchema>;
+
+export const DDL_ENGINES = ['athena', 'trino', 'spark', 'duckdb'] as const;
+export type DdlEngine = (typeof DDL_ENGINES)[number];
+
+export const ddlSchema = z.object({
+  statements: z.array(z.string()).describe('To be run one by one, in this order'),
+  notices: z.array(z.string()).describe('What the table will not show as the dataset has it'),
+  diagnostics: z.array(diagnosticSchema),
+});
+export type Ddl = z.infer<typeof ddlSchema>;

@@ -115,6 +115,9 @@ export interface TableStates {
   after: string;
 }
 
+/** Of a tombstone: the version file with which the deletion of a dataset begins. */
+export const DELETION_FEATURE = 'deletion';
+
 /** A part that is written but not yet visible. */
 export interface Staged {
   /** The staging folder, relative to the store. */

@@ -6,7 +6,15 @@ import { restore } from '../../infra/catalog/restore.ts';
 import { datasetNameOf, segmentSchema } from '../../jobs/definition/dataset-name.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
-import { datasetViewSchema, listedDatasetSchema, versionViewSchema } from '../../jobs/records/reports.ts';
+import {
+  DDL_ENGINES,
+  datasetViewSchema,
+  ddlSchema,
+  deletedDatasetSchema,
+  listedDatasetSchema,
+  versionViewSchema,
+} from '../../jobs/records/reports.ts';
+import { deleteUnusedDataset } from '../delete-dataset.ts';
 import type { SchedulerServices } from '../services.ts';
 import { type App, answers, disconnectSignal } from './route-kit.ts';
 
@@ -17,7 +25,8 @@ const number = z.object({ version: z.int().min(1) });
 /** Clients disagree about a plain `filename` beyond ASCII, so such a name goes into `filename*`, as UTF-8. */
 const attachment = (name: string) => contentDisposition(name, { fallback: name.replace(/[^ -~]/gu, '_') });
 
-export function datasetRoutes(app: App, { catalog, reader, now }: SchedulerServices): void {
+export function datasetRoutes(app: App, services: SchedulerServices): void {
+  const { catalog, reader, now } = services;
   app.get(
     '/api/datasets',
     { schema: { summary: 'List the datasets', response: answers(z.array(listedDatasetSchema)) } },
@@ -28,10 +37,43 @@ export function datasetRoutes(app: App, { catalog, reader, now }: SchedulerServi
     { schema: { summary: 'Show a dataset', params, response: answers(datasetViewSchema) } },
     (request, reply) => reader.describe(datasetNameOf(request.params), disconnectSignal(reply)),
   );
+  app.delete(
+    ONE,
+    {
+      schema: {
+        summary: 'Delete a dataset that no saved job and no run uses, with all its versions',
+        params,
+        querystring: z.object({ store: z.string().optional().describe("Refuse unless this is the server's store") }),
+        response: answers(deletedDatasetSchema),
+      },
+    },
+    (request) => {
+      const { root } = catalog.layout;
+      const { store = root } = request.query;
+      if (store !== root)
+        throw new UnionyardError(
+          'refused',
+          `Nothing is deleted, because this server's store is ${root} and not ${store}. Make UNIONYARD_STORE and UNIONYARD_URL agree.`,
+        );
+      return deleteUnusedDataset(services, datasetNameOf(request.params));
+    },
+  );
   app.get(
     `${ONE}/versions`,
     { schema: { summary: "A dataset's newest 50 versions", params, response: answers(z.array(versionViewSchema)) } },
     (request) => catalog.versions(datasetNameOf(request.params), 50),
+  );
+  app.get(
+    `${ONE}/ddl`,
+    {
+      schema: {
+        summary: 'The statements that make a dataset a table of another engine',
+        params,
+        querystring: z.object({ for: z.enum(DDL_ENGINES) }),
+        response: answers(ddlSchema),
+      },
+    },
+    (request) => reader.ddl(datasetNameOf(request.params), request.query.for),
   );
   app.get(
     `${ONE}/download`,

@@ -1,4 +1,5 @@
 import type { Ending } from '../../infra/catalog/decisions.ts';
+import { checkPartsAreThere } from '../../infra/catalog/lost-parts.ts';
 import { rejectsRunOf } from '../../infra/catalog/sweep-store.ts';
 import { explain, fromFailure, UnionyardError } from '../../jobs/errors.ts';
 import { isPublishing } from '../../jobs/records/run-record.ts';
@@ -65,7 +66,9 @@ export async function run(request: RunRequest, services: RunServices): Promise<E
     },
   };
   const inspections = new Inspections(catalog.store, catalog.layout.inspections(job.target.dataset));
-  return publishing(control, job, delivery, inspections, services).finally(() => clearTimeout(timer));
+  return publishing(control, job, job.target.dataset, delivery, inspections, services).finally(() =>
+    clearTimeout(timer),
+  );
 }
 
 /** Bad rows are committed before the rows that they were taken out of, so that a crash in between loses none. */
@@ -84,8 +87,19 @@ export async function appendRejects(
   if (batching.added.length === 0 && batching.kept.length === (base?.batches.length ?? 0)) return;
   // Selecting reads the input files for their digests, so only a later attempt does it again.
   const unused = [first];
-  const select = async () => unused.pop() ?? selectRejects(union, moment, found, services.catalog);
-  const ending = await publishing(own, union, { select }, new Inspections(services.catalog.store), services);
+  const select = async () => {
+    const selected = unused.pop() ?? (await selectRejects(union, moment, found, services.catalog));
+    if (selected.base) await checkPartsAreThere(services.catalog, selected.job.target.dataset, selected.base);
+    return selected;
+  };
+  const ending = await publishing(
+    own,
+    union,
+    union.errorsInto,
+    { select },
+    new Inspections(services.catalog.store),
+    services,
+  );
   if ('error' in ending) throw fromFailure(ending.error);
 }
 
@@ -93,12 +107,13 @@ export async function appendRejects(
 async function publishing(
   control: RunControl,
   union: Rejecting,
+  dataset: string,
   delivery: Delivery,
   inspections: Inspections,
   services: RunServices,
 ): Promise<Ending> {
   const { id, progress } = control;
-  const plans = new StoredPlans(services.catalog, control);
+  const plans = new StoredPlans(services.catalog, dataset, control);
   const course = {
     ...control,
     origin: { run: id, job: union.name },

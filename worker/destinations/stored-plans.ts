@@ -10,14 +10,20 @@ const resultOr = (found: RunState): OpenPlan | { result: Ending } => ('open' in 
 export class StoredPlans implements Plans<Ending> {
   readonly #catalog: Catalog;
   readonly #run: string;
+  readonly #dataset: string;
   readonly #deadline: number;
   /** The store may hold something of this run. */
   #isKnown: boolean;
   #lease: Promise<void> | undefined;
 
-  constructor(catalog: Catalog, { id, deadline, resumable }: { id: string; deadline: number; resumable: boolean }) {
+  constructor(
+    catalog: Catalog,
+    dataset: string,
+    { id, deadline, resumable }: { id: string; deadline: number; resumable: boolean },
+  ) {
     this.#catalog = catalog;
     this.#run = id;
+    this.#dataset = dataset;
     this.#deadline = deadline;
     this.#isKnown = resumable;
   }
@@ -40,7 +46,7 @@ export class StoredPlans implements Plans<Ending> {
 
   beforeWriting(): Promise<void> {
     this.#isKnown = true;
-    this.#lease ??= takeLease(this.#catalog, this.#run, this.#deadline);
+    this.#lease ??= takeLease(this.#catalog, this.#run, this.#dataset, this.#deadline);
     return this.#lease;
   }
 

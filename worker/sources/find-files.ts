@@ -3,6 +3,7 @@ import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { isGuard } from '../../infra/catalog/guards.ts';
 import { DATA_FILE } from '../../infra/catalog/import-file.ts';
 import { OWN_FOLDER } from '../../infra/catalog/layout.ts';
+import { checkPartsAreThere } from '../../infra/catalog/lost-parts.ts';
 import { LOG_FOLDER } from '../../infra/delta/actions.ts';
 import { isRemote, isWithin, nameOf, relativeTo } from '../../infra/store/location.ts';
 import { byText, groupBy } from '../../jobs/collections.ts';
@@ -84,6 +85,7 @@ export async function findFiles(
   );
   const ofTables = delta.files.filter(({ location, size }) => size === 0 || isMatch(relativeTo(delta.base, location)));
   const files = [...(byRole.get('data') ?? []), ...ofTables];
+  await checkListed(catalog, files, listing);
   const namesOf = (role: Role) =>
     (byRole.get(role) ?? []).map(({ location }) => relativeTo(base, location)).sort(byText);
   const [foreign, marked, unfinished] = [namesOf('foreign'), namesOf('marked'), namesOf('unfinished')];
@@ -135,6 +137,18 @@ async function asTableHasIt(
   if (found) return found;
   const words = `${location} lies in a Delta table, whose current rows it does not hold. Name the table's folder instead.`;
   throw new UnionyardError('refused', diagnostic('not_in_table', words, { file: location }));
+}
+
+/** A part that the listing lacks was either dropped since by a run, or removed by hand. */
+async function checkListed(catalog: Catalog, files: Found[], listing: { location: string }[]): Promise<void> {
+  const seen = new Set(listing.map(({ location }) => location));
+  const doubted = files.flatMap(({ location, published }) =>
+    published && !seen.has(location) ? published.dataset : [],
+  );
+  for (const dataset of new Set(doubted)) {
+    const version = await catalog.current(dataset);
+    if (version) await checkPartsAreThere(catalog, dataset, version);
+  }
 }
 
 type Role = 'data' | 'litter' | 'unfinished' | 'marked' | 'guard' | 'foreign';

@@ -1,5 +1,6 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { checkStaysDelta, checkTable } from '../../infra/catalog/delta-checks.ts';
+import { checkPartsAreThere } from '../../infra/catalog/lost-parts.ts';
 import { selectionOf } from '../../infra/catalog/selections.ts';
 import { groupBy } from '../../jobs/collections.ts';
 import type { Job } from '../../jobs/definition/job.ts';
@@ -72,6 +73,8 @@ export async function selectInputs(request: JobRequest, attempt: Attempt): Promi
 async function baseOf(job: Job, selection: Selection, catalog: Catalog, report: Report): Promise<Version | undefined> {
   const { errorsInto, target } = job;
   const stored = await reporting(report, undefined, () => catalog.baseFor(target.dataset));
+  // A plain folder can be replaced without its parts.
+  if (stored && (keepsRows(target) || stored.delta)) await checkPartsAreThere(catalog, target.dataset, stored);
   if (report.problems.length === 0) await reporting(report, undefined, () => checkLayout(job, stored, catalog));
   if (errorsInto) await reporting(report, undefined, () => catalog.baseFor(errorsInto));
   const former = stored && keepsRows(job.target) ? formerNames(job, selection, stored) : [];

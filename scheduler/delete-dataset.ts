@@ -1,0 +1,72 @@
+import type { Catalog } from '../infra/catalog/catalog.ts';
+import { beingPublished, deleteDataset, isListed } from '../infra/catalog/delete-dataset.ts';
+import { lostParts } from '../infra/catalog/lost-parts.ts';
+import { isBeingDeleted, newestNumber } from '../infra/catalog/newest-version.ts';
+import { ownerOf } from '../infra/catalog/sweep-store.ts';
+import type { Ledger } from '../infra/ledger/ledger.ts';
+import { type Job, toJob } from '../jobs/definition/job.ts';
+import { diagnostic } from '../jobs/diagnostics.ts';
+import { UnionyardError } from '../jobs/errors.ts';
+import type { DeletedDataset } from '../jobs/records/reports.ts';
+import { listed, quoted } from '../jobs/wording.ts';
+import type { Reader } from './services.ts';
+
+interface Services {
+  catalog: Catalog;
+  ledger: Ledger;
+  reader: Pick<Reader, 'isSource'>;
+  now(): number;
+}
+
+const MOST_OPEN_RUNS = 100;
+
+/** Deletes a dataset that no saved job and no run needs. */
+export async function deleteUnusedDataset(services: Services, dataset: string): Promise<DeletedDataset> {
+  const { catalog, ledger } = services;
+  if (!(await isListed(catalog, dataset))) throw await catalog.missing(dataset);
+  if (!(await isBeyondUse(catalog, dataset))) {
+    await checkSavedJobs(services, dataset);
+    await checkOpenRuns(services, dataset);
+  }
+  return deleteDataset(catalog, dataset, services.now(), async (id) => {
+    const run = await ledger.run(ownerOf(id));
+    return run && !run.finishedAt;
+  });
+}
+
+/** Its deletion has begun, or its parts were removed by hand. Deleting it is then what lets its jobs go on. */
+async function isBeyondUse(catalog: Catalog, dataset: string): Promise<boolean> {
+  if (await isBeingDeleted(catalog, dataset)) return true;
+  // A version that cannot be completed or read must not keep its dataset from being deleted.
+  const version = await catalog.current(dataset).catch(() => undefined);
+  if (!version || (await lostParts(catalog, dataset, version)).length < version.parts.length) return false;
+  // A run may have replaced them in the meantime.
+  return (await newestNumber(catalog, dataset)) === version.number;
+}
+
+async function useOf({ reader }: Services, job: Job, dataset: string): Promise<string | undefined> {
+  if (job.target.dataset === dataset) return 'writes it';
+  if (job.errorsInto === dataset) return 'puts its bad rows there';
+  return (await reader.isSource(dataset, job)) ? 'reads it' : undefined;
+}
+
+async function checkSavedJobs(services: Services, dataset: string): Promise<void> {
+  const uses: string[] = [];
+  for (const { name, definition } of await services.ledger.list('job')) {
+    const use = await useOf(services, toJob(definition), dataset);
+    if (use) uses.push(`the job ${quoted(name)} ${use}`);
+  }
+  if (uses.length === 0) return;
+  const message = `${dataset} is not deleted, because ${listed(uses)}. Change the job, or use "unionyard jobs delete"; pausing it is not enough.`;
+  throw new UnionyardError('refused', diagnostic('dataset_in_use', message));
+}
+
+async function checkOpenRuns(services: Services, dataset: string): Promise<void> {
+  const { ledger } = services;
+  for (const name of await ledger.jobsWithOpenRuns()) {
+    for (const id of await ledger.openRuns(name, MOST_OPEN_RUNS)) {
+      const run = await ledger.run(id);
+      if (run && (await useOf(services, toJob(run.definition), dataset))) throw beingPublished(dataset, id);
+    }
+  }
+}
