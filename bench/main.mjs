@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { cleanUp } from '../test/support/yard.mjs';
 import { checksOnCsv, checksOnParquet, unique } from './checks.mjs';
+import { delta } from './delta.mjs';
 import { again, OURS, race, sources, surprise, tiny } from './files.mjs';
 import { manyFiles, manyVersions, oldWindows } from './history.mjs';
 import { diff, latest } from './keys.mjs';
@@ -52,6 +53,7 @@ const CASES = {
   'checks-parquet': checksOnParquet,
   unique,
   merge,
+  delta,
   again,
   surprise,
   // Polars did not finish this one in seven minutes.

@@ -1,3 +1,4 @@
+import { DELTAS } from './deltas.mjs';
 import { KILLS } from './kills.mjs';
 import { LOADS } from './load.mjs';
 import { MERGES } from './merges.mjs';
@@ -21,6 +22,7 @@ export const SCENARIOS = [
   ...OUTAGES,
   ...LOADS,
   ...MERGES,
+  ...DELTAS,
 ].map(([name, kind, play], place) => ({
   name: `${name} (${kind})`,
   /** Throws if a promise is broken. The error's `logs` are those of the processes. */

@@ -35,8 +35,9 @@ export const WORKLOADS = {
 };
 
 /** Publishes a first version, and changes the inputs so that the next run has parts to add and, unless it appends, to drop. */
-export async function prepare(rig, name = 'replace') {
-  const { job, rowsOf } = WORKLOADS[name];
+export async function prepare(rig, name = 'replace', format = undefined) {
+  const { job: plain, rowsOf } = WORKLOADS[name];
+  const job = { ...plain, target: { ...plain.target, format } };
   await deliver(rig, [0, 1]);
   await rig.succeeded(rig.submit(job));
   await deliver(rig, [2, 3]);
