@@ -32,7 +32,7 @@ module.exports = {
     room('destinations', [
       'checks',
       'sources',
-      'formats/(inspection|registry|join)',
+      'formats/(format|inspection|registry|join)',
       'tasks/task',
       'planning',
       'stages',

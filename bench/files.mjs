@@ -8,7 +8,7 @@ import { measure, report } from './measure.mjs';
 import { bytesOf, fingerprint } from './results.mjs';
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
-const PYTHON = process.env.BENCH_PYTHON ?? 'python3';
+export const PYTHON = process.env.BENCH_PYTHON ?? 'python3';
 export const OURS = ['unionyard run', 'unionyard union -o'];
 const PEERS = ['DuckDB', 'Polars'];
 

@@ -13,6 +13,11 @@ import { Progress } from '../worker/stages/progress.ts';
 /** A server answers promptly, so it reads no more than this to make a plan's types certain. */
 const SURVEY_BYTES = 32 * 2 ** 20;
 
+const DOWNLOADS = {
+  csv: { output: { format: 'csv', csv: { bom: true }, escapesFormulas: true } },
+  xlsx: { output: { format: 'csv' }, form: 'xlsx' },
+} as const;
+
 /** Lends the scheduler the worker's ways of reading files. */
 export function readerOf(services: RunServices): Reader {
   const options = (signal: AbortSignal) => ({ at: services.now(), surveyBytes: SURVEY_BYTES, signal });
@@ -23,11 +28,12 @@ export function readerOf(services: RunServices): Reader {
     isSource: (dataset, union) => isSource(services.catalog, dataset, union),
     ddl: (dataset, engine) => ddlOf(services.catalog, dataset, engine),
     describe: (dataset, signal) => describeDataset(dataset, services, options(signal)),
-    download(dataset, signal, deliver) {
+    download(dataset, format, signal, deliver) {
       const union = toUnion({ sources: [{ dataset }], orderBy: 'none' });
-      const output = { format: 'csv', csv: { bom: true }, escapesFormulas: true } as const;
-      return exportRows({ union, output, signal, progress: new Progress(services.now) }, services, (content) =>
-        deliver(bytesOf(content)),
+      return exportRows(
+        { union, ...DOWNLOADS[format], signal, progress: new Progress(services.now) },
+        services,
+        (content) => deliver(bytesOf(content)),
       );
     },
   };

@@ -29,7 +29,7 @@ function withReading<Args extends unknown[], Flags extends OptionValues>(command
     .addOption(json())
     .option(
       '-o, --output <file>',
-      'a .csv, .csv.gz, .tsv or .parquet file, local or s3:// (default: CSV on standard output)',
+      'a .csv, .csv.gz, .tsv, .parquet or .xlsx file, local or s3:// (default: CSV on standard output)',
     )
     .option('--overwrite', 'replace the file if it exists')
     .addOption(choice('--compression <codec>', 'of the output; gzip is for CSV', ['snappy', 'zstd', 'gzip']))
@@ -76,6 +76,7 @@ export const unionCommand = (program: Command) =>
       .option('--unique <columns>', 'fail if their combination repeats', list)
       .option('--rule <name=expression>', 'fail if this is false for a row (repeat for more)', repeated)
       .optionsGroup('Shaping each input:')
+      .option('--sheet <sheet>', "of a workbook: a name, a number from 1, or '*' for every visible sheet")
       .option('--from-path <pattern>', "add columns from the end of a file's path, such as 'orders_{day:%Y%m%d}.csv'")
       .option('--columns <names>', 'take only these columns', list)
       .option('--exclude <names>', 'leave these columns out', list)

@@ -16,6 +16,7 @@ import type {
   Ddl,
   DdlEngine,
   DeletedDataset,
+  DownloadFormat,
   ListedDataset,
   PlanReport,
   Preview,
@@ -137,7 +138,8 @@ export class Client {
       headers: { 'content-type': 'application/octet-stream' },
     });
   /** One CSV file for a spreadsheet. */
-  download = (name: string): Promise<Response> => this.#send('GET', `${datasetPath(name)}/download`);
+  download = (name: string, format: DownloadFormat = 'csv'): Promise<Response> =>
+    this.#send('GET', `${datasetPath(name)}/download?format=${format}`);
   session = (): Promise<{ pass: string }> => this.#call('POST', '/api/session');
 
   /** The run once it has ended. `seen` gets it each time it is asked for. */

@@ -23,6 +23,7 @@ export const ADVISED_KEYS = [
   'optional',
   'parallelism',
   'rename',
+  'sheet',
   'time.column',
   'types',
   'where',

@@ -13,6 +13,10 @@ export const LIMITS = {
   /** A compressed file may grow this many times over, once it has passed `expansionGrace` bytes. */
   expansion: 500,
   expansionGrace: 256 * MIB,
+  workbookBytes: 1024 * MIB,
+  /** Of the XML that is held while a sheet is read: the texts that cells share, and any other part but the sheets. */
+  sharedStringsBytes: 256 * MIB,
+  workbookPartBytes: 64 * MIB,
   expressionChars: 10_000,
   addedColumns: 200,
   /** In one source's values, with each added column counted wherever it is used. */

@@ -3,16 +3,17 @@ import type { Coordination } from '../infra/ledger/turns.ts';
 import type { Log } from '../infra/log.ts';
 import type { Union } from '../jobs/definition/job.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
-import type { DatasetView, Ddl, DdlEngine, PlanReport, Preview } from '../jobs/records/reports.ts';
+import type { DatasetView, Ddl, DdlEngine, DownloadFormat, PlanReport, Preview } from '../jobs/records/reports.ts';
 
 /** What the scheduler asks of the code that reads files, which it does not import. */
 export interface Reader {
   /** On `submission` the job is to run later, so whether its last window could be run again does not matter. */
   plan(definition: Definition, signal: AbortSignal, cause?: 'plan' | 'submission'): Promise<PlanReport>;
   preview(definition: Definition, signal: AbortSignal): Promise<Preview>;
-  /** Makes one CSV file of a dataset, for a spreadsheet. It is there for as long as `deliver` takes. */
+  /** Makes one file of a dataset, for a spreadsheet. It is there for as long as `deliver` takes. */
   download(
     dataset: string,
+    format: DownloadFormat,
     signal: AbortSignal,
     deliver: (bytes: AsyncIterable<Uint8Array>) => Promise<void>,
   ): Promise<unknown>;

@@ -41,6 +41,7 @@ export const UNION_FLAGS: FlagNames = {
   minFiles: '--min-files',
   optional: '--optional',
   rename: '--rename',
+  sheet: '--sheet',
   'time.column': '--time-column',
   where: '--where',
 };

@@ -32,11 +32,11 @@ function pairs(
 /** What the output's name says. Without a name, the rows go to standard output as CSV. */
 function kindOfOutput(output: string | undefined): { extension: string; isGzip: boolean } {
   if (output === undefined) return { extension: 'csv', isGzip: false };
-  const [ending] = /\.((csv|tsv)(\.gz)?|parquet)$/.exec(output.toLowerCase()) ?? [];
+  const [ending] = /\.((csv|tsv)(\.gz)?|parquet|xlsx)$/.exec(output.toLowerCase()) ?? [];
   if (!ending)
     throw new UnionyardError(
       'usage',
-      `The output's name must end in .csv, .csv.gz, .tsv, .tsv.gz or .parquet, and ${quoted(output)} does not.`,
+      `The output's name must end in .csv, .csv.gz, .tsv, .tsv.gz, .parquet or .xlsx, and ${quoted(output)} does not.`,
     );
   const [, extension = '', packing] = ending.split('.');
   return { extension, isGzip: packing !== undefined };
@@ -66,9 +66,17 @@ export function targetOf(flags: OutputFlags): object {
   });
   if (format === 'parquet' && csv)
     throw new UnionyardError('usage', 'The --out-… flags are for CSV output, not for Parquet.');
+  if (extension === 'xlsx' && (csv || flags.compression))
+    throw new UnionyardError('usage', '--compression and the --out-… flags are not for a workbook.');
   checkCompression(flags, format, isGzip);
   return given({ format, compression: isGzip ? 'gzip' : flags.compression, csv }) ?? {};
 }
+
+export const formOf = ({ output }: OutputFlags): 'xlsx' | undefined =>
+  kindOfOutput(output).extension === 'xlsx' ? 'xlsx' : undefined;
+
+/** `007` is a name, since no number is written so. */
+const sheetOf = (text: string | undefined) => (/^[1-9]\d{0,8}$/.test(text ?? '') ? Number(text) : text);
 
 function headerOf(text: string | undefined): boolean | number | undefined {
   if (text === undefined) return undefined;
@@ -159,6 +167,7 @@ export function definitionOf(inputs: string[], flags: UnionFlags): object {
   const shape = given({
     columns,
     exclude,
+    sheet: sheetOf(flags.sheet),
     fromPath: flags.fromPath,
     rename: pairs('--rename', flags.rename),
     add: pairs('--add', flags.add),

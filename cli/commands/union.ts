@@ -23,7 +23,7 @@ import { print, printable, printJson, tell } from '../terminal/output.ts';
 import { progressBar } from '../terminal/progress-bar.ts';
 import type { FlagNames } from './flag-advice.ts';
 import { inFlagsOf, READING_FLAGS, UNION_FLAGS } from './flag-advice.ts';
-import { csvOf, definitionOf, fromFlags, runningOf } from './union-flags.ts';
+import { csvOf, definitionOf, formOf, fromFlags, runningOf } from './union-flags.ts';
 
 export async function union(inputs: string[], flags: UnionFlags): Promise<void> {
   await writeRows(
@@ -98,6 +98,7 @@ export async function writeRows(definition: Definition, flags: OutputFlags, flag
   const request = {
     union: toUnion(definition),
     output: toOutput(definition.target ?? {}),
+    form: formOf(flags),
     file,
     folder,
     labelFrom: process.cwd(),

@@ -32,6 +32,7 @@ export function selectionOf(job: Union, storeRoot: string): Selection {
     source.summarize,
     ...keyOf(source),
     ...shapingOf({ add: source.add, fromPath: source.fromPath }),
+    ...(source.sheet === undefined ? [] : [{ sheet: source.sheet }]),
     ...(source.version === undefined ? [] : [source.version]),
   ]);
   const digestOfStated = (values: unknown[]) => {

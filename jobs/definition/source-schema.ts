@@ -172,6 +172,10 @@ const ownKeys = z.strictObject({
   fromPath: fromPath
     .optional()
     .describe("A pattern for the end of a file's path, in which {name} and {name:%Y%m%d} add columns"),
+  sheet: z
+    .union([z.string().min(1).max(200), z.int().min(1)], 'must be the name of a sheet, its number from 1, or "*"')
+    .optional()
+    .describe('Which sheet of a workbook to read: a name, a number from 1, or "*" for every visible one'),
   columns: z.array(columnName).min(1).optional(),
   exclude: z.array(columnName).optional(),
   ...shapingKeys,
@@ -216,7 +220,7 @@ export const sourceSchema: z.ZodType<Source, Source> = ownKeys
         refuse('belongs to the job or to a nested union, not to one source', key);
     }
     if (source.rows || source.sources) {
-      for (const key of ['csv', 'fromPath', 'minFiles', 'optional', 'stableFor'] as const) {
+      for (const key of ['csv', 'fromPath', 'minFiles', 'optional', 'sheet', 'stableFor'] as const) {
         if (source[key] !== undefined) refuse('applies only to a source that has files', key);
       }
       if (source.time && !source.time.column)

@@ -100,3 +100,6 @@ export const ddlSchema = z.object({
   diagnostics: z.array(diagnosticSchema),
 });
 export type Ddl = z.infer<typeof ddlSchema>;
+
+export const downloadFormatSchema = z.enum(['csv', 'xlsx']);
+export type DownloadFormat = z.infer<typeof downloadFormatSchema>;

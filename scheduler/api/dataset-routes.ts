@@ -11,6 +11,7 @@ import {
   datasetViewSchema,
   ddlSchema,
   deletedDatasetSchema,
+  downloadFormatSchema,
   listedDatasetSchema,
   versionViewSchema,
 } from '../../jobs/records/reports.ts';
@@ -20,6 +21,10 @@ import { type App, answers, disconnectSignal } from './route-kit.ts';
 
 const ONE = '/api/datasets/:workspace/:collection/:dataset';
 const params = z.object({ workspace: segmentSchema, collection: segmentSchema, dataset: segmentSchema });
+const CONTENT_TYPES = {
+  csv: 'text/csv; charset=utf-8',
+  xlsx: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
+};
 const number = z.object({ version: z.int().min(1) });
 
 /** Clients disagree about a plain `filename` beyond ASCII, so such a name goes into `filename*`, as UTF-8. */
@@ -79,16 +84,18 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
     `${ONE}/download`,
     {
       schema: {
-        summary: 'One CSV file for a spreadsheet, in which no text is a formula',
+        summary: 'One CSV file or workbook for a spreadsheet, in which no text is a formula',
         params,
-        produces: ['text/csv'],
+        querystring: z.object({ format: downloadFormatSchema.default('csv') }),
+        produces: Object.values(CONTENT_TYPES),
       },
     },
     async (request, reply) => {
-      await reader.download(datasetNameOf(request.params), disconnectSignal(reply), async (bytes) => {
+      const { format } = request.query;
+      await reader.download(datasetNameOf(request.params), format, disconnectSignal(reply), async (bytes) => {
         await reply
-          .type('text/csv; charset=utf-8')
-          .header('content-disposition', attachment(`${request.params.dataset}.csv`))
+          .type(CONTENT_TYPES[format])
+          .header('content-disposition', attachment(`${request.params.dataset}.${format}`))
           .send(Readable.from(bytes));
       });
     },

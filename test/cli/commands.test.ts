@@ -135,7 +135,7 @@ test('a mistake gets one clear message, the right exit code, and writes nothing'
     [['worker'], { UNIONYARD_REDIS_URL: `redis://:hunter2@${nobody}` }, 1, /Cannot reach Redis at 127.0.0.1/],
     [['worker'], {}, 1, /needs UNIONYARD_REDIS_URL/],
     [['runs', 'list'], { UNIONYARD_URL: `http://${nobody}` }, 1, /No server answers/],
-    [['union', 'in', '-o', 'out.xlsx'], {}, 2, /must end in .csv/],
+    [['union', 'in', '-o', 'out.xls'], {}, 2, /must end in .csv/],
     [['union', 'in', '--encoding', 'klingon'], {}, 2, /--encoding must be an encoding/],
     [['union', 'in', '--operation', 'join'], {}, 2, /Allowed choices/],
   ];

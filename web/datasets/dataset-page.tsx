@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
-import type { DatasetView } from '../../jobs/records/reports.ts';
+import type { DatasetView, DownloadFormat } from '../../jobs/records/reports.ts';
 import { bytesInWords, count } from '../../jobs/wording.ts';
 import { Facts, Page, Section } from '../controls/layout.tsx';
 import { Sample } from '../controls/sample.tsx';
@@ -12,31 +12,45 @@ import { api } from '../shell/session.ts';
 import { datasetView } from './dataset-queries.ts';
 import { Versions } from './versions.tsx';
 
+const DOWNLOADS = [
+  {
+    kind: 'xlsx',
+    label: 'Download workbook',
+    title: 'An Excel workbook, in which text stays text and dates are dates.',
+  },
+  {
+    kind: 'csv',
+    label: 'Download CSV',
+    title: 'One CSV file for a spreadsheet. Text that looks like a formula stays text.',
+  },
+] as const;
+
 /** A plain link could not carry the pass, so the file is fetched and then handed to the browser. */
-async function download(name: string): Promise<void> {
-  const url = URL.createObjectURL(await (await api().download(name)).blob());
-  Object.assign(document.createElement('a'), { href: url, download: `${name.split('/')[2]}.csv` }).click();
+async function download(name: string, format: DownloadFormat): Promise<void> {
+  const url = URL.createObjectURL(await (await api().download(name, format)).blob());
+  Object.assign(document.createElement('a'), { href: url, download: `${name.split('/')[2]}.${format}` }).click();
   URL.revokeObjectURL(url);
 }
 
 function Dataset({ name, kind, location, files, bytes, rows, format, version, job, columns, problems }: DatasetView) {
-  const saving = useMutation({ mutationFn: download });
+  const saving = useMutation({ mutationFn: (kind: DownloadFormat) => download(name, kind) });
   const recurring = useQuery(jobList).data?.some((each) => each.name === job);
   const preview = useQuery({
     queryKey: ['preview', name, version, files, bytes],
     queryFn: ({ signal }) => api().preview({ sources: [{ dataset: name }], orderBy: 'none' }, signal),
   });
-  const actions = (
+  const actions = DOWNLOADS.map(({ kind, label, title }) => (
     <button
+      key={kind}
       type="button"
-      className="primary"
-      title="One CSV file for a spreadsheet. Text that looks like a formula stays text."
+      className={kind === 'csv' ? 'primary' : undefined}
+      title={title}
       disabled={saving.isPending}
-      onClick={() => saving.mutate(name)}
+      onClick={() => saving.mutate(kind)}
     >
-      {saving.isPending ? 'Preparing…' : 'Download CSV'}
+      {saving.isPending && saving.variables === kind ? 'Preparing…' : label}
     </button>
-  );
+  ));
   return (
     <Page title={name} about={location} actions={actions}>
       <Problem error={saving.error} />

@@ -4,14 +4,16 @@ import { rejectsRunOf } from '../../infra/catalog/sweep-store.ts';
 import { sweepScratch, withScratch } from '../../infra/scratch.ts';
 import type { Content } from '../../infra/store/store.ts';
 import type { Output, Union } from '../../jobs/definition/job.ts';
+import { must } from '../../jobs/errors.ts';
 import { NO_OUTCOME, type Outcome } from '../../jobs/records/run-record.ts';
 import { iso, shifted } from '../../jobs/time/time-range.ts';
 import type { Attempt } from '../attempts.ts';
 import { inAttempts, plansInMemory } from '../attempts.ts';
 import { checkOrdersOf } from '../checks/orders.ts';
 import { runChecks } from '../checks/run-checks.ts';
+import type { PlainTable } from '../formats/format.ts';
 import { Join } from '../formats/join.ts';
-import { formatOf, OUTPUT_FORMATS } from '../formats/registry.ts';
+import { FINAL_FORMS, formatOf, OUTPUT_FORMATS } from '../formats/registry.ts';
 import { Inspections } from '../planning/inspections.ts';
 import type { Plan } from '../planning/plan.ts';
 import { assertSound } from '../planning/plan.ts';
@@ -31,6 +33,8 @@ import { selectUnion, UNION_NAME } from './unpublished.ts';
 export interface ExportRequest {
   union: Union;
   output: Output;
+  /** What the rows are made into at the end. The output is then plain CSV. */
+  form?: keyof typeof FINAL_FORMS | undefined;
   /** The file that will be written, which is therefore not read. */
   file?: string | undefined;
   /** Where the parts are made. Beside the file is best, so that a single part only has to be moved. */
@@ -122,9 +126,13 @@ function fileDestination(request: Export, services: RunServices, attempt: Attemp
         unread: [],
         results: executed.results,
       };
-      await appendRejects(control, { ...expanded, name: origin.job }, moment, found, services);
       progress.stage('join');
-      await request.take({ file: await join.finish() });
+      const whole = await inFinalForm(
+        { path: await join.finish(), columns: plan.columns, rows: must(counts.rows) },
+        request,
+      );
+      await appendRejects(control, { ...expanded, name: origin.job }, moment, found, services);
+      await request.take({ file: whole });
       const notices = [
         ...rejectsNotice(counts.sources, union.errorsInto),
         ...plan.findings.notices,
@@ -141,6 +149,13 @@ function fileDestination(request: Export, services: RunServices, attempt: Attemp
       };
     },
   };
+}
+
+async function inFinalForm(table: PlainTable, { form, signal }: ExportRequest): Promise<string> {
+  if (!form) return table.path;
+  const path = `${table.path}.${form}`;
+  await FINAL_FORMS[form](table, path, signal);
+  return path;
 }
 
 function looksSpliceable({ feeds, sources, output }: Plan): boolean {

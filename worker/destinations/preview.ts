@@ -63,4 +63,4 @@ export function preview(
 }
 
 const firstOfEachFile = (pieces: SizedPiece[]) =>
-  pieces.filter((piece, at) => piece.file.location !== pieces[at - 1]?.file.location);
+  pieces.filter((piece, at) => piece.file.label !== pieces[at - 1]?.file.label);

@@ -1,6 +1,7 @@
 import type { Pinned, Store } from '../../infra/store/store.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import type { ColumnStatistics } from '../../jobs/expressions/proof.ts';
+import type { Column } from '../../jobs/types/column-type.ts';
 import type { Scope } from '../engine/value-sql.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { FileStream, PartSink, Piece, Survey, Task, TaskFile, WrittenPart } from '../tasks/task.ts';
@@ -71,8 +72,6 @@ export interface InputFormat {
   recognise(start: Buffer): boolean;
   /** `start` is absent where the name was enough. */
   inspect(store: Store, file: ResolvedFile, start: Buffer | undefined, csv: CsvOptions): Promise<Inspection>;
-  /** A part of a published dataset. */
-  inspectOwn(store: Store, file: ResolvedFile): Promise<Inspection>;
   /** Equal for files that one scan may read together. */
   scanKey(file: InspectedFile): unknown;
   /** `skipped` counts the rows that the window rules out. */
@@ -101,6 +100,22 @@ export interface InputFormat {
     splice(bench: SpliceBench, sink: PartSink): Promise<Splice | undefined>;
   };
 }
+
+/** A format that datasets are published in. */
+export interface DatasetFormat extends InputFormat {
+  /** A part of a published dataset. */
+  inspectOwn(store: Store, file: ResolvedFile): Promise<Inspection>;
+}
+
+/** Rows as a local file of CSV, written without any options. */
+export interface PlainTable {
+  path: string;
+  columns: Column[];
+  rows: number;
+}
+
+/** A kind of file that cannot be joined from parts, and is therefore made from all the rows at the end. */
+export type FinalForm = (table: PlainTable, path: string, signal: AbortSignal) => Promise<void>;
 
 /** A kind of file that can be written. */
 export interface OutputFormat {

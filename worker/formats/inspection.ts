@@ -5,6 +5,7 @@ import type { FileNotice } from '../../jobs/file-findings.ts';
 import type { FileColumn } from '../../jobs/plan/inputs.ts';
 import type { Compression } from '../sources/compression.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
+import type { TableShape } from './cells/header/odd-rows.ts';
 import type { Layout } from './csv/layout.ts';
 import type { Decoded } from './parquet/decode-sql.ts';
 import type { RangeIndex } from './parquet/meaning.ts';
@@ -36,8 +37,18 @@ export interface ParquetFormat {
   index?: RangeIndex | undefined;
 }
 
+/** The table on one sheet of a workbook. */
+export interface XlsxFormat extends TableShape {
+  kind: 'xlsx';
+  sheet: string;
+  /** Its first column, from 0, and the first row below its header, from 1. */
+  left: number;
+  firstLine: number;
+  footer?: number | undefined;
+}
+
 /** What a format needs to know to read one file. Only that format looks inside. */
-export type FileFormat = CsvFormat | ParquetFormat;
+export type FileFormat = CsvFormat | ParquetFormat | XlsxFormat;
 
 export interface GroupFacts {
   rows: number;
@@ -61,10 +72,17 @@ export interface Inspection {
   evidence: 'whole' | 'sample' | 'none';
   /** What sets its way of writing numbers and dates apart from that of other files. */
   dialect?: string | undefined;
+  /** Of a workbook that stands for several sheets, each of which is an input of its own. */
+  sheets?: string[] | undefined;
   /** Sentences that follow the file's name. */
   notices: FileNotice[];
   /** The first row seen that cannot be read. */
   badRow?: FileNotice | undefined;
+}
+
+export interface SheetFile extends ResolvedFile {
+  /** What to read of it, if it is a workbook: a sheet's name or number, or `*`. */
+  sheet?: string | number | undefined;
 }
 
 export interface InspectedFile extends ResolvedFile, Inspection {

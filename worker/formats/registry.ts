@@ -3,13 +3,21 @@ import type { Format } from '../../jobs/definition/job-schema.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Piece } from '../tasks/task.ts';
 import { csvInput, csvOutput } from './csv/format.ts';
-import type { InputFormat, OutputFormat } from './format.ts';
+import type { FinalForm, InputFormat, OutputFormat } from './format.ts';
 import type { FileFormat } from './inspection.ts';
 import { parquetInput, parquetOutput } from './parquet/format.ts';
+import { xlsxInput } from './xlsx/format.ts';
 
 /** In the order in which they are asked. CSV has no mark of its own, so it comes last. */
-export const INPUT_FORMATS: Record<FileFormat['kind'], InputFormat> = { parquet: parquetInput, csv: csvInput };
+export const INPUT_FORMATS = {
+  parquet: parquetInput,
+  xlsx: xlsxInput,
+  csv: csvInput,
+} satisfies Record<FileFormat['kind'], InputFormat>;
 export const OUTPUT_FORMATS: Record<Format, OutputFormat> = { parquet: parquetOutput, csv: csvOutput };
+export const FINAL_FORMS = {
+  xlsx: async (...given) => (await import('./xlsx/writing/write-workbook.ts')).writeWorkbook(...given),
+} satisfies Record<string, FinalForm>;
 
 export const formatOf = ({ format }: { format?: FileFormat | undefined }): InputFormat =>
   INPUT_FORMATS[must(format).kind];

@@ -3,11 +3,11 @@ import { digestOf } from '../../infra/catalog/digest.ts';
 import { getJson, jsonBytes, type Store } from '../../infra/store/store.ts';
 import { addProfiles } from '../../jobs/cells/profile.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
-import type { Diagnostic } from '../../jobs/diagnostics.ts';
+import { type Diagnostic, withoutRepeats } from '../../jobs/diagnostics.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Guess, Surprise } from '../../jobs/guesses.ts';
 import { inspectFile, inspectionKey } from '../formats/inspect-file.ts';
-import type { InspectedFile, Inspection } from '../formats/inspection.ts';
+import type { InspectedFile, Inspection, SheetFile } from '../formats/inspection.ts';
 import { type Report, reporting } from '../sources/resolve.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 
@@ -46,16 +46,28 @@ export class Inspections {
   /** The files that can be inspected. The faults of the others go into the report. */
   async of(files: ResolvedFile[], csv: CsvOptions, report: Report, signal: AbortSignal): Promise<InspectedFile[]> {
     const inspected = await Promise.all(
-      files.map((file) => reporting<InspectedFile[]>(report, [], async () => [await this.ofOne(file, csv, signal)])),
+      files.map((file) => reporting<InspectedFile[]>(report, [], () => this.inputsOf(file, csv, signal))),
     );
     return inspected.flat();
   }
 
-  async ofOne(file: ResolvedFile, csv: CsvOptions, signal: AbortSignal): Promise<InspectedFile> {
+  /** The file itself, or each of its sheets. */
+  async inputsOf(file: ResolvedFile, csv: CsvOptions, signal: AbortSignal): Promise<InspectedFile[]> {
+    const whole = await this.#ofOne(file, csv, signal);
+    if (!whole.sheets) return [whole];
+    const sheets: InspectedFile[] = [];
+    for (const sheet of whole.sheets)
+      sheets.push(await this.#ofOne({ ...file, sheet, label: `${file.label}#${sheet}` }, csv, signal));
+    const first = must(sheets[0]);
+    first.notices = withoutRepeats([...whole.notices, ...first.notices]);
+    return sheets;
+  }
+
+  async #ofOne(file: SheetFile, csv: CsvOptions, signal: AbortSignal): Promise<InspectedFile> {
     const saved = await this.#load();
     return this.#limit(async () => {
       signal.throwIfAborted();
-      const key = `${SAVED_SHAPE}:${inspectionKey(file, csv)}`;
+      const key = `${SAVED_SHAPE}:${inspectionKey(file, csv)}${file.sheet === undefined ? '' : JSON.stringify(file.sheet)}`;
       const inspection = this.#used.get(key) ?? saved[key] ?? (await inspectFile(this.#store, file, csv));
       const result = { ...inspection, ...file, csv };
       this.#used.set(key, result);
@@ -89,8 +101,8 @@ export class Inspections {
   async save(): Promise<void> {
     const saved = await this.#load();
     const entries = [...this.#used].map(
-      ([key, { format, columns, bytes, groups, evidence, dialect, notices, badRow }]) =>
-        [key, { format, columns, bytes, groups, evidence, dialect, notices, badRow }] as const,
+      ([key, { format, columns, bytes, groups, evidence, dialect, sheets, notices, badRow }]) =>
+        [key, { format, columns, bytes, groups, evidence, dialect, sheets, notices, badRow }] as const,
     );
     if (
       !this.#location ||

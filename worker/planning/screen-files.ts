@@ -40,9 +40,8 @@ export async function screenFiles(
 
   const inspected: InspectedFile[][] = [];
   for (const { source, files, remembered } of suspects) {
-    const inspect = async (file: ResolvedFile) => [
-      await services.inspections.ofOne(file, source.definition.csv ?? {}, services.signal),
-    ];
+    const inspect = (file: ResolvedFile) =>
+      services.inspections.inputsOf(file, source.definition.csv ?? {}, services.signal);
     const own = (await Promise.all(files.map((file) => noting(file, inspect(file))))).flat();
     for (const { file, fault } of missingHeaders(union, source.definition, own, remembered))
       faults.set(must(own.find(({ label }) => label === file)).location, must(fault.diagnostics[0]));

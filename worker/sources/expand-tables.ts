@@ -108,8 +108,16 @@ export async function expandTables<T extends Union>(
           ),
         );
     }
-    const { csv, optional, minFiles, fromPath, ...shape } = source;
-    const sources = found.map((each) => ({ ...each.source, name: each.name, csv, optional, minFiles, fromPath }));
+    const { csv, optional, minFiles, fromPath, sheet, ...shape } = source;
+    const sources = found.map((each) => ({
+      ...each.source,
+      name: each.name,
+      csv,
+      optional,
+      minFiles,
+      fromPath,
+      sheet,
+    }));
     if (found.length === 0) return { ...shape, name: source.name ?? table, rows: [] };
     return wild ? { ...shape, sources } : { ...sources[0], ...shape };
   };

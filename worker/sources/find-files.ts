@@ -100,7 +100,7 @@ export async function findFiles(
   if (foreign.length > 0) {
     throw new UnionyardError(
       'bad_data',
-      `${base} holds ${listed(foreign)}, which is neither CSV nor Parquet by its name. Move it away, or name the files to read with a glob such as ${base}/**/*.csv.`,
+      `${base} holds ${listed(foreign)}, which by its name is of no kind that can be read. Move it away, or name the files to read with a glob such as ${base}/**/*.csv.`,
     );
   }
   const notices: Diagnostic[] = [];

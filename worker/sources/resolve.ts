@@ -128,7 +128,7 @@ export async function resolve(
           `${name} has no files (${source.dataset ?? labelOf(path)}); it is optional.`,
         ),
       );
-    const named = files.map((file) => ({ ...file, label: labelOf(file.location) }));
+    const named = files.map((file) => ({ ...file, label: labelOf(file.location), sheet: source.sheet }));
     const labelled = withPathValues(named, source, base, union.timezone);
     // The parts that only an earlier version has lie in the history.
     return source.version === undefined ? labelled : pLimit(32).map(labelled, (file) => whereNow(catalog.store, file));

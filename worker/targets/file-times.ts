@@ -76,10 +76,10 @@ export class TimeRanges {
   narrowed(): Plan {
     const sources = this.#plan.sources.map((source) => {
       const outside = source.files.filter((file) => this.isOutside(file));
-      const locations = new Set(outside.map((file) => file.location));
+      const labels = new Set(outside.map((file) => file.label));
       return {
         ...source,
-        pieces: source.pieces.filter((piece) => !locations.has(piece.file.location)),
+        pieces: source.pieces.filter((piece) => !labels.has(piece.file.label)),
         skipped: source.skipped + sum(outside, (file) => must(this.#times.get(file)).rows),
       };
     });

@@ -3,6 +3,9 @@ export const OVERHANG = 16;
 /** Up to this length, copying in words beats a call into the runtime. */
 const SHORT_BYTES = 128;
 
+const MOST_BYTES_OF_A_UNIT = 3;
+const ENCODER = new TextEncoder();
+
 const LOW_BYTES = Int32Array.of(0, 0xff, 0xffff, 0xffffff, -1);
 
 const allocate = (size: number) => new Uint8Array(Buffer.allocUnsafeSlow(size).buffer);
@@ -37,6 +40,16 @@ export class ByteBuffer {
     this.reserve(bytes.length);
     this.bytes.set(bytes, this.length);
     this.length += bytes.length;
+  }
+
+  /** As UTF-8. Short ASCII, which most cells are, is copied without a call into the runtime. */
+  appendText(text: string): void {
+    this.reserve(MOST_BYTES_OF_A_UNIT * text.length);
+    const { bytes, length } = this;
+    let at = 0;
+    if (text.length <= SHORT_BYTES)
+      for (; at < text.length && text.charCodeAt(at) < 0x80; at++) bytes[length + at] = text.charCodeAt(at);
+    this.length += at === text.length ? at : ENCODER.encodeInto(text, bytes.subarray(length)).written;
   }
 }
 

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { must } from '../../../jobs/errors.ts';
 import { cellInput } from '../cells/cell-input.ts';
-import type { InputFormat, OutputFormat, SplitRequest, Stretch } from '../format.ts';
+import type { DatasetFormat, OutputFormat, SplitRequest, Stretch } from '../format.ts';
 import type { InspectedFile } from '../inspection.ts';
 import type { Seam } from '../join.ts';
 import { canBeCut, exactCuts, guessCuts, lineAt } from './cuts.ts';
@@ -25,11 +25,10 @@ async function split(inspected: InspectedFile, { store, step, exact, signal }: S
   });
 }
 
-export const csvInput: InputFormat = cellInput({
+const cells = cellInput({
   place: 'line',
   recognise: () => true,
   inspect: (store, file, start, options) => inspectCsv(store, file, must(start), options),
-  inspectOwn: async (_, file) => inspectPart(file.size, must(file.published).version),
   scanKey: () => 'csv',
   split: async (file, request) => ({ stretches: await split(file, request), skipped: 0 }),
   lineAt,
@@ -42,6 +41,11 @@ export const csvInput: InputFormat = cellInput({
       obstacleError(file.label, obstacle as Obstacle, line, csvFormatOf(file).encoding),
   },
 });
+
+export const csvInput: DatasetFormat = {
+  ...cells,
+  inspectOwn: async (_, file) => inspectPart(file.size, must(file.published).version),
+};
 
 /** Only the first of the parts that are joined has a header. Gzip files, too, can simply follow each other. */
 const SEAM: Seam = {

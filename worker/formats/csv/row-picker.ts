@@ -1,16 +1,9 @@
 import { afterPadding, bytesOfText, startsWith, textOf } from '../../../jobs/cells/cell-bytes.ts';
 import { type ByteBuffer, withRoom } from '../cells/byte-buffer.ts';
 import { ABSENT } from '../cells/column-reader.ts';
+import { isRepeatedHeader, isShuffledHeader, LONGEST_FOOTER } from '../cells/header/odd-rows.ts';
 import type { Fault } from '../cells/rows.ts';
-import {
-  faultOf,
-  isComment,
-  isRemark,
-  isRepeatedHeader,
-  isShuffledHeader,
-  type RowRules,
-  swallowsRows,
-} from './odd-lines.ts';
+import { faultOf, isComment, isRemark, type RowRules, swallowsRows } from './odd-lines.ts';
 import { type CsvRecord, rawText, recordAt } from './records.ts';
 import { Unreadable } from './text.ts';
 import { COMMENT, CTRL_Z, HASH, SOUND, type Tokenizer } from './tokenizer.ts';
@@ -31,8 +24,6 @@ export interface Extent {
   blockBytes?: number | undefined;
 }
 
-/** How far above the end of a file a footer may start. */
-const LONGEST_FOOTER = 20;
 const ANY_LENGTH = -1;
 const MOST_HELD_BYTES = 2 ** 20;
 const [TAB, SPACE, BOM_START] = [0x09, 0x20, 0xef];

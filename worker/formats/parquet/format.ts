@@ -4,7 +4,7 @@ import type { ResolvedFile } from '../../sources/resolved-file.ts';
 import { whereNow } from '../../sources/resolved-file.ts';
 import type { PartSink, Piece, Survey, WrittenPart } from '../../tasks/task.ts';
 import type { Workbench } from '../../tasks/workbench.ts';
-import type { InputFormat, OutputFormat } from '../format.ts';
+import type { DatasetFormat, OutputFormat } from '../format.ts';
 import type { InspectedFile, Inspection } from '../inspection.ts';
 import { localFooter } from './assemble.ts';
 import { columnStatistics } from './column-statistics.ts';
@@ -46,7 +46,7 @@ async function survey(bench: Workbench, pieces: Piece[]): Promise<Survey[]> {
   return units;
 }
 
-export const parquetInput: InputFormat = {
+export const parquetInput: DatasetFormat = {
   place: 'row',
   names: /\.(parquet|parq|pq)$/i,
   recognise: (start) => start.toString('latin1', 0, 5) === 'PAR1\x15',

@@ -33,7 +33,7 @@ function isBelowPreamble(header: CellRecord, above: CellRecord[], below: CellRec
   const names = filled(header);
   const lines = above.filter((record) => !isBlank(record));
   const rows = firstRows(below);
-  if (!lines.every((line) => isFilled(line.cells[0])) || new Set(names).size < names.length) return false;
+  if (!lines.every((line) => isFilled(line.cells[0]))) return false;
 
   const apart = above.length > lines.length && isBlank(above.at(-1) ?? header);
   const titles = lines.every((line) => filled(line).length === 1);
@@ -43,6 +43,7 @@ function isBelowPreamble(header: CellRecord, above: CellRecord[], below: CellRec
     (name) => isName(name) || (periods.length > 1 && rows.length > 0 && periods.includes(name)),
   );
   const heads = headsValues(header, rows);
+  if (new Set(names).size < names.length) return titles && worded && heads;
   if (titles) {
     const prose = lines.some((line) => /\S[ :]/.test(filled(line).join('')));
     return worded ? apart || heads || prose || names.length > 2 : heads && (apart || prose);

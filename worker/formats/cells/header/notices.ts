@@ -12,6 +12,8 @@ export interface HeadFindings {
 
 const TOTALS = /^\s*((grand )?totals?|sum|summe|gesamt)[\s:]*$/i;
 
+export const isTotalsLabel = (cell: string): boolean => TOTALS.test(cell);
+
 export const NO_ROWS = diagnostic('no_rows', 'has a header but no rows.');
 
 export function headNotices({ passedOver, numbered }: HeadFindings): FileNotice[] {
@@ -35,8 +37,8 @@ export function headNotices({ passedOver, numbered }: HeadFindings): FileNotice[
 
 /** `last` is the first value of a file's last row. */
 export function totalsNotice(last: Example | undefined): FileNotice[] {
-  if (!last || !TOTALS.test(last.value)) return [];
-  const place = last.place ?? (last.line === undefined ? 'has a last row that' : `line ${last.line}`);
+  if (!last || !isTotalsLabel(last.value)) return [];
+  const place = last.line === undefined ? 'has a last row that' : `line ${last.line}`;
   const words = say`${place} looks like a totals row (${quoted(last.value)}), and is kept as data. ${setting('where')} can leave it out.`;
   return [diagnostic('totals_row', words, { line: last.line, value: last.value })];
 }
