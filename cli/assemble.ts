@@ -6,6 +6,7 @@ import type { Coordination } from '../infra/ledger/turns.ts';
 import type { Log } from '../infra/log.ts';
 import type { BullTasks } from '../infra/queue/bull-tasks.ts';
 import type { Settings } from '../infra/settings.ts';
+import { SERVER_TOKEN_NAME } from '../jobs/records/access.ts';
 import { localServices, performerOf } from '../worker/services.ts';
 import { VERSION } from './version.ts';
 
@@ -15,8 +16,8 @@ export interface Roles {
 }
 
 export interface Running {
-  /** Where the API listens, and its token, if this process has one. */
-  api?: { url: string; token: string } | undefined;
+  /** Where the API listens, and the pass for a link to its page, if this process has one. */
+  api?: { url: string; pass: string } | undefined;
   stop(drain: boolean): Promise<void>;
 }
 
@@ -65,10 +66,11 @@ export async function assemble(
     await Promise.all([backEnd.ledger.list('job'), backEnd.ledger.runs({ limit: 1 })]);
     let api: Running['api'];
     if (roles.scheduler) {
-      const [{ buildServer }, { startHeartbeat }, { ensureToken }] = await Promise.all([
+      const [{ buildServer }, { startHeartbeat }, { ensureToken }, { Credentials }] = await Promise.all([
         import('../scheduler/api/server.ts'),
         import('../scheduler/heartbeat.ts'),
         import('../infra/token.ts'),
+        import('../scheduler/access/credentials.ts'),
       ]);
       const services = {
         ...settings,
@@ -80,13 +82,13 @@ export async function assemble(
           roots: settings.sourceRoots,
         }),
       };
-      const token = await ensureToken(settings);
-      const app = await buildServer(services, token, VERSION);
+      const credentials = new Credentials(services, await ensureToken(settings));
+      const app = await buildServer(services, credentials, VERSION);
       stops.push(() => app.close());
       await app.listen(roles.scheduler);
       const { host } = roles.scheduler;
       api = {
-        token,
+        pass: await credentials.issuePass(SERVER_TOKEN_NAME, 'link'),
         url: `http://${['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host}:${(app.server.address() as AddressInfo).port}`,
       };
       stops.push(startHeartbeat(services));

@@ -23,3 +23,14 @@ export const choice = <Usage extends string, const Choices extends readonly stri
   choices: Choices,
 ) => new Option(usage, about).choices(choices);
 export const json = () => new Option('--json', 'print one JSON value');
+
+function variable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const at = text.indexOf('=');
+  if (at < 1) throw new InvalidArgumentError('It must be NAME=VALUE.');
+  return { ...earlier, [text.slice(0, at)]: text.slice(at + 1) };
+}
+export const variables = () =>
+  new Option('--var <name=value>', 'the value of a variable in the job file; repeat it for each').argParser(variable);
+export interface VarFlag {
+  var?: Record<string, string>;
+}

@@ -4,6 +4,7 @@ import { text } from 'node:stream/consumers';
 import { absolute } from '../infra/store/location.ts';
 import { mapSources } from '../jobs/definition/job.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
+import type { Variables } from '../jobs/definition/variables.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 
 /** The definition with its paths made absolute, so that it means the same wherever it runs. */
@@ -29,12 +30,20 @@ export function readText(file: string): Promise<string> {
   });
 }
 
-/** Reads a job file. What `check` refuses is reported with its line. */
-export async function loadDefinition(file: string, check: (definition: Definition) => unknown): Promise<Definition> {
+/** Reads a job file, and says which variables its name is made with. What `check` refuses is reported with its line. */
+export async function loadJobFile(
+  file: string,
+  variables: Variables | undefined,
+  check: (definition: Definition) => unknown,
+): Promise<{ definition: Definition; inName: Variables }> {
   const { readJobFile } = await import('../jobs/definition/job-file.ts');
-  return readJobFile(await readText(file), file, (given) => {
+  const anchorAndCheck = (given: Definition, inName: Variables) => {
     const definition = anchored(given, dirname(absolute(file)));
     check(definition);
-    return definition;
-  });
+    return { definition, inName };
+  };
+  return readJobFile(await readText(file), file, anchorAndCheck, variables ?? {});
 }
+
+export const loadDefinition = async (...given: Parameters<typeof loadJobFile>): Promise<Definition> =>
+  (await loadJobFile(...given)).definition;

@@ -13,6 +13,7 @@ export type { Definition } from '../jobs/definition/job-schema.ts';
 export type { Source } from '../jobs/definition/source-schema.ts';
 export type { Diagnostic, Fix } from '../jobs/diagnostics.ts';
 export { type ErrorCode, UnionyardError } from '../jobs/errors.ts';
+export type { Caller, CreatedToken, Role, TokenView } from '../jobs/records/access.ts';
 export type { JobView, Submission } from '../jobs/records/job-record.ts';
 export type { PlanReport } from '../jobs/records/reports.ts';
 export type { Run, RunSummary, Status } from '../jobs/records/run-record.ts';
@@ -22,6 +23,8 @@ export interface RunOptions extends Omit<RunHereOptions, 'at'> {
   at?: Date | undefined;
   /** A folder or an s3:// prefix. The default is UNIONYARD_STORE. */
   store?: string | undefined;
+  /** For the references in a job file. A definition is taken as it is. */
+  variables?: Record<string, string> | undefined;
   /** Where the settings are read from. The default is `process.env`. */
   env?: Record<string, string | undefined> | undefined;
 }
@@ -32,10 +35,12 @@ export interface RunOptions extends Omit<RunHereOptions, 'at'> {
  */
 export async function runJob(
   job: Definition | string,
-  { at, store, env, signal, ...options }: RunOptions = {},
+  { at, store, env, variables, signal, ...options }: RunOptions = {},
 ): Promise<Run> {
   const definition =
-    typeof job === 'string' ? await loadDefinition(job, validJob) : anchored(checkDefinition(job), process.cwd());
+    typeof job === 'string'
+      ? await loadDefinition(job, variables, validJob)
+      : anchored(checkDefinition(job), process.cwd());
   const settings = readSettings(env);
   const cancel = new AbortController();
   const abort = () => cancel.abort(new UnionyardError('cancelled', 'The run was cancelled.'));

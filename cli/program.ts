@@ -1,6 +1,7 @@
 import { Command, Option } from '@commander-js/extra-typings';
-import { choice, integerFrom, json, positiveInteger } from './flag-values.ts';
+import { choice, integerFrom, json, positiveInteger, variables } from './flag-values.ts';
 import { exportCommand, queryCommand, unionCommand } from './row-commands.ts';
+import { tokenCommands } from './token-commands.ts';
 import { VERSION } from './version.ts';
 
 // A command is loaded only when it is called, so that none pays for the others' packages.
@@ -36,6 +37,7 @@ function fileCommands(program: Command): void {
     .argument('<job>')
     .addOption(json())
     .addOption(at())
+    .addOption(variables())
     .option('--definition', 'print the job with its query compiled and its tables looked up')
     .action(async (job, flags) => (await loadRun()).plan(job, flags));
   program
@@ -46,6 +48,7 @@ function fileCommands(program: Command): void {
     .addOption(allowMissing())
     .addOption(force())
     .addOption(at())
+    .addOption(variables())
     .option('--reload <glob>', 'read these appended files again, and replace their rows')
     .action(async (job, flags) => (await loadRun()).run(job, flags));
 }
@@ -132,6 +135,8 @@ function jobCommands(program: Command): void {
     .argument('<job>')
     .addOption(json())
     .addOption(wait())
+    .addOption(variables())
+    .option('--if-version <version>', 'refuse unless the saved job has this version; "none" for a new job')
     .option('--idempotency-key <key>', 'a submission with the same key is not run again')
     .action(async (job, flags) => (await loadJobs()).submit(job, flags));
 
@@ -226,10 +231,6 @@ function runCommands(program: Command): void {
     .description('list the workers and their tasks')
     .addOption(json())
     .action(async (flags) => (await loadRuns()).workers(flags));
-  program
-    .command('link')
-    .description('print a link that signs a browser in')
-    .action(async () => (await loadRuns()).link());
 }
 
 export function buildProgram(): Command {
@@ -248,5 +249,6 @@ export function buildProgram(): Command {
   program.commandsGroup('With a server:');
   jobCommands(program);
   runCommands(program);
+  tokenCommands(program);
   return program;
 }

@@ -1,4 +1,4 @@
-import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Settings } from './settings.ts';
@@ -7,7 +7,7 @@ export async function findToken({ token, home }: Settings): Promise<string | und
   return token ?? (await readFile(join(home, 'token'), 'utf8').catch(() => '')).trim().split('\n').find(Boolean);
 }
 
-/** The API's token: the one that is set, or else one that is generated into the home folder on first use. */
+/** The server's own token: the one that is set, or else one that is generated into the home folder on first use. */
 export async function ensureToken(settings: Settings): Promise<string> {
   const found = await findToken(settings);
   if (found) return found;
@@ -23,19 +23,4 @@ export async function ensureToken(settings: Settings): Promise<string> {
   return (await findToken(settings)) ?? token;
 }
 
-const signed = (token: string, text: string) => createHmac('sha256', token).update(text).digest();
-
-/** Stands in for the token until it expires, so that a link or a browser never holds the token itself. */
-export const passUntil = (token: string, until: number): string =>
-  `${until}.${signed(token, `pass ${until}`).toString('base64url')}`;
-
-export function admits(token: string, offered: string, now: number): boolean {
-  const equal = (expected: string) => timingSafeEqual(signed(token, offered), signed(token, expected));
-  const until = Number.parseInt(offered, 10);
-  return equal(token) || (until > now && equal(passUntil(token, until)));
-}
-
-const LINK_LASTS_MILLIS = 3_600_000;
-
-export const signInLink = (url: string, token: string, now: number): string =>
-  `${url.replace(/\/$/, '')}/#pass=${passUntil(token, now + LINK_LASTS_MILLIS)}`;
+export const signInLink = (url: string, pass: string): string => `${url.replace(/\/$/, '')}/#pass=${pass}`;

@@ -1,6 +1,7 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Definition } from './definition/job-schema.ts';
 import { explain, type failureReport, fromFailure, must, UnionyardError } from './errors.ts';
+import type { Caller, CreatedToken, Role, TokenView } from './records/access.ts';
 import type {
   Backfill,
   Backfilled,
@@ -85,8 +86,9 @@ export class Client {
     return (await this.#send(method, path, call)).json() as Promise<T>;
   }
 
-  submit = (definition: Definition, idempotencyKey?: string): Promise<Submission> =>
-    this.#call('POST', '/api/jobs', {
+  /** With `ifVersion`, it is refused unless the saved job has that `version`. "none" stands for no job of that name. */
+  submit = (definition: Definition, idempotencyKey?: string, ifVersion?: string): Promise<Submission> =>
+    this.#call('POST', `/api/jobs?${new URLSearchParams(ifVersion === undefined ? {} : { ifVersion })}`, {
       body: definition,
       headers: idempotencyKey ? { 'idempotency-key': idempotencyKey } : {},
     });
@@ -140,6 +142,13 @@ export class Client {
   /** One CSV file for a spreadsheet. */
   download = (name: string, format: DownloadFormat = 'csv'): Promise<Response> =>
     this.#send('GET', `${datasetPath(name)}/download?format=${format}`);
+
+  me = (): Promise<Caller> => this.#call('GET', '/api/me');
+  tokens = (): Promise<TokenView[]> => this.#call('GET', '/api/tokens');
+  createToken = (name: string, role: Role): Promise<CreatedToken> =>
+    this.#call('POST', '/api/tokens', { body: { name, role } });
+  revokeToken = (name: string): Promise<TokenView> => this.#call('DELETE', `/api/tokens/${segment(name)}`);
+  link = (): Promise<{ pass: string }> => this.#call('POST', '/api/link');
   session = (): Promise<{ pass: string }> => this.#call('POST', '/api/session');
 
   /** The run once it has ended. `seen` gets it each time it is asked for. */

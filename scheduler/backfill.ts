@@ -13,7 +13,12 @@ import type { SchedulerServices } from './services.ts';
 import { runOf, startRuns } from './start-run.ts';
 
 /** Runs the job's windows that overlap a stretch of time: those that the target lacks, or all. */
-export async function backfill(services: SchedulerServices, name: string, request: Backfill): Promise<Backfilled> {
+export async function backfill(
+  services: SchedulerServices,
+  name: string,
+  request: Backfill,
+  by?: string,
+): Promise<Backfilled> {
   const { ledger, now } = services;
   const { definition, cursor, paused } = await savedJob(services, name);
   const job = toJob(definition);
@@ -58,6 +63,7 @@ export async function backfill(services: SchedulerServices, name: string, reques
     : windows.map((window) =>
         runOf(job, definition, { scheduledAt: window.before, window }, now(), {
           trigger: 'backfill',
+          requestedBy: by,
           permissions: { allowMissing, force },
         }),
       );

@@ -1,18 +1,16 @@
 import { sameSelection, selectionOf } from '../infra/catalog/selections.ts';
-import { type Job, keepsRows, toJob } from '../jobs/definition/job.ts';
+import { type Job, keepsRows } from '../jobs/definition/job.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import type { Version } from '../jobs/records/version.ts';
 import { quoted, shellWord } from '../jobs/wording.ts';
 import type { SchedulerServices } from './services.ts';
 
 /** Refuses to save a recurring append in a way that would later double or skip rows of what its target holds. */
-export async function checkEdit({ ledger, catalog }: SchedulerServices, job: Job): Promise<void> {
+export async function checkEdit({ catalog }: SchedulerServices, saved: Job[], job: Job): Promise<void> {
   if (job.cron === undefined || !keepsRows(job.target)) return;
   const version = await catalog.current(job.target.dataset);
   if (!version) return;
-  const appenders = (await ledger.list('job'))
-    .map((saved) => toJob(saved.definition))
-    .filter(({ target }) => keepsRows(target) && target.dataset === job.target.dataset);
+  const appenders = saved.filter(({ target }) => keepsRows(target) && target.dataset === job.target.dataset);
   const before = appenders.find(({ name }) => name === job.name);
   const selectAlike = (a: Job, b: Job) =>
     sameSelection(selectionOf(a, catalog.layout.root), selectionOf(b, catalog.layout.root));

@@ -18,6 +18,7 @@ import { scheduleInWords } from '../jobs/time/schedule-words.ts';
 import { iso, type Window } from '../jobs/time/time-range.ts';
 import { quoted, suggestion } from '../jobs/wording.ts';
 import { fireJob, scheduleOf } from './fire.ts';
+import { versionOf } from './job-versions.ts';
 import { cancelRun } from './runs.ts';
 import type { SchedulerServices } from './services.ts';
 import { checkAgainstSavedJobs } from './shared-targets.ts';
@@ -35,6 +36,10 @@ export async function savedJob({ ledger }: SchedulerServices, name: string): Pro
   );
 }
 
+export async function savedJobs({ ledger }: SchedulerServices): Promise<Job[]> {
+  return (await ledger.list('job')).map((saved) => toJob(saved.definition));
+}
+
 export async function jobView({ ledger, now }: SchedulerServices, saved: SavedJob): Promise<JobView> {
   const job = toJob(saved.definition);
   const outcomes = await Promise.all(
@@ -44,6 +49,7 @@ export async function jobView({ ledger, now }: SchedulerServices, saved: SavedJo
   const nextRuns = saved.paused ? [] : nextFires(scheduleOf(job), now(), 5).map(iso);
   return {
     ...saved,
+    version: versionOf(saved),
     dataset: job.target.dataset,
     schedule: scheduleInWords(scheduleOf(job)),
     nextRuns,
@@ -72,13 +78,23 @@ export async function jobDetail(services: SchedulerServices, name: string): Prom
 }
 
 /** Runs that are queued still finish. The times that pass meanwhile are dealt with when the job is resumed. */
-export async function setPaused(services: SchedulerServices, name: string, paused: boolean): Promise<JobView> {
-  await services.ledger.update('job', name, (job) => job && { ...job, paused });
+export async function setPaused(
+  services: SchedulerServices,
+  name: string,
+  paused: boolean,
+  by?: string,
+): Promise<JobView> {
+  await services.ledger.update('job', name, (job) => job && { ...job, paused, pausedBy: paused ? by : undefined });
   await fireJob(services, await savedJob(services, name));
   return jobView(services, await savedJob(services, name));
 }
 
-export async function trigger(services: SchedulerServices, name: string, permissions: Permissions): Promise<Run> {
+export async function trigger(
+  services: SchedulerServices,
+  name: string,
+  permissions: Permissions,
+  by?: string,
+): Promise<Run> {
   const { definition, lastWindow, next } = await savedJob(services, name);
   const job = toJob(definition);
   const now = services.now();
@@ -89,21 +105,27 @@ export async function trigger(services: SchedulerServices, name: string, permiss
     definition,
     { ...moment, window: lastWindow && Date.parse(next) > now ? lastWindow : moment.window },
     now,
-    { trigger: 'manual', permissions },
+    { trigger: 'manual', requestedBy: by, permissions },
   );
   await startRuns(services, [run]);
   return run;
 }
 
 /** Its data and its finished runs stay. A run under way finishes; those that still wait are cancelled. */
-export async function deleteJob(services: SchedulerServices, name: string): Promise<void> {
+export async function deleteJob(services: SchedulerServices, name: string, by?: string): Promise<void> {
   const { ledger } = services;
   await savedJob(services, name);
   await ledger.update('job', name, () => null);
-  for (const id of (await ledger.openRuns(name, 1_000_000)).reverse()) await cancelRun(services, id, 'queued');
+  services.log.info({ job: name, by }, 'A job was deleted.');
+  for (const id of (await ledger.openRuns(name, 1_000_000)).reverse())
+    await cancelRun(services, id, { only: 'queued', by });
 }
 
-export async function importJobs(services: SchedulerServices, { format, jobs }: JobsExport): Promise<string[]> {
+export async function importJobs(
+  services: SchedulerServices,
+  { format, jobs }: JobsExport,
+  by?: string,
+): Promise<string[]> {
   const { ledger } = services;
   if (format > LEDGER_FORMAT) throw newerFormat('The export', format);
   for (const saved of jobs) {
@@ -114,8 +136,8 @@ export async function importJobs(services: SchedulerServices, { format, jobs }: 
         `${quoted(saved.name)} in the export is not a recurring job of that name.`,
       );
   }
-  await checkAgainstSavedJobs(
-    services,
+  checkAgainstSavedJobs(
+    await savedJobs(services),
     jobs.map((saved) => toJob(saved.definition)),
   );
   for (const saved of jobs) {
@@ -125,7 +147,16 @@ export async function importJobs(services: SchedulerServices, { format, jobs }: 
         current &&
         current.cursor > saved.cursor &&
         JSON.stringify(scheduleOf(toJob(current.definition))) === JSON.stringify(scheduleOf(toJob(saved.definition)));
-      return ahead ? { ...saved, cursor: current.cursor, next: current.next, lastWindow: current.lastWindow } : saved;
+      // An export can be edited, so the names in it prove nothing.
+      const imported = {
+        ...saved,
+        createdBy: current ? current.createdBy : by,
+        updatedBy: by,
+        pausedBy: saved.paused ? by : undefined,
+      };
+      return ahead
+        ? { ...imported, cursor: current.cursor, next: current.next, lastWindow: current.lastWindow }
+        : imported;
     });
   }
   return jobs.map((job) => job.name);

@@ -38,8 +38,12 @@ export async function findRun({ ledger }: SchedulerServices, id: string): Promis
  * store away. Later the cancel competes with the commit in the store. The run is returned as it ended, which is
  * `succeeded` if the commit came first.
  */
-export async function cancelRun(services: SchedulerServices, id: string, only?: 'queued'): Promise<Run> {
-  const cancelled = { error: { code: 'cancelled', message: 'The run was cancelled.' } };
+export async function cancelRun(
+  services: SchedulerServices,
+  id: string,
+  { only, by }: { only?: 'queued'; by?: string | undefined } = {},
+): Promise<Run> {
+  const cancelled = { error: { code: 'cancelled', message: `The run was cancelled${by ? ` by ${by}` : ''}.` } };
   const isEarly = (run: Run) => run.status === 'queued' || (!only && !isPublishing(run));
   const early = await finishRun(services, id, (run) =>
     isEarly(run) ? ended(run, cancelled, services.now()) : undefined,
@@ -52,7 +56,12 @@ export async function cancelRun(services: SchedulerServices, id: string, only?: 
 }
 
 /** A new run for the same time and window. A recurring job runs as it is defined now, so that a mended job can catch up. */
-export async function retryRun(services: SchedulerServices, id: string, permissions: Permissions): Promise<Run> {
+export async function retryRun(
+  services: SchedulerServices,
+  id: string,
+  permissions: Permissions,
+  by?: string,
+): Promise<Run> {
   const original = await findRun(services, id);
   if (!isFinished(original.status))
     throw new UnionyardError('refused', `Run ${id} is still ${original.status}. Wait for it, or cancel it first.`);
@@ -61,6 +70,7 @@ export async function retryRun(services: SchedulerServices, id: string, permissi
     original.definition;
   const run = runOf(toJob(definition), definition, original, services.now(), {
     trigger: 'retry',
+    requestedBy: by,
     retryOf: id,
     permissions: { reload: original.permissions.reload, ...permissions },
   });

@@ -29,11 +29,9 @@ function checkPair(job: Job, other: Job): void {
 }
 
 /** Refuses jobs that would wipe each other's rows or those of a saved job, or have theirs wiped by one. */
-export async function checkAgainstSavedJobs({ ledger }: SchedulerServices, jobs: Job[]): Promise<void> {
+export function checkAgainstSavedJobs(saved: Job[], jobs: Job[]): void {
   const overwritten = new Set(jobs.filter((job) => job.cron !== undefined).map((job) => job.name));
-  const staying = (await ledger.list('job'))
-    .filter((saved) => !overwritten.has(saved.name))
-    .map((saved) => toJob(saved.definition));
+  const staying = saved.filter((job) => !overwritten.has(job.name));
   for (const [at, job] of jobs.entries()) {
     for (const other of [...staying, ...jobs.slice(0, at)]) checkPair(job, other);
   }

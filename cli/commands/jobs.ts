@@ -7,6 +7,7 @@ import type { Backfill, JobView } from '../../jobs/records/job-record.ts';
 import type { Permissions, Run } from '../../jobs/records/run-record.ts';
 import type { Window } from '../../jobs/time/time-range.ts';
 import { count, shellWord } from '../../jobs/wording.ts';
+import type { VarFlag } from '../flag-values.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { loadDefinition, readText } from '../job-path.ts';
 import { type JsonFlag, present, printJson, tell } from '../terminal/output.ts';
@@ -18,10 +19,14 @@ const inZone = ({ definition }: JobView, time: string) =>
   DateTime.fromISO(time, { zone: definition.timezone ?? 'UTC' }).toFormat('ccc yyyy-MM-dd HH:mm:ss ZZ');
 const windowInWords = ({ from, before }: Window) => `${timeInWords(from)} to ${timeInWords(before)}`;
 
+const byWhom = (name: string | undefined) => (name ? ` by ${name}` : '');
+
 const jobFacts = (job: JobView): Parameters<typeof facts>[0] => [
   ['Job', job.name],
   ['Target', job.dataset],
-  ['Schedule', `${job.schedule}${job.paused ? ', paused' : ''}`],
+  ['Schedule', `${job.schedule}${job.paused ? `, paused${byWhom(job.pausedBy)}` : ''}`],
+  ['Version', `${job.version}, saved ${timeInWords(job.updatedAt)}${byWhom(job.updatedBy)}`],
+  ['Applied from', job.origin && `${job.origin.file} of ${job.origin.set}`],
   ['Next runs', job.nextRuns.map((time) => inZone(job, time)).join('\n') || undefined],
   ['Last run', job.lastRun && `${job.lastRun.status}, ${timeInWords(job.lastRun.finishedAt)} (${job.lastRun.id})`],
   ['Error', job.lastRun?.error?.message],
@@ -34,10 +39,13 @@ function changesInWords(changes: string[] | null): string {
   return ['Updated; it keeps its place in the schedule.', ...changes].join('\n  ');
 }
 
-export async function submit(file: string, flags: WaitFlags & { idempotencyKey?: string }): Promise<void> {
-  const definition = await loadDefinition(file, validJob);
+export async function submit(
+  file: string,
+  flags: WaitFlags & VarFlag & { idempotencyKey?: string; ifVersion?: string },
+): Promise<void> {
+  const definition = await loadDefinition(file, flags.var, validJob);
   const client = await connect();
-  const { run, job, changes, notices } = await client.submit(definition, flags.idempotencyKey);
+  const { run, job, changes, notices } = await client.submit(definition, flags.idempotencyKey, flags.ifVersion);
   for (const notice of notices) tell(notice, 'notice');
   if (run) return follow(client, run, flags);
   if (!job) return;

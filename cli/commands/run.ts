@@ -10,6 +10,7 @@ import { instantOf, isInstant } from '../../jobs/time/time-range.ts';
 import { bytesInWords, count, listed } from '../../jobs/wording.ts';
 import { planOnly, planReport } from '../../worker/destinations/plan-report.ts';
 import { localServices } from '../../worker/services.ts';
+import type { VarFlag } from '../flag-values.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { loadDefinition } from '../job-path.ts';
 import { runHere } from '../run-here.ts';
@@ -28,8 +29,8 @@ function timeOf(at: string | undefined, { timezone = 'UTC' }: Definition): numbe
   return at === undefined ? undefined : instantOf(at, timezone);
 }
 
-export async function run(file: string, flags: JsonFlag & Permissions & { at?: string }): Promise<void> {
-  const definition = await loadDefinition(file, validJob);
+export async function run(file: string, flags: JsonFlag & VarFlag & Permissions & { at?: string }): Promise<void> {
+  const definition = await loadDefinition(file, flags.var, validJob);
   const bar = progressBar();
   const options = {
     at: timeOf(flags.at, definition),
@@ -42,8 +43,11 @@ export async function run(file: string, flags: JsonFlag & Permissions & { at?: s
   reportEnd(await runHere(definition, readSettings(), options).finally(bar.close), flags);
 }
 
-export async function plan(file: string, flags: JsonFlag & { at?: string; definition?: boolean }): Promise<void> {
-  const definition = await loadDefinition(file, (given) =>
+export async function plan(
+  file: string,
+  flags: JsonFlag & VarFlag & { at?: string; definition?: boolean },
+): Promise<void> {
+  const definition = await loadDefinition(file, flags.var, (given) =>
     given.target ? validJob(given) : checkSources(toUnion(given).sources, given.timezone ?? 'UTC', ['sources']),
   );
   const options = {

@@ -1,8 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readSettings } from '../../infra/settings.ts';
-import { findToken, signInLink } from '../../infra/token.ts';
 import type { Client } from '../../jobs/client.ts';
-import { UnionyardError } from '../../jobs/errors.ts';
 import type { RunPage, RunQuery } from '../../jobs/records/run-query.ts';
 import type { Permissions } from '../../jobs/records/run-record.ts';
 import { shellWord } from '../../jobs/wording.ts';
@@ -84,15 +81,4 @@ export async function workers(flags: JsonFlag): Promise<void> {
       ? table(['worker', 'cores', 'since', 'runs', 'tasks'], rows)
       : 'No worker is alive. Start one with "unionyard worker".',
   );
-}
-
-export async function link(): Promise<void> {
-  const settings = readSettings();
-  const token = await findToken(settings);
-  if (!token)
-    throw new UnionyardError(
-      'unauthorized',
-      `There is no token: set UNIONYARD_TOKEN, or start "unionyard serve", which generates one into ${settings.home}.`,
-    );
-  print(signInLink(settings.url, token, Date.now()));
 }

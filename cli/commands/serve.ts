@@ -55,7 +55,7 @@ async function runUntilStopped(command: string, roles: Roles, { cores, healthPor
   );
   if (running.api)
     print(
-      `Unionyard is listening on ${running.api.url}\nSign in (the link lasts an hour): ${signInLink(running.api.url, running.api.token, Date.now())}`,
+      `Unionyard is listening on ${running.api.url}\nSign in (the link lasts an hour): ${signInLink(running.api.url, running.api.pass)}`,
     );
 
   if (!signal.aborted) await once(signal, 'abort');

@@ -87,6 +87,7 @@ export function runDetail(run: Run): string {
     ['Reason', run.reason],
     ['Error', run.error && `${run.error.message} [${run.error.code}]`],
     ['Started by', TRIGGERS[run.trigger] + (run.retryOf ? ` of ${run.retryOf}` : '')],
+    ['Asked by', run.requestedBy],
     ['Scheduled', timeInWords(run.scheduledAt)],
     ['Window', run.window && `${timeInWords(run.window.from)} to ${timeInWords(run.window.before)}`],
     ['In queue', between(run.createdAt, run.startedAt ?? run.finishedAt)],

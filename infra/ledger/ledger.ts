@@ -1,4 +1,5 @@
 import { UnionyardError } from '../../jobs/errors.ts';
+import type { TokenRecord } from '../../jobs/records/access.ts';
 import {
   type Alert,
   type JobState,
@@ -26,6 +27,7 @@ export interface Records {
   state: JobState;
   alert: Alert;
   worker: WorkerRecord;
+  token: TokenRecord;
 }
 
 /** Gives the new value, null to delete the record, or nothing to leave it. It may be called again after a race. */

@@ -1,5 +1,5 @@
 import { type Document, isMap, isNode, isPair, isScalar, LineCounter, parseDocument, stringify, visit } from 'yaml';
-import { diagnostic } from '../diagnostics.ts';
+import { diagnostic, withoutRepeats } from '../diagnostics.ts';
 import { UnionyardError } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import { InvalidJob } from './invalid-job.ts';
@@ -7,6 +7,14 @@ import { checkDefinition } from './job.ts';
 import type { Definition } from './job-schema.ts';
 import { literalOfNumber } from './literal.ts';
 import type { KeyPath } from './schema-issues.ts';
+import {
+  escapeReferences,
+  type Filled,
+  fillVariables,
+  maskReferences,
+  readWhereTextIsRefused,
+  type Variables,
+} from './variables.ts';
 
 /** Keys under which a bare `2024` is a name, not a number. */
 const NAMING_KEYS = [
@@ -26,20 +34,35 @@ const NAMING_KEYS = [
 
 /**
  * Reads a job file, YAML or JSON. `check` is given the definition, and its problems are reported with their lines.
+ * Without `variables`, as for the body of a request, every value is taken as it is.
  */
-export function readJobFile<T>(text: string, file: string, check: (definition: Definition) => T): T {
+export function readJobFile<T>(
+  text: string,
+  file: string,
+  check: (definition: Definition, inName: Variables) => T,
+  variables?: Variables,
+): T {
   if (text.length > LIMITS.jobBytes)
     throw new UnionyardError('limit', `${file} is larger than the limit of 1 MiB for a job.`);
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, stringKeys: true, prettyErrors: false });
-  const invalidAt = (offset: number, message: string) => {
+  const document = parseDocument(variables ? maskReferences(text) : text, {
+    lineCounter,
+    stringKeys: true,
+    prettyErrors: false,
+  });
+  const invalidAt = (offset: number, message: string, code = 'invalid_job') => {
     const { line } = lineCounter.linePos(offset);
-    return diagnostic('invalid_job', `${file} line ${line}: ${message}`, { file, line });
+    return diagnostic(code, `${file} line ${line}: ${message}`, { file, line });
   };
   const [fault] = document.errors;
   if (fault) throw new UnionyardError('invalid_job', invalidAt(fault.pos[0], `${fault.message}.`));
   try {
-    return check(checkDefinition(plainValue(document)));
+    const filled = variables && fillVariables(document, variables);
+    if (filled?.faults.length) {
+      const faults = filled.faults.map(({ offset, message, code }) => invalidAt(offset, message, code));
+      throw new UnionyardError('invalid_job', withoutRepeats(faults));
+    }
+    return check(checkDefinition(plainValue(document, filled)), filled?.inName ?? {});
   } catch (error) {
     if (!(error instanceof InvalidJob)) throw error;
     const faults = error.problems.map(({ path, message }) => invalidAt(offsetOf(document, path), message));
@@ -48,10 +71,13 @@ export function readJobFile<T>(text: string, file: string, check: (definition: D
 }
 
 export const writeJobFile = (definition: Definition): string =>
-  stringify(definition, { lineWidth: 0, aliasDuplicateObjects: false });
+  stringify(definition, (_, value) => (typeof value === 'string' ? escapeReferences(value) : value), {
+    lineWidth: 0,
+    aliasDuplicateObjects: false,
+  });
 
 /** The document as plain data, with no number rounded and no code such as `007` turned into a number. */
-function plainValue(document: Document): unknown {
+function plainValue(document: Document, filled: Filled | undefined): unknown {
   try {
     visit(document, {
       Scalar(role, node, ancestors) {
@@ -64,6 +90,7 @@ function plainValue(document: Document): unknown {
         else if (isName) node.value = node.source;
       },
     });
+    if (filled?.bare.size) readWhereTextIsRefused(document, document.toJS(), filled);
     return document.toJS();
   } catch (cause) {
     throw new InvalidJob([

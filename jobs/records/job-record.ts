@@ -4,6 +4,16 @@ import { runSummarySchema, windowSchema } from './run-record.ts';
 
 export const LEDGER_FORMAT = 2;
 
+/** The version of a job that is not saved. */
+export const NO_VERSION = 'none';
+
+export const jobOriginSchema = z.strictObject({
+  set: z.string().min(1).max(4096).describe('The repository, or a name that was given to the set'),
+  file: z.string().max(4096).describe("The job file's path within the set"),
+  variables: z.record(z.string(), z.string()).describe("Those that are part of the job's name"),
+});
+export type JobOrigin = z.infer<typeof jobOriginSchema>;
+
 /** A recurring job, and its place in its schedule. */
 const savedJobSchema = z
   .object({
@@ -16,12 +26,17 @@ const savedJobSchema = z
     lastWindow: windowSchema.nullable(),
     createdAt: z.string(),
     updatedAt: z.string(),
+    createdBy: z.string().optional().describe("A token's name, as are updatedBy and pausedBy"),
+    updatedBy: z.string().optional(),
+    pausedBy: z.string().optional(),
+    origin: jobOriginSchema.optional().describe('Where `apply` last took it from'),
   })
   .meta({ id: 'SavedJob' });
 export type SavedJob = z.infer<typeof savedJobSchema>;
 
 export const jobViewSchema = savedJobSchema
   .extend({
+    version: z.string().describe('Changes with the definition. A submission can be made to depend on it'),
     dataset: z.string(),
     schedule: z.string().describe('In words'),
     nextRuns: z.array(z.string()),

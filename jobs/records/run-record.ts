@@ -87,6 +87,7 @@ export const runSummarySchema = z
     error: failureSchema.nullable(),
     dataset: z.string(),
     trigger: z.enum(['submit', 'schedule', 'manual', 'backfill', 'retry']).describe('Why it started'),
+    requestedBy: z.string().optional().describe('The name of the token that asked for it, if one did'),
     retryOf: z.string().nullable(),
     reason: z.string().nullable().describe('Why it was skipped, or what it waits for'),
     attempt: z.number(),

@@ -34,17 +34,21 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
   const { catalog, reader, now } = services;
   app.get(
     '/api/datasets',
-    { schema: { summary: 'List the datasets', response: answers(z.array(listedDatasetSchema)) } },
+    {
+      config: { role: 'viewer' },
+      schema: { summary: 'List the datasets', response: answers(z.array(listedDatasetSchema)) },
+    },
     () => catalog.list(),
   );
   app.get(
     ONE,
-    { schema: { summary: 'Show a dataset', params, response: answers(datasetViewSchema) } },
+    { config: { role: 'viewer' }, schema: { summary: 'Show a dataset', params, response: answers(datasetViewSchema) } },
     (request, reply) => reader.describe(datasetNameOf(request.params), disconnectSignal(reply)),
   );
   app.delete(
     ONE,
     {
+      config: { role: 'admin' },
       schema: {
         summary: 'Delete a dataset that no saved job and no run uses, with all its versions',
         params,
@@ -65,12 +69,16 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
   );
   app.get(
     `${ONE}/versions`,
-    { schema: { summary: "A dataset's newest 50 versions", params, response: answers(z.array(versionViewSchema)) } },
+    {
+      config: { role: 'viewer' },
+      schema: { summary: "A dataset's newest 50 versions", params, response: answers(z.array(versionViewSchema)) },
+    },
     (request) => catalog.versions(datasetNameOf(request.params), 50),
   );
   app.get(
     `${ONE}/ddl`,
     {
+      config: { role: 'viewer' },
       schema: {
         summary: 'The statements that make a dataset a table of another engine',
         params,
@@ -83,6 +91,7 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
   app.get(
     `${ONE}/download`,
     {
+      config: { role: 'viewer' },
       schema: {
         summary: 'One CSV file or workbook for a spreadsheet, in which no text is a formula',
         params,
@@ -102,7 +111,10 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
   );
   app.post(
     `${ONE}/restore`,
-    { schema: { summary: 'Publish a kept version again', params, body: number, response: answers(number) } },
+    {
+      config: { role: 'editor' },
+      schema: { summary: 'Publish a kept version again', params, body: number, response: answers(number) },
+    },
     async (request) => ({
       version: await restore(catalog, datasetNameOf(request.params), request.body.version, now()),
     }),
@@ -132,7 +144,7 @@ export function uploadRoutes(app: App, { catalog }: SchedulerServices): void {
     querystring: z.object({ overwrite: z.stringbool().optional() }),
     response: answers(listedDatasetSchema),
   };
-  app.put(`${ONE}/files/:file`, { schema }, async (request) => {
+  app.put(`${ONE}/files/:file`, { config: { role: 'editor' }, schema }, async (request) => {
     const name = datasetNameOf(request.params);
     await importFile(
       catalog,

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { readJobFile } from '../../jobs/definition/job-file.ts';
 import { definitionSchema } from '../../jobs/definition/job-schema.ts';
-import { submissionSchema } from '../../jobs/records/job-record.ts';
+import { NO_VERSION, submissionSchema } from '../../jobs/records/job-record.ts';
 import { planReportSchema, previewSchema } from '../../jobs/records/reports.ts';
 import type { SchedulerServices } from '../services.ts';
 import { submit } from '../submit.ts';
+import { checkMayLook } from './roles.ts';
 import { type App, answers, disconnectSignal } from './route-kit.ts';
 
 const consumes = ['application/json', 'application/yaml'];
@@ -25,22 +26,35 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
       .optional()
       .describe('A one-time job that is sent again with the same key is not run again'),
   });
+  const querystring = z.strictObject({
+    ifVersion: z
+      .string()
+      .min(1)
+      .optional()
+      .describe(`Refuse unless the saved job has this \`version\`. "${NO_VERSION}" stands for no job of that name`),
+  });
   app.post(
     '/api/jobs',
     {
+      config: { role: 'editor' },
       schema: {
         summary: 'Queue a one-time job, or save a recurring one',
         consumes,
         headers,
+        querystring,
         body: definitionSchema,
         response: answers(submissionSchema),
       },
     },
-    (request, reply) => submit(services, request.body, request.headers['idempotency-key'], disconnectSignal(reply)),
+    ({ body, headers, query, caller }, reply) => {
+      const order = { key: headers['idempotency-key'], ifVersion: query.ifVersion, by: caller.name };
+      return submit(services, body, order, disconnectSignal(reply));
+    },
   );
   app.post(
     '/api/plan',
     {
+      config: { role: 'viewer' },
       schema: {
         summary: "A job's columns, files and conflicts. It needs no target",
         consumes,
@@ -48,11 +62,15 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
         response: answers(planReportSchema),
       },
     },
-    (request, reply) => services.reader.plan(request.body, disconnectSignal(reply)),
+    async ({ body, caller }, reply) => {
+      checkMayLook(caller, body);
+      return services.reader.plan(body, disconnectSignal(reply));
+    },
   );
   app.post(
     '/api/preview',
     {
+      config: { role: 'viewer' },
       schema: {
         summary: 'The result that the first rows of each source would give',
         consumes,
@@ -60,6 +78,9 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
         response: answers(previewSchema),
       },
     },
-    (request, reply) => services.reader.preview(request.body, disconnectSignal(reply)),
+    async ({ body, caller }, reply) => {
+      checkMayLook(caller, body);
+      return services.reader.preview(body, disconnectSignal(reply));
+    },
   );
 }

@@ -20,35 +20,46 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
   const { ledger } = services;
   app.get(
     '/api/jobs',
-    { schema: { summary: 'List the recurring jobs', response: answers(z.array(jobViewSchema)) } },
+    {
+      config: { role: 'viewer' },
+      schema: { summary: 'List the recurring jobs', response: answers(z.array(jobViewSchema)) },
+    },
     async () => Promise.all((await ledger.list('job')).map((job) => jobView(services, job))),
   );
   app.get(
     '/api/jobs/:name',
-    { schema: { summary: 'Show a recurring job', params, response: answers(jobDetailSchema) } },
+    {
+      config: { role: 'viewer' },
+      schema: { summary: 'Show a recurring job', params, response: answers(jobDetailSchema) },
+    },
     (request) => jobDetail(services, request.params.name),
   );
   app.delete(
     '/api/jobs/:name',
-    { schema: { summary: 'Delete a recurring job. Its data stays', params, response: answers(params) } },
-    (request) => deleteJob(services, request.params.name).then(() => request.params),
+    {
+      config: { role: 'editor' },
+      schema: { summary: 'Delete a recurring job. Its data stays', params, response: answers(params) },
+    },
+    (request) => deleteJob(services, request.params.name, request.caller.name).then(() => request.params),
   );
   for (const verb of ['pause', 'resume']) {
     app.post(
       `/api/jobs/:name/${verb}`,
       {
+        config: { role: 'editor' },
         schema: {
           summary: `${verb === 'pause' ? 'Pause' : 'Resume'} a recurring job`,
           params,
           response: answers(jobViewSchema),
         },
       },
-      (request) => setPaused(services, request.params.name, verb === 'pause'),
+      (request) => setPaused(services, request.params.name, verb === 'pause', request.caller.name),
     );
   }
   app.post(
     '/api/jobs/:name/trigger',
     {
+      config: { role: 'editor' },
       schema: {
         summary: 'Run a recurring job now',
         params,
@@ -56,11 +67,12 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
         response: answers(runSchema),
       },
     },
-    (request) => trigger(services, request.params.name, request.body ?? {}),
+    (request) => trigger(services, request.params.name, request.body ?? {}, request.caller.name),
   );
   app.post(
     '/api/jobs/:name/reload',
     {
+      config: { role: 'editor' },
       schema: {
         summary: 'Read appended files again under the present definition, and replace their rows',
         params,
@@ -68,24 +80,31 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
         response: answers(runSchema),
       },
     },
-    (request) => trigger(services, request.params.name, { reload: request.body.glob }),
+    (request) => trigger(services, request.params.name, { reload: request.body.glob }, request.caller.name),
   );
   app.post(
     '/api/jobs/:name/backfill',
-    { schema: { summary: 'Run past windows', params, body: backfillSchema, response: answers(backfilledSchema) } },
-    (request) => backfill(services, request.params.name, request.body),
+    {
+      config: { role: 'editor' },
+      schema: { summary: 'Run past windows', params, body: backfillSchema, response: answers(backfilledSchema) },
+    },
+    (request) => backfill(services, request.params.name, request.body, request.caller.name),
   );
   app.get(
     '/api/export',
-    { schema: { summary: 'Export the recurring jobs with their cursors', response: answers(exportSchema) } },
+    {
+      config: { role: 'viewer' },
+      schema: { summary: 'Export the recurring jobs with their cursors', response: answers(exportSchema) },
+    },
     async () => ({ format: LEDGER_FORMAT, jobs: await ledger.list('job') }),
   );
   app.post(
     '/api/import',
     {
+      config: { role: 'editor' },
       bodyLimit: EXPORT_BYTES,
       schema: { summary: 'Import an export', body: exportSchema, response: answers(z.array(z.string())) },
     },
-    (request) => importJobs(services, request.body),
+    (request) => importJobs(services, request.body, request.caller.name),
   );
 }

@@ -9,7 +9,7 @@ const ASSETS = join(FOLDER, 'assets');
 
 export async function pageRoutes(app: App): Promise<void> {
   app.addHook('onRoute', (route) => {
-    route.config = { ...route.config, open: true };
+    route.config = { ...route.config, role: 'anyone' };
   });
   await app.register(fastifyStatic, {
     root: FOLDER,

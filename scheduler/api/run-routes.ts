@@ -14,7 +14,10 @@ export function runRoutes(app: App, services: SchedulerServices): void {
   const { ledger, now } = services;
   app.get(
     '/api/runs',
-    { schema: { summary: 'List runs, newest first', querystring: runQuerySchema, response: answers(runPageSchema) } },
+    {
+      config: { role: 'viewer' },
+      schema: { summary: 'List runs, newest first', querystring: runQuerySchema, response: answers(runPageSchema) },
+    },
     async ({ query }) => {
       const { limit = 50 } = query;
       const found = await ledger.runs({
@@ -32,19 +35,22 @@ export function runRoutes(app: App, services: SchedulerServices): void {
   );
   app.get(
     '/api/runs/:id',
-    { schema: { summary: 'Show a run', params, response: answers(runSchema) } },
+    { config: { role: 'viewer' }, schema: { summary: 'Show a run', params, response: answers(runSchema) } },
     async (request) => must((await withReasons(services, [await findRun(services, request.params.id)]))[0]),
   );
   app.get(
     '/api/runs/:id/logs',
-    { schema: { summary: "A run's log", params, response: answers(z.array(logEntrySchema)) } },
+    {
+      config: { role: 'viewer' },
+      schema: { summary: "A run's log", params, response: answers(z.array(logEntrySchema)) },
+    },
     async (request) => ledger.log((await findRun(services, request.params.id)).id),
   );
   app.post(
     '/api/runs/:id/cancel',
-    { schema: { summary: 'Cancel a run', params, response: answers(runSchema) } },
+    { config: { role: 'editor' }, schema: { summary: 'Cancel a run', params, response: answers(runSchema) } },
     async (request) => {
-      const run = await cancelRun(services, request.params.id);
+      const run = await cancelRun(services, request.params.id, { by: request.caller.name });
       if (run.status !== 'cancelled')
         throw new UnionyardError(
           'refused',
@@ -56,6 +62,7 @@ export function runRoutes(app: App, services: SchedulerServices): void {
   app.post(
     '/api/runs/:id/retry',
     {
+      config: { role: 'editor' },
       schema: {
         summary: 'Start a new run for the same time and window',
         params,
@@ -63,11 +70,14 @@ export function runRoutes(app: App, services: SchedulerServices): void {
         response: answers(runSchema),
       },
     },
-    (request) => retryRun(services, request.params.id, request.body ?? {}),
+    (request) => retryRun(services, request.params.id, request.body ?? {}, request.caller.name),
   );
   app.get(
     '/api/workers',
-    { schema: { summary: 'List the workers that are alive', response: answers(z.array(workerSchema)) } },
+    {
+      config: { role: 'viewer' },
+      schema: { summary: 'List the workers that are alive', response: answers(z.array(workerSchema)) },
+    },
     () => liveWorkers(services),
   );
 }

@@ -9,29 +9,33 @@ import {
   type ZodTypeProvider,
 } from 'fastify-type-provider-zod';
 import { z } from 'zod';
-import { admits, passUntil } from '../../infra/token.ts';
 import { explain, failureReport, UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
+import type { Credentials } from '../access/credentials.ts';
 import { openMetrics } from '../metrics.ts';
 import type { SchedulerServices } from '../services.ts';
+import { accessRoutes } from './access-routes.ts';
 import { datasetRoutes, uploadRoutes } from './dataset-routes.ts';
 import { definitionRoutes } from './definition-routes.ts';
 import { eventRoutes } from './event-routes.ts';
 import { jobRoutes } from './job-routes.ts';
 import { pageRoutes } from './page-routes.ts';
+import { describeRole, enforceRoles } from './roles.ts';
 import { type App, answers } from './route-kit.ts';
 import { runRoutes } from './run-routes.ts';
 import { addSecurityHeaders } from './security-headers.ts';
 
-declare module 'fastify' {
-  interface FastifyContextConfig {
-    /** The route answers without the token. */
-    open?: boolean;
-  }
-}
-
+const ROUTES = [
+  accessRoutes,
+  definitionRoutes,
+  jobRoutes,
+  runRoutes,
+  eventRoutes,
+  datasetRoutes,
+  uploadRoutes,
+  pageRoutes,
+];
 const READY_MILLIS = 3000;
-const SESSION_MILLIS = 30 * 86_400_000;
 
 function explainRequest(error: FastifyError): UnionyardError {
   if (error.validation)
@@ -48,8 +52,12 @@ function explainRequest(error: FastifyError): UnionyardError {
     : explain(error);
 }
 
-export async function buildServer(services: SchedulerServices, token: string, version: string): Promise<App> {
-  const { ledger, catalog, log, now } = services;
+export async function buildServer(
+  services: SchedulerServices,
+  credentials: Credentials,
+  version: string,
+): Promise<App> {
+  const { ledger, catalog, log } = services;
   const app = Fastify({
     bodyLimit: LIMITS.jobBytes,
     forceCloseConnections: true,
@@ -67,49 +75,34 @@ export async function buildServer(services: SchedulerServices, token: string, ve
     Promise.reject(new UnionyardError('not_found', 'There is no such route. /api/openapi.json lists them.')),
   );
   await addSecurityHeaders(app);
-  // Closed unless a route says otherwise, and checked before any body is read.
-  app.addHook('onRequest', async (request, reply) => {
-    if (
-      request.routeOptions.config.open ||
-      admits(token, request.headers.authorization?.replace(/^Bearer /i, '') ?? '', now())
-    )
-      return;
-    reply.header('www-authenticate', 'Bearer');
-    throw new UnionyardError(
-      'unauthorized',
-      'The token is missing or wrong. Set UNIONYARD_TOKEN to that of the server, which keeps a generated one in its home folder.',
-    );
-  });
+  enforceRoles(app, credentials);
 
   const components = { securitySchemes: { token: { type: 'http', scheme: 'bearer' } as const } };
   await app.register(swagger, {
     openapi: { openapi: '3.1.0', info: { title: 'Unionyard', version }, components, security: [{ token: [] }] },
-    transform: jsonSchemaTransform,
+    transform(input) {
+      const { url, schema } = jsonSchemaTransform(input);
+      return { url, schema: { ...schema, ...describeRole(input.route.config) } };
+    },
     transformObject: jsonSchemaTransformObject,
   });
-  for (const routes of [definitionRoutes, jobRoutes, runRoutes, eventRoutes, datasetRoutes, uploadRoutes, pageRoutes])
-    await app.register(async (scope) => routes(scope.withTypeProvider<ZodTypeProvider>(), services));
+  for (const routes of ROUTES)
+    await app.register(async (scope) => routes(scope.withTypeProvider<ZodTypeProvider>(), services, credentials));
 
   const metrics = openMetrics(services);
   app.addHook('onClose', async () => metrics.close());
-  app.get('/metrics', { schema: { summary: 'Prometheus metrics', produces: ['text/plain'] } }, async (_, reply) =>
-    reply.type(metrics.contentType).send(await metrics.read()),
+  app.get(
+    '/metrics',
+    { config: { role: 'viewer' }, schema: { summary: 'Prometheus metrics', produces: ['text/plain'] } },
+    async (_, reply) => reply.type(metrics.contentType).send(await metrics.read()),
   );
-  app.get('/api/openapi.json', { schema: { summary: 'This document' } }, async () => app.swagger());
-  app.post(
-    '/api/session',
-    {
-      schema: {
-        summary: 'A pass that stands in for the token for 30 days',
-        response: answers(z.object({ pass: z.string() })),
-      },
-    },
-    async () => ({ pass: passUntil(token, now() + SESSION_MILLIS) }),
+  app.get('/api/openapi.json', { config: { role: 'viewer' }, schema: { summary: 'This document' } }, async () =>
+    app.swagger(),
   );
 
   const health = (summary: string) => ({
-    config: { open: true },
-    schema: { summary, security: [], response: answers(z.object({ status: z.literal('ok') })) },
+    config: { role: 'anyone' } as const,
+    schema: { summary, response: answers(z.object({ status: z.literal('ok') })) },
   });
   app.get('/healthz', health('Whether the process answers'), async () => ({ status: 'ok' as const }));
   app.get('/readyz', health('Whether the ledger and the store answer too'), async () => {

@@ -1,6 +1,5 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { passUntil } from '../../infra/token.ts';
 import { Client } from '../../jobs/client.ts';
 import { Bench, TARGET } from '../support/in-process.ts';
 import { TOKEN } from '../support/yard.mjs';
@@ -39,12 +38,8 @@ test('every route of the OpenAPI document but the health checks needs the token'
   ]);
   const statusWith = async (offered, path = '/api/runs') =>
     (await call(path, { headers: { authorization: `Bearer ${offered}` } })).status;
-  const offers = [
-    passUntil(TOKEN, Date.now() + 60_000),
-    passUntil(TOKEN, Date.now() - 1),
-    passUntil('other', Date.now() + 60_000),
-    TOKEN.slice(1),
-  ];
+  const { pass } = await client.session();
+  const offers = [pass, pass.slice(0, -1), `${TOKEN}0`, TOKEN.slice(1)];
   expect([
     ...(await Promise.all(offers.map((offered) => statusWith(offered)))),
     await statusWith('', '/%61pi/runs'),

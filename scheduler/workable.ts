@@ -1,0 +1,35 @@
+import type { Definition } from '../jobs/definition/job-schema.ts';
+import { messagesOf } from '../jobs/diagnostics.ts';
+import { fromFailure } from '../jobs/errors.ts';
+import type { PlanReport } from '../jobs/records/reports.ts';
+import type { SchedulerServices } from './services.ts';
+
+export type Conflict = PlanReport['conflicts'][number];
+
+/** Refuses a job that cannot work, and gives the notices of one that can. `excuse` picks conflicts that are going to pass. */
+export async function checkWorkable(
+  { reader }: SchedulerServices,
+  definition: Definition,
+  signal: AbortSignal,
+  excuse?: (conflicts: Conflict[]) => Promise<Conflict[]>,
+): Promise<string[]> {
+  const plan = await reader
+    .plan(definition, signal, 'submission')
+    .catch((error) => (error.code === 'bad_data' ? undefined : Promise.reject(error)));
+  // A bad file may be mended by the time the job runs, and a type that is still a guess may turn out otherwise.
+  const transient =
+    plan?.conflicts.filter(({ code }) => code === 'bad_data' || (code === 'guessed' && !plan.certain)) ?? [];
+  const others = plan?.conflicts.filter((conflict) => !transient.includes(conflict)) ?? [];
+  transient.push(...((await excuse?.(others)) ?? []));
+  const permanent = others.filter((conflict) => !transient.includes(conflict));
+  if (permanent[0])
+    throw fromFailure({
+      code: permanent[0].code === 'guessed' ? 'conflict' : permanent[0].code,
+      message: messagesOf(permanent).join('\n'),
+      diagnostics: plan?.diagnostics.filter((_, at) => permanent.some((conflict) => conflict === plan.conflicts[at])),
+    });
+  return [
+    ...transient.map(({ message }) => `As things are now, a run would fail: ${message}`),
+    ...(plan?.notices.map(({ message }) => message) ?? []),
+  ];
+}
