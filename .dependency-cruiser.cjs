@@ -24,7 +24,12 @@ module.exports = {
     room('sources', []),
     room('engine', []),
     room('formats', ['sources', 'engine', 'tasks/(task|workbench|bad-rows)']),
-    room('tasks', ['sources', 'engine', 'formats/(format|inspection|own-rows|registry)', 'formats/parquet/assemble']),
+    room('tasks', [
+      'sources',
+      'engine',
+      'formats/(format|fragments|inspection|own-rows|registry)',
+      'formats/parquet/assemble',
+    ]),
     room('planning', ['sources', 'formats', 'tasks/task', 'stages/(units|run-stage)']),
     room('stages', ['formats/(inspection|registry)', 'tasks/(task|perform)', 'planning']),
     room('targets', ['sources', 'formats/(inspection|inspect-file)', 'tasks/task', 'planning', 'stages', 'attempts']),

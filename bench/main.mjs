@@ -9,6 +9,7 @@ import { again, OURS, race, sources, surprise, tiny } from './files.mjs';
 import { manyFiles, manyVersions, oldWindows } from './history.mjs';
 import { diff, latest } from './keys.mjs';
 import { merge } from './merge.mjs';
+import { partitionByDay } from './partitions.mjs';
 import { cluster, ledger, requests } from './services.mjs';
 import { addComputed, addConstants } from './shaping.mjs';
 
@@ -53,6 +54,7 @@ const CASES = {
   'checks-parquet': checksOnParquet,
   unique,
   merge,
+  partitions: partitionByDay,
   delta,
   again,
   surprise,

@@ -6,6 +6,8 @@ export const LIMITS = {
   uploadBytes: 5 * 1024 * MIB,
   sources: 10_000,
   files: 200_000,
+  /** That one run adds rows to. */
+  partitionFolders: 10_000,
   columns: 5_000,
   nesting: 32,
   recordBytes: 16 * MIB,

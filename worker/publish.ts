@@ -10,13 +10,14 @@ import {
   COMPRESSION_FEATURE,
   type FileTimes,
   KEY_FEATURE,
+  PARTITION_FEATURE,
   type Part,
   VERSION_FORMAT,
   type Version,
 } from '../jobs/records/version.ts';
 import type { Moment } from '../jobs/time/time-range.ts';
 import { listed } from '../jobs/wording.ts';
-import type { Made } from './stages/execute.ts';
+import type { Made } from './stages/made.ts';
 import { partsFit } from './targets/earlier-parts.ts';
 import { mergeKeyOf } from './targets/merge-key.ts';
 import type { Prepared } from './targets/target.ts';
@@ -97,7 +98,11 @@ export function nextVersion(
   const number = (base?.number ?? 0) + 1;
   const carried = keepsRows(job.target) ? base : undefined;
   const key = job.target.mode === 'merge' ? mergeKeyOf(job) : undefined;
-  const features: Record<string, unknown> = { [KEY_FEATURE]: key, [COMPRESSION_FEATURE]: plan.output.compression };
+  const features: Record<string, unknown> = {
+    [KEY_FEATURE]: key,
+    [PARTITION_FEATURE]: plan.output.partitionBy,
+    [COMPRESSION_FEATURE]: plan.output.compression,
+  };
   const requires = [
     ...(carried?.requires ?? []).filter((name) => !(name in features)),
     ...Object.keys(features).filter((name) => features[name]),

@@ -29,11 +29,11 @@ export const logKeptMillis = (version: Pick<Version, 'keepRemoved'>): number =>
 /** Under this name, a table's log says which of the dataset's versions it shows. */
 export const appIdOf = (tableId: string): string => `unionyard-${tableId}`;
 
-/** The columns by which the table is partitioned. */
-const partitionColumnsOf = (_version: Described): string[] => [];
+const partitionColumnsOf = ({ output }: Described): string[] => output.partitionBy ?? [];
 
-/** A part's values in those columns, as Delta spells them. */
-const partitionValuesOf = (_part: ListedPart, _version: Described): Add['partitionValues'] => ({});
+/** Ours are spelt as Delta spells them. The one part of a table without rows lies in no folder, and counts as null. */
+const partitionValuesOf = (part: ListedPart, version: Described): Add['partitionValues'] =>
+  part.partitionValues ?? Object.fromEntries(partitionColumnsOf(version).map((name) => [name, null]));
 
 const indexedIn = (version: Described) => indexedColumns(version.columns, partitionColumnsOf(version));
 

@@ -62,6 +62,9 @@ async function removeExpired(
   const expired = [...snapshot.removed]
     .filter(([, { deletionTimestamp = 0 }]) => deletionTimestamp < keptFrom)
     .map(([path]) => path);
-  await store.remove(expired.filter(isPartName).map((path) => layout.part(dataset, path)));
+  await store.remove(
+    expired.filter(isPartName).map((path) => layout.part(dataset, path)),
+    layout.dataset(dataset),
+  );
   for (const path of expired) snapshot.removed.delete(path);
 }

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { unique } from '../../jobs/collections.ts';
+import pLimit from 'p-limit';
+import { groupBy, unique } from '../../jobs/collections.ts';
+import { must } from '../../jobs/errors.ts';
 import { jsonBytes } from '../store/store.ts';
 import { extensionOfPart, type Place } from './layout.ts';
 import type { StoredVersion } from './long-lists.ts';
@@ -17,21 +19,37 @@ export const isGuard = (name: string): boolean => /^part-(0-)?being-replaced-v\d
 
 /**
  * A listing can come in pages, so one guard sorts before every part and one after. Their names hold the version's
- * number, so that a process that is late with one version cannot remove the guards of the next.
+ * number, so that a process that is late with one version cannot remove the guards of the next. A reader of a
+ * partitioned dataset may list only some of its folders, so each that changes is guarded too.
  */
 function guardsOf({ number, incoming, outgoing }: StoredVersion): string[] {
   const changing = [...incoming.map((part) => part.name), ...outgoing];
   if (changing.length <= 1) return [];
-  // When the format changes, a reader's glob may name either.
-  const extensions = unique(changing.map(extensionOfPart));
-  return extensions.flatMap((extension) => [
-    `part-0-being-replaced-v${number}${extension}`,
-    `part-being-replaced-v${number}${extension}`,
-  ]);
+  const byFolder = [['', changing] as const, ...groupBy(changing, folderOfPart)];
+  const guards = byFolder.flatMap(([folder, parts]) => {
+    const stems = ['part-0-being-replaced', ...(parts.length > 1 ? ['part-being-replaced'] : [])];
+    // When the format changes, a reader's glob may name either.
+    const extensions = unique(parts.map(extensionOfPart));
+    return extensions.flatMap((extension) => stems.map((stem) => `${folder}${stem}-v${number}${extension}`));
+  });
+  return unique(guards);
+}
+
+const folderOfPart = (path: string) => path.slice(0, path.lastIndexOf('/') + 1);
+
+async function placeGuards({ store, layout }: Place, { dataset, guards }: GuardNote): Promise<void> {
+  const [outer, inner] = [guards.filter((guard) => !folderOfPart(guard)), guards.filter(folderOfPart)];
+  await Promise.all(outer.map((guard) => store.put(layout.part(dataset, guard), UNREADABLE)));
+  // On a disk, a copy is only a link. If the original has gone, another process has finished the work.
+  const original = layout.part(dataset, must(outer[0]));
+  await pLimit(16).map(inner, (guard) => store.copy(original, layout.part(dataset, guard)));
 }
 
 export function removeGuards({ store, layout }: Place, { dataset, guards }: GuardNote): Promise<void> {
-  return store.remove(guards.map((guard) => layout.part(dataset, guard)));
+  return store.remove(
+    guards.map((guard) => layout.part(dataset, guard)),
+    layout.dataset(dataset),
+  );
 }
 
 /**
@@ -52,7 +70,7 @@ export async function whileGuarded(
   // Each process has a note of its own: it may place the guards after another has finished, and then die.
   const noteLocation = `${layout.guardNotes}/${randomUUID()}.json`;
   await store.put(noteLocation, jsonBytes(note));
-  await Promise.all(note.guards.map((guard) => store.put(layout.part(dataset, guard), UNREADABLE)));
+  await placeGuards(place, note);
   await moveParts();
   await removeGuards(place, note);
   await store.remove([noteLocation]);

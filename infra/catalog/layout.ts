@@ -45,7 +45,8 @@ export class Layout {
   latest = (name: string): string => `${this.records(name)}/latest.json`;
   manifests = (name: string): string => `${this.records(name)}/manifests`;
   manifest = (name: string, manifest: string): string => `${this.manifests(name)}/${manifest}`;
-  history = (name: string, part: string): string => `${this.records(name)}/history/${part}`;
+  histories = (name: string): string => `${this.records(name)}/history`;
+  history = (name: string, part: string): string => `${this.histories(name)}/${part}`;
   inspections = (name: string): string => `${this.records(name)}/inspections.json`;
 
   touched = (name: string): string => `${this.records(name)}/touched.json`;

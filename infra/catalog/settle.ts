@@ -61,7 +61,10 @@ async function swapParts(place: Place, dataset: string, version: StoredVersion):
   await store.remove([success]);
   await whileGuarded(place, dataset, version, async () => {
     await revealParts(place, dataset, version);
-    await store.remove(version.outgoing.map((part) => layout.part(dataset, part)));
+    await store.remove(
+      version.outgoing.map((part) => layout.part(dataset, part)),
+      layout.dataset(dataset),
+    );
   });
   await store.put(success, NOTHING);
 }
@@ -95,7 +98,8 @@ async function forgetOldVersions(place: Place, dataset: string, newest: StoredVe
   for (const [at, version] of old.entries()) {
     // What the next version dropped is needed by this one and earlier ones only.
     const next = old[at + 1] ?? oldestKept;
-    if (isWhole(next)) await store.remove(next.outgoing.map((part) => layout.history(dataset, part)));
+    const dropped = isWhole(next) ? next.outgoing.map((part) => layout.history(dataset, part)) : [];
+    await store.remove(dropped, layout.histories(dataset));
     await emptyVersionFile(place, dataset, version);
   }
   if (isWhole(oldestKept)) await removeManifestsBefore(place, dataset, oldestKept);

@@ -4,6 +4,7 @@ import {
   DELETION_FEATURE,
   DELTA_FEATURE,
   KEY_FEATURE,
+  PARTITION_FEATURE,
   VERSION_FORMAT,
   type Version,
   type VersionStub,
@@ -15,7 +16,7 @@ import { type StoredVersion, unpack } from './long-lists.ts';
 import { readManifests, writeManifest } from './manifests.ts';
 
 /** What a version may name under `requires`. */
-const KNOWN_FEATURES: string[] = [DELETION_FEATURE, KEY_FEATURE, COMPRESSION_FEATURE, DELTA_FEATURE];
+const KNOWN_FEATURES: string[] = [DELETION_FEATURE, KEY_FEATURE, COMPRESSION_FEATURE, DELTA_FEATURE, PARTITION_FEATURE];
 
 export const isWhole = (file: VersionStub | undefined): file is StoredVersion => file !== undefined && 'parts' in file;
 

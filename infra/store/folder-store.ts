@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
 import { withScratch } from '../scratch.ts';
+import { intoFolder, removeEmptyFolders } from './empty-folders.ts';
 import { flush, writeLocal } from './local-file.ts';
 import { nameOf } from './location.ts';
 import {
@@ -163,19 +164,18 @@ export class FolderStore implements Store {
   }
 
   async copy(from: string, to: string): Promise<boolean> {
-    await mkdir(dirname(to), { recursive: true });
     try {
       // Parts are never rewritten, so a second name is as good as a copy.
-      await link(from, to);
-      return true;
+      return await intoFolder(from, to, link);
     } catch (error) {
-      if (['ENOENT', 'EEXIST'].includes(codeOf(error))) return codeOf(error) === 'EEXIST';
+      if (codeOf(error) === 'EEXIST') return true;
       throw error;
     }
   }
 
-  async remove(locations: string[]): Promise<void> {
+  async remove(locations: string[], tidyUpTo?: string): Promise<void> {
     await Promise.all(locations.map((location) => rm(location, { force: true })));
+    if (tidyUpTo !== undefined) await removeEmptyFolders(locations, tidyUpTo);
   }
 
   removeFolder(folder: string): Promise<void> {
@@ -191,8 +191,7 @@ export class FolderStore implements Store {
   }
 
   async reveal(location: string, staging: string): Promise<boolean> {
-    await mkdir(dirname(location), { recursive: true });
-    await unlessAbsent(rename(join(staging, nameOf(location)), location));
+    await intoFolder(join(staging, nameOf(location)), location, rename);
     return (await this.stat(location)) !== undefined;
   }
 

@@ -29,7 +29,7 @@ export function openStore({ env, store: root }: Pick<Settings, 'env' | 'store'>)
     create: async (location, bytes) => (await at(location)).create(location, bytes),
     write: async (location, ...rest) => (await at(location)).write(location, ...rest),
     copy: async (from, to) => (await at(from)).copy(from, to),
-    remove: async (locations) => (await at(locations[0])).remove(locations),
+    remove: async (locations, tidyUpTo) => (await at(locations[0])).remove(locations, tidyUpTo),
     removeFolder: async (location) => (await at(location)).removeFolder(location),
     stage: async (location, ...rest) => (await at(location)).stage(location, ...rest),
     reveal: async (location, ...rest) => (await at(location)).reveal(location, ...rest),

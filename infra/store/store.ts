@@ -59,7 +59,8 @@ export interface Store {
   write(location: string, content: Content, options?: WriteOptions): Promise<void>;
   /** False if there is nothing to copy. */
   copy(from: string, to: string): Promise<boolean>;
-  remove(locations: string[]): Promise<void>;
+  /** The folders between the files and `tidyUpTo` go too, if that leaves them empty. */
+  remove(locations: string[], tidyUpTo?: string): Promise<void>;
   removeFolder(folder: string): Promise<void>;
 
   /** Writes a file that nobody sees at `location` until it is revealed. `staging` keeps track of it. */

@@ -43,7 +43,7 @@ const targetSchema = z.strictObject({
   mode: z.enum(['replace', 'append', 'merge']).optional(),
   partitionBy: z
     .array(columnName)
-    .min(1)
+    .max(8)
     .optional()
     .describe('Write a key=value folder for each value of these columns'),
   keepVersions: z.int().min(1).max(1000).optional(),

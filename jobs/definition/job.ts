@@ -50,6 +50,8 @@ export interface Target extends Output {
   /** The format is only the default, so an append keeps that of its dataset. */
   followsDataset: boolean;
   dataset: string;
+  /** The name of the job, if it states one, as every job that keeps rows does. */
+  job?: string | undefined;
   mode?: 'replace' | 'append' | 'merge' | undefined;
   keepVersions: number;
   keepRemoved?: string | undefined;
@@ -163,7 +165,9 @@ export function toJob(written: Definition): Job {
     ...toOutput(given),
     followsDataset: given.format === undefined,
     dataset: datasetNameOf({ workspace, collection, dataset }),
+    job: definition.name,
     mode: given.mode,
+    partitionBy: given.partitionBy,
     keepVersions: given.keepVersions ?? DEFAULTS.keepVersions,
     keepRemoved: given.keepRemoved,
     changedFiles: given.changedFiles,

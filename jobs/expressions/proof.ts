@@ -1,6 +1,6 @@
 import type { ColumnType } from '../types/column-type.ts';
-import { digitsOf, isExact, isFloating, isTemporal, MOST_DIGITS } from '../types/column-type.ts';
-import type { Read, Value } from './value.ts';
+import { BOOLEAN, digitsOf, isExact, isFloating, isTemporal, MOST_DIGITS } from '../types/column-type.ts';
+import { call, constant, type Read, type Value } from './value.ts';
 
 // What the statistics of some rows prove about a condition, so that the rows need not be read. Whatever is not
 // understood here is not proved.
@@ -28,6 +28,8 @@ const COMPARISONS = [...Object.keys(OPPOSITES), 'between', 'in'];
 /** Whether it is certain that a condition has this outcome for none of the rows. Null is neither outcome. */
 export function isNever(outcome: boolean, value: Value, statisticsOf: StatisticsOf): boolean {
   if (value.kind === 'constant') return value.text?.toLowerCase() !== String(outcome);
+  if (value.kind === 'read')
+    return isNever(outcome, call('=', BOOLEAN, value, constant('true', BOOLEAN)), statisticsOf);
   if (value.kind !== 'call') return false;
   const [first, ...rest] = value.args;
   if (!first) return false;
@@ -116,7 +118,8 @@ const ARITHMETIC: Record<string, (a: bigint, b: bigint) => bigint> = {
 
 function ofCall({ name, args, type }: Extract<Value, { kind: 'call' }>, statisticsOf: StatisticsOf): ColumnStatistics {
   const [first] = args;
-  if (name === 'cast' && first && keepsValue(first.type, type)) return statisticsFor(first, statisticsOf);
+  if ((name === 'cast' || name === 'instant') && first && keepsValue(first.type, type))
+    return statisticsFor(first, statisticsOf);
   const compute = Object.hasOwn(ARITHMETIC, name) ? ARITHMETIC[name] : undefined;
   // A product with more decimals than a type can have is rounded.
   if (!compute || !isExact(type) || digitsOf(type).scale === MOST_DIGITS) return {};
@@ -138,7 +141,7 @@ function unitOf(type: ColumnType): bigint {
   return type.kind === 'timestamp' ? NANOS[type.unit] : 10n ** BigInt(MOST_DIGITS - digitsOf(type).scale);
 }
 
-function ofConstant(text: string | null, type: ColumnType): ColumnStatistics {
+export function ofConstant(text: string | null, type: ColumnType): ColumnStatistics {
   if (text === null) return { hasNull: true, isAllNull: true };
   const bound = isFloating(type) ? undefined : storedFormOf(text, type);
   return { hasNull: false, min: bound, max: bound };
@@ -147,6 +150,8 @@ function ofConstant(text: string | null, type: ColumnType): ColumnStatistics {
 function storedFormOf(text: string, type: ColumnType): Bound | undefined {
   if (type.kind === 'text')
     return Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join('');
+  if (type.kind === 'boolean') return { true: 1n, false: 0n }[text.toLowerCase()];
+  if (type.kind === 'timestamp') return storedTime(text, NANOS[type.unit]);
   if (type.kind === 'date') {
     const days = /^\d{4}-\d\d-\d\d$/.test(text) ? Date.parse(text) / MILLIS_PER_DAY : Number.NaN;
     return Number.isInteger(days) ? BigInt(days) : undefined;
@@ -154,4 +159,13 @@ function storedFormOf(text: string, type: ColumnType): Bound | undefined {
   const [, whole, fraction = ''] = /^(-?\d+)(?:\.(\d+))?$/.exec(text) ?? [];
   if (!isExact(type) || whole === undefined || fraction.length > digitsOf(type).scale) return undefined;
   return BigInt(whole + fraction.padEnd(digitsOf(type).scale, '0'));
+}
+
+function storedTime(text: string, unit: bigint): bigint | undefined {
+  const [, day, time = '00:00:00', fraction = ''] =
+    /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d:\d\d)(?:\.(\d{1,9}))?Z?)?$/.exec(text) ?? [];
+  const millis = Date.parse(`${day}T${time}Z`);
+  if (Number.isNaN(millis)) return undefined;
+  const nanos = BigInt(millis) * NANOS.ms + BigInt(fraction.padEnd(9, '0'));
+  return nanos % unit === 0n ? nanos / unit : undefined;
 }

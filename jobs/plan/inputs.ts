@@ -25,6 +25,7 @@ export type FileColumn = {
       kind: 'known';
       type: ColumnType;
       reading: Reading;
+      at?: number | undefined;
       inferred?: boolean | undefined;
       isLiteral?: boolean | undefined;
       whole?: number | undefined;
@@ -33,8 +34,15 @@ export type FileColumn = {
   | { kind: 'folder'; text: string | null }
   /** A column of the file's table, which is null in all its rows. */
   | { kind: 'absent'; type: ColumnType }
-  /** A value of `fromPath`, or of a table's partition. */
-  | { kind: 'path'; text: string; type: ColumnType; reading: Reading }
+  /** A value of `fromPath`, or of the partition folder of a table or a published dataset. */
+  | {
+      kind: 'path';
+      text: string | null;
+      type: ColumnType;
+      reading: Reading;
+      inferred?: boolean | undefined;
+      whole?: number | undefined;
+    }
   | { kind: 'unreadable'; why: string }
 );
 

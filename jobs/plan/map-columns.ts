@@ -1,3 +1,4 @@
+import type { Output } from '../definition/job.ts';
 import { must, UnionyardError } from '../errors.ts';
 import { sizeOf } from '../expressions/size.ts';
 import { LIMITS } from '../limits.ts';
@@ -11,6 +12,7 @@ import { lower, lowerSlots, scansIn } from './lower.ts';
 import type { MappingTable } from './mapping-table.ts';
 import { mappingTableOf } from './mapping-table.ts';
 import { withMergeKey } from './merge-key.ts';
+import { partitionColumnsOf } from './partition-by.ts';
 import { prune } from './prune/prune.ts';
 import { bindChecks, type RowChecks } from './row-checks.ts';
 import type { TypedColumn, TypedNode } from './typed-nodes.ts';
@@ -26,6 +28,8 @@ export interface Mapping extends MappingTable, Pick<BuiltPlan, 'published'> {
   earlier?: Feed | undefined;
   sources: (Pick<ScannedSource, 'slots' | 'memory'> & { name: string })[];
   checks: RowChecks;
+  /** The request's, with the columns of `partitionBy` as the result spells them. */
+  output: Output;
   findings: Findings;
 }
 
@@ -39,11 +43,14 @@ export function mapColumns(request: MappingRequest): Mapping {
   const own = request.earlier ? lowered.slice(1) : lowered;
   const feeds = request.merges ? withMergeKey(own, tree, request.union, findings) : own;
   checkSize(feeds);
+  const { partitionBy } = request.output;
+  const output = { ...request.output, partitionBy: partitionBy && partitionColumnsOf(partitionBy, tree, findings) };
   findings.closeLookups();
 
   const scans = new Map(scansIn(pruned).map((scan) => [scan.source, scan]));
   return {
     tree,
+    output,
     published,
     columns: tree.columns.map((column) => resultColumn(column, published.get(column.name))),
     earlier: request.earlier && lowered[0],

@@ -1,4 +1,6 @@
+import { ofConstant } from '../expressions/proof.ts';
 import type { Column } from '../types/column-type.ts';
+import { partitionValueOf } from './partition-values.ts';
 import type { Part } from './version.ts';
 
 const utf8 = new TextEncoder();
@@ -11,7 +13,15 @@ function isBelow(a: string, b: string, { type }: Column): boolean {
   return at >= 0 && (first[at] ?? -1) < (second[at] ?? -1);
 }
 
-const boundsOf = ({ bounds = {} }: Part, { name }: Column) => (Object.hasOwn(bounds, name) ? bounds[name] : undefined);
+function boundsOf(
+  { bounds = {}, partitionValues }: Part,
+  { name, type }: Column,
+): NonNullable<Part['bounds']>[string] | undefined {
+  const value = partitionValueOf(partitionValues, name);
+  if (typeof value !== 'string') return Object.hasOwn(bounds, name) ? bounds[name] : undefined;
+  const stored = type.kind === 'text' ? value : ofConstant(value, type).min?.toString();
+  return stored === undefined ? undefined : [stored, stored];
+}
 
 /** False only if the bounds of two parts with the same columns show that no key is in both. */
 export function mayShareKeys(a: Part, b: Part, key: Column[]): boolean {

@@ -118,6 +118,9 @@ export interface TableStates {
 /** Of a tombstone: the version file with which the deletion of a dataset begins. */
 export const DELETION_FEATURE = 'deletion';
 
+/** A release that does not know `output.partitionBy` would miss the columns that only the folders hold. */
+export const PARTITION_FEATURE = 'partitionBy';
+
 /** A part that is written but not yet visible. */
 export interface Staged {
   /** The staging folder, relative to the store. */

@@ -75,8 +75,8 @@ export async function checkHeldRows(
 }
 
 async function rowsOfPart(part: Part, { dataset, version }: Target, catalog: Catalog): Promise<FileStream> {
-  const published = { dataset, version };
+  const published = { dataset, version, part };
   const file = { ...catalog.partFile(dataset, part), label: `${dataset}/${part.name}`, folders: [], published };
   const inspection = await INPUT_FORMATS[version.output.format].inspectOwn(catalog.store, file);
-  return ownRows(catalog.store, file, inspection, version.columns);
+  return ownRows(catalog.store, file, inspection, version.columns, part.partitionValues);
 }

@@ -19,6 +19,7 @@ import { lookAtTarget, nextVersion } from '../publish.ts';
 import type { Arrangement, Destination } from '../run.ts';
 import { balance, noticed, rejectsNotice, taskNotices } from '../stages/balance.ts';
 import type { Executed, Writing } from '../stages/execute.ts';
+import { folderNotices } from '../stages/partition-by/unfit-values.ts';
 import { receiptsOf } from '../stages/receipts.ts';
 import { allRowsOf } from '../stages/stages.ts';
 import { badFilesInRecord, badFilesOf } from '../targets/bad-files.ts';
@@ -28,6 +29,7 @@ import { findLateData } from '../targets/late-data.ts';
 import { modeOf, planRequestOf, withPlan } from '../targets/prepare.ts';
 import type { Prepared, Selected } from '../targets/target.ts';
 import { boundsTaken, checkLoads } from '../targets/window-rows.ts';
+import type { PartSink } from '../tasks/task.ts';
 import { combine, writingAside } from './combine.ts';
 import type { StoredPlans } from './stored-plans.ts';
 
@@ -117,9 +119,11 @@ export class DatasetDestination implements Destination<Ending> {
       dataset: catalog.layout.dataset(job.target.dataset),
       staging: catalog.layout.staging(this.#publishing.run, number),
     };
+    const sink: PartSink = { kind: 'part', index: 0, columns, output, key: job.key, to, checks };
     return {
       stage: 'write',
-      sinkOf: (index) => ({ kind: 'part', index, columns, output, key: job.key, to, checks }),
+      sinkOf: (index) => ({ ...sink, index }),
+      inFolders: output.partitionBy && { sink, held: base?.parts ?? [] },
       batch: batching.added[0]?.key,
     };
   }
@@ -162,7 +166,12 @@ export class DatasetDestination implements Destination<Ending> {
     const counts = balance(this.#narrowed(plan), executed);
     await this.#check({ ...executed, plan, counts });
     refuseEmptyExport(job, counts, (base?.rows ?? 0) - sum(executed.made, ({ part }) => part.rows));
-    this.#notices = [...rejectsNotice(counts.sources, job.errorsInto), ...this.#notices, ...taskNotices(executed)];
+    this.#notices = [
+      ...rejectsNotice(counts.sources, job.errorsInto),
+      ...this.#notices,
+      ...taskNotices(executed),
+      ...folderNotices(executed.made, plan.output),
+    ];
 
     progress.stage('publish');
     await plans.beforeWriting();

@@ -18,6 +18,7 @@ import type { Plan } from '../planning/plan.ts';
 import type { Destination } from '../run.ts';
 import type { RunServices } from '../services.ts';
 import type { Report } from '../sources/resolve.ts';
+import { outlineInFolders } from '../stages/partition-by/outline.ts';
 import type { Stages } from '../stages/stages.ts';
 import { allRowsOf, outlineOf, stagesOf } from '../stages/stages.ts';
 import { bytesOf } from '../stages/units.ts';
@@ -130,7 +131,7 @@ export function planReport(definition: Definition, { union, plan, report, stages
     })),
     partitions: Math.max(1, pack(pieces, partitionsFor(bytesOf(pieces), plan.sizing)).length),
     tree: printPlan(plan.tree),
-    stages: rest.target?.mode === 'merge' ? mergeOutline(outline) : outline,
+    stages: outlineInFolders(rest.target?.mode === 'merge' ? mergeOutline(outline) : outline, plan.output),
     certain: plan.certain,
     conflicts: [
       ...problems.flatMap(({ code, diagnostics }) => diagnostics.map((found) => ({ ...found, code }))),

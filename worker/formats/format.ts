@@ -6,6 +6,7 @@ import type { Scope } from '../engine/value-sql.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { FileStream, PartSink, Piece, Survey, Task, TaskFile, WrittenPart } from '../tasks/task.ts';
 import type { Fetching, Local, Workbench, Write } from '../tasks/workbench.ts';
+import type { FragmentFormat } from './fragments.ts';
 import type { InspectedFile, Inspection } from './inspection.ts';
 import type { Seam } from './join.ts';
 
@@ -126,4 +127,6 @@ export interface OutputFormat {
   inspectWritten(store: Store, file: ResolvedFile, sink: PartSink): Promise<Inspection>;
   /** For one file that is joined from parts. */
   seam(): Seam;
+  /** For parts under `partitionBy`. */
+  fragments: FragmentFormat;
 }

@@ -3,11 +3,11 @@ import { readBytes, type Store } from '../../infra/store/store.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import { must } from '../../jobs/errors.ts';
 import type { FileColumn } from '../../jobs/plan/inputs.ts';
-import { digitsOf, NULL } from '../../jobs/types/column-type.ts';
 import { PLAIN_READING } from '../engine/cell-sql.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { InspectedFile, Inspection } from './inspection.ts';
 import { EMPTY_FILE, HEAD_BYTES } from './inspection.ts';
+import { partColumnsOf } from './part-columns.ts';
 import { INPUT_FORMATS } from './registry.ts';
 import { tableColumnsOf } from './table-columns.ts';
 
@@ -31,21 +31,14 @@ export async function inspectFile(store: Store, file: ResolvedFile, csv: CsvOpti
 /** A file's columns as the mapping needs them. `asEarlier`: it is a part of the target, whose inferred types may widen. */
 export function columnsOf(file: InspectedFile, asEarlier = false): FileColumn[] {
   if (!file.format && !file.table) return [];
-  const stored = file.table ? tableColumnsOf(file, file.table.columns) : file.columns;
-  const own = stored.map((column, at): FileColumn => {
-    const known = file.published?.version.columns[at];
-    if (!known || (column.kind !== 'typed' && column.kind !== 'known')) return column;
-    // Without statistics, assume no more digits than an integer has. Each value is still checked when it is converted.
-    const whole = column.whole ?? Math.min(19, digitsOf(known.type).whole);
-    return {
-      ...column,
-      type: known.type.kind === 'null' ? NULL : column.type,
-      inferred: asEarlier && known.inferred && !('empty' in column && column.empty),
-      whole,
-    };
-  });
+  const own = ownColumnsOf(file, asEarlier);
   const fromPath = (file.fromPath?.values ?? []).map(
     ({ name, text, type }): FileColumn => ({ kind: 'path', name, text, type, reading: PLAIN_READING }),
   );
   return [...own, ...fromPath, ...file.folders.map(([name, text]): FileColumn => ({ kind: 'folder', name, text }))];
+}
+
+function ownColumnsOf(file: InspectedFile, asEarlier: boolean): FileColumn[] {
+  if (file.published) return partColumnsOf(file.columns, file.published, asEarlier);
+  return file.table ? tableColumnsOf(file, file.table.columns) : file.columns;
 }

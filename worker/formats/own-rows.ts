@@ -2,7 +2,10 @@ import type { Store } from '../../infra/store/store.ts';
 import { must } from '../../jobs/errors.ts';
 import { constant, readOf, type Value } from '../../jobs/expressions/value.ts';
 import type { Slot } from '../../jobs/plan/inputs.ts';
+import { partitionValueOf } from '../../jobs/records/partition-values.ts';
+import type { PartitionValues } from '../../jobs/records/version.ts';
 import type { Column } from '../../jobs/types/column-type.ts';
+import { PLAIN_READING } from '../engine/cell-sql.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { FileStream } from '../tasks/task.ts';
 import type { Inspection } from './inspection.ts';
@@ -24,14 +27,20 @@ export async function ownRows(
   file: ResolvedFile,
   inspection: Inspection,
   columns: Column[],
+  partitionValues?: PartitionValues,
 ): Promise<FileStream> {
   const { location, size, stamp, label, movesTo } = file;
-  const slots = ownSlots(inspection);
+  const stored = ownSlots(inspection);
+  const unused = stored.toReversed();
+  const slots = columns.map(({ name }): Slot | null => {
+    const text = partitionValueOf(partitionValues, name);
+    return text === undefined ? (unused.pop() ?? null) : { kind: 'folder', text, reading: PLAIN_READING };
+  });
   const values = ownValues(columns);
   const whole = { store, step: undefined, exact: false, window: undefined };
   const { stretches } = await formatOf(inspection).split({ ...inspection, ...file, csv: {} }, whole);
   const format = must(inspection.format);
-  const taskFile = { location, size, stamp, label, movesTo, format, width: slots.length, scanKey: location };
+  const taskFile = { location, size, stamp, label, movesTo, format, width: stored.length, scanKey: location };
   return {
     kind: 'files',
     projection: { values, filters: [], checks: [] },

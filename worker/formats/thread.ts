@@ -1,9 +1,10 @@
 import { explain, type Failure, UnionyardError } from '../../jobs/errors.ts';
 import { convertCells, profileCells } from './cells/jobs.ts';
+import { scatterRows } from './parquet/writing/scatter.ts';
 
 // The entry of a worker thread.
 
-const JOBS = { convertCells, profileCells };
+const JOBS = { convertCells, profileCells, scatterRows };
 export type Jobs = typeof JOBS;
 
 export interface Call {

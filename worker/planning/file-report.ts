@@ -7,6 +7,7 @@ import type { InspectedFile } from '../formats/inspection.ts';
 import type { Report } from '../sources/resolve.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { Inspections } from './inspections.ts';
+import { unopened } from './partition-pruning.ts';
 
 /** Gathers what is found in single files, so that a thousand files with one fault give one message. */
 export class FileReport {
@@ -44,7 +45,8 @@ export async function inspectEach(
   const results = await Promise.all(
     files.map(async (file) => {
       const report: Report = { notices: [], problems: [] };
-      const inspected = await inspections.of([file], csv, report, signal);
+      const described = unopened(file);
+      const inspected = described ? [described] : await inspections.of([file], csv, report, signal);
       return { file, inspected, problems: report.problems };
     }),
   );

@@ -5,6 +5,7 @@ import type { Feed } from '../../jobs/plan/flow.ts';
 import type { Part } from '../../jobs/records/version.ts';
 import { inspectFile } from '../formats/inspect-file.ts';
 import { ownSlots, ownValues } from '../formats/own-rows.ts';
+import { publishedAs } from '../sources/resolved-file.ts';
 import { piecesOf, type SizedPiece } from './pieces.ts';
 import type { Plan } from './plan.ts';
 
@@ -34,10 +35,10 @@ export function deliveredPieces(
   dataset: string,
   store: Store,
 ): Promise<PartPiece[]> {
-  const published = { dataset, version: { columns: plan.columns, output: plan.output } };
   const filled = parts.filter((part) => part.rows > 0);
   return pLimit(8).map(filled, async (part) => {
     const location = `${folder}/${part.name}`;
+    const published = publishedAs(dataset, plan, part);
     const file = { location, size: part.bytes, stamp: '', label: 'the new rows', folders: [], published };
     const inspected = { ...file, ...(await inspectFile(store, file, {})), csv: {} };
     const cutting = { store, sizing: plan.sizing, exact: false };

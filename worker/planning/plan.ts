@@ -21,12 +21,13 @@ import { columnsOf } from '../formats/inspect-file.ts';
 import type { InspectedFile } from '../formats/inspection.ts';
 import { formatOf } from '../formats/registry.ts';
 import type { Report, ResolvedSource } from '../sources/resolve.ts';
-import type { ResolvedFile } from '../sources/resolved-file.ts';
+import { publishedAs, type ResolvedFile } from '../sources/resolved-file.ts';
 import type { RunStage } from '../stages/run-stage.ts';
 import { bytesOf } from '../stages/units.ts';
 import { FileReport, inspectEach } from './file-report.ts';
 import type { Inspections } from './inspections.ts';
 import { FILE_BYTES, type Sizing } from './partition.ts';
+import { openParts, pruneFolders } from './partition-pruning.ts';
 import { piecesOf, type SizedPiece } from './pieces.ts';
 import { isGuessed, surveyFiles } from './survey-files.ts';
 
@@ -102,25 +103,33 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
 
   const mayGuess = !wrong.includes('types') && request.surveyBytes === undefined;
   await survey(files.filter((file) => (mayGuess ? file.evidence === 'none' : isGuessed(file))));
-  let mapping = mapSources(request, inspected);
+  let mapping = await mapOpened(request, inspected, services);
   if (mapping.findings.doubtful && files.some(isGuessed)) {
     await survey(files.filter(isGuessed));
-    mapping = mapSources(request, inspected);
+    mapping = await mapOpened(request, inspected, services);
   }
   if (mapping.findings.unplaced.length > 0) {
     await placeExamples(mapping, files, services);
-    mapping = mapSources(request, inspected);
+    mapping = await mapOpened(request, inspected, services);
   }
 
   const own = inspected.slice(0, request.sources.length);
-  const totalBytes = bytesOf(own.flatMap((source) => source.files));
+  const { excluded } = pruneFolders(own, mapping);
+  const totalBytes = bytesOf(own.flatMap((source) => source.files).filter((file) => !excluded.has(file)));
   const windows = new Map(sourceFeeds(mapping.feeds).map(({ origin }) => [origin.index, origin.window]));
   const limit = pLimit(8);
   const planned = await Promise.all(
     inspected.map(async ({ models, ...source }, index): Promise<PlannedSource> => {
       const { slots, memory } = must(mapping.sources[index]);
       const cut = await limit.map(source.files, (file, at) =>
-        piecesOf(file, must(slots[at]), windows.get(index), source.definition ? { ...cutting, totalBytes } : cutting),
+        excluded.has(file)
+          ? { pieces: [], skipped: must(file.published).part.rows }
+          : piecesOf(
+              file,
+              must(slots[at]),
+              windows.get(index),
+              source.definition ? { ...cutting, totalBytes } : cutting,
+            ),
       );
       const pieces = cut
         .flatMap((each) => each.pieces)
@@ -146,7 +155,7 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
     published,
     checks,
     findings,
-    output: request.output,
+    output: mapping.output,
     sources: planned,
     earlier,
     sizing,
@@ -185,17 +194,26 @@ async function inspectSources(
   fileReport.addTo(report);
   if (!earlier) return inspected;
   const { dataset, version } = earlier;
-  const published = { dataset, version: { columns: version.columns, output: version.output } };
   const parts = version.parts.map((part) => ({
     ...catalog.partFile(dataset, part),
     label: `${dataset}/${part.name}`,
     folders: [],
-    published,
+    published: publishedAs(dataset, version, part),
   }));
   return [
     ...inspected,
     { name: dataset, files: await inspections.of(parts, {}, report, signal), others: [], models: [] },
   ];
+}
+
+/** Maps the columns, once every part that the filters leave is opened. */
+async function mapOpened(request: PlanRequest, inspected: Inspected[], services: PlanServices): Promise<Mapping> {
+  for (;;) {
+    const mapping = mapSources(request, inspected);
+    const { toOpen } = pruneFolders(inspected, mapping);
+    if (toOpen.length === 0) return mapping;
+    await openParts(toOpen, services);
+  }
 }
 
 function mapSources(request: PlanRequest, inspected: Inspected[]): Mapping {

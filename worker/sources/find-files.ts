@@ -9,11 +9,11 @@ import { isRemote, isWithin, nameOf, relativeTo } from '../../infra/store/locati
 import { byText, groupBy } from '../../jobs/collections.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
-import { UnionyardError } from '../../jobs/errors.ts';
+import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import { listed } from '../../jobs/wording.ts';
 import { isLitterFolder, isSystemLitter, isUnfinished, isUploadLitter } from './litter.ts';
-import type { Found } from './resolved-file.ts';
+import { type Found, publishedAs } from './resolved-file.ts';
 import { TableFolders } from './table-folders.ts';
 
 export interface Finding {
@@ -119,7 +119,8 @@ export async function findFiles(
       ),
     );
   const order = new Map<Found, number>([...parts, ...ofTables].map((file, at) => [file, at]));
-  const folderOf = (file: Found) => file.table?.folder ?? file.location.slice(0, file.location.lastIndexOf('/'));
+  const folderOf = (file: Found) =>
+    file.table?.folder ?? must(folders.find((folder) => isWithin(file.location, folder)));
   const sortKey = (file: Found) =>
     order.has(file) ? `${folderOf(file)}/${String(order.get(file)).padStart(9, '0')}` : file.location;
   return { base: delta.base, files: files.sort((a, b) => byText(sortKey(a), sortKey(b))), notices };
@@ -178,20 +179,21 @@ async function publishedParts(catalog: Catalog, base: string): Promise<{ folders
     const version = await catalog.current(dataset);
     if (!version) continue;
     // As the path spells it, which may be through a link.
-    const folder = prefix.length > 3 ? catalog.layout.dataset(dataset) : base + `${root}/${dataset}`.slice(real.length);
+    const inside = prefix.slice(3).join('/');
+    const outside = base.endsWith(`/${inside}`) ? base.slice(0, -inside.length - 1) : catalog.layout.dataset(dataset);
+    const folder = inside ? outside : base + `${root}/${dataset}`.slice(real.length);
     found.folders.push(folder);
     const files = partsOf(catalog, dataset, version, folder);
-    found.parts.push(...files.filter(({ location }) => prefix.length <= 3 || nameOf(location) === prefix[3]));
+    found.parts.push(...files.filter(({ location }) => !inside || isWithin(location, `${folder}/${inside}`)));
   }
   return found;
 }
 
 /** A version's parts, in the dataset's folder as a source spells it. */
 export function partsOf(catalog: Catalog, dataset: string, version: Version, folder: string): Found[] {
-  const published = { dataset, version: { columns: version.columns, output: version.output } };
   return version.parts.map((part) => ({
     ...catalog.partFile(dataset, part),
     location: `${folder}/${part.name}`,
-    published,
+    published: publishedAs(dataset, version, part),
   }));
 }

@@ -1,7 +1,9 @@
+import { percentDecoded } from '../../infra/catalog/partition-folders.ts';
 import { relativeTo } from '../../infra/store/location.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import { diagnostic, say, setting } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
+import { NULL_IN_FOLDER } from '../../jobs/records/partition-values.ts';
 import { spanOfPath, spanOfTime } from '../../jobs/time/dated-paths.ts';
 import { parsePathPattern, valuesInPath } from '../../jobs/time/path-pattern.ts';
 import { count, quoted } from '../../jobs/wording.ts';
@@ -63,14 +65,12 @@ function foldersOf(location: string, base: string): ResolvedFile['folders'] {
   const isKeyed = (segment: string) => /^[^=]+=/.test(segment);
   const above = base.split('/');
   const below = relativeTo(base, location).split('/').slice(0, -1);
-  const unescaped = (text: string) =>
-    text.replace(/(%[0-9a-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll('%', ''), 'hex').toString());
   return [...above.slice(above.findLastIndex((segment) => !isKeyed(segment)) + 1), ...below.filter(isKeyed)].map(
     (segment) => {
       const value = segment.slice(segment.indexOf('=') + 1);
       return [
-        unescaped(segment.slice(0, segment.indexOf('='))),
-        value === '' || value === '__HIVE_DEFAULT_PARTITION__' ? null : unescaped(value),
+        percentDecoded(segment.slice(0, segment.indexOf('='))),
+        value === '' || value === NULL_IN_FOLDER ? null : percentDecoded(value),
       ];
     },
   );

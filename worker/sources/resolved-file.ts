@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { isRemote } from '../../infra/store/location.ts';
 import type { Pinned, Store } from '../../infra/store/store.ts';
 import { changedUnderfoot, isSameFile } from '../../infra/store/store.ts';
-import type { Version } from '../../jobs/records/version.ts';
+import type { Part, Version } from '../../jobs/records/version.ts';
 import type { Span } from '../../jobs/time/dated-paths.ts';
 import type { PathValue } from '../../jobs/time/path-pattern.ts';
 import type { Column } from '../../jobs/types/column-type.ts';
@@ -16,6 +16,19 @@ export interface DeltaTable {
   locations: Set<string>;
 }
 
+export interface Published {
+  dataset: string;
+  version: Pick<Version, 'columns' | 'output'>;
+  part: Pick<Part, 'rows' | 'partitionValues'>;
+}
+
+/** As much of the records as reading the part takes. */
+export const publishedAs = (
+  dataset: string,
+  { columns, output }: Published['version'],
+  { rows, partitionValues }: Part,
+): Published => ({ dataset, version: { columns, output }, part: { rows, partitionValues } });
+
 /** A file that a source leads to, pinned as it was found. */
 export interface ResolvedFile extends Pinned {
   /** What messages and `fileColumn` call it. */
@@ -27,7 +40,7 @@ export interface ResolvedFile extends Pinned {
   /** The source's pattern, and the columns that it finds in the path. */
   fromPath?: { pattern: string; values: PathValue[] } | undefined;
   /** The dataset and version that it is a part of. */
-  published?: { dataset: string; version: Pick<Version, 'columns' | 'output'> } | undefined;
+  published?: Published | undefined;
   /** The Delta table whose log names it, and its values in that table's partition columns. */
   table?: DeltaTable | undefined;
   partition?: [string, string | null][] | undefined;

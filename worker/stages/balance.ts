@@ -7,7 +7,8 @@ import type { Merged, Outcome, Receipt } from '../../jobs/records/run-record.ts'
 import { count } from '../../jobs/wording.ts';
 import { statedRows } from '../formats/inspection.ts';
 import type { Plan } from '../planning/plan.ts';
-import type { Executed, Made } from './execute.ts';
+import type { Executed } from './execute.ts';
+import type { Made } from './made.ts';
 import { receiptsOf } from './receipts.ts';
 
 const MOST_NOTICES = 100;

@@ -1,14 +1,15 @@
 import { indexOfPart } from '../../infra/catalog/layout.ts';
-import type { Upload } from '../../infra/store/store.ts';
 import { byText } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Outcome } from '../../jobs/records/run-record.ts';
 import type { Part } from '../../jobs/records/version.ts';
 import { pack } from '../planning/partition.ts';
 import type { Plan } from '../planning/plan.ts';
-import type { Sink, TaskResult, WrittenPart } from '../tasks/task.ts';
+import type { PartSink, Sink, TaskResult } from '../tasks/task.ts';
+import { type Made, madeBy } from './made.ts';
+import { writeInFolders } from './partition-by/write.ts';
 import type { Progress } from './progress.ts';
-import { receiptsOf, talliesOf } from './receipts.ts';
+import { receiptsOf } from './receipts.ts';
 import type { RunStage } from './run-stage.ts';
 import type { PartChoice, Stage, Stages } from './stages.ts';
 import type { Unit } from './units.ts';
@@ -23,13 +24,8 @@ export interface Writing {
   batch?: string | undefined;
   /** Learns each new part's name as soon as it is written. */
   written?: ((name: string) => void) | undefined;
-}
-
-/** A part of the result. `staged` is there for one that this run has written. */
-export interface Made {
-  part: Part;
-  action: PartChoice['action'];
-  staged?: { upload: Upload } | undefined;
+  /** Under `partitionBy`: what the new parts are like, and the parts whose folders they share. */
+  inFolders?: { sink: PartSink; held: Part[] } | undefined;
 }
 
 export interface Executed {
@@ -62,42 +58,52 @@ export async function execute(
     results.push(await runStage(stage.kind, work));
   }
   const finished = results.filter((_, at) => stages.exchanges[at]?.kind === 'exchange').flat();
-  const exchanged = [...finished];
+  const counted = [...finished];
 
-  const types = must(plan.feeds[0]).values.map((value) => value.type);
-  const tasks = indexed(stages.partitions);
-  const work = tasks.map(({ units, index }) => ({
-    streams: streamsOf(units, results),
-    types,
-    sink: writing.sinkOf(index, tasks.length),
-    sources,
-  }));
   const reused = stages.partitions.filter(({ action }) => action === 'reuse').length;
-  const partitions = { total: work.length + reused, done: reused, reused, spliced: 0 };
-  progress.update({ partitions: { ...partitions } });
-  const written = await runStage(writing.stage, work, (result) => {
-    finished.push(result);
-    for (const { name } of result.parts) writing.written?.(name);
-    partitions.done++;
-    if (result.method === 'splice') partitions.spliced++;
-    progress.update({
-      partitions: { ...partitions },
-      sources: receiptsOf(
-        plan,
-        finished.flatMap((each) => each.tallies),
-      ),
+  const partitions = { total: reused, done: reused, reused, spliced: 0 };
+  const readStage: RunStage = async (name, work) => {
+    partitions.total += work.length;
+    progress.update({ partitions: { ...partitions } });
+    const withSources = work.map((one) => ({ ...one, sources }));
+    const done = await runStage(name, withSources, (result) => {
+      finished.push(result);
+      for (const part of result.parts) writing.written?.(part.name);
+      partitions.done++;
+      if (result.method === 'splice') partitions.spliced++;
+      const tallies = finished.flatMap((each) => each.tallies);
+      progress.update({ partitions: { ...partitions }, sources: receiptsOf(plan, tallies) });
     });
-  });
+    counted.push(...done);
+    return done;
+  };
 
-  const pending = written.toReversed();
-  const made = stages.partitions.flatMap((choice): Made[] =>
-    'part' in choice ? [choice] : madeBy(choice, must(pending.pop()), writing.batch ?? ''),
-  );
-  const read = new Set(tasks.flatMap(({ units }) => units));
+  const { inFolders, batch = '' } = writing;
+  const writeFlat = async (choices: PartChoice[]) => {
+    const types = must(plan.feeds[0]).values.map((value) => value.type);
+    const tasks = indexed(choices);
+    const work = tasks.map(({ units, index }) => ({
+      streams: streamsOf(units, results),
+      types,
+      sink: writing.sinkOf(index, tasks.length),
+    }));
+    const pending = (await readStage(writing.stage, work)).toReversed();
+    return choices.flatMap((choice): Made[] =>
+      'part' in choice ? [choice] : madeBy(choice, must(pending.pop()), batch),
+    );
+  };
+  const tasks = { batch, sizing: plan.sizing, exchanged: results, runStage, readStage };
+  const parts = inFolders
+    ? await writeInFolders(stages.partitions, inFolders.held, { ...tasks, sink: inFolders.sink })
+    : await writeFlat(stages.partitions);
+  // Without rows there are no folders, and a part beside them keeps the columns.
+  const made = inFolders && parts.length === 0 ? await writeFlat([{ action: 'add', units: [] }]) : parts;
+
+  const read = new Set(stages.partitions.flatMap((choice) => ('units' in choice ? choice.units : [])));
   const reusedFiles = new Set(
     stages.units.flatMap((unit) => ('piece' in unit && !read.has(unit) ? unit.piece.file.location : [])),
   );
-  return { made, results: [...exchanged, ...written], partitions, reusedFiles };
+  return { made, results: counted, partitions, reusedFiles };
 }
 
 function sinkOf(stage: Stage, results: TaskResult[][]): Sink {
@@ -126,38 +132,4 @@ function indexed(partitions: PartChoice[]): { units: Unit[]; index: number }[] {
     index = 'part' in choice ? Math.max(index, indexOfPart(choice.part.name)) : index + 1;
     return 'part' in choice ? [] : [{ units: choice.units, index }];
   });
-}
-
-function madeBy(
-  { action, units, fingerprints }: Extract<PartChoice, { units: Unit[] }>,
-  result: TaskResult,
-  batch: string,
-): Made[] {
-  const prints = units.flatMap((unit) => fingerprints?.get(unit) ?? []);
-  // A part can stand in for its units only if it alone holds all their rows.
-  const isReusable = prints.length === units.length && prints.length > 0 && result.parts.length === 1;
-  return result.parts.map((written) => {
-    const { name, rows, bytes, bounds, upload } = written;
-    const origin = isReusable && rows > 0 ? { fingerprints: prints, tallies: talliesOf(result.tallies) } : undefined;
-    return {
-      action,
-      staged: { upload },
-      part: { name, rows, bytes, bounds, batches: batchesIn(written, units, batch), origin },
-    };
-  });
-}
-
-/** The part's rows as runs of one batch each. */
-function batchesIn({ rows, pieceRows }: WrittenPart, units: Unit[], batch: string): Part['batches'] {
-  const pieces = units.flatMap((unit) => ('piece' in unit ? [{ ...unit.piece, ordinal: unit.ordinal }] : []));
-  const runsOf = (piece: (typeof pieces)[number]) =>
-    piece.holds ?? [{ key: piece.batch ?? batch, rows: pieceRows?.[piece.ordinal] ?? 0 }];
-  const runs = pieceRows || pieces[0]?.holds ? pieces.flatMap(runsOf) : [{ key: pieces[0]?.batch ?? batch, rows }];
-  const batches: Part['batches'] = [];
-  for (const run of runs.filter((each) => each.rows > 0)) {
-    const open = batches.at(-1);
-    if (open?.key === run.key) open.rows += run.rows;
-    else batches.push({ ...run });
-  }
-  return batches;
 }

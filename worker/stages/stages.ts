@@ -27,8 +27,14 @@ export type Stage = { tasks: Unit[][] } & (
 /** What becomes of a stretch of the result. A part is kept with its rows, or used again in place of computing them. */
 export type PartChoice =
   | { action: 'keep' | 'reuse'; part: Part }
-  /** `fingerprints` are recorded with the parts, so that a later run may use them again. */
-  | { action: 'rewrite' | 'add'; units: Unit[]; fingerprints?: Map<Unit, string> | undefined };
+  | {
+      action: 'rewrite' | 'add';
+      units: Unit[];
+      /** They are recorded with the parts, so that a later run may use them again. */
+      fingerprints?: Map<Unit, string> | undefined;
+      /** Parts that are rewritten only because they are small. They stay if their partition folder gets no other change. */
+      onlySmall?: Map<Unit, Part> | undefined;
+    };
 
 export interface Stages {
   /** Those that bring related rows together. */

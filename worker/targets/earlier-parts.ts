@@ -1,14 +1,16 @@
+import { groupBy } from '../../jobs/collections.ts';
 import type { Output } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
 import { convert, type Value } from '../../jobs/expressions/value.ts';
 import type { Feed } from '../../jobs/plan/flow.ts';
-import type { Batch, Version } from '../../jobs/records/version.ts';
+import { partitionKey } from '../../jobs/records/partition-values.ts';
+import type { Batch, Part, Version } from '../../jobs/records/version.ts';
 import { type Column, sameType } from '../../jobs/types/column-type.ts';
 import type { PartPiece } from '../planning/own-parts.ts';
 import { FILE_BYTES } from '../planning/partition.ts';
 import type { Plan, PlannedSource } from '../planning/plan.ts';
 import type { PartChoice } from '../stages/stages.ts';
-import { fileUnits } from '../stages/units.ts';
+import { fileUnits, type Unit } from '../stages/units.ts';
 import { suitsOutput } from './output.ts';
 import type { Prepared } from './target.ts';
 
@@ -54,14 +56,20 @@ export function earlierParts(prepared: Prepared): PartChoice[] {
 
 /** A part of the target is rewritten if it loses rows, no longer fits, or is one of too many small ones. */
 export function keepOrRewrite(parts: PartPiece[], { base, plan }: Prepared): PartChoice[] {
-  const { earlier } = plan;
-  if (!base || !earlier) return [];
+  if (!base || !plan.earlier) return [];
   const fit = partsFit(base, plan.columns, plan.output);
+  const folders = fit ? [...groupBy(parts, ({ part }) => partitionKey(part.partitionValues)).values()] : [parts];
+  return folders.flatMap((own) => choicesInFolder(own, fit, plan));
+}
+
+function choicesInFolder(parts: PartPiece[], fit: boolean, plan: Plan): PartChoice[] {
+  const earlier = must(plan.earlier);
   const smallBytes = plan.sizing.leastBytes / 2;
   const staying = parts.map((each) => ({
     ...each,
     rewrite: !fit || each.piece.drop !== undefined || each.piece.lost !== undefined,
   }));
+  const isChanged = staying.some(({ rewrite }) => rewrite);
 
   for (let [start, at] = [0, 0]; at <= staying.length; at++) {
     // A compressed part counts by what it holds, as it does when it is rewritten. Else it would stay small for ever.
@@ -71,13 +79,15 @@ export function keepOrRewrite(parts: PartPiece[], { base, plan }: Prepared): Par
   }
 
   const choices: PartChoice[] = [];
+  const onlySmall = new Map<Unit, Part>();
   for (const [ordinal, { part, piece, rewrite }] of staying.entries()) {
     // A row of the target that no longer fits is never set aside: that would lose what was published.
     const unit = { ...must(fileUnits(earlier.feed, [piece], 'fail')[0]), ordinal };
+    if (!isChanged) onlySmall.set(unit, part);
     const open = choices.at(-1);
     if (!rewrite) choices.push({ action: 'keep', part });
     else if (open && 'units' in open) open.units.push(unit);
-    else choices.push({ action: 'rewrite', units: [unit] });
+    else choices.push({ action: 'rewrite', units: [unit], onlySmall });
   }
   return choices;
 }

@@ -5,6 +5,13 @@ import type { Version } from '../../jobs/records/version.ts';
 
 /** How a run writes its parts. `earlier` is the version whose rows it keeps. */
 export function outputOf(target: Target, earlier: Version | undefined): Output {
+  // Jobs that share a dataset would otherwise undo each other's folders with every run.
+  const isShared = earlier?.batches.some((batch) => batch.job !== target.job);
+  const partitionBy = target.partitionBy ?? (isShared ? earlier?.output.partitionBy : undefined);
+  return { ...encodingOf(target, earlier), partitionBy: partitionBy?.length ? partitionBy : undefined };
+}
+
+function encodingOf(target: Target, earlier: Version | undefined): Output {
   const { dataset, format, layout, compression, csv, followsDataset } = target;
   if (!followsDataset || !earlier) return { format, layout, compression, csv };
   const { output } = earlier;
@@ -21,8 +28,16 @@ export function outputOf(target: Target, earlier: Version | undefined): Output {
 
 /** Whether parts that were written in one way may stay in a version that is written in another. */
 export function suitsOutput(written: Output, wanted: Output): boolean {
-  const settings = ({ format, layout, csv }: Output) =>
-    [format, layout, csv?.delimiter ?? ',', csv?.decimal ?? '.', !csv?.bom, csv?.dateFormat].join();
+  const settings = ({ format, layout, csv, partitionBy }: Output) =>
+    [
+      JSON.stringify(partitionBy),
+      format,
+      layout,
+      csv?.delimiter ?? ',',
+      csv?.decimal ?? '.',
+      !csv?.bom,
+      csv?.dateFormat,
+    ].join();
   const takesAnyCodec = wanted.format !== 'csv' && !wanted.compression;
   return settings(written) === settings(wanted) && (takesAnyCodec || written.compression === wanted.compression);
 }

@@ -7,11 +7,12 @@ import type { Read, Value } from '../../jobs/expressions/value.ts';
 import { call, constant, substitute } from '../../jobs/expressions/value.ts';
 import type { Condition } from '../../jobs/plan/row-checks.ts';
 import type { RowExample } from '../../jobs/records/check-result.ts';
+import { storedColumns } from '../../jobs/records/partition-values.ts';
 import { BOOLEAN } from '../../jobs/types/column-type.ts';
 import type { PartRows } from '../formats/format.ts';
 import { ownRows } from '../formats/own-rows.ts';
 import { OUTPUT_FORMATS } from '../formats/registry.ts';
-import type { CheckOrders, PartSink, Stream, Subtask, Task, TaskResult } from './task.ts';
+import type { CheckOrders, Stream, Subtask, Task, TaskResult } from './task.ts';
 import { MOST_EXAMPLES, piecesIn } from './task.ts';
 import { unproved } from './unproved.ts';
 
@@ -22,7 +23,8 @@ export interface Checking {
   subtask: Subtask;
 }
 
-type Checked = Pick<TaskResult, 'violations' | 'buckets'>;
+export type LocalPart = PartRows & { path: string };
+export type Checked = Pick<TaskResult, 'violations' | 'buckets'>;
 /** The file that a stream's row is from, by the row's number from 1. */
 type FileOf = (stream: Stream, row: number) => string | undefined;
 
@@ -70,14 +72,15 @@ export async function checkRows(
 export async function checkPart(
   checking: Checking,
   task: Task,
-  sink: PartSink,
-  { path, rows, pieceRows }: PartRows & { path: string },
+  { path, rows, pieceRows }: LocalPart,
 ): Promise<Checked> {
-  if (!sink.checks) return {};
+  const { sink } = task;
+  if (sink.kind !== 'part' || !sink.checks) return {};
   if (rows === 0) return checkRows(checking, [], sink.checks);
   const { store } = checking;
   const file = { location: path, size: (await stat(path)).size, stamp: '', label: 'the result', folders: [] };
-  const inspection = await OUTPUT_FORMATS[sink.output.format].inspectWritten(store, file, sink);
+  const columns = storedColumns(sink.columns, sink.partition?.values);
+  const inspection = await OUTPUT_FORMATS[sink.output.format].inspectWritten(store, file, { ...sink, columns });
   const inputs = task.streams.every(({ kind }) => kind === 'files') ? piecesIn(task) : [];
   const fileOf: FileOf = (_, row) => {
     if (!pieceRows) return only(inputs.map((piece) => piece.file.label));
@@ -88,7 +91,8 @@ export async function checkPart(
     }
     return undefined;
   };
-  return checkRows(checking, [await ownRows(store, file, inspection, sink.columns)], sink.checks, fileOf);
+  const stream = await ownRows(store, file, inspection, sink.columns, sink.partition?.values);
+  return checkRows(checking, [stream], sink.checks, fileOf);
 }
 
 /** For each stream that had to be read: how many of its rows break each condition. */

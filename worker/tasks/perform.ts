@@ -1,24 +1,26 @@
 import { randomBytes } from 'node:crypto';
 import { realpath, stat } from 'node:fs/promises';
 import pLimit from 'p-limit';
-import { newPartName } from '../../infra/catalog/layout.ts';
 import { withScratch } from '../../infra/scratch.ts';
-import { writeLocal } from '../../infra/store/local-file.ts';
-import type { Content, Pinned, Store } from '../../infra/store/store.ts';
-import { must } from '../../jobs/errors.ts';
+import type { Pinned, Store } from '../../infra/store/store.ts';
 import { wrongGuess } from '../../jobs/guesses.ts';
 import { Engine, EngineError } from '../engine/engine.ts';
 import type { InputFormat, SpliceBench } from '../formats/format.ts';
 import { commonFormat, OUTPUT_FORMATS } from '../formats/registry.ts';
 import { checkUnchanged } from '../sources/resolved-file.ts';
-import { type Checking, checkPart, checkRows } from './check-rows.ts';
+import { type Checked, checkPart, checkRows, type LocalPart } from './check-rows.ts';
 import type { Cores } from './cores.ts';
 import { countRows, exampleRows } from './count-rows.ts';
 import { fetchInputs } from './fetch-inputs.ts';
 import { findFaults, verifyPieces } from './find-faults.ts';
+import { handOver } from './hand-over.ts';
 import { match, probe } from './match-keys.ts';
+import { cutIntoFragments } from './partition-by/cut.ts';
+import { gather } from './partition-by/gather.ts';
+import { spread } from './partition-by/spread.ts';
+import { asStored, locatePieces } from './partition-by/values.ts';
 import { census, firstRows, sample, surveyPieces } from './survey.ts';
-import type { PartSink, Subtask, Task, TaskResult, WrittenPart } from './task.ts';
+import type { PartSink, Subtask, Task, TaskResult } from './task.ts';
 import { fileStreams, piecesIn } from './task.ts';
 import { explainEngine, type Workbench } from './workbench.ts';
 import { writeBuckets } from './write-buckets.ts';
@@ -56,7 +58,10 @@ export async function performTask(task: Task, services: TaskServices, signal: Ab
   return withScratch(services.scratch, async (scratch) => {
     const folder = await realpath(scratch);
     let names = 0;
-    const base = { task, store: services.store, folder, signal, newName: () => `t${names++}` };
+    const stored = asStored(task);
+    const base = { task: stored, store: services.store, folder, signal, newName: () => `t${names++}` };
+    if (task.sink.kind === 'spread') return spread(task, task.sink, folder, checking);
+    if (task.sink.kind === 'gather') return { ...NOTHING_MADE, method: 'splice', parts: await gather(base, task.sink) };
     const withEngine = <T>(
       wanted: number,
       readable: string[],
@@ -67,14 +72,14 @@ export async function performTask(task: Task, services: TaskServices, signal: Ab
         const engine = new Engine({ threads, memory, folder, readable, signal });
         return work(engine, threads, memory).finally(() => engine.close());
       });
-    const sink = task.sink.kind === 'part' ? task.sink : undefined;
+    const sink = stored.sink.kind === 'part' ? stored.sink : undefined;
     const splicing = commonFormat(piecesIn(task))?.splicing;
     const spliced =
       sink &&
-      splicing?.isPossible(task) &&
+      splicing?.isPossible(stored) &&
       (await withEngine(1, [], (engine) => bySplicing({ ...base, engine }, sink, splicing)));
     if (!spliced && sink?.method === 'splice') throw wrongGuess({ about: 'splice' });
-    if (!spliced) return byEngine(base, withEngine, checking);
+    if (!spliced) return byEngine(base, withEngine, (part) => checkPart(checking, task, part));
     return { ...spliced, ...(sink?.checks && (await checkRows(checking, task.streams, sink.checks))) };
   });
 }
@@ -114,7 +119,11 @@ async function bySplicing(
   }
 }
 
-async function byEngine(base: Base, withEngine: WithEngine, checking: Checking): Promise<TaskResult> {
+async function byEngine(
+  base: Base,
+  withEngine: WithEngine,
+  check: (part: LocalPart) => Promise<Checked>,
+): Promise<TaskResult> {
   const { task, store, folder, signal } = base;
   const { sink } = task;
   const fetched = await fetchInputs(task, store, folder, signal);
@@ -130,6 +139,8 @@ async function byEngine(base: Base, withEngine: WithEngine, checking: Checking):
       method: converted ? ('convert' as const) : ('engine' as const),
       part: sink.kind === 'part' ? (converted ?? (await writePart(bench, sink, path))) : undefined,
       buckets: sink.kind === 'buckets' ? await writeBuckets(bench, sink) : undefined,
+      fragments: sink.kind === 'cut' ? await cutIntoFragments(bench, sink, path) : undefined,
+      located: sink.kind === 'locate' ? await locatePieces(bench, sink.columns) : undefined,
       sample: sink.kind === 'sample' ? await sample(bench, sink.operation) : undefined,
       rows: sink.kind === 'rows' ? await firstRows(bench, sink.limit) : undefined,
       census: sink.kind === 'census' ? await census(bench, sink.bounds) : undefined,
@@ -141,7 +152,7 @@ async function byEngine(base: Base, withEngine: WithEngine, checking: Checking):
     };
     return { ...made, bench, threads };
   };
-  const { bench, part, buckets, ...rest } = await withEngine(
+  const { bench, part, buckets, fragments, ...rest } = await withEngine(
     task.threads,
     fetched.inPlace.map((file) => file.location),
     compute,
@@ -150,7 +161,7 @@ async function byEngine(base: Base, withEngine: WithEngine, checking: Checking):
     // Whatever came of reading a file that has changed, good or bad, says nothing about the file.
     .finally(() => checkUnchanged(store, fetched.inPlace));
 
-  const checked = part && sink.kind === 'part' ? await checkPart(checking, task, sink, { ...part, path }) : {};
+  const checked = part ? await check({ ...part, path }) : {};
 
   const limit = pLimit(8);
   const attempt = randomBytes(6).toString('hex');
@@ -159,8 +170,10 @@ async function byEngine(base: Base, withEngine: WithEngine, checking: Checking):
     await store.write(kept.location, { file }, { signal, passing: true });
     return kept;
   };
+  const file = fragments && (await keep(path, 'fragments'));
   return {
     ...rest,
+    fragments: file && fragments.map((fragment) => ({ ...fragment, file })),
     tallies: bench.tallies,
     removed: bench.removed,
     notices: bench.notices,
@@ -188,18 +201,3 @@ const leavesRowsOut = ({ streams }: Task) =>
 
 const boundsOf = (sink: PartSink, path: string) =>
   'folder' in sink.to ? undefined : OUTPUT_FORMATS[sink.output.format].boundsOf?.(path, sink);
-
-async function handOver(
-  { store, signal }: Base,
-  { index, output, to, method }: PartSink,
-  content: Content,
-): Promise<Omit<WrittenPart, 'rows'>> {
-  const name = newPartName(index, output);
-  if ('dataset' in to) return { name, ...(await store.stage(`${to.dataset}/${name}`, to.staging, content, signal)) };
-  if ('aside' in to) {
-    await store.write(`${to.aside}/${name}`, content, { signal, passing: true });
-    return { name, bytes: must(await store.stat(`${to.aside}/${name}`)).size, upload: undefined };
-  }
-  await writeLocal(`${to.folder}/${name}`, content, { signal, lasting: method === 'splice' });
-  return { name, bytes: (await stat(`${to.folder}/${name}`)).size, upload: undefined };
-}

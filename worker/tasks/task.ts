@@ -9,7 +9,7 @@ import type { Slot } from '../../jobs/plan/inputs.ts';
 import type { Condition } from '../../jobs/plan/row-checks.ts';
 import type { Segment } from '../../jobs/plan/segments.ts';
 import type { RowExample } from '../../jobs/records/check-result.ts';
-import type { Part, Tally } from '../../jobs/records/version.ts';
+import type { Part, PartitionValues, Tally } from '../../jobs/records/version.ts';
 import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
 import type { Losses } from '../engine/lost-rows.ts';
 import type { FileFormat } from '../formats/inspection.ts';
@@ -113,6 +113,56 @@ export interface PartSink {
   /** The plan gave one task all the input because it can be spliced, and is wrong if it cannot. */
   method?: 'splice' | undefined;
   checks?: CheckOrders | undefined;
+  /** Under `partitionBy`: the folder that all its rows belong to. The part leaves out the columns that name it. */
+  partition?: { path: string; values: PartitionValues } | undefined;
+  /** It is read again at once, so it has neither compression nor dictionaries. */
+  plain?: boolean | undefined;
+}
+
+/** The places of the columns of `partitionBy`. */
+export const partitionPlaces = ({ columns, output }: PartSink): number[] =>
+  (output.partitionBy ?? []).map((name) => columns.findIndex((column) => column.name === name));
+
+/** Rows of one piece or operation that belong to one batch. Without `rows`, it has all of them. */
+export interface BatchRows {
+  ordinal: number;
+  /** The rows of different runs never share a fragment. */
+  run: number;
+  batch: string;
+  rows?: number;
+}
+
+/** The rows that one task has for one partition folder. They are encoded, and only need joining with others. */
+export interface Fragment {
+  run: number;
+  values: PartitionValues;
+  batches: Part['batches'];
+  file: Pinned;
+  ranges: ByteRange[];
+}
+
+/** Makes fragments for parts like `part`. */
+export interface SpreadSink {
+  kind: 'spread';
+  part: PartSink;
+  /** In row order. */
+  stretches: BatchRows[];
+  mostFolders: number;
+}
+
+/** The second half of that, once the rows lie in plain local files. */
+export type CutSink = Omit<SpreadSink, 'kind' | 'stretches'> & { kind: 'cut'; stretches: Required<BatchRows>[] };
+
+/** Joins fragments into parts like `part`. */
+export interface GatherSink {
+  kind: 'gather';
+  part: PartSink;
+  parts: {
+    index: number;
+    partition: NonNullable<PartSink['partition']>;
+    rows: number;
+    fragments: { file: Pinned; range: ByteRange }[];
+  }[];
 }
 
 /** How a merge reads keys. With `onlyDelivered`, a row of the target counts only if its key is among the delivered ones. */
@@ -124,6 +174,11 @@ export interface KeyReading {
 
 export type Sink =
   | PartSink
+  | SpreadSink
+  | CutSink
+  | GatherSink
+  /** Finds the pieces that have only one value in each of these columns. */
+  | { kind: 'locate'; columns: Column[] }
   | (KeyReading & { kind: 'probe'; buckets: number })
   | (KeyReading & { kind: 'match'; segments: Segment[]; probed: Bucket[] })
   /** `bounds` are sort keys in hex. Without them, rows are spread by the hash of their keys. */
@@ -163,6 +218,7 @@ export interface WrittenPart {
   bytes: number;
   upload: Upload;
   bounds?: Part['bounds'];
+  partitionValues?: PartitionValues | undefined;
   /** The rows of each piece, by ordinal, when the pieces belong to different batches. */
   pieceRows?: Record<number, number> | undefined;
 }
@@ -180,6 +236,8 @@ export interface TaskResult {
   threads: number;
   parts: WrittenPart[];
   buckets?: Bucket[] | undefined;
+  fragments?: Fragment[] | undefined;
+  located?: { ordinal: number; rows: number; values: PartitionValues }[] | undefined;
   sample?: { keys: string[]; rows: number } | undefined;
   rows?: (string | null)[][] | undefined;
   /** For each condition that the task was to check. */

@@ -171,11 +171,13 @@ function slotAndObservation(
       { kind: 'folder', text: column.text, reading },
       { ...cells, at: undefined },
     ];
-  if (column.kind === 'path')
-    return [
-      { kind: 'folder', text: column.text, reading: column.reading },
-      { kind: 'declared', source, file, type: column.type },
-    ];
+  if (column.kind === 'path') {
+    const { text, type, whole } = column;
+    const observation: Observation = column.inferred
+      ? { kind: 'inferred', source, file, type, whole }
+      : { kind: 'declared', source, file, type, empty: text === null };
+    return [{ kind: 'folder', text, reading: column.reading }, observation];
+  }
   const { type, whole } = column;
   const observation: Observation = column.inferred
     ? { kind: 'inferred', source, file, at, type, whole, isLiteral: column.kind === 'known' && column.isLiteral }
@@ -183,7 +185,7 @@ function slotAndObservation(
   return [
     column.kind === 'typed'
       ? { kind: 'typed', at: column.at ?? at, type }
-      : { kind: 'cell', at, reading: column.reading },
+      : { kind: 'cell', at: column.at ?? at, reading: column.reading },
     observation,
   ];
 }

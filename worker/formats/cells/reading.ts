@@ -218,7 +218,6 @@ export async function convertToPart(
 
 function directTarget(sink: PartSink, memory: number): { file: Conversion['file']; style?: Style } | undefined {
   if (sink.output.format === 'csv') return csvTarget(sink);
-  return {
-    file: { kind: 'parquet', columns: sink.columns, passing: false, compression: sink.output.compression, memory },
-  };
+  const { columns, output, plain = false } = sink;
+  return { file: { kind: 'parquet', columns, passing: plain, compression: output.compression, memory } };
 }

@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { must } from '../../../jobs/errors.ts';
+import { storedColumns } from '../../../jobs/records/partition-values.ts';
 import { cellInput } from '../cells/cell-input.ts';
 import type { DatasetFormat, OutputFormat, SplitRequest, Stretch } from '../format.ts';
 import type { InspectedFile } from '../inspection.ts';
@@ -7,6 +8,7 @@ import type { Seam } from '../join.ts';
 import { canBeCut, exactCuts, guessCuts, lineAt } from './cuts.ts';
 import { csvWriter } from './engine-writer.ts';
 import { csvFormatOf, fetchCsv } from './fetch.ts';
+import { csvFragments } from './fragments.ts';
 import { inspectCsv } from './inspect.ts';
 import { badRowNotice, obstacleError } from './messages.ts';
 import { inspectPart } from './own-files.ts';
@@ -44,7 +46,10 @@ const cells = cellInput({
 
 export const csvInput: DatasetFormat = {
   ...cells,
-  inspectOwn: async (_, file) => inspectPart(file.size, must(file.published).version),
+  async inspectOwn(_, file) {
+    const { version, part } = must(file.published);
+    return inspectPart(file.size, { ...version, columns: storedColumns(version.columns, part.partitionValues) });
+  },
 };
 
 /** Only the first of the parts that are joined has a header. Gzip files, too, can simply follow each other. */
@@ -57,4 +62,5 @@ export const csvOutput: OutputFormat = {
   writer: csvWriter,
   inspectWritten: async (_, file, sink) => inspectPart(file.size, sink, csvFileOf(sink).header),
   seam: () => SEAM,
+  fragments: csvFragments,
 };

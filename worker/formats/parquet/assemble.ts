@@ -1,4 +1,4 @@
-import { open, stat } from 'node:fs/promises';
+import { appendFile, open, stat } from 'node:fs/promises';
 import { FolderStore } from '../../../infra/store/folder-store.ts';
 import { type ByteRange, type Pinned, readBytes, type Store } from '../../../infra/store/store.ts';
 import { must } from '../../../jobs/errors.ts';
@@ -95,7 +95,7 @@ export async function readChunks(store: Store, file: Pinned, chunks: Chunk[]): P
   });
 }
 
-function merged(chunks: Chunk[], slack: number, size: number): ByteRange[] {
+function merged(chunks: ByteRange[], slack: number, size: number): ByteRange[] {
   const ranges: ByteRange[] = [];
   for (const chunk of chunks.toSorted((a, b) => a.start - b.start)) {
     const [last, end] = [ranges.at(-1), Math.min(size, chunk.end + slack)];
@@ -140,10 +140,24 @@ export async function copySparsely(
   signal: AbortSignal,
 ): Promise<void> {
   const wanted = footer.groups.flatMap((group) => leaves.flatMap((leaf) => group.chunks[leaf] ?? []));
+  const ranges = merged(wanted, UNDERSTATED, file.size);
+  await copyRanges(store, file, ranges, path, signal);
+  const handle = await open(path, 'r+');
+  await handle.write(MAGIC).finally(() => handle.close());
+  await appendFile(path, footerBytes({ ...footer, metadata: {} }));
+}
+
+/** Makes a file of the same size that has only these bytes. Ranges that lie side by side are read as one. */
+export async function copyRanges(
+  store: Store,
+  file: Pinned,
+  ranges: ByteRange[],
+  path: string,
+  signal: AbortSignal,
+): Promise<void> {
   const handle = await open(path, 'w');
   try {
-    await handle.write(MAGIC);
-    for (const range of merged(wanted, UNDERSTATED, file.size)) {
+    for (const range of merged(ranges, 0, file.size)) {
       let at = range.start;
       for await (const bytes of store.read(file, range, signal)) {
         for (let done = 0; done < bytes.length; )
@@ -155,6 +169,4 @@ export async function copySparsely(
   } finally {
     await handle.close();
   }
-  const appending = await open(path, 'a');
-  await appending.appendFile(footerBytes({ ...footer, metadata: {} })).finally(() => appending.close());
 }

@@ -8,9 +8,13 @@ import { nameColumns } from './assemble.ts';
 export const parquetOptions = ({ compression = 'snappy' }: Output): string =>
   `FORMAT parquet, COMPRESSION ${compression}, WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT 4096, USE_TMP_FILE false, PRESERVE_ORDER true`;
 
-export function parquetWriter(bench: Workbench, { columns, output }: PartSink, path: string): Write {
+export const PLAIN_OPTIONS =
+  'FORMAT parquet, COMPRESSION uncompressed, WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT 0, USE_TMP_FILE false, PRESERVE_ORDER true';
+
+export function parquetWriter(bench: Workbench, { columns, output, plain }: PartSink, path: string): Write {
+  const options = plain ? PLAIN_OPTIONS : parquetOptions(output);
   return async (select) => {
-    await bench.engine.rows(`COPY (${select}) TO ${literal(path)} (${parquetOptions(output)})`);
+    await bench.engine.rows(`COPY (${select}) TO ${literal(path)} (${options})`);
     return nameColumns(path, columns);
   };
 }

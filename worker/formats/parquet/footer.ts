@@ -71,16 +71,23 @@ const FIRST_READ = 64 * 1024;
 
 const text = (bytes: Uint8Array | undefined) => Buffer.from(bytes ?? []).toString();
 
-export async function readFooter(store: Store, file: Pinned, label: string): Promise<Footer> {
+/** A Parquet file may be one `range` of a larger file. Its chunks' places then count from the start of the range. */
+export async function readFooter(
+  store: Store,
+  file: Pinned,
+  label: string,
+  { start, end }: ByteRange = { start: 0, end: file.size },
+): Promise<Footer> {
+  const size = end - start;
   const refuse = (code: string, why: string, cause?: unknown) =>
     new UnionyardError('bad_data', diagnostic(code, `${label} ${why}.`, { file: label }), { cause });
-  const tail = (bytes: number) => readBytes(store, file, { start: Math.max(0, file.size - bytes), end: file.size });
+  const tail = (bytes: number) => readBytes(store, file, { start: Math.max(start, end - bytes), end });
   let bytes = await tail(FIRST_READ);
   const magic = bytes.subarray(-4).toString('latin1');
   if (magic === 'PARE')
     throw refuse('encrypted', 'is an encrypted Parquet file, which cannot be read. Write it without encryption');
   const length = bytes.length >= 12 && magic === 'PAR1' ? bytes.readUInt32LE(bytes.length - 8) + 8 : Infinity;
-  if (length > file.size - 4)
+  if (length > size - 4)
     throw refuse(
       'no_footer',
       'is cut off, or is not a Parquet file: it does not end with a Parquet footer. Copy or write it again',
@@ -98,7 +105,7 @@ export async function readFooter(store: Store, file: Pinned, label: string): Pro
     const raw: Thrift = deserializeTCompactProtocol({ view, offset: 0 });
     if (raw.field_8)
       throw refuse('encrypted_columns', 'has encrypted columns, which cannot be read. Write it without encryption');
-    return parseFooter(raw, file.size - length);
+    return parseFooter(raw, size - length);
   } catch (error) {
     throw error instanceof UnionyardError
       ? error

@@ -9,6 +9,7 @@ import type { InspectedFile, Inspection } from '../inspection.ts';
 import { localFooter } from './assemble.ts';
 import { columnStatistics } from './column-statistics.ts';
 import { parquetWriter } from './engine-writer.ts';
+import { parquetFragments } from './fragments.ts';
 import { inspectParquet } from './inspect.ts';
 import { int96Unit } from './int96.ts';
 import { parquetSeam } from './join.ts';
@@ -73,4 +74,5 @@ export const parquetOutput: OutputFormat = {
   boundsOf,
   inspectWritten: inspectWhereNow,
   seam: parquetSeam,
+  fragments: parquetFragments,
 };

@@ -60,7 +60,13 @@ export function maySplice({ sink, streams }: Task): boolean {
     stream.kind === 'files' &&
     stream.projection.filters.length === 0 &&
     stream.pieces.every((piece) => piece.file.format.kind === 'parquet' && !piece.drop);
-  if (sink.kind !== 'part' || sink.output.format !== 'parquet' || streams.length === 0 || !streams.every(isPlain))
+  if (
+    sink.kind !== 'part' ||
+    sink.plain ||
+    sink.output.format !== 'parquet' ||
+    streams.length === 0 ||
+    !streams.every(isPlain)
+  )
     return false;
   const pieces = streams.flatMap((stream) => (stream.kind === 'files' ? stream.pieces : []));
   const groups = sum(pieces, ({ groups }) => (groups ? groups.before - groups.from : 0));

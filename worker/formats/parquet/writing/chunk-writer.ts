@@ -18,7 +18,7 @@ export interface PageSettings extends Compressor {
   page: ByteBuffer;
 }
 
-const VALUE_BYTES: Record<number, number> = {
+export const VALUE_BYTES: Record<number, number> = {
   // A boolean takes a word until its page is made.
   [PHYSICAL.boolean]: 4,
   [PHYSICAL.int32]: 4,

@@ -20,14 +20,14 @@ export interface ParquetFile {
   memory: number;
 }
 
-const GROUP_ROWS = 122_880;
+export const GROUP_ROWS = 122_880;
 const MOST_GROUP_BYTES = 64 * 2 ** 20;
 const MOST_PAGE_BYTES = 512 * 1024;
 const MOST_DICTIONARY_ENTRIES = 16_384;
 /** About what an entry of a dictionary takes in memory. */
 const ENTRY_BYTES = 64;
 
-function settingsOf({ columns, passing, compression = 'snappy', memory }: ParquetFile): PageSettings {
+export function settingsOf({ columns, passing, compression = 'snappy', memory }: ParquetFile): PageSettings {
   const share = memory / 8 / columns.length;
   const page = new ByteBuffer(1024);
   const pageBytes = Math.min(MOST_PAGE_BYTES, share);

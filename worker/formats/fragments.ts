@@ -1,0 +1,31 @@
+import type { ByteRange, Content, Pinned } from '../../infra/store/store.ts';
+import type { PartSink, WrittenPart } from '../tasks/task.ts';
+import type { Workbench, Write } from '../tasks/workbench.ts';
+
+/** The rows of a task that cuts them into fragments. */
+export interface FragmentRows {
+  /** A query that gives them in any order, with their number as `_row` and that of their fragment as `_id`. */
+  numbered: string;
+  /** The places of the columns that are written. */
+  stored: number[];
+  /** By ascending `id`. */
+  counts: { id: number; rows: number }[];
+}
+
+/** Where some rows of a fragment have been written. */
+export type FragmentRange = ByteRange & { id: number; rows: number };
+
+export type JoinBench = Pick<Workbench, 'store' | 'folder' | 'signal' | 'newName'>;
+
+/** How an output format writes some of a part's rows, so that they can be joined with others without being decoded. */
+export interface FragmentFormat {
+  /** Has the engine write one fragment. */
+  writer(bench: Workbench, sink: PartSink, path: string): Write;
+  /** Writes all of a task's fragments to one file, where it has a faster way. */
+  scatter?(bench: Workbench, rows: FragmentRows, sink: PartSink, path: string): Promise<FragmentRange[] | undefined>;
+  join(
+    bench: JoinBench,
+    fragments: { file: Pinned; range: ByteRange }[],
+    sink: PartSink,
+  ): Promise<{ content: Content; bounds?: WrittenPart['bounds'] }>;
+}

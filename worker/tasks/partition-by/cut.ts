@@ -1,0 +1,132 @@
+import { createReadStream } from 'node:fs';
+import { rm, stat, writeFile } from 'node:fs/promises';
+import { groupBy, sum, unique } from '../../../jobs/collections.ts';
+import { must, UnionyardError } from '../../../jobs/errors.ts';
+import { tooManyFolders } from '../../../jobs/plan/partition-by.ts';
+import { cast, rankAmong } from '../../engine/sql.ts';
+import type { FragmentRange, FragmentRows } from '../../formats/fragments.ts';
+import { OUTPUT_FORMATS } from '../../formats/registry.ts';
+import { queryStreams } from '../query-streams.ts';
+import { type CutSink, type Fragment, type PartSink, partitionPlaces } from '../task.ts';
+import type { Workbench } from '../workbench.ts';
+import { valuesIn, valueTextSql } from './values.ts';
+
+/** A fragment before its file is in the store. */
+export type LocalFragment = Omit<Fragment, 'file'>;
+
+/** Cuts the task's rows into a fragment for each folder and run, and writes them one after another to `path`. */
+export async function cutIntoFragments(bench: Workbench, sink: CutSink, path: string): Promise<LocalFragment[]> {
+  const places = partitionPlaces(sink.part);
+  const stored = [...sink.part.columns.keys()].filter((at) => !places.includes(at));
+  const { numbered, fragments } = await numberFragments(bench, sink, await rowsSql(bench));
+  const storedSink = { ...sink.part, columns: stored.map((at) => must(sink.part.columns[at])) };
+  const counts = [...fragments].map(([id, { batches }]) => ({ id, rows: sum(batches, ({ rows }) => rows) }));
+  const rows: FragmentRows = { numbered, stored, counts };
+
+  const format = OUTPUT_FORMATS[sink.part.output.format].fragments;
+  const written =
+    (await format.scatter?.(bench, rows, storedSink, path)) ?? (await oneByOne(bench, rows, storedSink, path));
+  const byId = groupBy(written, ({ id }) => id);
+  for (const { id, rows } of counts) {
+    if (sum(byId.get(id) ?? [], (each) => each.rows) !== rows)
+      throw new UnionyardError('unbalanced', 'The rows of a partition folder do not add up. Nothing was published.');
+  }
+  return [...fragments].map(([id, fragment]) => ({
+    ...fragment,
+    ranges: must(byId.get(id)).map(({ start, end }) => ({ start, end })),
+  }));
+}
+
+/** The query of the task's rows, each with its number from 0 as `_row`. They are one scan, which may be repeated. */
+async function rowsSql(bench: Workbench): Promise<string> {
+  let rows = '';
+  await queryStreams(bench, bench.task.streams, bench.task.types, false, async (select) => {
+    rows = `SELECT *, row_number() OVER () - 1 AS _row FROM (${select})`;
+    return undefined;
+  });
+  return rows;
+}
+
+/** Gives each row the number of its fragment as `_id`, and says what each fragment holds, in the order of the numbers. */
+async function numberFragments({ engine, newName }: Workbench, sink: CutSink, rows: string) {
+  const places = partitionPlaces(sink.part);
+  const columns = places.map((at) => must(sink.part.columns[at]));
+  const typed = places.map((place, at) => cast(`c${place}`, must(columns[at]).type));
+  const keys = typed.map((_, at) => `k${at}`);
+  const folders = newName();
+  const distinct = `SELECT DISTINCT ${typed.map((sql, at) => `${sql} AS k${at}`).join(', ')} FROM (${rows}) LIMIT ${sink.mostFolders + 1}`;
+  const amount = await engine.count(
+    `CREATE TEMP TABLE ${folders} AS SELECT *, row_number() OVER (ORDER BY ${keys.join(', ')}) - 1 AS _folder FROM (${distinct})`,
+  );
+  if (amount > sink.mostFolders) throw tooManyFolders(columns.map(({ name }) => name));
+  const texts = columns.map((column, at) => valueTextSql(`k${at}`, column));
+  const named = await engine.rows(`SELECT ${texts.join(', ')} FROM ${folders} ORDER BY _folder`);
+  const values = named.map((row) => valuesIn(row, columns));
+
+  const stretches = joined(sink.stretches);
+  const runs = unique(stretches.map(({ run }) => run));
+  const runStarts = runs.map((run) => must(stretches.find((stretch) => stretch.run === run)));
+  const rank = (starts: { first: number }[]) =>
+    rankAmong(
+      '_row',
+      starts.slice(1).map(({ first }) => String(first)),
+    );
+  const matches = typed.map((sql, at) => `${sql} IS NOT DISTINCT FROM k${at}`).join(' AND ');
+  const numbered = `SELECT *, (_folder * ${runs.length} + ${rank(runStarts)})::INTEGER AS _id FROM (${rows}) JOIN ${folders} ON ${matches}`;
+
+  const counts = await engine.rows(
+    `SELECT _id, _folder, ${rank(stretches)} AS stretch, count(*) FROM (${numbered}) GROUP BY ALL ORDER BY _id, stretch`,
+  );
+  const fragments = new Map<number, Omit<LocalFragment, 'ranges'>>();
+  for (const [id = 0, folder = 0, stretch = 0, rows = 0] of counts.map((row) => row.map(Number))) {
+    const { run, batch } = must(stretches[stretch]);
+    const fragment = fragments.get(id) ?? { run, values: must(values[folder]), batches: [] };
+    fragment.batches.push({ key: batch, rows });
+    fragments.set(id, fragment);
+  }
+  return { numbered, fragments };
+}
+
+/** Where each change of run or batch lies among the rows. */
+function joined(stretches: CutSink['stretches']): { run: number; batch: string; first: number }[] {
+  const starts: ReturnType<typeof joined> = [];
+  let first = 0;
+  for (const { run, batch, rows } of stretches) {
+    const open = starts.at(-1);
+    if (open?.run !== run || open.batch !== batch) starts.push({ run, batch, first });
+    first += rows;
+  }
+  return starts;
+}
+
+/** The way that suits every format and type: the engine sorts the rows, and writes each fragment by itself. */
+async function oneByOne(
+  bench: Workbench,
+  { numbered, stored, counts }: FragmentRows,
+  sink: PartSink,
+  path: string,
+): Promise<FragmentRange[]> {
+  const sorted = bench.newName();
+  const list = stored.map((place, at) => `c${place} AS c${at}`).join(', ');
+  await bench.engine.rows(`CREATE TEMP TABLE ${sorted} AS SELECT ${list} FROM (${numbered}) ORDER BY _id, _row`);
+  const types = stored.map((at) => must(bench.task.types[at]));
+  const single = `${bench.folder}/${bench.newName()}`;
+  const write = OUTPUT_FORMATS[sink.output.format].fragments.writer(
+    { ...bench, task: { ...bench.task, types } },
+    sink,
+    single,
+  );
+  const written: FragmentRange[] = [];
+  let first = 0;
+  let start = 0;
+  for (const { id, rows } of counts) {
+    const found = await write(`SELECT * FROM ${sorted} WHERE rowid >= ${first} AND rowid < ${first + rows}`);
+    const end = start + (await stat(single)).size;
+    await writeFile(path, createReadStream(single), { flag: 'a' });
+    await rm(single);
+    written.push({ id, rows: must(found), start, end });
+    first += rows;
+    start = end;
+  }
+  return written;
+}

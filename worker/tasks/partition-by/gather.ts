@@ -1,0 +1,46 @@
+import pLimit from 'p-limit';
+import { isRemote } from '../../../infra/store/location.ts';
+import type { Pinned } from '../../../infra/store/store.ts';
+import { groupBy } from '../../../jobs/collections.ts';
+import { must } from '../../../jobs/errors.ts';
+import { storedColumns } from '../../../jobs/records/partition-values.ts';
+import type { JoinBench } from '../../formats/fragments.ts';
+import { copyRanges } from '../../formats/parquet/assemble.ts';
+import { OUTPUT_FORMATS } from '../../formats/registry.ts';
+import { handOver } from '../hand-over.ts';
+import type { GatherSink, WrittenPart } from '../task.ts';
+
+const PARTS_AT_ONCE = 4;
+
+/** Joins the fragments of each of the task's parts, without decoding them. */
+export async function gather(bench: JoinBench, sink: GatherSink): Promise<WrittenPart[]> {
+  const files = await fetchFragments(bench, sink);
+  const join = async ({ index, partition, rows, fragments }: GatherSink['parts'][number]): Promise<WrittenPart> => {
+    const part = { ...sink.part, index, partition, columns: storedColumns(sink.part.columns, partition.values) };
+    const local = fragments.map(({ file, range }) => ({ file: must(files.get(file.location)), range }));
+    const { content, bounds } = await OUTPUT_FORMATS[part.output.format].fragments.join(bench, local, part);
+    return { rows, bounds, ...(await handOver(bench, part, content)) };
+  };
+  const limit = pLimit(PARTS_AT_ONCE);
+  const parts = sink.parts.map((part) => limit(join, part));
+  // All are awaited, so that none is still staged after the run has cleaned up.
+  await Promise.allSettled(parts);
+  return Promise.all(parts);
+}
+
+/** The fragments of neighbouring folders lie side by side, so one request brings all that the task needs of a file. */
+async function fetchFragments(
+  { store, folder, signal, newName }: JoinBench,
+  sink: GatherSink,
+): Promise<Map<string, Pinned>> {
+  const fragments = sink.parts.flatMap((part) => part.fragments);
+  const files = new Map<string, Pinned>();
+  for (const [location, own] of groupBy(fragments, ({ file }) => file.location)) {
+    const { file } = own[0];
+    const local = isRemote(location) ? { ...file, location: `${folder}/${newName()}` } : file;
+    const ranges = own.map(({ range }) => range);
+    if (local !== file) await copyRanges(store, file, ranges, local.location, signal);
+    files.set(location, local);
+  }
+  return files;
+}

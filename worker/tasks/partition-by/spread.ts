@@ -1,0 +1,113 @@
+import { sum } from '../../../jobs/collections.ts';
+import { must } from '../../../jobs/errors.ts';
+import { type Column, fitsInCell } from '../../../jobs/types/column-type.ts';
+import { ownRows } from '../../formats/own-rows.ts';
+import { OUTPUT_FORMATS } from '../../formats/registry.ts';
+import { type Checking, checkPart } from '../check-rows.ts';
+import type { BatchRows, FileStream, PartSink, SpreadSink, Stream, Task, TaskResult, WrittenPart } from '../task.ts';
+import { MOST_EXAMPLES } from '../task.ts';
+
+/** Streams that are written together pass through a table. That costs less than starting the engine for each of many. */
+const MOST_WRITTEN_APART = 8;
+
+interface Passing {
+  streams: Stream[];
+  result: TaskResult;
+  part: WrittenPart & { path: string };
+}
+
+/** Writes the task's rows to plain local files, checks them there, and has them cut into a fragment for each folder. */
+export async function spread(task: Task, sink: SpreadSink, folder: string, checking: Checking): Promise<TaskResult> {
+  const columns = task.types.map((type, at) => ({ name: `c${at}`, type }));
+  const plain: PartSink = {
+    kind: 'part',
+    index: 0,
+    columns,
+    output: { format: 'parquet' },
+    to: { folder },
+    plain: true,
+  };
+  const written: Passing[] = [];
+  for (const streams of groupsOf(task.streams)) {
+    const result = await checking.subtask({ streams, types: task.types, sink: plain });
+    const part = must(result.parts[0]);
+    written.push({ streams, result, part: { ...part, path: `${folder}/${part.name}` } });
+  }
+
+  const checkedSink = { ...plain, columns: typedColumns(sink.part, columns), checks: sink.part.checks };
+  const checked = [];
+  for (const { streams, part } of written)
+    checked.push(await checkPart(checking, { ...task, streams, sink: checkedSink }, part));
+
+  const stretches = written.flatMap((each) => counted(sink.stretches, each));
+  const rows = await rowsOf(written, plain, checking);
+  const cut =
+    rows && (await checking.subtask({ streams: [rows], types: task.types, sink: { ...sink, kind: 'cut', stretches } }));
+  const results = written.map(({ result }) => result);
+  return {
+    tallies: results.flatMap((result) => result.tallies),
+    removed: sum(results, (result) => result.removed),
+    notices: results.flatMap((result) => result.notices),
+    rejects: results.flatMap((result) => result.rejects),
+    method: 'engine',
+    threads: results[0]?.threads ?? 1,
+    parts: [],
+    fragments: cut?.fragments,
+    buckets: checked.flatMap((each) => each.buckets ?? []),
+    violations: sink.part.checks && addedUp(checked.map((each) => each.violations ?? [])),
+  };
+}
+
+function groupsOf(streams: Stream[]): Stream[][] {
+  const groups: Stream[][] = [];
+  for (const stream of streams) {
+    const open = groups.at(-1);
+    const joins = streams.length > MOST_WRITTEN_APART && stream.kind === 'files' && open?.[0]?.kind === 'files';
+    if (joins) open.push(stream);
+    else groups.push([stream]);
+  }
+  return groups;
+}
+
+/** Rows that are bound for CSV are text by now, and checks read them in their own types. */
+const typedColumns = ({ columns }: PartSink, given: Column[]) =>
+  columns.map((column, at) => (fitsInCell(column.type) ? column : { ...column, type: must(given[at]).type }));
+
+/** The stretches of one file, each with its rows. Where pieces were not counted, all have the same run and batch. */
+function counted(all: BatchRows[], { streams, part }: Passing): Required<BatchRows>[] {
+  const ordinals = new Set(
+    streams.flatMap((stream) =>
+      stream.kind === 'files' ? stream.pieces.map(({ ordinal }) => ordinal) : stream.ordinal,
+    ),
+  );
+  const own = all.filter(({ ordinal }) => ordinals.has(ordinal));
+  const pieceRows = part.pieceRows ?? { [must(own[0]).ordinal]: part.rows };
+  return own
+    .map((stretch) => ({ ...stretch, rows: stretch.rows ?? pieceRows[stretch.ordinal] ?? 0 }))
+    .filter(({ rows }) => rows > 0);
+}
+
+/** The rows of all the files as one scan, unless there are none. */
+async function rowsOf(written: Passing[], sink: PartSink, { store }: Checking): Promise<FileStream | undefined> {
+  const streams: FileStream[] = [];
+  for (const { part } of written.filter(({ part }) => part.rows > 0)) {
+    const file = { location: part.path, size: part.bytes, stamp: '', label: 'the result', folders: [] };
+    streams.push(
+      await ownRows(store, file, await OUTPUT_FORMATS.parquet.inspectWritten(store, file, sink), sink.columns),
+    );
+  }
+  const pieces = streams
+    .flatMap((stream) => stream.pieces)
+    .map((piece, ordinal) => ({ ...piece, ordinal, file: { ...piece.file, scanKey: 'alike' } }));
+  return streams[0] && { ...streams[0], pieces };
+}
+
+function addedUp(all: NonNullable<TaskResult['violations']>[]): TaskResult['violations'] {
+  return all[0]?.map((_, at) => {
+    const own = all.flatMap((violations) => violations[at] ?? []);
+    return {
+      count: sum(own, ({ count }) => count),
+      examples: own.flatMap(({ examples }) => examples).slice(0, MOST_EXAMPLES),
+    };
+  });
+}
