@@ -57,7 +57,7 @@ test('CSV keeps every column in its place, with its delimiter and header', async
   );
   expect(trino.script).toMatch(/"column_2" varchar, "v" varchar .*csv_separator = ' '.*skip_header_line_count = 1/);
   expect(trino.notices.join()).toContain('"v" (integer) from this CSV only as text');
-  expect(spark.script).toMatch(/`column_2` bigint, `v` bigint .*header 'true', sep '\\u0009'/);
+  expect(spark.script).toMatch(/`column_2` bigint, `v` bigint .*header 'true', sep '\\t'/);
 });
 
 test('a Delta table is only registered, since its log has the schema', async () => {

@@ -7,6 +7,7 @@ import {
   definitionsOf,
   fitsCatalog,
   type HiveEngine,
+  hiveLiteral,
   hiveType,
   isWideUnsigned,
   isWord,
@@ -16,9 +17,6 @@ import {
   timeUnitsIn,
 } from './hive-columns.ts';
 import { block, caveat, type Dialect, type Table } from './table.ts';
-
-/** Athena's DDL is Hive's, with backslash escapes. */
-const literal = (text: string) => `'${text.replace(/['\\]/g, '\\$&').replaceAll('\t', '\\t')}'`;
 
 function typeOf(type: ColumnType): string | undefined {
   if (isWideUnsigned(type)) return undefined;
@@ -38,7 +36,7 @@ const ATHENA: HiveEngine = {
 export const athena: Dialect = (table, notices) => {
   if (!isRemote(table.location)) throw noTable(`Athena reads only from S3, and the dataset lies in ${table.location}.`);
   const name = backquoted(tableNameOf(table));
-  const location = `LOCATION ${literal(`${table.location}/`)}`;
+  const location = `LOCATION ${hiveLiteral(`${table.location}/`)}`;
   if (table.format === 'delta')
     return [`CREATE EXTERNAL TABLE ${name}\n${location}\nTBLPROPERTIES ('table_type' = 'DELTA')`];
 
@@ -58,7 +56,7 @@ export const athena: Dialect = (table, notices) => {
 /** The reader knows gzip by a file's name. It must have an escape character, and would drop every backslash by default. */
 const csvFormat = ({ csv }: Table) => [
   "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'",
-  `WITH SERDEPROPERTIES ('separatorChar' = ${literal(csv.delimiter)}, 'quoteChar' = '"', 'escapeChar' = '\\001')`,
+  `WITH SERDEPROPERTIES ('separatorChar' = ${hiveLiteral(csv.delimiter)}, 'quoteChar' = '"', 'escapeChar' = '\\001')`,
   'STORED AS TEXTFILE',
 ];
 

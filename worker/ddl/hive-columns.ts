@@ -19,6 +19,8 @@ export interface HiveEngine {
 
 export const backquoted = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
 
+export const hiveLiteral = (text: string): string => `'${text.replace(/['\\]/g, '\\$&').replaceAll('\t', '\\t')}'`;
+
 /** The catalog allows a table no other characters. */
 export const tableNameOf = ({ name }: Table): string => name.toLowerCase().replace(/\W/g, '_');
 

@@ -1,12 +1,17 @@
 import { type ColumnType, isNumeric, isTemporal } from '../../jobs/types/column-type.ts';
-import { backquoted, definitionsOf, type HiveEngine, hiveType, tableNameOf } from './hive-columns.ts';
+import {
+  backquoted,
+  definitionsOf,
+  type HiveEngine,
+  hiveLiteral,
+  hiveType,
+  noTable,
+  tableNameOf,
+} from './hive-columns.ts';
 import { block, caveat, type Dialect, type Table } from './table.ts';
 
 /** Spark puts a variable's value in place of `${name}` anywhere in a statement, also within quotes. */
 const takesName = (name: string) => !name.includes('${');
-
-const literal = (text: string) =>
-  `'${text.replace(/['\\]/g, '\\$&').replace(/[$\p{Cc}]/gu, (letter) => `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`)}'`;
 
 function typeOf(type: ColumnType): string | undefined {
   if (type.kind === 'timestamp' && type.unit === 'ns') return undefined;
@@ -25,8 +30,12 @@ const SPARK: HiveEngine = {
 };
 
 export const spark: Dialect = (table, notices) => {
+  if (/[*?[\]{}\\]/.test(table.location))
+    throw noTable(
+      `Spark would take ${table.location} for a pattern. Move the store to a path without * ? [ ] { } or \\.`,
+    );
   const name = backquoted(tableNameOf(table));
-  const location = `LOCATION ${literal(table.location.replace(/^s3:/, 's3a:'))}`;
+  const location = `LOCATION ${hiveLiteral(table.location.replace(/^s3:/, 's3a:'))}`;
   if (table.format === 'delta') return [`CREATE TABLE ${name}\nUSING DELTA\n${location}`];
 
   const { columns, partitions } = definitionsOf(table, SPARK, notices);
@@ -44,7 +53,7 @@ export const spark: Dialect = (table, notices) => {
 /** It knows gzip by a file's name. By default it would make nulls of a row that it cannot read. */
 const csvOptions = ({ csv }: Table) => [
   "header 'true'",
-  `sep ${literal(csv.delimiter)}`,
+  `sep ${hiveLiteral(csv.delimiter)}`,
   `escape '"'`,
   "multiLine 'true'",
   "mode 'FAILFAST'",

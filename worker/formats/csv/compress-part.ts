@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import type { Output } from '../../../jobs/definition/job.ts';
 
-/** The usual level, 6, takes about three times as long for a file that is a tenth smaller. */
+/** The usual level, 6, is much slower, and its files are only a little smaller. */
 const GZIP_LEVEL = 3;
 const CHUNK_BYTES = 2 ** 18;
 
