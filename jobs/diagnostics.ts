@@ -41,7 +41,8 @@ export interface Setting {
 export type Fix =
   | Setting
   | { kind: 'type'; column: string; type: string }
-  | { kind: 'rename'; source: string; from: string; to: string }
+  /** With a `source` it joins two columns of that. Without, it is the job's own `rename`. */
+  | { kind: 'rename'; source?: string | undefined; from: string; to: string }
   | { kind: 'keepCommon' };
 
 /** What reads differently in a job file and on a command line: a fix, a key that is only named, or words about job files. */

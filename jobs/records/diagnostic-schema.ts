@@ -6,7 +6,7 @@ const key = z.enum(ADVISED_KEYS);
 const fixSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('set'), key, value: z.union([z.string(), z.number(), z.boolean()]).optional() }),
   z.object({ kind: z.literal('type'), column: z.string(), type: z.string() }),
-  z.object({ kind: z.literal('rename'), source: z.string(), from: z.string(), to: z.string() }),
+  z.object({ kind: z.literal('rename'), source: z.string().optional(), from: z.string(), to: z.string() }),
   z.object({ kind: z.literal('keepCommon') }),
 ]);
 

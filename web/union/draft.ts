@@ -121,6 +121,8 @@ export function withShaping(source: Source, change: Source): Source {
 export function withFix(draft: Draft, fix: Exclude<Fix, Setting>): Draft {
   if (fix.kind === 'keepCommon') return withSettings(draft, { keep: 'common' });
   if (fix.kind === 'type') return withSettings(draft, { types: withEntry(draft.settings.types, fix.column, fix.type) });
+  if (fix.source === undefined)
+    return withSettings(draft, { rename: withEntry(draft.settings.rename, fix.from, fix.to) });
   const renamed = (source: Source): Source => {
     if (nameOf(source) !== fix.source && names.get(source) !== fix.source) return source;
     const [original = fix.from] = Object.entries(source.rename ?? {}).find(([, to]) => to === fix.from) ?? [];

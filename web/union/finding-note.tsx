@@ -23,7 +23,9 @@ export function FindingNote({ tone, ...finding }: Toned) {
     <>
       {fix?.kind === 'keepCommon' && fixing('Keep only shared columns')}
       {fix?.kind === 'type' && fixing(`${fix.type === 'text' ? 'Keep' : 'Read'} as ${fix.type}`)}
-      {fix?.kind === 'rename' && draft.settings.query === undefined && fixing(`Merge into ${fix.to}`)}
+      {fix?.kind === 'rename' &&
+        draft.settings.query === undefined &&
+        fixing(`${fix.source ? 'Merge into' : 'Rename to'} ${fix.to}`)}
       {card && advisesOnCsv(finding) && button('Reading options', () => select(card.id))}
       {advisedKeys(finding).includes('errorsInto') &&
         button('Set bad rows aside', () =>

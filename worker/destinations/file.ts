@@ -5,6 +5,7 @@ import { sweepScratch, withScratch } from '../../infra/scratch.ts';
 import type { Content } from '../../infra/store/store.ts';
 import type { Output, Union } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
+import { sparkNotices } from '../../jobs/plan/spark-limits.ts';
 import { NO_OUTCOME, type Outcome } from '../../jobs/records/run-record.ts';
 import { iso, shifted } from '../../jobs/time/time-range.ts';
 import type { Attempt } from '../attempts.ts';
@@ -137,6 +138,7 @@ function fileDestination(request: Export, services: RunServices, attempt: Attemp
         ...rejectsNotice(counts.sources, union.errorsInto),
         ...plan.findings.notices,
         ...report.notices,
+        ...(output.format === 'parquet' ? sparkNotices(plan.columns, union) : []),
         ...taskNotices(executed),
       ];
       return {

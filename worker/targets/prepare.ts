@@ -7,6 +7,7 @@ import type { Job } from '../../jobs/definition/job.ts';
 import { keepsRows } from '../../jobs/definition/job.ts';
 import { batchKindOf } from '../../jobs/definition/job-rules.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
+import { sparkNotices } from '../../jobs/plan/spark-limits.ts';
 import type { Permissions } from '../../jobs/records/run-record.ts';
 import type { Selection, Version } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
@@ -122,5 +123,8 @@ export function withPlan(selected: Selected, plan: Plan, report: Report): Prepar
     const words = `${job.target.dataset} becomes a Delta table. From now on its folder also holds removed parts, so other tools must read it as Delta, and no longer as a folder of files.`;
     report.notices.push(diagnostic('becomes_delta', words));
   }
+  // A Delta table has none of the types that Spark refuses.
+  if (!batching.idle && plan.output.format === 'parquet' && !plan.output.layout)
+    report.notices.push(...sparkNotices(plan.columns, job));
   return { ...selected, plan };
 }
