@@ -23,6 +23,7 @@ module.exports = {
     only('jobs', []),
     room('sources', []),
     room('engine', []),
+    room('ddl', ['engine/sql']),
     room('formats', ['sources', 'engine', 'tasks/(task|workbench|bad-rows)']),
     room('tasks', [
       'sources',

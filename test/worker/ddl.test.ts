@@ -23,6 +23,8 @@ test.each([
   { compression: 'zstd' },
   { format: 'csv' },
   { format: 'csv', compression: 'gzip', csv: { delimiter: ';', decimal: ',', dateFormat: '%d %b %Y', bom: true } },
+  { partitionBy: ['region'] },
+  { format: 'csv', compression: 'gzip', partitionBy: ['day', 'region'] },
 ])("DuckDB's statement gives every value and type of %j", async (target) => {
   const bench = new Bench(FILES);
   bench.settings.store = bench.path("o'dd [*] store");
@@ -47,6 +49,27 @@ async function statementsOf(bench: Bench): Promise<Record<string, { script: stri
   });
   return Object.fromEntries(await Promise.all(entries));
 }
+
+test('each engine gets its own types, and is said to lack the others', async () => {
+  const bench = new Bench({}, { onS3: true });
+  const select = `SELECT 1::UTINYINT AS "a\`b""c", [{x: 1.5::FLOAT}] AS deep, uuid() AS uid, 1::UBIGINT AS big, TIMESTAMP '2026-01-01' AS t, 'eu' AS region`;
+  await bench.parquet('a.parquet', select);
+  await bench.publish({ sources: ['a.parquet'], target: { partitionBy: ['region'] } });
+  const { athena, trino, spark } = await statementsOf(bench);
+  expect(athena.script).toBe(
+    "CREATE EXTERNAL TABLE `out` ( `deep` array<struct<`x`:float>>, `t` timestamp ) PARTITIONED BY ( `region` string ) STORED AS PARQUET LOCATION 's3://lake/w/c/out/'; MSCK REPAIR TABLE `out`",
+  );
+  expect(athena.notices.join()).toMatch(
+    /cannot take the name.*lacks the type uuid.*lacks the type uint64.*millisecond/,
+  );
+  expect(trino.script).toBe(
+    `CREATE TABLE "out" ( "a\`b""c" smallint, "deep" array(row("x" real)), "t" timestamp(6), "region" varchar ) WITH ( external_location = 's3://lake/w/c/out', format = 'PARQUET', partitioned_by = ARRAY['region'] ); CALL system.sync_partition_metadata(schema_name => CURRENT_SCHEMA, table_name => 'out', mode => 'FULL', case_sensitive => false)`,
+  );
+  expect(spark.script).toBe(
+    "CREATE TABLE `out` ( `a``b\"c` smallint, `deep` array<struct<`x`:float>>, `big` decimal(20,0), `t` timestamp_ntz, `region` string ) USING PARQUET PARTITIONED BY (`region`) LOCATION 's3a://lake/w/c/out'; MSCK REPAIR TABLE `out` SYNC PARTITIONS",
+  );
+  expect(spark.notices).toEqual([expect.stringContaining('Spark lacks the type uuid, so "uid" is left out')]);
+});
 
 test('CSV keeps every column in its place, with its delimiter and header', async () => {
   const bench = new Bench({ 'a.csv': 'id,ID,v\n1,2,3\n' }, { onS3: true });
