@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { Catalog } from '../infra/catalog/catalog.ts';
 import type { Settings } from '../infra/settings.ts';
 import { openStore } from '../infra/store/open-store.ts';
+import { withMembers } from './sources/archives/member-store.ts';
 import type { Dispatch, Performer } from './stages/dispatch.ts';
 import { localDispatch } from './stages/local-dispatch.ts';
 import { Cores } from './tasks/cores.ts';
@@ -20,7 +21,7 @@ export interface RunServices {
 export function performerOf(settings: Settings, store = openStore(settings)): Performer {
   const { scratch, memory } = settings;
   return {
-    store,
+    store: withMembers(store, scratch),
     scratch,
     memory,
     cores: new Cores(settings.cores),

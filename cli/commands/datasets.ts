@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { placeForImport } from '../../infra/catalog/import-file.ts';
 import { isBeingDeleted } from '../../infra/catalog/newest-version.ts';
 import { restore } from '../../infra/catalog/restore.ts';
@@ -8,13 +9,14 @@ import { groupBy } from '../../jobs/collections.ts';
 import { datasetNameSchema, isSegment } from '../../jobs/definition/dataset-name.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { DdlEngine } from '../../jobs/records/reports.ts';
-import { bytesInWords, count, listed, quoted } from '../../jobs/wording.ts';
+import { bytesInWords, count, listed, quoted, withCommas } from '../../jobs/wording.ts';
 import { ddlOf } from '../../worker/ddl/ddl.ts';
 import { describeDataset } from '../../worker/destinations/describe-dataset.ts';
 import { localServices } from '../../worker/services.ts';
 import { findFiles } from '../../worker/sources/find-files.ts';
 import { TableFolders } from '../../worker/sources/table-folders.ts';
 import { interruptSignal } from '../interrupt.ts';
+import { withSavedPipes } from '../pipes.ts';
 import { type JsonFlag, present, tell } from '../terminal/output.ts';
 import { facts, table, timeInWords } from '../terminal/table.ts';
 
@@ -81,13 +83,24 @@ export async function ddl(name: string, flags: JsonFlag & { for: DdlEngine }): P
   for (const notice of result.notices) tell(notice, 'notice');
 }
 
-/** Files are copied as they are, and keep their folders below the one that was named. */
-export async function importFiles(
-  name: string,
-  paths: string[],
-  flags: JsonFlag & { overwrite?: boolean },
-): Promise<void> {
-  const { catalog } = servicesFor(name);
+type ImportFlags = JsonFlag & { overwrite?: boolean; as?: string };
+
+export async function importFiles(name: string, inputs: string[], flags: ImportFlags): Promise<void> {
+  const { catalog, scratch } = servicesFor(name);
+  // Before any pipe is read, which can be done only once.
+  if (flags.as !== undefined) await placeForImport(catalog, name, flags.as, flags.overwrite ?? false);
+  await withSavedPipes(inputs, scratch, async (pipes) => {
+    for (const { location, label } of pipes.values()) {
+      if ((await catalog.store.stat(location))?.size === 0)
+        throw new UnionyardError('bad_data', `Nothing came from ${label}, so nothing is imported.`);
+    }
+    const paths = inputs.map((input) => pipes.get(input)?.location ?? input);
+    await copyFiles(catalog, name, paths, flags);
+  });
+}
+
+/** Files are copied as they are, archives too, and keep their folders below the one that was named. */
+async function copyFiles(catalog: Catalog, name: string, paths: string[], flags: ImportFlags): Promise<void> {
   const tables = new TableFolders(catalog.store);
   const found = await pLimit(8).map(paths, async (path) => {
     const { base, files, notices } = await findFiles(catalog, absolute(path), async () => {}, tables);
@@ -99,9 +112,11 @@ export async function importFiles(
         `${table.folder} is a Delta table, whose files make no sense without its log. Name it as the source of a job instead.`,
       );
     for (const { message } of notices) tell(message, 'notice');
-    return files.map((file) => ({ file, path: relativeTo(base, file.location) }));
+    return files.map((file) => ({ file, path: flags.as ?? relativeTo(base, file.location) }));
   });
   const files = found.flat();
+  if (flags.as !== undefined && files.length > 1)
+    throw new UnionyardError('usage', `--as names one file, and there are ${withCommas(files.length)}.`);
   const twins = [...groupBy(files, (each) => each.path).values()].find((group) => group.length > 1);
   if (twins)
     throw new UnionyardError(

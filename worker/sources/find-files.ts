@@ -1,7 +1,4 @@
-import picomatch from 'picomatch';
 import type { Catalog } from '../../infra/catalog/catalog.ts';
-import { isGuard } from '../../infra/catalog/guards.ts';
-import { DATA_FILE } from '../../infra/catalog/import-file.ts';
 import { OWN_FOLDER } from '../../infra/catalog/layout.ts';
 import { checkPartsAreThere } from '../../infra/catalog/lost-parts.ts';
 import { LOG_FOLDER } from '../../infra/delta/actions.ts';
@@ -11,8 +8,8 @@ import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Version } from '../../jobs/records/version.ts';
-import { listed } from '../../jobs/wording.ts';
-import { isLitterFolder, isSystemLitter, isUnfinished, isUploadLitter } from './litter.ts';
+import { matcherOf, namesFiles, passedOver, type Role, refuseForeign, roleOf } from './file-roles.ts';
+import { isLitterFolder } from './litter.ts';
 import { type Found, publishedAs } from './resolved-file.ts';
 import { TableFolders } from './table-folders.ts';
 
@@ -22,10 +19,6 @@ export interface Finding {
   files: Found[];
   notices: Diagnostic[];
 }
-
-/** Hive and Athena write data files with no extension. */
-const BARE_DATA_FILE = /^(part-|\d{6}_\d|\d{8}_\d{6}_)[^.]*$/;
-const isMarker = (segment: string) => segment.startsWith('_') && !segment.includes('=');
 
 /** The files that a file, folder or glob stands for, in name order. `guard` sees each place before it is read. */
 export async function findFiles(
@@ -57,8 +50,7 @@ export async function findFiles(
     return { base: prefix(fixed - 1), files: [part ?? (await asTableHasIt(single, tables, guard))], notices: [] };
   }
 
-  const namesFiles = DATA_FILE.test(pattern.at(-1) ?? '') || /\.\w+$/.test(pattern.at(-1) ?? '');
-  const depth = namesFiles && !path.includes('**') ? pattern.length : undefined;
+  const depth = namesFiles(pattern) && !path.includes('**') ? pattern.length : undefined;
   const seenFolders = new Set<string>();
   const listing = await store.list(base, {
     depth,
@@ -66,11 +58,10 @@ export async function findFiles(
     onFolder: (location) => seenFolders.add(location),
   });
   const { folders, parts } = await publishedParts(catalog, base);
-  const glob = pattern.join('/').replace(/[()!+@|]/g, '\\$&');
-  const isMatch = glob ? picomatch(namesFiles ? glob : [glob, `${glob}/**`], { dot: true }) : () => true;
+  const isMatch = matcherOf(pattern);
   const loose = listing.filter(({ location }) => !folders.some((folder) => isWithin(location, folder)));
   const matches = [...loose, ...parts].filter(({ location }) => isMatch(relativeTo(base, location)));
-  const roleOfFile = ({ location }: Found) => roleOf(relativeTo(base, location), pattern, namesFiles);
+  const roleOfFile = ({ location }: Found) => roleOf(relativeTo(base, location), pattern);
 
   const suspects = matches.filter((file: Found) => !file.published && ['data', 'foreign'].includes(roleOfFile(file)));
   // A table's log gives it away even if none of its files is left.
@@ -97,27 +88,8 @@ export async function findFiles(
       'input_changed',
       `${base} holds a dataset of another store, whose parts are being replaced. Try again.`,
     );
-  if (foreign.length > 0) {
-    throw new UnionyardError(
-      'bad_data',
-      `${base} holds ${listed(foreign)}, which by its name is of no kind that can be read. Move it away, or name the files to read with a glob such as ${base}/**/*.csv.`,
-    );
-  }
-  const notices: Diagnostic[] = [];
-  if (unfinished.length > 0)
-    notices.push(
-      diagnostic(
-        'unfinished_uploads',
-        `Passed over in ${base}, as named like an unfinished upload: ${listed(unfinished)}.`,
-      ),
-    );
-  if (marked.length > 0)
-    notices.push(
-      diagnostic(
-        'work_in_progress',
-        `Passed over in ${base}, because a name that starts with _ marks work in progress: ${listed(marked)}.`,
-      ),
-    );
+  refuseForeign(base, foreign, `Move it away, or name the files to read with a glob such as ${base}/**/*.csv.`);
+  const notices = passedOver(base, unfinished, marked);
   const order = new Map<Found, number>([...parts, ...ofTables].map((file, at) => [file, at]));
   const folderOf = (file: Found) =>
     file.table?.folder ?? must(folders.find((folder) => isWithin(file.location, folder)));
@@ -150,20 +122,6 @@ async function checkListed(catalog: Catalog, files: Found[], listing: { location
     const version = await catalog.current(dataset);
     if (version) await checkPartsAreThere(catalog, dataset, version);
   }
-}
-
-type Role = 'data' | 'litter' | 'unfinished' | 'marked' | 'guard' | 'foreign';
-
-/** What a file that a folder or glob takes in is, going by its path below the base. */
-function roleOf(relative: string, pattern: string[], namesFiles: boolean): Role {
-  const name = nameOf(relative);
-  if (isSystemLitter(name)) return 'litter';
-  if (isGuard(name)) return 'guard';
-  if (relative.split('/').some(isMarker) && !pattern.some(isMarker)) return DATA_FILE.test(name) ? 'marked' : 'litter';
-  // A glob that spells out an extension means those files, even *.done.
-  if (namesFiles) return 'data';
-  if (isUploadLitter(name)) return isUnfinished(name) ? 'unfinished' : 'litter';
-  return DATA_FILE.test(name) || BARE_DATA_FILE.test(name) ? 'data' : 'foreign';
 }
 
 /** The current parts of the published datasets that a path leads into, or that lie below it. */

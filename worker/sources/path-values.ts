@@ -7,6 +7,7 @@ import { NULL_IN_FOLDER } from '../../jobs/records/partition-values.ts';
 import { spanOfPath, spanOfTime } from '../../jobs/time/dated-paths.ts';
 import { parsePathPattern, valuesInPath } from '../../jobs/time/path-pattern.ts';
 import { count, quoted } from '../../jobs/wording.ts';
+import { ARCHIVE_ENDING } from './archives/member.ts';
 import type { ResolvedFile } from './resolved-file.ts';
 
 type LabelledFile = Omit<ResolvedFile, 'folders'>;
@@ -31,6 +32,8 @@ function withPattern(files: ResolvedFile[], text: string): ResolvedFile[] {
   for (const file of files) {
     const values = valuesInPath(pattern, file.location);
     if (values) matched.push({ ...file, fromPath: { pattern: text, values } });
+    // An archive that cannot be opened has no members for the pattern to fit.
+    else if (file.fault) matched.push(file);
     else strays.push(file.label);
   }
   const [file] = strays;
@@ -49,7 +52,7 @@ function withPattern(files: ResolvedFile[], text: string): ResolvedFile[] {
 function withSpan(file: ResolvedFile, base: string, zone: string): ResolvedFile {
   const stated = file.fromPath?.values.find(({ time }) => time)?.time;
   const span = stated ? spanOfTime(stated, zone) : spanOfPath(file.location, base.length, zone);
-  if (span) return { ...file, span };
+  if (span || file.fault) return { ...file, span };
   throw new UnionyardError(
     'bad_data',
     diagnostic(
@@ -64,7 +67,10 @@ function withSpan(file: ResolvedFile, base: string, zone: string): ResolvedFile 
 function foldersOf(location: string, base: string): ResolvedFile['folders'] {
   const isKeyed = (segment: string) => /^[^=]+=/.test(segment);
   const above = base.split('/');
-  const below = relativeTo(base, location).split('/').slice(0, -1);
+  const below = relativeTo(base, location)
+    .split('/')
+    .slice(0, -1)
+    .map((name) => name.replace(ARCHIVE_ENDING, ''));
   return [...above.slice(above.findLastIndex((segment) => !isKeyed(segment)) + 1), ...below.filter(isKeyed)].map(
     (segment) => {
       const value = segment.slice(segment.indexOf('=') + 1);

@@ -1,11 +1,12 @@
 import pLimit from 'p-limit';
 import { isRemote } from '../../infra/store/location.ts';
-import type { Pinned, Store } from '../../infra/store/store.ts';
+import type { Store } from '../../infra/store/store.ts';
 import { changedUnderfoot, isSameFile } from '../../infra/store/store.ts';
 import type { Part, Version } from '../../jobs/records/version.ts';
 import type { Span } from '../../jobs/time/dated-paths.ts';
 import type { PathValue } from '../../jobs/time/path-pattern.ts';
 import type { Column } from '../../jobs/types/column-type.ts';
+import { type InputFile, storedFileOf } from './archives/member.ts';
 
 /** A Delta table, as a run has found it. */
 export interface DeltaTable {
@@ -30,7 +31,7 @@ export const publishedAs = (
 ): Published => ({ dataset, version: { columns, output }, part: { rows, partitionValues } });
 
 /** A file that a source leads to, pinned as it was found. */
-export interface ResolvedFile extends Pinned {
+export interface ResolvedFile extends InputFile {
   /** What messages and `fileColumn` call it. */
   label: string;
   modifiedAt?: number | undefined;
@@ -49,7 +50,7 @@ export interface ResolvedFile extends Pinned {
 }
 
 /** A file before its path has been looked at. */
-export type Found = Pinned & Pick<ResolvedFile, 'movesTo' | 'published' | 'table' | 'partition'>;
+export type Found = InputFile & Pick<ResolvedFile, 'modifiedAt' | 'movesTo' | 'published' | 'table' | 'partition'>;
 
 /** A part that a later version has dropped is found in the history, as long as its own version is kept. */
 export async function whereNow<T extends Pick<ResolvedFile, 'location' | 'size' | 'stamp' | 'movesTo'>>(
@@ -61,10 +62,10 @@ export async function whereNow<T extends Pick<ResolvedFile, 'location' | 'size' 
     : { ...file, location: file.movesTo };
 }
 
-export async function checkUnchanged(store: Store, files: Pinned[]): Promise<void> {
+export async function checkUnchanged(store: Store, files: InputFile[]): Promise<void> {
   // On S3 every read already names the version that it wants.
   await pLimit(16).map(
-    files.filter((file) => !isRemote(file.location)),
+    files.map(storedFileOf).filter((file) => !isRemote(file.location)),
     async (file) => {
       if (!isSameFile(file, await store.stat(file.location))) throw changedUnderfoot(file.location);
     },

@@ -4,6 +4,7 @@ import { isRemote } from '../../infra/store/location.ts';
 import { changedUnderfoot, isSameFile, readBytes, type Store } from '../../infra/store/store.ts';
 import { DEFAULTS } from '../../jobs/definition/job.ts';
 import { shifted } from '../../jobs/time/time-range.ts';
+import { isArchiveName, storedFileOf } from './archives/member.ts';
 import type { ResolvedSource } from './resolve.ts';
 import type { ResolvedFile } from './resolved-file.ts';
 
@@ -17,11 +18,11 @@ export interface Patience {
   waiting(reason: string | null): void;
 }
 
-/** Compressed files and Parquet cannot be read at all until they are whole. */
-const SELF_CHECKING = /\.(gz|zst|parquet|parq|pq)$/i;
+/** Compressed files, archives and Parquet cannot be read at all until they are whole. */
+const SELF_CHECKING = /\.(gz|zst|zip|parquet|parq|pq)$/i;
 
 async function lacksLineEnd(store: Store, file: ResolvedFile): Promise<boolean> {
-  if (file.size === 0 || SELF_CHECKING.test(file.location)) return false;
+  if (file.size === 0 || SELF_CHECKING.test(storedFileOf(file).location)) return false;
   const last = await readBytes(store, file, { start: Math.max(0, file.size - 2), end: file.size });
   return !/[\r\n]\0?$/.test(last.toString('latin1'));
 }
@@ -45,6 +46,19 @@ async function whenStable(
   }
 }
 
+/** What was found in an archive holds only if the archive has stayed as it was. Otherwise the run starts over. */
+async function whenArchiveStable(
+  store: Store,
+  found: ResolvedFile,
+  millis: number,
+  patience: Patience,
+): Promise<ResolvedFile> {
+  const archive = storedFileOf(found);
+  const stable = await whenStable(store, { ...found, ...archive }, millis, patience);
+  if (!isSameFile(archive, stable)) throw changedUnderfoot(archive.location);
+  return found;
+}
+
 /** The sources, with each file that may still be growing pinned again once it has been unchanged for `stableFor`. */
 export async function withStableFiles(
   store: Store,
@@ -57,7 +71,9 @@ export async function withStableFiles(
     if (!isYoung) return file;
     // A file that changes while its end is looked at is being written.
     const inDoubt = patience.allFiles || (await limit(() => lacksLineEnd(store, file)).catch(() => true));
-    return inDoubt ? whenStable(store, file, millis, patience) : file;
+    if (!inDoubt) return file;
+    const wait = isArchiveName(storedFileOf(file).location) ? whenArchiveStable : whenStable;
+    return wait(store, file, millis, patience);
   };
   const settled = await Promise.all(
     sources.map(async (source) => {

@@ -26,6 +26,14 @@ function foldersAbove(location: string): string[] {
   return segments.map((_, length) => segments.slice(0, length).join('/')).slice(top);
 }
 
+/** The kind of table that these paths, which are all that an archive holds, belong to. */
+export function tableAmong(paths: string[]): string | undefined {
+  if (paths.every((path) => TEXT_FILE.test(path))) return undefined;
+  const isProof = (path: string, { log, proof }: TableFormat) =>
+    path.split('/').at(-2) === log && proof.test(nameOf(path));
+  return FORMATS.find((format) => paths.some((path) => isProof(path, format)))?.table;
+}
+
 export interface Search {
   /** The file or folder that was looked at. */
   base: string;

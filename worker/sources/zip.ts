@@ -1,25 +1,21 @@
 import { buffer } from 'node:stream/consumers';
 import type { FileEntry } from '@zip.js/zip.js';
-import type { ByteRange, Pinned, Store } from '../../infra/store/store.ts';
-import { FileFault } from '../../jobs/file-findings.ts';
-import { expandsTooFar, mostExpanded } from './compression.ts';
+import type { Pinned, Store } from '../../infra/store/store.ts';
+import { diagnostic } from '../../jobs/diagnostics.ts';
+import { must, UnionyardError } from '../../jobs/errors.ts';
+import { withCommas } from '../../jobs/wording.ts';
+import { checked, damagedZip, inflated, METHODS, type RangedFile, type ZipEntry } from './zip-unpack.ts';
 
-/** A file that can be read by range. */
-export interface RangedFile {
-  label: string;
-  size: number;
-  read(range: ByteRange): AsyncIterable<Uint8Array>;
-}
+export type { RangedFile };
 
-export interface ZipMember {
+const LIMITS = { zipMembers: 50_000, zipDirectoryBytes: 32 * 2 ** 20 };
+
+export interface ZipMember extends ZipEntry {
   /** As the archive has it. It may hold `..`, and must never become a path on a disk. */
   name: string;
-  /** Once it is unpacked. A member that turns out to be larger fails as damaged. */
-  size: number;
-  packedSize: number;
-  crc32: number | undefined;
   isEncrypted: boolean;
-  /** Its checksum is compared after the last byte, so only a reader that goes on to the end can trust what it has read. */
+  isLink: boolean;
+  /** Its checksum is compared at the end, so only a reader that goes on to there can trust what it has read. */
   read(): AsyncGenerator<Buffer>;
 }
 
@@ -39,7 +35,7 @@ export async function zipLibrary() {
 
 /** The files in a zip archive, from its directory. Nothing else is read until a member is. */
 export async function openZip(file: RangedFile): Promise<ZipMember[]> {
-  const { Reader, ZipReader } = await zipLibrary();
+  const { Reader, ZipReader, WARNING_PREPENDED_DATA, WARNING_TRAILING_CENTRAL_DIRECTORY_DATA } = await zipLibrary();
   // The library may wrap what the store throws, and a failure of the store is no fault of the file.
   let storeFailure: unknown;
   async function* bytesAt(start: number, length: number): AsyncGenerator<Uint8Array> {
@@ -51,12 +47,15 @@ export async function openZip(file: RangedFile): Promise<ZipMember[]> {
       throw error;
     }
   }
-  const explained = (error: unknown) => storeFailure ?? damagedZip(file.label, error);
+  const explained = (error: unknown) =>
+    storeFailure ?? (error instanceof UnionyardError ? error : damagedZip(file.label, (error as Error).message));
 
   class RangeReader extends Reader<undefined> {
     override size = file.size;
 
     override async readUint8Array(start: number, length: number): Promise<Uint8Array> {
+      if (length > LIMITS.zipDirectoryBytes && start + length <= file.size)
+        throw overLimit(file.label, `a directory of more than ${LIMITS.zipDirectoryBytes / 2 ** 20} MiB`);
       // A copy, since the library takes a view's whole buffer for its content.
       return new Uint8Array(await buffer(bytesAt(start, length)));
     }
@@ -67,20 +66,51 @@ export async function openZip(file: RangedFile): Promise<ZipMember[]> {
     }
   }
 
-  const options = { checkCrc32: true, filenameValidation: 'tolerant' } as const;
-  const entries = await new ZipReader(new RangeReader(undefined), options).getEntries().catch((error) => {
+  const reader = new ZipReader(new RangeReader(undefined), { filenameValidation: 'tolerant' });
+  const members: ZipMember[] = [];
+  let stated = 0;
+  const onprogress = (_: number, total: number) => {
+    stated = total;
+  };
+  try {
+    for await (const entry of reader.getEntriesGenerator({ onprogress })) {
+      if (stated > LIMITS.zipMembers) throw overLimit(file.label, `more than ${withCommas(LIMITS.zipMembers)} members`);
+      if (!entry.directory) members.push(memberOf(file, entry, explained));
+    }
+  } catch (error) {
     throw explained(error);
-  });
-  return entries
-    .filter((entry): entry is FileEntry => !entry.directory)
-    .map((entry) => ({
-      name: entry.filename,
-      size: entry.uncompressedSize,
-      packedSize: entry.compressedSize,
-      crc32: entry.crc32,
-      isEncrypted: entry.encrypted,
-      read: () => unpacked(file, entry, explained),
-    }));
+  }
+  // What is left of an archive that was cut off may end with the directory of one within it.
+  const doubts = [WARNING_PREPENDED_DATA, WARNING_TRAILING_CENTRAL_DIRECTORY_DATA];
+  if (reader.warnings?.some(({ reason }) => doubts.includes(reason)))
+    throw damagedZip(file.label, 'its directory does not account for all of it');
+  return members;
+}
+
+function overLimit(label: string, what: string): UnionyardError {
+  const message = `${label} has ${what}, which is the limit for an archive. Unpack it first.`;
+  return new UnionyardError('limit', diagnostic('zip_too_large', message, { file: label }));
+}
+
+const isUsual = ({ method }: ZipEntry) => method === METHODS.stored || method === METHODS.deflate;
+
+function memberOf(file: RangedFile, found: FileEntry, explained: (error: unknown) => unknown): ZipMember {
+  const entry = {
+    offset: found.offset,
+    method: found.compressionMethod,
+    packedSize: found.compressedSize,
+    size: found.uncompressedSize,
+    crc32: found.crc32,
+  };
+  const bytes = () => (isUsual(entry) ? inflated(file, entry) : unpacked(found, explained));
+  const read = () => checked(bytes(), file, entry);
+  return { ...entry, name: found.filename, isEncrypted: found.encrypted, isLink: found.symlink, read };
+}
+
+/** The bytes of a member that was listed earlier, perhaps by another process. */
+export async function* readZipEntry(file: RangedFile, entry: ZipEntry): AsyncGenerator<Buffer> {
+  if (isUsual(entry)) return yield* checked(inflated(file, entry), file, entry);
+  yield* must((await openZip(file)).find(({ offset }) => offset === entry.offset)).read();
 }
 
 export function streamOf(chunks: AsyncGenerator<Uint8Array>): ReadableStream<Uint8Array> {
@@ -94,12 +124,8 @@ export function streamOf(chunks: AsyncGenerator<Uint8Array>): ReadableStream<Uin
   });
 }
 
-async function* unpacked(
-  file: RangedFile,
-  entry: FileEntry,
-  explained: (error: unknown) => unknown,
-): AsyncGenerator<Buffer> {
-  if (entry.uncompressedSize > mostExpanded(Math.min(file.size, entry.compressedSize))) throw expandsTooFar(file.label);
+/** For Deflate64, which Windows chooses for large files, and which Node cannot read. */
+async function* unpacked(entry: FileEntry, explained: (error: unknown) => unknown): AsyncGenerator<Uint8Array> {
   let fail: (error: unknown) => void = () => {};
   const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>({
     start(controller) {
@@ -109,20 +135,10 @@ async function* unpacked(
   const written = entry.getData(writable);
   // A failure before the first byte leaves the stream open.
   written.catch(fail);
-  let size = 0;
   try {
-    for await (const chunk of readable) {
-      size += chunk.length;
-      if (size > entry.uncompressedSize) throw new Error('a member is larger than it says');
-      yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
-    }
+    yield* readable;
     await written;
   } catch (error) {
     throw explained(error);
   }
-}
-
-function damagedZip(label: string, error: unknown): FileFault {
-  const reason = error instanceof Error ? error.message : String(error);
-  return new FileFault(label, 'damaged_zip', `is cut off or damaged (${reason}). Copy or write it again.`);
 }

@@ -1,4 +1,3 @@
-import { isRemote } from '../../infra/store/location.ts';
 import { sum } from '../../jobs/collections.ts';
 import type { Union } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
@@ -11,6 +10,7 @@ import type { Sizing } from '../planning/partition.ts';
 import { MOST_PARTITION_BYTES, pack, partitionsFor } from '../planning/partition.ts';
 import type { SizedPiece } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';
+import { isOnDisk } from '../sources/archives/member.ts';
 import type { FileStream } from '../tasks/task.ts';
 import type { OperationInput, Unit } from './units.ts';
 import { bytesOf, fileUnits, numbered } from './units.ts';
@@ -99,7 +99,7 @@ const SHARE_BYTES = 560 * 2 ** 20;
 
 const weightOf = (units: Unit[]) => sum(units, (unit) => unit.weight);
 const isCheapToRead = (unit: Unit) =>
-  'piece' in unit && formatOf(unit.piece.file).splicing && !isRemote(unit.piece.file.location);
+  'piece' in unit && formatOf(unit.piece.file).splicing && isOnDisk(unit.piece.file);
 
 /** How many tasks each read all of the input. With none, it goes through the exchange. */
 function sharesFor({ kind }: Operation, units: Unit[], { parallelism }: Sizing): number {

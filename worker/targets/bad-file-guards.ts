@@ -1,3 +1,4 @@
+import { isWithin } from '../../infra/store/location.ts';
 import type { Union } from '../../jobs/definition/job.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import type { Wording } from '../../jobs/diagnostics.ts';
@@ -6,6 +7,7 @@ import { UnionyardError } from '../../jobs/errors.ts';
 import { oneOfEachKind } from '../../jobs/file-findings.ts';
 import { leavesOf } from '../../jobs/plan/source-names.ts';
 import { count, listed } from '../../jobs/wording.ts';
+import { isArchiveName } from '../sources/archives/member.ts';
 import type { BadFile, ResolvedSource } from '../sources/resolve.ts';
 import { inputNameOf } from './input-records.ts';
 import type { Batching, BatchRequest } from './target.ts';
@@ -54,8 +56,11 @@ export function checkTargetWithout(request: BatchRequest, { kept, byFile }: Batc
   const inputs = new Set(
     leaving.flatMap((batch) => batch.inputs.flatMap(({ file, size }) => (size > 0 ? [file] : []))),
   );
+  // An archive that cannot be opened answers for the members that it had.
+  const wasLoaded = (name: string) =>
+    inputs.has(name) || (isArchiveName(name) && [...inputs].some((input) => isWithin(input, name)));
   const lost = sources.flatMap(({ badFiles = [] }) =>
-    badFiles.filter(({ file }) => inputs.has(inputNameOf(catalog, file))),
+    badFiles.filter(({ file }) => wasLoaded(inputNameOf(catalog, file))),
   );
   if (lost.length > 0 && !permissions.allowMissing) {
     const words = `${job.target.dataset} holds rows of ${namesOf(lost)}, which can no longer be read, and this run would drop them. Mend or remove the file, or ask with --allow-missing.`;

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readBytes, type Store } from '../../infra/store/store.ts';
+import { storedSizeOf } from '../sources/archives/member.ts';
 import { compressionOf, decompressed } from '../sources/compression.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 
@@ -21,7 +22,7 @@ export async function digestContent(
   const prefixes = new Map<number, string>();
   const compression = compressionOf(await readBytes(store, file, { start: 0, end: Math.min(4, file.size) }));
   let length = 0;
-  for await (const chunk of decompressed(store.read(file), { ...file, compression })) {
+  for await (const chunk of decompressed(store.read(file), { ...file, size: storedSizeOf(file), compression })) {
     let done = 0;
     for (let next = wanted.at(-1); next !== undefined && next <= length + chunk.length; next = wanted.at(-1)) {
       hash.update(chunk.subarray(done, next - length));

@@ -13,8 +13,9 @@ import type { Part, PartitionValues, Tally } from '../../jobs/records/version.ts
 import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
 import type { Losses } from '../engine/lost-rows.ts';
 import type { FileFormat } from '../formats/inspection.ts';
+import type { InputFile } from '../sources/archives/member.ts';
 
-export interface TaskFile extends Pinned {
+export interface TaskFile extends InputFile {
   label: string;
   movesTo?: string | undefined;
   format: FileFormat;

@@ -1,10 +1,10 @@
 import { symlink } from 'node:fs/promises';
-import { isRemote } from '../../../infra/store/location.ts';
 import type { Store } from '../../../infra/store/store.ts';
 import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
 import { readsOf } from '../../../jobs/plan/flow.ts';
 import { fileScope } from '../../engine/scan-sql.ts';
+import { isOnDisk } from '../../sources/archives/member.ts';
 import { checkUnchanged, whereNow } from '../../sources/resolved-file.ts';
 import type { FileStream, Piece } from '../../tasks/task.ts';
 import type { Fetching, Local, Workbench } from '../../tasks/workbench.ts';
@@ -28,7 +28,7 @@ export async function fetchParquet(
   const file = await whereNow(store, piece.file);
   const { footer, leaves } = await partToRead(store, file, piece, stream);
   // The engine would take some characters of the file's own name for a pattern.
-  if (piece.groups?.all && !isRemote(file.location)) await symlink(readInPlace(file), path);
+  if (piece.groups?.all && isOnDisk(file)) await symlink(readInPlace(file), path);
   else await copySparsely(store, file, footer, leaves, path, signal);
   // A preview reads too little to be worth a check.
   if (piece.take) return { path };

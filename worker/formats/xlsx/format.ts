@@ -1,7 +1,7 @@
 import { writeLocal } from '../../../infra/store/local-file.ts';
-import { isRemote } from '../../../infra/store/location.ts';
 import { must } from '../../../jobs/errors.ts';
 import { quoted } from '../../../jobs/wording.ts';
+import { isOnDisk } from '../../sources/archives/member.ts';
 import { startsAsZip } from '../../sources/zip.ts';
 import { cellInput } from '../cells/cell-input.ts';
 import type { InputFormat } from '../format.ts';
@@ -35,8 +35,8 @@ export const xlsxInput: InputFormat = cellInput({
   // A sheet is compressed as a whole, so it cannot be entered in the middle.
   split: async ({ bytes }) => ({ stretches: [{ bytes, weight: bytes }], skipped: 0 }),
   async fetch({ store, signal, readInPlace }, { file }, copy) {
-    if (isRemote(file.location)) await writeLocal(copy, store.read(file, undefined, signal), { signal });
-    const path = isRemote(file.location) ? copy : readInPlace(file);
+    if (!isOnDisk(file)) await writeLocal(copy, store.read(file, undefined, signal), { signal });
+    const path = isOnDisk(file) ? readInPlace(file) : copy;
     const source = { ...xlsxFormatOf(file), label: file.label, size: file.size, path };
     return { path, source, bytes: file.size * USUAL_EXPANSION };
   },
