@@ -7,6 +7,7 @@ export default defineConfig({
   ssr: {
     noExternal: [
       '@commander-js/extra-typings',
+      '@zip.js/zip.js',
       'commander',
       'cron-parser',
       'eventsource-parser',
@@ -16,6 +17,7 @@ export default defineConfig({
       'fzstd',
       /^hyparquet/,
       'luxon',
+      'numfmt',
       'p-limit',
       'picomatch',
       'yaml',

@@ -109,6 +109,7 @@ test.each([
   ['a.xlsx', () => workbookOf({ S: sheetXml(table([1, 1])).slice(0, -30) }), 'its XML is not complete'],
   ['a.xlsx', () => workbookOf({ S: '<!DOCTYPE a [<!ENTITY b "c">]><worksheet/>' }), 'has a document type'],
   ['a.xlsx', () => workbookOf({ S: table([1, { xml: '<c t="s"><v>4</v></c>' }]) }), 'cell S!B2 refers to a value'],
+  ['a.xlsx', () => workbookOf({ S: '<worksheet><sheetData><row r="2000000"/>' }), 'more rows than a sheet can hold'],
   ['a.xlsx', () => withStatedSize('xl/strings.xml', 2 ** 29), 'shared strings of 512 MiB; the limit is 256 MiB'],
   ['a.xlsx', () => withStatedSize('xl/s0.xml', 2 ** 30), 'expands to more than 500 times'],
   ['a.xlsx', () => withStatedSize('xl/s0.xml', 20), 'is cut off or damaged'],

@@ -14,6 +14,7 @@ const BUILT_IN = {
 };
 /** Any decimal with so few digits comes back from a double as it was. */
 export const SAFE_DIGITS = 15;
+const SHORTEST = /^(?!-0$)-?(0|[1-9]\d*)(\.\d*[1-9])?$/;
 const MOST_PRECISION = 100;
 /** These scale a number or show a part of it, so its zeros do not pad a code. */
 const NOT_IN_A_CODE = ['POINT', 'PERCENT', 'EXP', 'GROUP', 'SCALE', 'QMARK', 'SLASH'];
@@ -68,6 +69,7 @@ export const significantDigits = (number: string): string =>
  * those of a double were written by a program that had them, and are kept.
  */
 export function storedDigits(stored: string, value: number): string {
+  if (stored.length <= SAFE_DIGITS && SHORTEST.test(stored)) return stored;
   const shortest = String(value);
   if (stored.length <= SAFE_DIGITS || stored === shortest) return shortest;
   if (/^-?[1-9]\d*$/.test(stored)) return stored;

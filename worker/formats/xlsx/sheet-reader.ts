@@ -94,6 +94,7 @@ export class SheetReader {
     const line = Number(this.#xml.attribute('r') ?? this.#row.line + 1);
     if (!Number.isInteger(line) || line <= this.#row.line)
       throw new Malformed(`the rows of sheet ${this.#sheet.name} are out of order after row ${this.#row.line}`);
+    if (line > SHEET.rows) throw new Malformed(`sheet ${this.#sheet.name} has more rows than a sheet can hold`);
     this.#row = newRow(line, this.#xml.isSet('hidden'));
     this.#column = -1;
   }

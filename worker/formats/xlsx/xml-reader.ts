@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../jobs/limits.ts';
 
-// A sheet has millions of tags. General XML parsers make objects for each, and take three times as long as this.
+// A sheet has millions of tags. General XML parsers make objects for each, which takes longer than all the rest.
 
 export const [OPEN, CLOSE, TEXT, STARVED] = [0, 1, 2, 3] as const;
 export type Token = typeof OPEN | typeof CLOSE | typeof TEXT | typeof STARVED;
@@ -9,6 +9,7 @@ export type Token = typeof OPEN | typeof CLOSE | typeof TEXT | typeof STARVED;
 export class Malformed extends Error {}
 
 const [SPACE, BANG, DOUBLE_QUOTE, QUOTE, SLASH, COLON] = [0x20, 0x21, 0x22, 0x27, 0x2f, 0x3a];
+const [RETURN, AMPERSAND] = [0x0d, 0x26];
 const [LESS, EQUALS, GREATER, QUESTION] = [0x3c, 0x3d, 0x3e, 0x3f];
 const ENTITIES = new Map(Object.entries({ amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" }));
 const ENCODINGS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
@@ -23,8 +24,7 @@ function characterOf(reference: string, name: string): string {
 }
 
 const withLineFeeds = (text: string) => text.replace(/\r\n?/g, '\n');
-const unescaped = (text: string) =>
-  /[&\r]/.test(text) ? withLineFeeds(text).replace(/&([^;&]*);?/g, characterOf) : text;
+const unescaped = (text: string) => withLineFeeds(text).replace(/&([^;&]*);?/g, characterOf);
 
 /** The tags and the text of a stream of XML, one by one. Names come without their prefix. */
 export class XmlReader {
@@ -92,8 +92,9 @@ export class XmlReader {
     const places = this.#attributes;
     for (let at = 0; at < this.#attributesEnd; at += 4) {
       const start = places[at] ?? 0;
-      if ((places[at + 1] ?? 0) - start === name.length && this.#xml.startsWith(name, start))
-        return unescaped(this.#xml.slice(places[at + 2], places[at + 3]));
+      if ((places[at + 1] ?? 0) - start !== name.length || this.#xml.charCodeAt(start) !== name.charCodeAt(0)) continue;
+      if (name.length === 1 || this.#xml.startsWith(name, start))
+        return this.#textIn(places[at + 2] ?? 0, places[at + 3] ?? 0);
     }
     return undefined;
   }
@@ -104,10 +105,19 @@ export class XmlReader {
     return value === '1' || value === 'true';
   }
 
+  #textIn(start: number, end: number): string {
+    const xml = this.#xml;
+    for (let at = start; at < end; at++) {
+      const code = xml.charCodeAt(at);
+      if (code === AMPERSAND || code === RETURN) return unescaped(xml.slice(start, end));
+    }
+    return xml.slice(start, end);
+  }
+
   #readText(): Token {
     const end = this.#xml.indexOf('<', this.#at);
     if (end < 0) return STARVED;
-    this.text = unescaped(this.#xml.slice(this.#at, end));
+    this.text = this.#textIn(this.#at, end);
     this.#at = end;
     return TEXT;
   }
