@@ -12,6 +12,7 @@ import { merge } from './merge.mjs';
 import { partitionByDay } from './partitions.mjs';
 import { cluster, ledger, requests } from './services.mjs';
 import { addComputed, addConstants } from './shaping.mjs';
+import { workbook } from './workbooks.mjs';
 
 // npm run bench -- [CASE...] [--repeats N] [--only CONTESTANT] [--scale FACTOR]
 // docs/performance.md has the method and the figures.
@@ -58,6 +59,7 @@ const CASES = {
   delta,
   again,
   surprise,
+  workbook,
   // Polars did not finish this one in seven minutes.
   small: (bench) =>
     race(bench, '5,000 CSV files of 100 rows to Parquet', {
