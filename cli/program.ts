@@ -11,6 +11,7 @@ const loadDatasets = () => import('./commands/datasets.ts');
 const loadDeletion = () => import('./commands/delete-dataset.ts');
 const loadServe = () => import('./commands/serve.ts');
 const loadJobs = () => import('./commands/jobs.ts');
+const loadApply = () => import('./commands/apply.ts');
 const loadRuns = () => import('./commands/runs.ts');
 
 const wait = () => new Option('--wait', 'wait for the run to end');
@@ -139,6 +140,16 @@ function jobCommands(program: Command): void {
     .option('--if-version <version>', 'refuse unless the saved job has this version; "none" for a new job')
     .option('--idempotency-key <key>', 'a submission with the same key is not run again')
     .action(async (job, flags) => (await loadJobs()).submit(job, flags));
+  program
+    .command('apply')
+    .description("make the server's recurring jobs match these job files and folders")
+    .argument('<paths...>')
+    .addOption(json())
+    .addOption(variables())
+    .option('--prune', 'delete the jobs that were applied from these paths and are no longer there')
+    .option('--dry-run', 'only check, and show the difference')
+    .option('--set <name>', 'know the set by this name, and not by its repository and paths')
+    .action(async (paths, flags) => (await loadApply()).apply(paths, flags));
 
   const jobs = program.command('jobs').description('manage recurring jobs');
   const ofJob = (name: string, about: string) =>

@@ -2,6 +2,7 @@ import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Definition } from './definition/job-schema.ts';
 import { explain, type failureReport, fromFailure, must, UnionyardError } from './errors.ts';
 import type { Caller, CreatedToken, Role, TokenView } from './records/access.ts';
+import type { Applied, Deployment } from './records/deployment.ts';
 import type {
   Backfill,
   Backfilled,
@@ -92,6 +93,7 @@ export class Client {
       body: definition,
       headers: idempotencyKey ? { 'idempotency-key': idempotencyKey } : {},
     });
+  apply = (deployment: Deployment): Promise<Applied> => this.#call('POST', '/api/apply', { body: deployment });
   plan = (definition: Definition, signal?: AbortSignal): Promise<PlanReport> =>
     this.#call('POST', '/api/plan', { body: definition, signal });
 

@@ -107,6 +107,25 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is Unionya
   return error instanceof UnionyardError && codes.includes(error.code);
 }
 
+/** Checks one item after another, and goes on after a refusal, so that all refusals are reported at once. */
+export async function checkEach<T, R>(items: readonly T[], check: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  const refusals: UnionyardError[] = [];
+  for (const item of items) {
+    try {
+      results.push(await check(item));
+    } catch (error) {
+      if (!(error instanceof UnionyardError) || error.handling.retry || error.code === 'cancelled') throw error;
+      refusals.push(error);
+    }
+  }
+  if (!refusals[0]) return results;
+  throw new UnionyardError(
+    refusals[0].code,
+    refusals.flatMap(({ diagnostics }) => diagnostics),
+  );
+}
+
 /** For a lookup that the surrounding code guarantees. */
 export function must<T>(value: T | null | undefined): T {
   if (value === undefined || value === null) throw new UnionyardError('internal', 'An expected value is missing.');

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { appliedSchema, deploymentSchema } from '../../jobs/records/deployment.ts';
 import {
   backfilledSchema,
   backfillSchema,
@@ -8,13 +9,14 @@ import {
   LEDGER_FORMAT,
 } from '../../jobs/records/job-record.ts';
 import { permissionsSchema, runSchema } from '../../jobs/records/run-record.ts';
+import { apply } from '../apply/apply.ts';
 import { backfill } from '../backfill.ts';
 import { deleteJob, importJobs, jobDetail, jobView, setPaused, trigger } from '../jobs.ts';
 import type { SchedulerServices } from '../services.ts';
-import { type App, answers } from './route-kit.ts';
+import { type App, answers, disconnectSignal } from './route-kit.ts';
 
 const params = z.object({ name: z.string() });
-const EXPORT_BYTES = 64 * 2 ** 20;
+const MANY_JOBS_BYTES = 64 * 2 ** 20;
 
 export function jobRoutes(app: App, services: SchedulerServices): void {
   const { ledger } = services;
@@ -90,6 +92,19 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
     },
     (request) => backfill(services, request.params.name, request.body, request.caller.name),
   );
+  app.post(
+    '/api/apply',
+    {
+      config: { role: 'editor' },
+      bodyLimit: MANY_JOBS_BYTES,
+      schema: {
+        summary: 'Check a set of recurring jobs, and then save all that differ',
+        body: deploymentSchema,
+        response: answers(appliedSchema),
+      },
+    },
+    (request, reply) => apply(services, request.body, request.caller.name, disconnectSignal(reply)),
+  );
   app.get(
     '/api/export',
     {
@@ -102,7 +117,7 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
     '/api/import',
     {
       config: { role: 'editor' },
-      bodyLimit: EXPORT_BYTES,
+      bodyLimit: MANY_JOBS_BYTES,
       schema: { summary: 'Import an export', body: exportSchema, response: answers(z.array(z.string())) },
     },
     (request) => importJobs(services, request.body, request.caller.name),

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { isFinished } from '../../jobs/records/run-record.ts';
-import { api, queries } from './session.ts';
+import { api, onError, queries } from './session.ts';
 
 const REFRESH_MILLIS = 400;
 const RECONNECT_MILLIS = 2000;
@@ -27,7 +27,8 @@ export function useLiveRuns(): { lost: boolean } {
           stale.add('runs').add('jobs');
           if (isFinished(run.status)) stale.add('datasets');
         }
-      } catch {
+      } catch (error) {
+        onError(error);
         setLost(!listening.signal.aborted);
       }
       listening = undefined;

@@ -28,7 +28,7 @@ export async function takePassFromLink(): Promise<void> {
   });
 }
 
-function onError(error: Error): void {
+export function onError(error: unknown): void {
   if (hasCode(error, 'unauthorized') && session.get().pass) signOut('Your session has ended.');
 }
 

@@ -1,0 +1,106 @@
+import picomatch from 'picomatch';
+import { isWithin } from '../../infra/store/location.ts';
+import { splitDatasetName } from '../../jobs/definition/dataset-name.ts';
+import type { Job } from '../../jobs/definition/job.ts';
+import type { Source } from '../../jobs/definition/source-schema.ts';
+import { messagesOf } from '../../jobs/diagnostics.ts';
+import { leavesOf } from '../../jobs/plan/source-names.ts';
+import { quoted } from '../../jobs/wording.ts';
+import type { SchedulerServices } from '../services.ts';
+import { type Conflict, checkWorkable } from '../workable.ts';
+import type { Entry } from './entries.ts';
+
+/** A dataset that a job of the deployment has yet to publish, at all or as it is now defined. */
+export interface Coming {
+  dataset: string;
+  publisher: string;
+  exists: boolean;
+}
+
+/** A table is looked up among the datasets that exist, so one that is still to come is known only by its name. */
+function namesTable({ in: place }: Job, table: string, dataset: string): boolean {
+  if (place !== undefined && !dataset.startsWith(`${place}/`)) return false;
+  const dotted = dataset.replaceAll('/', '.');
+  const isQualified = `.${dotted}`.endsWith(`.${table.replaceAll('/', '.')}`);
+  return isQualified || (table.includes('*') && picomatch.isMatch(splitDatasetName(dataset).dataset, table));
+}
+
+async function reads(
+  { catalog, reader }: SchedulerServices,
+  job: Job,
+  source: Source,
+  dataset: string,
+): Promise<boolean> {
+  if (source.table !== undefined) return namesTable(job, source.table, dataset);
+  if (source.path === undefined) return source.dataset === dataset;
+  // Following a path's links costs requests, and this is asked for every pair of jobs.
+  return isWithin(source.path, catalog.layout.root) && reader.isSource(dataset, { ...job, sources: [source] });
+}
+
+/** The job's sources that are still to come, each with its dataset. */
+async function awaitedBy(services: SchedulerServices, job: Job, coming: Coming[]): Promise<Map<Source, Coming>> {
+  const awaited = new Map<Source, Coming>();
+  for (const source of leavesOf(job.sources)) {
+    for (const each of coming) {
+      if (each.publisher !== job.name && (await reads(services, job, source, each.dataset))) awaited.set(source, each);
+    }
+  }
+  return awaited;
+}
+
+/** What is not there yet, what a changed job writes, and what is made from either. */
+export async function comingOf(services: SchedulerServices, entries: Entry[]): Promise<Coming[]> {
+  const existing = new Set((await services.catalog.list()).map(({ name }) => name));
+  const outputsOf = ({ job }: Entry): Coming[] =>
+    [job.target.dataset, job.errorsInto ?? []]
+      .flat()
+      .map((dataset) => ({ dataset, publisher: job.name, exists: existing.has(dataset) }));
+  const reached = new Set(entries.filter((entry) => entry.isChanged));
+  // A loop over a set also visits what is added on the way.
+  for (const upstream of reached) {
+    for (const entry of entries.filter((each) => !reached.has(each))) {
+      if ((await awaitedBy(services, entry.job, outputsOf(upstream))).size > 0) reached.add(entry);
+    }
+  }
+  return entries.flatMap((entry) => outputsOf(entry).filter(({ exists }) => reached.has(entry) || !exists));
+}
+
+/** The messages for those of a job's other sources that are missing. No deployment mends these. */
+async function missingAmong({ reader }: SchedulerServices, job: Job, sources: Source[], signal: AbortSignal) {
+  if (sources.length === 0) return [];
+  const places = sources.map(({ dataset, version, path, table, optional }) => ({
+    dataset,
+    version,
+    path,
+    table,
+    optional,
+  }));
+  const plan = await reader
+    .plan({ sources: places, in: job.in }, signal)
+    .catch((error) => (error.code === 'bad_data' ? undefined : Promise.reject(error)));
+  return messagesOf(plan?.conflicts.filter(({ code }) => code === 'not_found') ?? []);
+}
+
+/** Checks a job as a submission would, but for what the deployment's other jobs are going to change. */
+export async function checkWorkableOnce(
+  services: SchedulerServices,
+  { job, definition }: Entry,
+  coming: Coming[],
+  signal: AbortSignal,
+): Promise<string[]> {
+  const awaited = await awaitedBy(services, job, coming);
+  if (awaited.size === 0) return checkWorkable(services, definition, signal);
+  const others = leavesOf(job.sources).filter((source) => !awaited.has(source) && !source.rows);
+  const excuse = async (conflicts: Conflict[]) => {
+    const missing = conflicts.length > 0 ? await missingAmong(services, job, others, signal) : [];
+    return conflicts.filter(({ code, message }) => code !== 'refused' && !missing.includes(message));
+  };
+  const notices = await checkWorkable(services, definition, signal, excuse);
+  const absent = [...new Set(awaited.values())].filter(({ exists }) => !exists);
+  // Without a source, the plan can say nothing useful about columns.
+  if (absent.length === 0) return notices;
+  return absent.map(
+    ({ dataset, publisher }) =>
+      `The job ${quoted(publisher)} has yet to publish ${dataset}, so columns are checked at the first run.`,
+  );
+}
