@@ -2,9 +2,12 @@ import pRetry from 'p-retry';
 import { explain, UnionyardError } from '../jobs/errors.ts';
 import type { Alert } from '../jobs/records/job-record.ts';
 import { type Run, summaryOf } from '../jobs/records/run-record.ts';
+import { iso } from '../jobs/time/time-range.ts';
 import type { SchedulerServices } from './services.ts';
 
 const TIMEOUT_MILLIS = 5000;
+/** Longer than three tries and the pauses between them. */
+const LEASE_MILLIS = 20_000;
 
 /** Slack shows `text`, in which these three characters would start a link or a mention. */
 const forSlack = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
@@ -32,22 +35,33 @@ async function post(url: string, message: object): Promise<void> {
   if (!reply.ok) throw new UnionyardError('unavailable', `status ${reply.status}`);
 }
 
+/** Of several schedulers, one gets the alert. Should that one die before it has sent it, another gets it later. */
+function lease({ ledger, now }: SchedulerServices, key: string): Promise<boolean> {
+  return ledger.transact(async (transaction) => {
+    const alert = await transaction.get('alert', key);
+    if (!alert || (alert.leasedUntil ?? '') > iso(now())) return false;
+    transaction.put('alert', key, { ...alert, leasedUntil: iso(now() + LEASE_MILLIS) });
+    return true;
+  });
+}
+
+async function send({ ledger, notifyUrl, log }: SchedulerServices, alert: Alert): Promise<void> {
+  const run = notifyUrl && (await ledger.run(alert.run));
+  if (!run) return;
+  await pRetry(() => post(notifyUrl, messageOf(alert, run)), {
+    retries: 2,
+    minTimeout: 500,
+    unref: true,
+    shouldRetry: (error) => explain(error).handling.retry,
+  }).catch((error) => log.warn({ run: run.id, why: explain(error).message }, 'The webhook did not take a message.'));
+}
+
 /** Tells the webhook what it has not been told. It works apart from every run, so a dead webhook holds none up. */
-export async function sendAlerts({ ledger, notifyUrl, log }: SchedulerServices): Promise<void> {
-  for (const alert of await ledger.list('alert')) {
-    // Of several schedulers, the one that removes the alert sends it.
-    let ours = false;
-    await ledger.update('alert', alert.key, (current) => {
-      ours = current !== undefined;
-      return ours ? null : undefined;
-    });
-    const run = ours && notifyUrl ? await ledger.run(alert.run) : undefined;
-    if (!run || !notifyUrl) continue;
-    await pRetry(() => post(notifyUrl, messageOf(alert, run)), {
-      retries: 2,
-      minTimeout: 500,
-      unref: true,
-      shouldRetry: (error) => explain(error).handling.retry,
-    }).catch((error) => log.warn({ run: run.id, why: explain(error).message }, 'The webhook did not take a message.'));
+export async function sendAlerts(services: SchedulerServices): Promise<void> {
+  for (const alert of await services.ledger.list('alert')) {
+    // Whoever has the oldest alert sends the later ones too, so that "recovered" never overtakes "failed".
+    if (!(await lease(services, alert.key))) return;
+    await send(services, alert);
+    await services.ledger.update('alert', alert.key, () => null);
   }
 }

@@ -5,10 +5,16 @@ import pLimit from 'p-limit';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { LogEntry } from '../../jobs/records/job-record.ts';
-import { type Run, type RunSummary, STATUSES, type Status, summaryOf } from '../../jobs/records/run-record.ts';
+import {
+  isFinished,
+  type Run,
+  type RunSummary,
+  STATUSES,
+  type Status,
+  summaryOf,
+} from '../../jobs/records/run-record.ts';
 import { openDatabase } from '../duckdb.ts';
 import {
-  type Change,
   decode,
   decodeRun,
   encode,
@@ -21,6 +27,7 @@ import {
   type RunFilter,
   turnOf,
 } from './ledger.ts';
+import { type Commit, type RecordText, type RunRead, TransactionalLedger } from './transaction.ts';
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS runs (id VARCHAR PRIMARY KEY, place VARCHAR, turn VARCHAR, job VARCHAR, dataset VARCHAR, status VARCHAR, summary VARCHAR, detail VARCHAR);
@@ -28,10 +35,13 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS records (kind VARCHAR, key VARCHAR, value VARCHAR, PRIMARY KEY (kind, key))`;
 const RELABEL_JOBS = `
   UPDATE records SET value = $to || substr(value, length($from) + 1) WHERE kind = 'job' AND starts_with(value, $from)`;
+const INSERT_RUN = 'INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)';
+const UPDATE_RUN = 'UPDATE runs SET status = ?, summary = ?, detail = ? WHERE id = ?';
+const FINISHED = STATUSES.filter(isFinished).map((status) => `'${status}'`);
 const OPEN = "status IN ('queued', 'running')";
 
 /** The ledger of one `serve`, in a file. The file's lock keeps a second server out. */
-export class DuckDbLedger implements Ledger {
+export class DuckDbLedger extends TransactionalLedger implements Ledger {
   readonly #instance: DuckDBInstance;
   readonly #connection: DuckDBConnection;
   /** One operation at a time makes each of them atomic. */
@@ -39,6 +49,7 @@ export class DuckDbLedger implements Ledger {
   readonly #listeners = new Set<(run: RunSummary) => void>();
 
   private constructor(instance: DuckDBInstance, connection: DuckDBConnection) {
+    super();
     this.#instance = instance;
     this.#connection = connection;
   }
@@ -72,58 +83,67 @@ export class DuckDbLedger implements Ledger {
     return (await this.#connection.runAndReadAll(sql, values)).getRowsJson() as string[][];
   }
 
+  /** Whether it has changed a row. */
+  async #change(sql: string, ...values: string[]): Promise<boolean> {
+    return (await this.#connection.run(sql, values)).rowsChanged > 0;
+  }
+
   #column(sql: string, ...values: string[]): Promise<string[]> {
     return this.#inTurn(async () => (await this.#query(sql, ...values)).map(([value = '']) => value));
   }
 
-  async #run(id: string): Promise<Run | undefined> {
-    const [[summary, detail] = []] = await this.#query('SELECT summary, detail FROM runs WHERE id = ?', id);
-    return summary && detail ? decodeRun(summary, detail) : undefined;
+  async #storedRun(id: string): Promise<{ summary: string; detail: string; revision: string }> {
+    const [[summary = '', detail = ''] = []] = await this.#query('SELECT summary, detail FROM runs WHERE id = ?', id);
+    return { summary, detail, revision: summary + detail };
   }
 
-  #announce(run: Run): void {
-    for (const listener of this.#listeners) listener(summaryOf(run));
+  async #storedRecord(kind: string, key: string): Promise<string> {
+    const [[text = ''] = []] = await this.#query('SELECT value FROM records WHERE kind = ? AND key = ?', kind, key);
+    return text;
   }
 
-  createRun(run: Run): Promise<boolean> {
+  protected async readRun(id: string): Promise<RunRead> {
+    const { summary, detail, revision } = await this.#inTurn(() => this.#storedRun(id));
+    return { run: summary ? decodeRun(summary, detail) : undefined, revision };
+  }
+
+  protected readRecord(kind: string, key: string): Promise<string> {
+    return this.#inTurn(() => this.#storedRecord(kind, key));
+  }
+
+  async #isUnchanged({ runs, records }: Commit['read']): Promise<boolean> {
+    for (const { id, revision } of runs) if ((await this.#storedRun(id)).revision !== revision) return false;
+    for (const { kind, key, text } of records) if ((await this.#storedRecord(kind, key)) !== text) return false;
+    return true;
+  }
+
+  async #writeRun(run: Run): Promise<void> {
+    const { id, job, dataset, status } = run;
+    const { summary, detail } = encodeRun(run);
+    const updated = await this.#change(UPDATE_RUN, status, summary, detail, id);
+    if (!updated) await this.#change(INSERT_RUN, id, placeOf(run), turnOf(run), job, dataset, status, summary, detail);
+  }
+
+  async #writeRecord({ kind, key, text }: RecordText): Promise<void> {
+    if (text === '') await this.#change('DELETE FROM records WHERE kind = ? AND key = ?', kind, key);
+    else if (!(await this.#change('UPDATE records SET value = ? WHERE kind = ? AND key = ?', text, kind, key)))
+      await this.#change('INSERT INTO records VALUES (?, ?, ?)', kind, key, text);
+  }
+
+  protected commit({ read, written }: Commit): Promise<boolean> {
     return this.#inTurn(async () => {
-      if (await this.#run(run.id)) return false;
-      const { summary, detail } = encodeRun(run);
-      await this.#query(
-        'INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
-        run.id,
-        placeOf(run),
-        turnOf(run),
-        run.job,
-        run.dataset,
-        run.status,
-        summary,
-        detail,
-      );
-      this.#announce(run);
+      if (!(await this.#isUnchanged(read))) return false;
+      await this.#connection.run('BEGIN');
+      try {
+        for (const run of written.runs) await this.#writeRun(run);
+        for (const record of written.records) await this.#writeRecord(record);
+      } catch (error) {
+        await this.#connection.run('ROLLBACK');
+        throw error;
+      }
+      await this.#connection.run('COMMIT');
+      for (const run of written.runs) for (const listener of this.#listeners) listener(summaryOf(run));
       return true;
-    });
-  }
-
-  run(id: string): Promise<Run | undefined> {
-    return this.#inTurn(() => this.#run(id));
-  }
-
-  updateRun(id: string, change: (run: Run) => Run | undefined): Promise<Run | undefined> {
-    return this.#inTurn(async () => {
-      const current = await this.#run(id);
-      const run = current && change(current);
-      if (!run) return undefined;
-      const { summary, detail } = encodeRun(run);
-      await this.#query(
-        'UPDATE runs SET status = ?, summary = ?, detail = ? WHERE id = ?',
-        run.status,
-        summary,
-        detail,
-        id,
-      );
-      this.#announce(run);
-      return run;
     });
   }
 
@@ -168,7 +188,7 @@ export class DuckDbLedger implements Ledger {
   }
 
   async pruneRuns(before: string): Promise<void> {
-    await this.#column(`DELETE FROM runs WHERE place < ? AND NOT ${OPEN}`, before);
+    await this.#column(`DELETE FROM runs WHERE place < ? AND status IN (${FINISHED})`, before);
     await this.#column('DELETE FROM logs WHERE run NOT IN (SELECT id FROM runs)');
   }
 
@@ -187,34 +207,8 @@ export class DuckDbLedger implements Ledger {
     );
   }
 
-  async get<K extends keyof Records>(kind: K, key: string): Promise<Records[K] | undefined> {
-    return (await this.#column('SELECT value FROM records WHERE kind = ? AND key = ?', kind, key)).map(
-      decode<Records[K]>,
-    )[0];
-  }
-
   async list<K extends keyof Records>(kind: K): Promise<Records[K][]> {
     return (await this.#column('SELECT value FROM records WHERE kind = ? ORDER BY key', kind)).map(decode<Records[K]>);
-  }
-
-  update<K extends keyof Records>(kind: K, key: string, change: Change<Records[K]>): Promise<Records[K] | undefined> {
-    return this.#inTurn(async () => {
-      const [[text] = []] = await this.#query('SELECT value FROM records WHERE kind = ? AND key = ?', kind, key);
-      const current = text ? decode<Records[K]>(text) : undefined;
-      const next = change(current);
-      if (next === undefined) return current;
-      if (next === null) await this.#query('DELETE FROM records WHERE kind = ? AND key = ?', kind, key);
-      else
-        await this.#query(
-          text
-            ? 'UPDATE records SET value = $3 WHERE kind = $1 AND key = $2'
-            : 'INSERT INTO records VALUES ($1, $2, $3)',
-          kind,
-          key,
-          encode(next),
-        );
-      return next ?? undefined;
-    });
   }
 
   close(): Promise<void> {

@@ -33,8 +33,20 @@ export interface Records {
 /** Gives the new value, null to delete the record, or nothing to leave it. It may be called again after a race. */
 export type Change<T> = (current: T | undefined) => T | null | undefined;
 
+/** Reads see what is stored, not what this transaction has put. */
+export interface Transaction {
+  run(id: string): Promise<Run | undefined>;
+  get<K extends keyof Records>(kind: K, key: string): Promise<Records[K] | undefined>;
+  putRun(run: Run): void;
+  /** Null deletes the record. */
+  put<K extends keyof Records>(kind: K, key: string, value: Records[K] | null): void;
+}
+
 /** The truth about jobs and runs. The queue only delivers. Every write is atomic, and durable when it returns. */
 export interface Ledger {
+  /** Stores all that `work` puts, or nothing. If something that it read has changed meanwhile, it is called again. */
+  transact<T>(work: (transaction: Transaction) => Promise<T>): Promise<T>;
+
   /** False if a run with this id exists. */
   createRun(run: Run): Promise<boolean>;
   run(id: string): Promise<Run | undefined>;
@@ -42,7 +54,7 @@ export interface Ledger {
   updateRun(id: string, change: (run: Run) => Run | undefined): Promise<Run | undefined>;
   /** Newest first. */
   runs(filter: RunFilter): Promise<RunSummary[]>;
-  /** The ids of a job's unfinished runs, the earliest scheduled first. */
+  /** The ids of a job's queued and running runs, the earliest scheduled first. */
   openRuns(job: string, limit: number): Promise<string[]>;
   jobsWithOpenRuns(): Promise<string[]>;
   countRuns(): Promise<Record<Status, number>>;

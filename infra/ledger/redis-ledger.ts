@@ -1,10 +1,9 @@
 import type { Redis } from 'ioredis';
 import { byText } from '../../jobs/collections.ts';
 import type { LogEntry } from '../../jobs/records/job-record.ts';
-import { isFinished, type Run, type RunSummary, STATUSES, type Status } from '../../jobs/records/run-record.ts';
+import { isFinished, isOpen, type RunSummary, STATUSES, type Status } from '../../jobs/records/run-record.ts';
 import { connectRedis, redisRisks, unreachable } from '../redis.ts';
 import {
-  type Change,
   decode,
   decodeRun,
   encode,
@@ -17,10 +16,11 @@ import {
   type RunFilter,
   turnOf,
 } from './ledger.ts';
-import { LIST_RUNS, PRUNE_RUNS, RELABEL_JOBS, WRITE_RECORD, WRITE_RUN } from './redis-scripts.ts';
+import { COMMIT, LIST_RUNS, PRUNE_RUNS, RELABEL_JOBS } from './redis-scripts.ts';
+import { type Commit, type RunRead, TransactionalLedger } from './transaction.ts';
 
 /** The ledger of a cluster. */
-export class RedisLedger implements Ledger {
+export class RedisLedger extends TransactionalLedger implements Ledger {
   readonly #url: string;
   readonly #prefix: string;
   readonly #redis: Redis;
@@ -28,6 +28,7 @@ export class RedisLedger implements Ledger {
   readonly #listeners = new Set<(run: RunSummary) => void>();
 
   private constructor(url: string, prefix: string, redis: Redis, subscriber: Redis) {
+    super();
     this.#url = url;
     this.#prefix = `${prefix}:ledger:`;
     this.#redis = redis;
@@ -56,46 +57,32 @@ export class RedisLedger implements Ledger {
     return this.#ask(this.#redis.eval(script, 0, this.#prefix, ...values) as Promise<T>);
   }
 
-  async #write(run: Run, revision: string): Promise<boolean> {
-    const { summary, detail } = encodeRun(run);
-    return (
-      (await this.#script(
-        WRITE_RUN,
-        run.id,
-        revision,
-        summary,
-        detail,
-        run.status,
-        run.job,
-        run.dataset,
-        placeOf(run),
-        turnOf(run),
-        Number(!isFinished(run.status)),
-      )) === 1
-    );
-  }
-
-  async #read(id: string): Promise<{ run: Run; revision: string } | undefined> {
+  protected async readRun(id: string): Promise<RunRead> {
     const [revision, summary, detail] = await this.#ask(
       this.#redis.hmget(`${this.#prefix}run:${id}`, 'revision', 'summary', 'detail'),
     );
-    return revision && summary && detail ? { run: decodeRun(summary, detail), revision } : undefined;
+    return { run: summary && detail ? decodeRun(summary, detail) : undefined, revision: revision ?? '' };
   }
 
-  createRun(run: Run): Promise<boolean> {
-    return this.#write(run, '0');
+  protected async readRecord(kind: string, key: string): Promise<string> {
+    return (await this.#ask(this.#redis.hget(this.#prefix + kind, key))) ?? '';
   }
 
-  async run(id: string): Promise<Run | undefined> {
-    return (await this.#read(id))?.run;
-  }
-
-  async updateRun(id: string, change: (run: Run) => Run | undefined): Promise<Run | undefined> {
-    for (;;) {
-      const current = await this.#read(id);
-      const run = current && change(current.run);
-      if (!run || (await this.#write(run, current.revision))) return run;
-    }
+  protected async commit({ read, written }: Commit): Promise<boolean> {
+    const runs = written.runs.map((run) => {
+      const { id, job, dataset, status } = run;
+      return {
+        id,
+        job,
+        dataset,
+        status,
+        place: placeOf(run),
+        turn: turnOf(run),
+        open: isOpen(status),
+        ...encodeRun(run),
+      };
+    });
+    return (await this.#script(COMMIT, JSON.stringify(read), JSON.stringify({ ...written, runs }))) === 1;
   }
 
   async runs({ job, status, dataset, since, before, cursor, limit }: RunFilter): Promise<RunSummary[]> {
@@ -149,29 +136,9 @@ export class RedisLedger implements Ledger {
     return (await this.#ask(this.#redis.lrange(`${this.#prefix}log:${run}`, 0, -1))).flatMap(decode<LogEntry[]>);
   }
 
-  async get<K extends keyof Records>(kind: K, key: string): Promise<Records[K] | undefined> {
-    const text = await this.#ask(this.#redis.hget(this.#prefix + kind, key));
-    return text ? decode(text) : undefined;
-  }
-
   async list<K extends keyof Records>(kind: K): Promise<Records[K][]> {
     const entries = Object.entries(await this.#ask(this.#redis.hgetall(this.#prefix + kind)));
     return entries.sort(([a], [b]) => byText(a, b)).map(([, text]) => decode(text));
-  }
-
-  async update<K extends keyof Records>(
-    kind: K,
-    key: string,
-    change: Change<Records[K]>,
-  ): Promise<Records[K] | undefined> {
-    for (;;) {
-      const text = (await this.#ask(this.#redis.hget(this.#prefix + kind, key))) ?? '';
-      const current = text ? decode<Records[K]>(text) : undefined;
-      const next = change(current);
-      if (next === undefined) return current;
-      if ((await this.#script(WRITE_RECORD, kind, key, text, next === null ? '' : encode(next))) === 1)
-        return next ?? undefined;
-    }
   }
 
   async close(): Promise<void> {

@@ -1,24 +1,36 @@
 // Each script is one atomic step. ARGV[1] is always the prefix of the ledger's keys.
 // A run is a hash. Its place stands in sorted sets with equal scores, which Redis orders by their text.
 
-export const WRITE_RUN = `
-local p, id, revision, summary, detail, status, job, dataset, place, turn, open = unpack(ARGV)
-local key = p .. 'run:' .. id
-local now = redis.call('HMGET', key, 'revision', 'status')
-if (now[1] or '0') ~= revision then return 0 end
-redis.call('HSET', key, 'revision', revision + 1, 'summary', summary, 'detail', detail, 'status', status, 'job', job, 'dataset', dataset)
-if now[2] ~= status then
-  if now[2] then redis.call('ZREM', p .. 'runs:status:' .. now[2], place) end
-  for _, index in ipairs({'all', 'job:' .. job, 'dataset:' .. dataset, 'status:' .. status}) do redis.call('ZADD', p .. 'runs:' .. index, 0, place) end
-  if open == '1' then
-    redis.call('ZADD', p .. 'open:' .. job, 0, turn)
-    redis.call('SADD', p .. 'open-jobs', job)
-  else
-    redis.call('ZREM', p .. 'open:' .. job, turn)
-    if redis.call('ZCARD', p .. 'open:' .. job) == 0 then redis.call('SREM', p .. 'open-jobs', job) end
-  end
+/** Compare and set, for any number of runs and records. An empty revision or text stands for none. */
+export const COMMIT = `
+local p, read, written = ARGV[1], cjson.decode(ARGV[2]), cjson.decode(ARGV[3])
+for _, run in ipairs(read.runs) do
+  if (redis.call('HGET', p .. 'run:' .. run.id, 'revision') or '') ~= run.revision then return 0 end
 end
-redis.call('PUBLISH', p .. 'changes', summary)
+for _, record in ipairs(read.records) do
+  if (redis.call('HGET', p .. record.kind, record.key) or '') ~= record.text then return 0 end
+end
+for _, record in ipairs(written.records) do
+  if record.text == '' then redis.call('HDEL', p .. record.kind, record.key) else redis.call('HSET', p .. record.kind, record.key, record.text) end
+end
+for _, run in ipairs(written.runs) do
+  local key, job = p .. 'run:' .. run.id, run.job
+  local before = redis.call('HGET', key, 'status')
+  redis.call('HINCRBY', key, 'revision', 1)
+  redis.call('HSET', key, 'summary', run.summary, 'detail', run.detail, 'status', run.status, 'job', job, 'dataset', run.dataset)
+  if before ~= run.status then
+    if before then redis.call('ZREM', p .. 'runs:status:' .. before, run.place) end
+    for _, index in ipairs({'all', 'job:' .. job, 'dataset:' .. run.dataset, 'status:' .. run.status}) do redis.call('ZADD', p .. 'runs:' .. index, 0, run.place) end
+    if run.open then
+      redis.call('ZADD', p .. 'open:' .. job, 0, run.turn)
+      redis.call('SADD', p .. 'open-jobs', job)
+    else
+      redis.call('ZREM', p .. 'open:' .. job, run.turn)
+      if redis.call('ZCARD', p .. 'open:' .. job) == 0 then redis.call('SREM', p .. 'open-jobs', job) end
+    end
+  end
+  redis.call('PUBLISH', p .. 'changes', run.summary)
+end
 return 1`;
 
 /** Walks the smallest of the filter's indexes, and keeps what stands in the others too. */
@@ -61,10 +73,3 @@ local jobs = redis.call('HGETALL', p .. 'job')
 for i = 1, #jobs, 2 do
   if string.sub(jobs[i + 1], 1, #from) == from then redis.call('HSET', p .. 'job', jobs[i], to .. string.sub(jobs[i + 1], #from + 1)) end
 end`;
-
-/** Compare and set. An empty text stands for no record. */
-export const WRITE_RECORD = `
-local p, kind, key, before, after = unpack(ARGV)
-if (redis.call('HGET', p .. kind, key) or '') ~= before then return 0 end
-if after == '' then redis.call('HDEL', p .. kind, key) else redis.call('HSET', p .. kind, key, after) end
-return 1`;

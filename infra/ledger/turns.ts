@@ -1,9 +1,10 @@
 import { failureReport } from '../../jobs/errors.ts';
-import type { Alert, JobState } from '../../jobs/records/job-record.ts';
+import type { JobState } from '../../jobs/records/job-record.ts';
 import { isFinished, type Run } from '../../jobs/records/run-record.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 import type { Ending } from '../catalog/decisions.ts';
 import type { RunQueue } from '../queue/queue.ts';
+import { consequencesOf } from './consequences.ts';
 import type { Ledger } from './ledger.ts';
 
 // One job's runs go one at a time, oldest first. Schedulers and workers both keep to that through these functions.
@@ -14,10 +15,7 @@ export interface Coordination {
   now: () => number;
 }
 
-/** While a job keeps failing in the same way, the webhook hears of it no more often than this. */
-const REMINDER_MILLIS = 3_600_000;
-
-const blankState = (name: string): JobState => ({
+export const blankState = (name: string): JobState => ({
   name,
   turn: null,
   failing: null,
@@ -68,33 +66,30 @@ export function ended(run: Run, ending: Ending, now: number): Run {
   };
 }
 
-/** Records the end of a run, unless it has one, and lets the job's next run go. `change` gives the ended record. */
+/**
+ * Records the end of a run together with its consequences, unless it has an end, and lets the job's next run go.
+ * `change` gives the ended record.
+ */
 export async function finishRun(
   coordination: Coordination,
   id: string,
   change: (run: Run) => Run | undefined,
 ): Promise<Run | undefined> {
   const { ledger, queue, now } = coordination;
-  const run = await ledger.updateRun(id, (current) => (isFinished(current.status) ? undefined : change(current)));
-  if (!run) return undefined;
-  let event: Alert['event'] | undefined;
-  await ledger.update('state', run.job, (state = blankState(run.job)) => {
-    const updatedAt = iso(now());
-    const { failing } = state;
-    const code = run.error?.code ?? '';
-    const told = failing?.code === code && now() - Date.parse(failing.toldAt) < REMINDER_MILLIS;
-    event =
-      run.status === 'failed' && !told ? 'failed' : run.status === 'succeeded' && failing ? 'recovered' : undefined;
-    if (run.status === 'succeeded') return { ...state, updatedAt, failing: null, lastSuccessAt: updatedAt };
-    return event ? { ...state, updatedAt, failing: { code, toldAt: updatedAt } } : undefined;
+  const finished = await ledger.transact(async (transaction) => {
+    const current = await transaction.run(id);
+    const changed = current && !isFinished(current.status) ? change(current) : undefined;
+    if (!changed) return undefined;
+    const before = (await transaction.get('state', changed.job)) ?? blankState(changed.job);
+    const { run, state, alerts } = consequencesOf(changed, before, now());
+    transaction.putRun(run);
+    if (state !== before) transaction.put('state', run.job, state);
+    for (const alert of alerts) transaction.put('alert', alert.key, alert);
+    return run;
   });
-  if (event)
-    await ledger.update(
-      'alert',
-      `${run.finishedAt} ${id}`,
-      () => event && { event, run: id, key: `${run.finishedAt} ${id}` },
-    );
-  await enqueueNext(coordination, run.job);
+  if (!finished) return undefined;
+  // Should the process die here, the sweep does both.
+  await enqueueNext(coordination, finished.job);
   await queue.dropTasks(id);
-  return run;
+  return finished;
 }

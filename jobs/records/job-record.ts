@@ -96,12 +96,22 @@ export const logEntrySchema = z.object({
 });
 export type LogEntry = z.infer<typeof logEntrySchema>;
 
+/** A run that has succeeded, the version that it left its target at, and the job's last run that published one. */
+export interface Success {
+  run: string;
+  version: number | null;
+  publishedBy: string | null;
+}
+
 /** How a job, recurring or not, has fared, and which of its runs has its turn. */
 export interface JobState {
   name: string;
   turn: string | null;
   failing: { code: string; toldAt: string } | null;
   lastSuccessAt: string | null;
+  lastSuccess?: Success | undefined;
+  /** The run that failed last, unless one has succeeded since. */
+  failedRun?: string | undefined;
   updatedAt: string;
 }
 
@@ -110,4 +120,6 @@ export interface Alert {
   key: string;
   event: 'failed' | 'recovered';
   run: string;
+  /** A scheduler is sending it, and has until then. */
+  leasedUntil?: string | undefined;
 }

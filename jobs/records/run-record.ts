@@ -5,7 +5,9 @@ import { diagnosticSchema } from './diagnostic-schema.ts';
 
 export const STATUSES = ['queued', 'running', 'succeeded', 'failed', 'cancelled', 'skipped'] as const;
 export type Status = (typeof STATUSES)[number];
-export const isFinished = (status: Status): boolean => status !== 'queued' && status !== 'running';
+/** An open run has its job's turn, or stands in line for it. */
+export const isOpen = (status: Status): boolean => status === 'queued' || status === 'running';
+export const isFinished = (status: Status): boolean => !isOpen(status);
 
 export const windowSchema = z.object({ from: z.string(), before: z.string() });
 export const failureSchema = z.object({ code: z.string(), message: z.string() });
@@ -89,6 +91,7 @@ export const runSummarySchema = z
     trigger: z.enum(['submit', 'schedule', 'manual', 'backfill', 'retry']).describe('Why it started'),
     requestedBy: z.string().optional().describe('The name of the token that asked for it, if one did'),
     retryOf: z.string().nullable(),
+    previousSuccess: z.string().optional().describe("Of a run that has succeeded: the job's last one that did before"),
     reason: z.string().nullable().describe('Why it was skipped, or what it waits for'),
     attempt: z.number(),
     worker: z.string().nullable(),

@@ -34,6 +34,22 @@ describe.each(BACK_ENDS)('%s', (_, open) => {
     await expect.poll(() => seen).toEqual([0, 1, 2, 3, 4, 5]);
   });
 
+  test('a transaction stores all that it puts or nothing, and is made again after a race', async () => {
+    const { ledger } = await open();
+    await ledger.createRun(runOf(1));
+    const countUp = (fault) =>
+      ledger.transact(async (transaction) => {
+        const run = await transaction.run('r1');
+        const { turn = '' } = (await transaction.get('state', 'ä😀')) ?? {};
+        transaction.putRun({ ...run, attempt: run.attempt + 1 });
+        transaction.put('state', 'ä😀', { turn: `${turn}x` });
+        if (fault) throw fault;
+      });
+    await Promise.all([1, 2, 3].map(() => countUp()));
+    await expect(countUp(new Error('killed'))).rejects.toThrow('killed');
+    expect([(await ledger.run('r1')).attempt, await ledger.get('state', 'ä😀')]).toEqual([3, { turn: 'xxx' }]);
+  });
+
   test('runs are filtered, paged, counted and pruned', async () => {
     const { ledger } = await open();
     const runs = [
