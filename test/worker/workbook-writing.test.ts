@@ -63,7 +63,7 @@ test('a dataset is downloaded as a workbook, which can be uploaded again', async
   const book = Buffer.from(await download.arrayBuffer());
   expect(await storedCells(book)).toEqual(['inlineStr =1+1', 'n 5']);
   await client.upload('w/c/again', 'out.xlsx', new Blob([book]), false);
-  const again = await bench.union({ sources: [{ dataset: 'w/c/again', stableFor: '0s' }] });
+  const again = await bench.union({ sources: [{ dataset: 'w/c/again' }] });
   expect(again.rows).toEqual([['=1+1', '5']]);
 });
 
@@ -109,7 +109,7 @@ test('any table comes back from a workbook as it was', async () => {
     const union = toUnion({ sources: [{ dataset: OUT }] });
     const request = { union, output: { format: 'csv' }, form: 'xlsx', progress: new Progress(Date.now), signal: never };
     await exportRows(request, bench.services, (content) => bench.catalog.store.write(bench.path('a.xlsx'), content));
-    await bench.publish({ sources: [{ path: 'a.xlsx', stableFor: '0s' }], types, target: { dataset: 'back' } });
+    await bench.publish({ sources: ['a.xlsx'], types, target: { dataset: 'back' } });
     expect(await bench.rows('w/c/back')).toEqual(await bench.rows());
   });
   await fc.assert(roundTrip, { seed: 17, numRuns: 12, endOnFailure: true });

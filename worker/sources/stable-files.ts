@@ -18,8 +18,8 @@ export interface Patience {
   waiting(reason: string | null): void;
 }
 
-/** Compressed files, archives and Parquet cannot be read at all until they are whole. */
-const SELF_CHECKING = /\.(gz|zst|zip|parquet|parq|pq)$/i;
+/** Compressed files, archives, workbooks and Parquet cannot be read at all until they are whole. */
+const SELF_CHECKING = /\.(gz|zst|zip|xlsx|xlsm|parquet|parq|pq)$/i;
 
 async function lacksLineEnd(store: Store, file: ResolvedFile): Promise<boolean> {
   if (file.size === 0 || SELF_CHECKING.test(storedFileOf(file).location)) return false;
