@@ -27,18 +27,22 @@ export interface Draft {
   unionAt: Point;
   /** The name of the recurring job that it was opened from. */
   opened?: string | undefined;
+  /** That job's definition as it was then, in JSON. */
+  seen?: string | undefined;
 }
 
 const ROW = 96;
 
 export const BLANK: Draft = { cards: [], settings: {}, unionAt: { x: 500, y: ROW / 2 } };
 
-export function draftOf({ sources = [], ...settings }: Definition): Draft {
+export function draftOf(definition: Definition): Draft {
+  const { sources = [], ...settings } = definition;
   return {
     cards: sources.map((source, at) => ({ id: `${at}`, source, connected: true, at: { x: 0, y: at * ROW } })),
     settings,
     unionAt: { ...BLANK.unionAt, y: (Math.max(0, sources.length - 1) * ROW) / 2 },
     opened: settings.schedule && settings.name,
+    seen: settings.schedule && JSON.stringify(definition),
   };
 }
 

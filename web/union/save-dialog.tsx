@@ -1,7 +1,8 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { allSources, keepsRows, usesPeriod } from '../../jobs/definition/job.ts';
-import { must } from '../../jobs/errors.ts';
+import { hasCode, must } from '../../jobs/errors.ts';
+import { NO_VERSION } from '../../jobs/records/job-record.ts';
 import { Dialog } from '../controls/dialog.tsx';
 import { Check } from '../controls/fields.tsx';
 import { Note } from '../controls/states.tsx';
@@ -17,6 +18,15 @@ function targetOf(draft: Draft, windowed: boolean): Target {
   // A saved job without a mode is refused where it would discard data, and stays so.
   const mode = draft.settings.target ? undefined : windowed ? 'append' : 'replace';
   return { workspace: workspaceOf(draft), collection: 'curated', dataset: '', mode, ...draft.settings.target };
+}
+
+/** The version of the saved job if the draft was opened from just that, be it by way of a run. No other may be overwritten. */
+async function versionSeen(draft: Draft, name: string): Promise<string> {
+  if (name !== draft.opened) return NO_VERSION;
+  const saved = await api()
+    .job(name)
+    .catch((error) => (hasCode(error, 'not_found') ? undefined : Promise.reject(error)));
+  return saved && JSON.stringify(saved.definition) === draft.seen ? saved.version : NO_VERSION;
 }
 
 export function SaveDialog({ draft, onClose }: { draft: Draft; onClose(): void }) {
@@ -37,7 +47,8 @@ export function SaveDialog({ draft, onClose }: { draft: Draft; onClose(): void }
   const set = (change: Settings) => edit((current) => withSettings(current, change));
   const submit = useMutation({
     async mutationFn() {
-      const { run, job } = await api().submit(definitionOf({ ...draft, settings }));
+      const ifVersion = settings.schedule && (await versionSeen(draft, name));
+      const { run, job } = await api().submit(definitionOf({ ...draft, settings }), undefined, ifVersion);
       if (run) return runHref(run.id);
       return runNow ? runHref((await api().trigger(must(job).name)).id) : jobHref(name);
     },
