@@ -29,10 +29,12 @@ function withReading<Args extends unknown[], Flags extends OptionValues>(command
     .addOption(json())
     .option(
       '-o, --output <file>',
-      'a .csv, .csv.gz, .tsv, .parquet or .xlsx file, local or s3:// (default: CSV on standard output)',
+      'a .csv, .csv.gz, .tsv, .jsonl, .parquet or .xlsx file, local or s3:// (default: CSV on standard output)',
     )
     .option('--overwrite', 'replace the file if it exists')
-    .addOption(choice('--compression <codec>', 'of the output; gzip is for CSV', ['snappy', 'zstd', 'gzip']))
+    .addOption(
+      choice('--compression <codec>', 'of the output; gzip is for CSV and JSON Lines', ['snappy', 'zstd', 'gzip']),
+    )
     .option('--out-delimiter <character>', 'the delimiter of CSV output')
     .addOption(choice('--out-decimal <mark>', 'the decimal mark of CSV output', ['.', ',']))
     .option('--out-bom', 'write CSV for a spreadsheet: with a byte order mark')

@@ -10,6 +10,8 @@ export const LIMITS = {
   partitionFolders: 10_000,
   columns: 5_000,
   nesting: 32,
+  /** In all the objects of one column of JSON. Past it, the column stays JSON text. */
+  nestedKeys: 1_000,
   recordBytes: 16 * MIB,
   footerBytes: 256 * MIB,
   /** A compressed file may grow this many times over, once it has passed `expansionGrace` bytes. */

@@ -1,7 +1,7 @@
 import { absolute } from '../../infra/store/location.ts';
 import { unique } from '../../jobs/collections.ts';
 import { InvalidJob } from '../../jobs/definition/invalid-job.ts';
-import { checkDefinition, suitsFormat } from '../../jobs/definition/job.ts';
+import { checkDefinition, type Output, suitsFormat, toOutput } from '../../jobs/definition/job.ts';
 import type { Definition, Format } from '../../jobs/definition/job-schema.ts';
 import { literalOfNumber } from '../../jobs/definition/literal.ts';
 import type { KeyPath, Problem } from '../../jobs/definition/schema-issues.ts';
@@ -32,20 +32,25 @@ function pairs(
 /** What the output's name says. Without a name, the rows go to standard output as CSV. */
 function kindOfOutput(output: string | undefined): { extension: string; isGzip: boolean } {
   if (output === undefined) return { extension: 'csv', isGzip: false };
-  const [ending] = /\.((csv|tsv)(\.gz)?|parquet|xlsx)$/.exec(output.toLowerCase()) ?? [];
+  const [ending] = /\.((csv|tsv|jsonl|ndjson)(\.gz)?|parquet|xlsx)$/.exec(output.toLowerCase()) ?? [];
   if (!ending)
     throw new UnionyardError(
       'usage',
-      `The output's name must end in .csv, .csv.gz, .tsv, .tsv.gz, .parquet or .xlsx, and ${quoted(output)} does not.`,
+      `The output's name must end in .csv, .tsv or .jsonl, which .gz may follow, or in .parquet or .xlsx, and ${quoted(output)} does not.`,
     );
   const [, extension = '', packing] = ending.split('.');
   return { extension, isGzip: packing !== undefined };
 }
 
+const isJsonLines = (extension: string) => extension === 'jsonl' || extension === 'ndjson';
+
 function checkCompression({ output, compression }: OutputFlags, format: Format, isGzip: boolean): void {
   if (!compression) return;
   if (!suitsFormat(compression, format))
-    throw new UnionyardError('usage', '--compression takes snappy or zstd for Parquet, and gzip for CSV.');
+    throw new UnionyardError(
+      'usage',
+      '--compression takes snappy or zstd for Parquet, and gzip for CSV and JSON Lines.',
+    );
   if (compression !== 'gzip' || isGzip) return;
   if (output !== undefined)
     throw new UnionyardError('usage', `Readers know gzip by the file's name, so call it ${quoted(`${output}.gz`)}.`);
@@ -66,10 +71,18 @@ export function targetOf(flags: OutputFlags): object {
   });
   if (format === 'parquet' && csv)
     throw new UnionyardError('usage', 'The --out-… flags are for CSV output, not for Parquet.');
+  if (isJsonLines(extension) && csv)
+    throw new UnionyardError('usage', 'The --out-… flags are for CSV output, not for JSON Lines.');
   if (extension === 'xlsx' && (csv || flags.compression))
     throw new UnionyardError('usage', '--compression and the --out-… flags are not for a workbook.');
   checkCompression(flags, format, isGzip);
   return given({ format, compression: isGzip ? 'gzip' : flags.compression, csv }) ?? {};
+}
+
+/** No target can be JSON Lines, so a definition stands for it with CSV, which takes the same compression. */
+export function outputOf(definition: Definition, flags: OutputFlags): Output {
+  const output = toOutput(definition.target ?? {});
+  return isJsonLines(kindOfOutput(flags.output).extension) ? { ...output, format: 'jsonl' } : output;
 }
 
 export const formOf = ({ output }: OutputFlags): 'xlsx' | undefined =>

@@ -6,7 +6,7 @@ import { readSettings } from '../../infra/settings.ts';
 import { bytesOf } from '../../infra/store/local-file.ts';
 import { absolute, isRemote } from '../../infra/store/location.ts';
 import type { Content } from '../../infra/store/store.ts';
-import { toOutput, toUnion } from '../../jobs/definition/job.ts';
+import { toUnion } from '../../jobs/definition/job.ts';
 import { checkRules, checkSources } from '../../jobs/definition/job-rules.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { withSources } from '../../jobs/definition/query.ts';
@@ -23,7 +23,7 @@ import { print, printable, printJson, tell } from '../terminal/output.ts';
 import { progressBar } from '../terminal/progress-bar.ts';
 import type { FlagNames } from './flag-advice.ts';
 import { inFlagsOf, READING_FLAGS, UNION_FLAGS } from './flag-advice.ts';
-import { csvOf, definitionOf, formOf, fromFlags, runningOf } from './union-flags.ts';
+import { csvOf, definitionOf, formOf, fromFlags, outputOf, runningOf } from './union-flags.ts';
 
 export async function union(inputs: string[], flags: UnionFlags): Promise<void> {
   await writeRows(
@@ -97,7 +97,7 @@ export async function writeRows(definition: Definition, flags: OutputFlags, flag
   const signal = interruptSignal();
   const request = {
     union: toUnion(definition),
-    output: toOutput(definition.target ?? {}),
+    output: outputOf(definition, flags),
     form: formOf(flags),
     file,
     folder,

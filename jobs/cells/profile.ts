@@ -42,6 +42,12 @@ export const SIGNS = [
   'nanos',
   /** It lies outside the years that a count of nanoseconds can reach. */
   'far',
+  /** Of JSON: a string, a number or a boolean; an object; a list. The last two are also `text`. */
+  'scalar',
+  'object',
+  'list',
+  /** An object that no struct can hold: it has a key too many, or one key with two values. */
+  'irregular',
 ] as const;
 export type Sign = (typeof SIGNS)[number];
 
@@ -62,6 +68,11 @@ export interface Profile {
   /** The extremes among its numbers, for each mark that they might be read with. */
   numbers: Partial<Record<DecimalMark, NumberFacts>>;
   formats: string[];
+  /** Of JSON: the key that its values stand under, their kinds as bits, and what their objects and lists hold. */
+  key?: string | undefined;
+  kinds?: number | undefined;
+  fields?: Profile[] | undefined;
+  item?: Profile | undefined;
 }
 
 export interface CellOptions {
@@ -85,5 +96,25 @@ export function addProfiles(earlier: Profile, later: Profile): Profile {
     untyped: earlier.untyped + later.untyped,
     numbers,
     formats: unique([...earlier.formats, ...later.formats]),
+    ...(earlier.kinds !== undefined && addJson(earlier, later)),
   };
+}
+
+function addJson(earlier: Profile, later: Profile): Partial<Profile> {
+  return {
+    key: earlier.key,
+    kinds: (earlier.kinds ?? 0) | (later.kinds ?? 0),
+    fields: earlier.fields && later.fields ? addByKey(earlier.fields, later.fields) : (earlier.fields ?? later.fields),
+    item: earlier.item && later.item ? addProfiles(earlier.item, later.item) : (earlier.item ?? later.item),
+  };
+}
+
+/** The profiles of the keys of two pieces together, in the order in which the keys first appear. */
+export function addByKey(earlier: Profile[], later: Profile[]): Profile[] {
+  const byKey = new Map(earlier.map((profile) => [profile.key, profile]));
+  for (const profile of later) {
+    const known = byKey.get(profile.key);
+    byKey.set(profile.key, known ? addProfiles(known, profile) : profile);
+  }
+  return [...byKey.values()];
 }

@@ -1,4 +1,4 @@
-import { UnionyardError } from '../errors.ts';
+import { must, UnionyardError } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import type { Checks } from './checks-schema.ts';
 import { datasetNameOf } from './dataset-name.ts';
@@ -34,7 +34,8 @@ export interface Union
 }
 
 export interface Output {
-  format: Format;
+  /** Only a single file can be JSON Lines. */
+  format: Format | 'jsonl';
   /** How a dataset's folder tells other tools its parts. Without it, they are the files that lie there. */
   layout?: 'delta' | undefined;
   /** Of every part. Without it, CSV is plain, and Parquet has Snappy wherever its chunks are not copied. */
@@ -134,8 +135,11 @@ export function toUnion(definition: Definition): Union {
   };
 }
 
-export const suitsFormat = (compression: OutputCompression, format: Format): boolean =>
-  (compression === 'gzip') === (format === 'csv');
+export const suitsFormat = (compression: OutputCompression, format: Output['format']): boolean =>
+  (compression === 'gzip') === (format !== 'parquet');
+
+/** The format of a dataset's parts. */
+export const partFormatOf = ({ format }: Output): Format => must(format === 'jsonl' ? undefined : format);
 
 /** An output's format as a job states it. */
 export const formatName = ({ format, layout }: Output): string => layout ?? format;

@@ -2,10 +2,18 @@ import type { Example } from '../cells/profile.ts';
 import { groupBy } from '../collections.ts';
 import type { Diagnostic, Place, Wording } from '../diagnostics.ts';
 import { diagnostic, ofSource, say, setting, typed } from '../diagnostics.ts';
+import { LIMITS } from '../limits.ts';
 import { type ColumnType, DOUBLE, isNumeric, isTemporal, typeName } from '../types/column-type.ts';
-import { listed, quoted } from '../wording.ts';
+import { listed, quoted, withCommas } from '../wording.ts';
 import type { Cells, Observation, Reason, ResolvedColumn } from './typing/observations.ts';
 import { booleanHint, shortYearHint } from './typing/spelling-hints.ts';
+
+const WHY_UNTYPED = {
+  mixed: 'is of another kind than its objects or lists',
+  irregular: `has keys that no struct can hold: one that is empty, two that look alike, or more than ${withCommas(LIMITS.nestedKeys)} in the column`,
+  deep: 'has too many lists within lists',
+  empty: 'has no keys, as do all its objects',
+};
 
 function firstText(cells: Cells[]): Reason | undefined {
   const observation = cells.find(({ profile }) => profile.signs.text);
@@ -79,6 +87,30 @@ export class Findings {
     if (misfit) this.#misfit(column, type, misfit);
     else if (!inferred) this.reviewReading(column, type);
     if (inferred && isNumeric(type)) this.#reviewExponents(column);
+    this.#reviewNested(column, column.name);
+  }
+
+  /** `owner` is the column that it is, or is a part of. */
+  #reviewNested({ name, resolution: { untyped, parts = [] } }: ResolvedColumn, owner: string): void {
+    if (untyped) {
+      const words = `${name} stays JSON text, because ${this.#placed(untyped.observation.file, untyped.example)} ${WHY_UNTYPED[untyped.why]}.`;
+      this.notice(diagnostic('kept_as_json', words, placeOf(owner, untyped)));
+    }
+    for (const part of parts) {
+      const named = { ...part, name: name + part.name };
+      const { reason, misfit, open } = part.resolution;
+      if (open) this.doubtful = true;
+      if (reason)
+        this.notice(
+          diagnostic(
+            'kept_as_text',
+            say`${named.name} is text, because ${this.#because(reason)}`,
+            placeOf(owner, reason),
+          ),
+        );
+      if (misfit) this.#misfit(named, part.type, misfit, owner);
+      this.#reviewNested(named, owner);
+    }
   }
 
   /** Says why a column is text, if it looked typed or an option would give it a type. */
@@ -108,15 +140,15 @@ export class Findings {
     );
   }
 
-  #misfit(column: ResolvedColumn, type: ColumnType, reason: Reason): void {
+  #misfit(column: ResolvedColumn, type: ColumnType, reason: Reason, owner = column.name): void {
     const { name } = column;
     // Cells not yet seen might lift the doubt.
     if (reason.kind === 'doubt') this.doubtful = true;
     this.notice(
       diagnostic(
         'published_type_kept',
-        say`${name} is published, so it does not turn into text, and a value that is not ${typeName(type)} is a bad row: ${this.#because(reason)} Add ${typed(name, 'text')} to keep every value.`,
-        placeOf(name, reason),
+        say`${name} is published, so it does not turn into text, and a value that is not ${typeName(type)} is a bad row: ${this.#because(reason)} Add ${typed(owner, 'text')} to keep every value.`,
+        placeOf(owner, reason),
       ),
     );
   }
@@ -179,13 +211,15 @@ export class Findings {
     );
   }
 
+  #placed(file: string, example: Example): string {
+    if (example.line === undefined && example.after) this.unplaced.push({ file, example });
+    if (example.place) return `${quoted(example.value)} in ${file} ${example.place}`;
+    return `${quoted(example.value)} in ${file}${example.line === undefined ? '' : ` line ${example.line}`}`;
+  }
+
   #because(reason: Reason): Wording {
     const { file } = reason.observation;
-    const placed = (example: Example) => {
-      if (example.line === undefined && example.after) this.unplaced.push({ file, example });
-      if (example.place) return `${quoted(example.value)} in ${file} ${example.place}`;
-      return `${quoted(example.value)} in ${file}${example.line === undefined ? '' : ` line ${example.line}`}`;
-    };
+    const placed = (example: Example) => this.#placed(file, example);
     if (reason.kind === 'earlier')
       return say`the dataset's earlier rows hold it as text. Dates such as ${placed(reason.example)} stay as they are written.`;
     if (reason.kind === 'rounded')

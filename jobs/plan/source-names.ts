@@ -14,7 +14,9 @@ function stemOf(path: string): string {
   const segments = path.split('/').filter(Boolean);
   const pattern = segments.findIndex((segment) => /[*?]/.test(segment));
   const last = (pattern > 0 ? segments[pattern - 1] : segments.at(-1)) ?? path;
-  return last.replace(/(\.(csv|tsv|txt|psv|tab|parquet|parq|pq|xlsx|xlsm))?(\.(gz|zst))?$/i, '') || last;
+  return (
+    last.replace(/(\.(csv|tsv|txt|psv|tab|jsonl|ndjson|json|parquet|parq|pq|xlsx|xlsm))?(\.(gz|zst))?$/i, '') || last
+  );
 }
 
 function datasetLabelOf({ dataset, version }: Source): string | undefined {

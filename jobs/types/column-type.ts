@@ -26,6 +26,7 @@ export interface Column {
 
 export const NULL: ColumnType = { kind: 'null' };
 export const TEXT: ColumnType = { kind: 'text' };
+export const JSON_TEXT: ColumnType = { kind: 'json' };
 export const BOOLEAN: ColumnType = { kind: 'boolean' };
 export const INTEGER: ColumnType = { kind: 'integer', bits: 64, signed: true };
 export const DOUBLE: ColumnType = { kind: 'double' };
@@ -95,6 +96,7 @@ export const isExact = ({ kind }: ColumnType): boolean => kind === 'integer' || 
 export const isNumeric = (type: ColumnType): boolean => isExact(type) || isFloating(type);
 export const isTemporal = ({ kind }: ColumnType): boolean => kind === 'date' || kind === 'timestamp';
 export const isTextual = ({ kind }: ColumnType): boolean => kind === 'text' || kind === 'json';
+export const isNested = ({ kind }: ColumnType): boolean => kind === 'list' || kind === 'struct';
 export const isZoned = (type: ColumnType): boolean => type.kind === 'timestamp' && type.zoned;
 
 /** Whether a CSV cell can hold a value of this type and be read back as one. */
@@ -107,4 +109,17 @@ export function digitsOf(type: ColumnType): { whole: number; scale: number } {
   if (type.kind === 'decimal') return { whole: type.precision - type.scale, scale: type.scale };
   if (type.kind !== 'integer') return { whole: 0, scale: 0 };
   return { whole: { 8: 3, 16: 5, 32: 10, 64: type.signed ? 19 : 20 }[type.bits], scale: 0 };
+}
+
+/** A type as a file stores it, with `null` again wherever the type that it was written from had no value. */
+export function withEmpties(stored: ColumnType, written: ColumnType): ColumnType {
+  if (written.kind === 'null') return NULL;
+  if (stored.kind === 'list' && written.kind === 'list')
+    return { kind: 'list', item: withEmpties(stored.item, written.item) };
+  if (stored.kind !== 'struct' || written.kind !== 'struct') return stored;
+  const fields = stored.fields.map(({ name, type }, at) => ({
+    name,
+    type: withEmpties(type, written.fields[at]?.type ?? type),
+  }));
+  return { kind: 'struct', fields };
 }

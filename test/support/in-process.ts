@@ -133,13 +133,13 @@ export class Bench extends Yard {
   }
 
   /** The union as one file, CSV unless the job's target says otherwise. */
-  async export(job) {
+  async export(job, output = {}) {
     const definition = this.definition({ ...job, target: { format: 'csv', ...job.target } });
     const file = this.path(`exported-${Math.random()}`);
     const progress = new Progress(Date.now);
     const request = {
       union: toUnion(definition),
-      output: toOutput(definition.target),
+      output: { ...toOutput(definition.target), ...output },
       labelFrom: this.folder,
       progress,
       signal: never,

@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { sourceOf } from '../../worker/formats/cells/text.ts';
 import { RowReader } from '../../worker/formats/csv/row-reader.ts';
-import { sourceOf, Unreadable } from '../../worker/formats/csv/text.ts';
+import { Unreadable } from '../../worker/formats/csv/text.ts';
 
 const LINE_END = /\r\n?|\n/g;
 

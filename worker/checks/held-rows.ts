@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { partFormatOf } from '../../jobs/definition/job.ts';
 import { constant } from '../../jobs/expressions/value.ts';
 import { mayShareKeys } from '../../jobs/records/part-bounds.ts';
 import type { Part, Version } from '../../jobs/records/version.ts';
@@ -77,6 +78,6 @@ export async function checkHeldRows(
 async function rowsOfPart(part: Part, { dataset, version }: Target, catalog: Catalog): Promise<FileStream> {
   const published = { dataset, version, part };
   const file = { ...catalog.partFile(dataset, part), label: `${dataset}/${part.name}`, folders: [], published };
-  const inspection = await INPUT_FORMATS[version.output.format].inspectOwn(catalog.store, file);
+  const inspection = await INPUT_FORMATS[partFormatOf(version.output)].inspectOwn(catalog.store, file);
   return ownRows(catalog.store, file, inspection, version.columns, part.partitionValues);
 }

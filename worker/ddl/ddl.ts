@@ -1,6 +1,7 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { extensionOf } from '../../infra/catalog/layout.ts';
 import { nameOf } from '../../infra/store/location.ts';
+import { partFormatOf } from '../../jobs/definition/job.ts';
 import { type Diagnostic, messagesOf } from '../../jobs/diagnostics.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Ddl, DdlEngine } from '../../jobs/records/reports.ts';
@@ -31,7 +32,7 @@ function tableOf(location: string, { output, columns }: Version): Table {
   return {
     name: nameOf(location),
     location,
-    format: output.layout ?? output.format,
+    format: output.layout ?? partFormatOf(output),
     extension: extensionOf(output),
     csv: { ...output.csv, delimiter: output.csv?.delimiter ?? ',' },
     columns: columns.filter(({ name }) => !partitionBy.includes(name)),

@@ -1,4 +1,5 @@
 import { type ColumnType, decimalType, TEXT } from '../../jobs/types/column-type.ts';
+import { jsonSql } from './json-sql.ts';
 import { cast } from './sql.ts';
 
 /** A time without its zone, in UTC, and without rounding. */
@@ -27,7 +28,7 @@ export function rendered(sql: string, type: ColumnType): string {
     case 'list':
     case 'map':
     case 'struct':
-      return cast(`to_json(${sql})`, TEXT);
+      return jsonSql(sql, type, rendered);
     default:
       return cast(sql, TEXT);
   }

@@ -1,4 +1,5 @@
 import type { Pinned, Store } from '../../infra/store/store.ts';
+import type { Profile } from '../../jobs/cells/profile.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import type { ColumnStatistics } from '../../jobs/expressions/proof.ts';
 import type { Column } from '../../jobs/types/column-type.ts';
@@ -68,9 +69,13 @@ export interface InputFormat {
   place: 'line' | 'row';
   /** The words for a row, or for its cell in the column `at`, where a number alone does not find it. */
   placeIn?: ((file: TaskFile, line: number, at: number | undefined) => string) | undefined;
+  /** Its rows each name their columns, so a sample may lack some. */
+  mayHideColumns?: true;
+  /** Where `split` cuts, a row is sure to start. */
+  cutsExactly?: true;
   /** A name that is trusted, which saves a read. */
   names?: RegExp;
-  recognise(start: Buffer): boolean;
+  recognise(start: Buffer, location: string): boolean;
   /** `start` is absent where the name was enough. */
   inspect(store: Store, file: ResolvedFile, start: Buffer | undefined, csv: CsvOptions): Promise<Inspection>;
   /** Equal for files that one scan may read together. */
@@ -84,6 +89,8 @@ export interface InputFormat {
   verify(bench: Workbench, pieces: Piece[]): Promise<void>;
   /** The inspection, completed by the surveys of all the file's pieces. */
   amend(store: Store, file: InspectedFile, surveys: Survey[]): Promise<Inspection>;
+  /** The inspection, with the profiles of some rows that its sample did not foresee. */
+  learn?(file: InspectedFile, profiles: Profile[]): Inspection;
   /** The line that starts at a byte. */
   lineAt?(store: Store, file: Pinned, byte: number): Promise<number>;
 
@@ -123,10 +130,15 @@ export interface OutputFormat {
   /** Has the engine write a part. */
   writer(bench: Workbench, sink: PartSink, path: string): Write;
   boundsOf?(path: string, sink: PartSink): Promise<WrittenPart['bounds']>;
-  /** A part that was just written, so that its rows can be checked. */
-  inspectWritten(store: Store, file: ResolvedFile, sink: PartSink): Promise<Inspection>;
+  /** A part that was just written, so that its rows can be checked. Without it, they are computed again for that. */
+  inspectWritten?(store: Store, file: ResolvedFile, sink: PartSink): Promise<Inspection>;
   /** For one file that is joined from parts. */
   seam(): Seam;
+}
+
+/** One that a dataset's parts can have. */
+export interface PartFormat extends OutputFormat {
+  inspectWritten: NonNullable<OutputFormat['inspectWritten']>;
   /** For parts under `partitionBy`. */
   fragments: FragmentFormat;
 }

@@ -1,5 +1,6 @@
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { readBytes, type Store } from '../../infra/store/store.ts';
+import { partFormatOf } from '../../jobs/definition/job.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import { must } from '../../jobs/errors.ts';
 import type { FileColumn } from '../../jobs/plan/inputs.ts';
@@ -19,13 +20,13 @@ export const inspectionKey = (file: ResolvedFile, csv: CsvOptions): string =>
 
 /** The content decides what a file is; its name only saves a read. */
 export async function inspectFile(store: Store, file: ResolvedFile, csv: CsvOptions): Promise<Inspection> {
-  if (file.published) return INPUT_FORMATS[file.published.version.output.format].inspectOwn(store, file);
+  if (file.published) return INPUT_FORMATS[partFormatOf(file.published.version.output)].inspectOwn(store, file);
   if (file.size === 0) return EMPTY_FILE;
   const formats = Object.values(INPUT_FORMATS);
   const named = formats.find(({ names }) => names?.test(file.location));
   if (named) return named.inspect(store, file, undefined, csv);
   const start = await readBytes(store, file, { start: 0, end: Math.min(HEAD_BYTES, file.size) });
-  return must(formats.find((format) => format.recognise(start))).inspect(store, file, start, csv);
+  return must(formats.find((format) => format.recognise(start, file.location))).inspect(store, file, start, csv);
 }
 
 /** A file's columns as the mapping needs them. `asEarlier`: it is a part of the target, whose inferred types may widen. */

@@ -27,6 +27,14 @@ export interface CsvFormat extends Coding {
   inline?: string | undefined;
 }
 
+export interface JsonFormat extends Coding {
+  kind: 'jsonl';
+  /** An object on each line, or one array of them. */
+  framing: 'lines' | 'array';
+  /** For each column, its key as the file has it. */
+  keys: string[];
+}
+
 export interface ParquetFormat {
   kind: 'parquet';
   /** The unit in which its INT96 times are read. */
@@ -48,7 +56,7 @@ export interface XlsxFormat extends TableShape {
 }
 
 /** What a format needs to know to read one file. Only that format looks inside. */
-export type FileFormat = CsvFormat | ParquetFormat | XlsxFormat;
+export type FileFormat = CsvFormat | JsonFormat | ParquetFormat | XlsxFormat;
 
 export interface GroupFacts {
   rows: number;

@@ -1,5 +1,5 @@
 import { EventEmitter, on } from 'node:events';
-import { type FileHandle, open, rm } from 'node:fs/promises';
+import { type FileHandle, open, rm, stat } from 'node:fs/promises';
 import { indexOfPart } from '../../infra/catalog/layout.ts';
 import type { ByteRange } from '../../infra/store/store.ts';
 import { changedUnderfoot } from '../../infra/store/store.ts';
@@ -10,6 +10,12 @@ export interface Seam {
   bodyOf(path: string, offset: number): Promise<ByteRange>;
   ending(): Buffer;
 }
+
+/** For lines of text. Gzip files, too, can simply follow each other. */
+export const END_TO_END: Seam = {
+  bodyOf: async (path) => ({ start: 0, end: (await stat(path)).size }),
+  ending: () => Buffer.alloc(0),
+};
 
 const COPY_BYTES = 2 ** 20;
 

@@ -1,6 +1,6 @@
 import type { FileColumn, ResultColumn } from '../../jobs/plan/inputs.ts';
 import { partitionValueOf } from '../../jobs/records/partition-values.ts';
-import { digitsOf, isExact, NULL } from '../../jobs/types/column-type.ts';
+import { digitsOf, isExact, withEmpties } from '../../jobs/types/column-type.ts';
 import { PLAIN_READING } from '../engine/cell-sql.ts';
 import type { Published } from '../sources/resolved-file.ts';
 
@@ -36,7 +36,7 @@ function storedColumn(known: ResultColumn, column: FileColumn, at: number, mayWi
   return {
     ...column,
     at,
-    type: known.type.kind === 'null' ? NULL : column.type,
+    type: withEmpties(column.type, known.type),
     inferred: mayWiden && known.inferred && !('empty' in column && column.empty),
     // Without statistics, assume no more digits than an integer has. Each value is still checked when it is converted.
     whole: column.whole ?? Math.min(19, digitsOf(known.type).whole),

@@ -1,10 +1,12 @@
 import { only } from '../../jobs/collections.ts';
+import type { Output } from '../../jobs/definition/job.ts';
 import type { Format } from '../../jobs/definition/job-schema.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Piece } from '../tasks/task.ts';
 import { csvInput, csvOutput } from './csv/format.ts';
-import type { FinalForm, InputFormat, OutputFormat } from './format.ts';
+import type { FinalForm, InputFormat, OutputFormat, PartFormat } from './format.ts';
 import type { FileFormat } from './inspection.ts';
+import { jsonInput, jsonlOutput } from './jsonl/format.ts';
 import { parquetInput, parquetOutput } from './parquet/format.ts';
 import { xlsxInput } from './xlsx/format.ts';
 
@@ -12,9 +14,11 @@ import { xlsxInput } from './xlsx/format.ts';
 export const INPUT_FORMATS = {
   parquet: parquetInput,
   xlsx: xlsxInput,
+  jsonl: jsonInput,
   csv: csvInput,
 } satisfies Record<FileFormat['kind'], InputFormat>;
-export const OUTPUT_FORMATS: Record<Format, OutputFormat> = { parquet: parquetOutput, csv: csvOutput };
+export const PART_FORMATS: Record<Format, PartFormat> = { parquet: parquetOutput, csv: csvOutput };
+export const OUTPUT_FORMATS: Record<Output['format'], OutputFormat> = { ...PART_FORMATS, jsonl: jsonlOutput };
 export const FINAL_FORMS = {
   xlsx: async (...given) => (await import('./xlsx/writing/write-workbook.ts')).writeWorkbook(...given),
 } satisfies Record<string, FinalForm>;

@@ -1,13 +1,13 @@
 import pLimit from 'p-limit';
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { getJson, jsonBytes, type Store } from '../../infra/store/store.ts';
-import { addProfiles } from '../../jobs/cells/profile.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import { type Diagnostic, withoutRepeats } from '../../jobs/diagnostics.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Guess, Surprise } from '../../jobs/guesses.ts';
 import { inspectFile, inspectionKey } from '../formats/inspect-file.ts';
 import type { InspectedFile, Inspection, SheetFile } from '../formats/inspection.ts';
+import { formatOf } from '../formats/registry.ts';
 import { type Report, reporting } from '../sources/resolve.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 
@@ -88,11 +88,7 @@ export class Inspections {
     if (surprise.about !== 'types' || wrong.includes('sample')) return surprise.about;
     for (const [key, file] of this.#used) {
       if (file.location !== surprise.file || digestOf(file.format ?? null) !== surprise.format) continue;
-      file.columns = file.columns.map((column, at) =>
-        column.kind === 'cells'
-          ? { ...column, profile: addProfiles(column.profile, must(surprise.profiles[at])) }
-          : column,
-      );
+      Object.assign(file, formatOf(file).learn?.(file, surprise.profiles));
       this.#amended.add(key);
     }
     return 'sample';

@@ -71,7 +71,7 @@ export async function piecesOf(
   const file = taskFileOf(inspected, inspected.format, slots);
   const sample = sampleOf(inspected);
   const pieces = stretches.map((stretch) => {
-    const guesses = { sample, cuts: stretch.range && !cutting.exact };
+    const guesses = { sample, cuts: stretch.range && !cutting.exact && !formatOf(inspected).cutsExactly };
     return { ...stretch, bytes: stretch.bytes + FILE_BYTES, file, slots, guesses };
   });
   return { pieces, skipped };

@@ -104,7 +104,7 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
   const mayGuess = !wrong.includes('types') && request.surveyBytes === undefined;
   await survey(files.filter((file) => (mayGuess ? file.evidence === 'none' : isGuessed(file))));
   let mapping = await mapOpened(request, inspected, services);
-  if (mapping.findings.doubtful && files.some(isGuessed)) {
+  if (isInDoubt(mapping, files.filter(isGuessed))) {
     await survey(files.filter(isGuessed));
     mapping = await mapOpened(request, inspected, services);
   }
@@ -161,6 +161,13 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
     sizing,
     certain: !files.some(isGuessed),
   };
+}
+
+/** Whether rows that have not been looked at might change what a mapping has found, or bring a column that it misses. */
+function isInDoubt({ findings, columns }: Mapping, guessed: InspectedFile[]): boolean {
+  if (findings.doubtful) return guessed.length > 0;
+  const isRefused = findings.conflicts.length > 0 || columns.length === 0;
+  return isRefused && guessed.some((file) => formatOf(file).mayHideColumns);
 }
 
 async function inspectSources(

@@ -77,10 +77,12 @@ export async function checkPart(
   const { sink } = task;
   if (sink.kind !== 'part' || !sink.checks) return {};
   if (rows === 0) return checkRows(checking, [], sink.checks);
+  const { inspectWritten } = OUTPUT_FORMATS[sink.output.format];
+  if (!inspectWritten) return checkRows(checking, task.streams, sink.checks);
   const { store } = checking;
   const file = { location: path, size: (await stat(path)).size, stamp: '', label: 'the result', folders: [] };
   const columns = storedColumns(sink.columns, sink.partition?.values);
-  const inspection = await OUTPUT_FORMATS[sink.output.format].inspectWritten(store, file, { ...sink, columns });
+  const inspection = await inspectWritten(store, file, { ...sink, columns });
   const inputs = task.streams.every(({ kind }) => kind === 'files') ? piecesIn(task) : [];
   const fileOf: FileOf = (_, row) => {
     if (!pieceRows) return only(inputs.map((piece) => piece.file.label));

@@ -46,6 +46,10 @@ export interface Resolution {
   open?: boolean | undefined;
   /** The declared types cannot be merged. */
   clash?: Observation[] | undefined;
+  /** It holds objects or lists of JSON that no nested type can hold, so its values stay JSON. */
+  untyped?: { observation: Cells; example: Example; why: 'mixed' | 'irregular' | 'deep' | 'empty' } | undefined;
+  /** What a nested type is made of. Each name follows that of its column: `.city`, or `[]` for the items. */
+  parts?: ResolvedColumn[] | undefined;
 }
 
 /** A column with its type, and the grounds for it. */

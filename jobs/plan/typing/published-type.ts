@@ -1,5 +1,6 @@
 import type { Sign } from '../../cells/profile.ts';
 import { type ColumnType, isZoned } from '../../types/column-type.ts';
+import { resolveNested } from './nested-type.ts';
 import type { Cells, Observation, Reason, Resolution } from './observations.ts';
 import { FAMILIES, familyOf, resolveType } from './resolve-type.ts';
 
@@ -8,6 +9,8 @@ import { FAMILIES, familyOf, resolveType } from './resolve-type.ts';
  * stays one: new values may widen it, and any other value is a bad row.
  */
 export function resolveWithPublished(observations: readonly Observation[]): Resolution {
+  const nested = resolveNested(observations, resolveWithPublished);
+  if (nested) return nested;
   const published = observations.filter(
     (observation) => observation.published && !(observation.kind === 'declared' && observation.empty),
   );

@@ -64,6 +64,9 @@ export function resolveType(observations: readonly Observation[]): Resolution {
 const startsAsFraction = ({ signs: { text, point, comma } }: Profile) =>
   text !== undefined && [point?.value, comma?.value].includes(text.value);
 
+/** JSON says itself that a value is a number or a boolean, so even one that turns into text is worth a word. */
+const hasJsonLiterals = ({ kinds, signs }: Profile) => kinds !== undefined && Boolean(signs.number ?? signs.boolean);
+
 interface Inference extends Resolution {
   numbers?: NumberFacts | undefined;
 }
@@ -89,7 +92,8 @@ function infer(
   };
   const lookedTyped =
     earlier.some(({ type }) => type.kind !== 'text') ||
-    cells.some(({ profile }) => (profile.typed > 0 && profile.typed >= profile.untyped) || startsAsFraction(profile));
+    cells.some(({ profile }) => (profile.typed > 0 && profile.typed >= profile.untyped) || startsAsFraction(profile)) ||
+    cells.some(({ profile }) => hasJsonLiterals(profile));
   const text = (reason?: Reason): Inference => ({
     type: TEXT,
     inferred: true,

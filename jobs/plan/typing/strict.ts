@@ -7,7 +7,7 @@ import type { SourceInput } from '../inputs.ts';
 import type { ColumnId, Member, ScanColumn, Schema } from '../nodes.ts';
 import type { TypedColumn, TypedNode } from '../typed-nodes.ts';
 import type { Observation } from './observations.ts';
-import { resolveType } from './resolve-type.ts';
+import { resolveWithPublished } from './published-type.ts';
 
 /** A column whose type is `NULL` is compared by its name and place alone. */
 interface Column {
@@ -32,7 +32,7 @@ function columnOf(name: string, observations: readonly Observation[]): Column {
   const telling = observations.filter(
     (observation) => !observation.published && !(observation.kind === 'cells' && isBlank(observation)),
   );
-  const { type, inferred } = resolveType(telling);
+  const { type, inferred } = resolveWithPublished(telling);
   return { name, type, inferred: inferred && !telling.some(isBlank) };
 }
 
@@ -132,6 +132,15 @@ function compareNames(first: Table, other: Table, findings: Findings): void {
 function areAlike(a: Column, b: Column): boolean {
   if (sameType(a.type, b.type)) return true;
   if (!a.inferred && !b.inferred) return false;
+  const partsAreAlike = (ours: ColumnType, theirs: ColumnType) =>
+    ours.kind === 'null' || theirs.kind === 'null' || areAlike({ ...a, type: ours }, { ...b, type: theirs });
+  if (a.type.kind === 'list' && b.type.kind === 'list') return partsAreAlike(a.type.item, b.type.item);
+  if (a.type.kind === 'struct' && b.type.kind === 'struct') {
+    const theirs = new Map(b.type.fields.map(({ name, type }) => [name, type]));
+    const hasAlike = ({ name, type }: { name: string; type: ColumnType }) =>
+      theirs.has(name) && partsAreAlike(type, must(theirs.get(name)));
+    return theirs.size === a.type.fields.length && a.type.fields.every(hasAlike);
+  }
   if (a.type.kind === 'timestamp' && b.type.kind === 'timestamp') return isZoned(a.type) === isZoned(b.type);
   if (!isNumeric(a.type) || !isNumeric(b.type)) return false;
   const statesInteger = [a, b].some(({ type, inferred }) => !inferred && type.kind === 'integer');

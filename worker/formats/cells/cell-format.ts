@@ -1,10 +1,12 @@
 import type { Store } from '../../../infra/store/store.ts';
+import type { Profile } from '../../../jobs/cells/profile.ts';
 import { must } from '../../../jobs/errors.ts';
 import { wrongGuess } from '../../../jobs/guesses.ts';
 import type { BadRows } from '../../tasks/bad-rows.ts';
 import type { Piece } from '../../tasks/task.ts';
 import type { Fetching, Local, Workbench } from '../../tasks/workbench.ts';
 import type { InputFormat, TypedRows } from '../format.ts';
+import type { Inspection } from '../inspection.ts';
 import type { RowSource } from '../row-sources.ts';
 import type { Result } from './jobs.ts';
 
@@ -18,9 +20,11 @@ export interface LocalCells extends Local {
 
 /** What a format that holds cells says for itself. `cellInput` adds all the rest of an `InputFormat`. */
 export interface CellFormat
-  extends Omit<InputFormat, 'survey' | 'verify' | 'amend' | 'fetch' | 'read' | 'convert'>,
+  extends Omit<InputFormat, 'survey' | 'verify' | 'amend' | 'learn' | 'fetch' | 'read' | 'convert'>,
     Required<Pick<BadRows, 'badRowNotice'>> {
   fetch(fetching: Fetching, piece: Piece, path: string): Promise<LocalCells>;
+  /** The inspection of a file whose stretches show these profiles, where those are not simply one for each column. */
+  withProfiles?(file: Inspection, shown: Profile[][]): Inspection;
   /** For rows that throw `Obstructed`. */
   obstacles?: {
     /** Whether a cut in the wrong place could have caused it. */

@@ -4,7 +4,7 @@ import { must } from '../../../jobs/errors.ts';
 import type { Piece } from '../../tasks/task.ts';
 import type { Workbench } from '../../tasks/workbench.ts';
 import type { InputFormat } from '../format.ts';
-import type { InspectedFile, Inspection } from '../inspection.ts';
+import type { Inspection } from '../inspection.ts';
 import { onThread } from '../threads.ts';
 import { type CellFormat, localOf, unobstructed } from './cell-format.ts';
 import { convertToPart, readCells } from './reading.ts';
@@ -12,6 +12,7 @@ import { countedFrom } from './row-profiler.ts';
 
 /** Completes a format that holds cells with the ways of surveying and converting that all such formats share. */
 export function cellInput(format: CellFormat): InputFormat {
+  const { withProfiles = byPlace } = format;
   return {
     ...format,
     survey: (bench, pieces) => survey(format, bench, pieces),
@@ -20,7 +21,8 @@ export function cellInput(format: CellFormat): InputFormat {
       const unread = pieces.filter(({ guesses }) => guesses?.sample);
       await survey(format, bench, unread);
     },
-    amend: async (_, file, surveys) => surveyed(file, surveys as Profile[][]),
+    amend: async (_, file, surveys) => ({ ...withProfiles(file, surveys as Profile[][]), evidence: 'whole' }),
+    learn: (file, profiles) => withProfiles(file, [profilesOf(file), profiles]),
     fetch: (fetching, piece, _, path) => format.fetch(fetching, piece, path),
     read: (bench, scan) => readCells(format, bench, scan),
     convert: (bench, sink, path) => convertToPart(format, bench, sink, path),
@@ -43,10 +45,13 @@ async function survey(format: CellFormat, bench: Workbench, pieces: Piece[]): Pr
   return surveys;
 }
 
-function surveyed(file: InspectedFile, surveys: Profile[][]): Inspection {
+const profilesOf = ({ columns }: Inspection) =>
+  columns.map((column) => (column.kind === 'cells' ? column.profile : emptyProfile()));
+
+function byPlace(file: Inspection, surveys: Profile[][]): Inspection {
   const columns = file.columns.map((column, at) => ({
     ...column,
     profile: surveys.reduce((profile, piece) => addProfiles(profile, must(piece[at])), emptyProfile()),
   }));
-  return { ...file, columns, evidence: 'whole' };
+  return { ...file, columns };
 }

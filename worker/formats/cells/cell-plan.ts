@@ -12,7 +12,7 @@ import { isFloating, sameType, TEXT } from '../../../jobs/types/column-type.ts';
 import { PLAIN_READING, requestOf } from '../../engine/cell-sql.ts';
 import { fixedTextOf } from '../../engine/fixed-values.ts';
 import type { Piece } from '../../tasks/task.ts';
-import { isFlat } from '../parquet/writing/elements.ts';
+import { isWritable } from '../parquet/writing/elements.ts';
 import type { CellColumn, CellPlan } from './conversion.ts';
 
 // Which columns a reader of text has to make for a projection.
@@ -117,7 +117,7 @@ export function cellsForPart(
     const slot = read && planner.slotOf(read);
     const fixed = slot ? undefined : fixedTextOf(value, model);
     // Only the engine spells a double anew.
-    if (!isFlat(type) || (slot && asText && isFloating(value.type))) return undefined;
+    if (!isWritable(type) || (slot && asText && isFloating(value.type))) return undefined;
     if (read && slot && sameType(read.as, type)) planner.addRead(read, slot, asText, style);
     else if (fixed === null || (fixed !== undefined && type.kind === 'text'))
       planner.addConstant((piece) => fixedTextOf(value, piece) ?? null, { reading: PLAIN_READING, type: TEXT }, true);

@@ -5,6 +5,13 @@ import { type ByteBuffer, withRoom } from './byte-buffer.ts';
 /** The start of a cell that is null. */
 export const ABSENT = -1;
 
+/** For each cell of a nested column's leaf, Parquet's levels. The definition counts only what is above the cell. */
+export class Levels {
+  count = 0;
+  definitions: Int32Array = new Int32Array(0);
+  repetitions: Int32Array = new Int32Array(0);
+}
+
 /** One column of a block of rows. */
 export class Vector {
   /** For each row, where its cell starts and ends in the block. */
@@ -12,6 +19,10 @@ export class Vector {
   /** Of a column that is not text: the values that are not null, in words, as Parquet stores them. */
   values: Int32Array = new Int32Array(0);
   present = 0;
+  /** Of a nested column, in the place of all the above, unless it is all null. */
+  leaves: Vector[] | undefined;
+  /** Of a leaf, which may have several cells for a row. */
+  levels: Levels | undefined;
 }
 
 /** Turns a column's cells into values of its type, or into those values' standard spelling. */

@@ -10,9 +10,9 @@ import type { FileStream, Piece, Sample } from '../../tasks/task.ts';
 import type { BadRow } from './bad-row-writer.ts';
 import { BadRowWriter } from './bad-row-writer.ts';
 import { ABSENT, ColumnReader, fillWith, Vector } from './column-reader.ts';
-import { RowProfiler } from './row-profiler.ts';
+import { profilerOf } from './row-profiler.ts';
 import { traceOf } from './row-trace.ts';
-import type { Fault, Rows, RowWriter } from './rows.ts';
+import type { AnyRows, Fault, RowWriter } from './rows.ts';
 
 /** One column to make: of a file's cells, or of one of its constants. */
 export interface CellColumn {
@@ -63,9 +63,9 @@ function areNews(known: Profile, cells: Profile, { forced }: CellRequest): boole
   return fresh.length > 0 || formats.length > known.formats.length || !isDeepStrictEqual(numbers, known.numbers);
 }
 
-function hasMarkedText(rows: Rows, column: number, { ranges }: Vector): boolean {
-  if (!rows.isText) return false;
-  for (let row = 0; row < rows.count; row++) if (ranges[2 * row] !== ABSENT && rows.isText(row, column)) return true;
+function hasMarkedText(rows: AnyRows, column: number, { ranges }: Vector): boolean {
+  if (!('isText' in rows)) return false;
+  for (let row = 0; row < rows.count; row++) if (ranges[2 * row] !== ABSENT && rows.isText?.(row, column)) return true;
   return false;
 }
 
@@ -93,7 +93,7 @@ export class Converter {
   }
 
   /** `check` is called between blocks, and may throw. */
-  async convert(rows: Rows, orders: Orders, writer: RowWriter, check: () => void): Promise<Converted> {
+  async convert(rows: AnyRows, orders: Orders, writer: RowWriter, check: () => void): Promise<Converted> {
     const result: Converted = { read: 0, written: 0, dropped: 0, bad: 0 };
     const written = this.#vectors.slice(0, this.#plan.written);
     let badRows: BadRowWriter | undefined;
@@ -125,24 +125,25 @@ export class Converter {
   }
 
   /** Fills the vectors. Gives each column's rows whose cells do not fit. */
-  #read(rows: Rows, { constants }: Orders): number[][] {
-    return this.#plan.columns.map(({ from }, at) => {
+  #read(rows: AnyRows, { constants, sample }: Orders): number[][] {
+    return this.#plan.columns.map(({ from, request, asText }, at) => {
       const vector = must(this.#vectors[at]);
-      if ('cell' in from) rows.gather(from.cell, vector, must(this.#nulls[at]));
-      else fillWith(constants[from.constant] ?? null, rows.block, vector, rows.count);
+      if ('constant' in from) fillWith(constants[from.constant] ?? null, rows.block, vector, rows.count);
+      else if ('gather' in rows) rows.gather(from.cell, vector, must(this.#nulls[at]));
+      else return rows.read(from.cell, request, asText, vector, sample?.profiles[from.cell]);
       return must(this.#readers[at]).read(rows.block, vector, rows.count);
     });
   }
 
-  #withFlawed(rows: Rows, misfits: number[][]): number[][] {
-    if (!rows.flawedRows) return misfits;
+  #withFlawed(rows: AnyRows, misfits: number[][]): number[][] {
+    if (!('flawedRows' in rows)) return misfits;
     return this.#plan.columns.map(({ from, request }, at) => {
       const flawed = 'cell' in from ? rows.flawedRows?.(from.cell, request.reading.nulls ?? []) : undefined;
       return must(misfits[at]).concat(flawed ?? []);
     });
   }
 
-  #surpriseIn(rows: Rows, misfits: number[][], { sample }: Orders): Profile[] | undefined {
+  #surpriseIn(rows: AnyRows, misfits: number[][], { sample }: Orders): Profile[] | undefined {
     if (!sample) return undefined;
     const isSurprised = this.#plan.columns.some(({ from, request }, at) => {
       if (!('cell' in from)) return false;
@@ -156,14 +157,14 @@ export class Converter {
       );
       return areNews(known, cells, request);
     });
-    if (!isSurprised) return undefined;
-    const profiler = new RowProfiler(sample.profiles.length, sample.options);
-    profiler.observe(rows);
+    if (!isSurprised && !('isUnforeseen' in rows && rows.isUnforeseen)) return undefined;
+    const profiler = profilerOf(rows, sample.profiles.length, sample.options);
+    profiler.observe();
     return profiler.profiles();
   }
 
   /** Takes the bad rows out of the block, and fills the vectors with the others. */
-  #setAside(rows: Rows, misfits: number[][], orders: Orders): BadRow[] {
+  #setAside(rows: AnyRows, misfits: number[][], orders: Orders): BadRow[] {
     const { columns, witnesses } = this.#plan;
     const cellOf = (row: number, column: number) => {
       const { from } = must(columns[column]);
@@ -171,7 +172,7 @@ export class Converter {
     };
     const faultOf = (row: number, column: number): Fault | undefined => {
       const { from } = must(columns[column]);
-      const flaw = 'cell' in from ? rows.flawOf?.(row, from.cell) : undefined;
+      const flaw = 'cell' in from && 'flawOf' in rows ? rows.flawOf?.(row, from.cell) : undefined;
       return flaw && { ...flaw, line: rows.lineOf(row), text: rows.textOf(row) };
     };
     const found = new Map<number, BadRow>();
@@ -201,7 +202,7 @@ export class Converter {
   }
 }
 
-function leaveOutUnwanted(rows: Rows, { drop, take }: Orders, counts: Converted): void {
+function leaveOutUnwanted(rows: AnyRows, { drop, take }: Orders, counts: Converted): void {
   const first = counts.read;
   if (take !== undefined) rows.retain((row) => first + row < take);
   const { count } = rows;

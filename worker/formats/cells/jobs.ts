@@ -7,8 +7,8 @@ import { openRows, type RowSource } from '../row-sources.ts';
 import { ByteBuffer } from './byte-buffer.ts';
 import type { Converted, Orders } from './conversion.ts';
 import { Converter } from './conversion.ts';
-import { RowProfiler } from './row-profiler.ts';
-import { Obstructed, type Rows } from './rows.ts';
+import { profilerOf } from './row-profiler.ts';
+import { type AnyRows, Obstructed } from './rows.ts';
 
 // The work on cells that takes a core. It is given and answered as plain data, so that a thread can do it.
 
@@ -23,7 +23,11 @@ export interface Conversion {
 export type Result<T> = { obstacle: string; line: number } | (T & { notices: CountedNotice[] });
 
 /** One block serves all the pieces of a job, so that small files cost no allocation each. */
-async function reading<T>(source: RowSource, block: ByteBuffer, use: (rows: Rows) => Promise<T>): Promise<Result<T>> {
+async function reading<T>(
+  source: RowSource,
+  block: ByteBuffer,
+  use: (rows: AnyRows) => Promise<T>,
+): Promise<Result<T>> {
   const { rows, notices, close } = await openRows(source, block);
   try {
     const result = await use(rows);
@@ -65,11 +69,11 @@ export async function profileCells(
   const block = new ByteBuffer(0);
   const results: Result<{ profiles: Profile[] }>[] = [];
   for (const { source, width, options } of inputs) {
-    const profiler = new RowProfiler(width, options);
     const result = await reading(source, block, async (rows) => {
+      const profiler = profilerOf(rows, width, options);
       while (await rows.next()) {
         check();
-        profiler.observe(rows);
+        profiler.observe();
       }
       return { profiles: profiler.profiles() };
     });

@@ -4,7 +4,7 @@ import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
 import type { Read } from '../../../jobs/expressions/value.ts';
 import { wrongGuess } from '../../../jobs/guesses.ts';
-import { TEXT } from '../../../jobs/types/column-type.ts';
+import { isNested, TEXT } from '../../../jobs/types/column-type.ts';
 import { cellBranches } from '../../engine/cell-sql.ts';
 import { fileScope, keepSql } from '../../engine/scan-sql.ts';
 import { ALWAYS, branch, cast, literal } from '../../engine/sql.ts';
@@ -16,7 +16,7 @@ import { compressPart } from '../csv/compress-part.ts';
 import { csvTarget } from '../csv/writing.ts';
 import type { PartRows, Scan, TypedRows } from '../format.ts';
 import { parquetScan } from '../parquet/scan-sql.ts';
-import { isFlat } from '../parquet/writing/elements.ts';
+import { writableAs } from '../parquet/writing/elements.ts';
 import { onThread } from '../threads.ts';
 import { type CellFormat, firstLineOf, localOf, unobstructed } from './cell-format.ts';
 import type { PlannedCells } from './cell-plan.ts';
@@ -101,7 +101,10 @@ async function judgeBadRows(
     read(read) {
       const at = witnessed.findIndex((each) => isSameRead(each, read));
       const column = columns[witnesses[at] ?? -1];
-      return column ? cellBranches(`f${at}`, column.request, column.asText) : inFile.read(read);
+      if (!column) return inFile.read(read);
+      // A filter can only ask whether a nested value is null, which its text tells.
+      const request = isNested(column.request.type) ? { ...column.request, type: TEXT } : column.request;
+      return cellBranches(`f${at}`, request, column.asText);
     },
   };
   const firstLine = await firstLineOf(format, bench.store, piece);
@@ -132,7 +135,7 @@ export async function readCells(
   const cells = cellsForEngine(stream.projection, pieces[0]);
   const columns = cells.plan.columns.map(({ request, asText }, at) => ({
     name: `f${at}`,
-    type: asText || !isFlat(request.type) ? TEXT : request.type,
+    type: asText ? TEXT : writableAs(request.type),
   }));
   const file = { kind: 'parquet', columns, passing: true, memory: bench.memory } as const;
   const pending = pieces.filter((piece) => !localOf(bench, piece).typed);
@@ -218,6 +221,7 @@ export async function convertToPart(
 
 function directTarget(sink: PartSink, memory: number): { file: Conversion['file']; style?: Style } | undefined {
   if (sink.output.format === 'csv') return csvTarget(sink);
+  if (sink.output.format === 'jsonl') return undefined;
   const { columns, output, plain = false } = sink;
   return { file: { kind: 'parquet', columns, passing: plain, compression: output.compression, memory } };
 }

@@ -3,8 +3,10 @@ import type { CellOptions, Profile } from '../../../jobs/cells/profile.ts';
 import { Profiler } from '../../../jobs/cells/profiler.ts';
 import { must } from '../../../jobs/errors.ts';
 import { ABSENT, Vector } from './column-reader.ts';
-import type { Rows } from './rows.ts';
+import type { AnyRows, Rows, RowsProfiler } from './rows.ts';
 
+/** Of a column in the head of a large file. Every value is checked later, so more would only spare a rare surprise. */
+export const ENOUGH_VALUES = 256;
 /** Gathers what the columns of some rows show. Its examples count lines from 1. */
 export class RowProfiler {
   readonly #profilers: Profiler[];
@@ -39,6 +41,12 @@ export class RowProfiler {
   }
 }
 
+export function profilerOf(rows: AnyRows, width: number, options: CellOptions): RowsProfiler {
+  if ('newProfiler' in rows) return rows.newProfiler(options);
+  const profiler = new RowProfiler(width, options);
+  return { observe: (enough) => profiler.observe(rows, enough), profiles: () => profiler.profiles() };
+}
+
 /** Profiles whose lines were counted from a byte within the file. */
 export function countedFrom(byte: number, profiles: Profile[]): Profile[] {
   if (byte === 0) return profiles;
@@ -47,6 +55,12 @@ export function countedFrom(byte: number, profiles: Profile[]): Profile[] {
       sign,
       { value, after: { byte, lines: line - 1 } },
     ]);
-    return { ...profile, signs: Object.fromEntries(signs) };
+    const { fields, item } = profile;
+    return {
+      ...profile,
+      signs: Object.fromEntries(signs),
+      ...(fields && { fields: countedFrom(byte, fields) }),
+      ...(item && { item: countedFrom(byte, [item])[0] }),
+    };
   });
 }

@@ -1,16 +1,16 @@
 import { TEXT } from '../../../jobs/types/column-type.ts';
 import { Vector } from './column-reader.ts';
-import type { Rows } from './rows.ts';
+import type { AnyRows } from './rows.ts';
 
 /** They follow a row's own columns where only the engine can tell whether the row is bad. */
 export const TRACE_COLUMNS = ['line', 'text'].map((name) => ({ name, type: TEXT }));
 
 /** Each row's line and text, as `TRACE_COLUMNS` has them. */
-export function traceOf(rows: Rows): Vector[] {
+export function traceOf(rows: AnyRows): Vector[] {
   return [vectorOf(rows, (row) => String(rows.lineOf(row))), vectorOf(rows, (row) => rows.textOf(row))];
 }
 
-function vectorOf({ block, count }: Rows, textOf: (row: number) => string): Vector {
+function vectorOf({ block, count }: AnyRows, textOf: (row: number) => string): Vector {
   const vector = new Vector();
   vector.ranges = new Int32Array(2 * count);
   for (let row = 0; row < count; row++) {

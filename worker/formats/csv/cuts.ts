@@ -1,13 +1,13 @@
 import { isAscii } from 'node:buffer';
 import type { Pinned, Store } from '../../../infra/store/store.ts';
 import { readBytes } from '../../../infra/store/store.ts';
+import { asUtf8, sourceOf } from '../cells/text.ts';
 import type { CsvFormat } from '../inspection.ts';
 import { located } from './messages.ts';
 import { isRemark } from './odd-lines.ts';
 import { readRecords } from './records.ts';
 import { RowReader } from './row-reader.ts';
-import { asUtf8, sourceOf, Unreadable } from './text.ts';
-import { CR, LF } from './tokenizer.ts';
+import { Unreadable } from './text.ts';
 
 export type CsvFile = Pinned & { label: string; format: CsvFormat };
 
@@ -105,16 +105,4 @@ async function firstRowByte(store: Store, file: CsvFile): Promise<number> {
   const top = await readBytes(store, file, { start: 0, end: Math.min(file.size, layout.firstByte) });
   // Each of its characters was one byte.
   return (await asUtf8(top, encoding, true)).toString('utf8', 0, layout.firstByte).length;
-}
-
-export async function lineAt(store: Store, file: Pinned, byte: number): Promise<number> {
-  let line = 1;
-  let afterReturn = false;
-  for await (const chunk of byte > 0 ? store.read(file, { start: 0, end: byte }) : []) {
-    for (let at = chunk.indexOf(CR); at >= 0; at = chunk.indexOf(CR, at + 1)) line++;
-    for (let at = chunk.indexOf(LF); at >= 0; at = chunk.indexOf(LF, at + 1))
-      line += Number(at === 0 ? !afterReturn : chunk[at - 1] !== CR);
-    afterReturn = chunk.at(-1) === CR;
-  }
-  return line;
 }

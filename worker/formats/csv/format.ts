@@ -1,11 +1,11 @@
-import { stat } from 'node:fs/promises';
 import { must } from '../../../jobs/errors.ts';
 import { storedColumns } from '../../../jobs/records/partition-values.ts';
 import { cellInput } from '../cells/cell-input.ts';
-import type { DatasetFormat, OutputFormat, SplitRequest, Stretch } from '../format.ts';
+import { lineAt, stretchesOf } from '../cells/text-files.ts';
+import type { DatasetFormat, PartFormat, SplitRequest, Stretch } from '../format.ts';
 import type { InspectedFile } from '../inspection.ts';
-import type { Seam } from '../join.ts';
-import { canBeCut, exactCuts, guessCuts, lineAt } from './cuts.ts';
+import { END_TO_END } from '../join.ts';
+import { canBeCut, exactCuts, guessCuts } from './cuts.ts';
 import { csvWriter } from './engine-writer.ts';
 import { csvFormatOf, fetchCsv } from './fetch.ts';
 import { csvFragments } from './fragments.ts';
@@ -17,14 +17,8 @@ import { csvFileOf } from './writing.ts';
 
 async function split(inspected: InspectedFile, { store, step, exact, signal }: SplitRequest): Promise<Stretch[]> {
   const file = { ...inspected, format: csvFormatOf(inspected) };
-  const sized = (bytes: number) => ({ bytes, weight: 2 * bytes });
-  if (!step || !canBeCut(file) || file.movesTo) return [sized(file.bytes)];
-  const cuts = await (exact ? exactCuts(store, file, step, signal) : guessCuts(store, file, step));
-  if (cuts.length === 0) return [sized(file.bytes)];
-  return [0, ...cuts].map((start, at) => {
-    const end = cuts[at] ?? file.size;
-    return { ...sized(end - start), range: { start, end } };
-  });
+  if (!step || !canBeCut(file) || file.movesTo) return stretchesOf(inspected, []);
+  return stretchesOf(inspected, await (exact ? exactCuts(store, file, step, signal) : guessCuts(store, file, step)));
 }
 
 const cells = cellInput({
@@ -52,15 +46,10 @@ export const csvInput: DatasetFormat = {
   },
 };
 
-/** Only the first of the parts that are joined has a header. Gzip files, too, can simply follow each other. */
-const SEAM: Seam = {
-  bodyOf: async (path) => ({ start: 0, end: (await stat(path)).size }),
-  ending: () => Buffer.alloc(0),
-};
-
-export const csvOutput: OutputFormat = {
+export const csvOutput: PartFormat = {
   writer: csvWriter,
   inspectWritten: async (_, file, sink) => inspectPart(file.size, sink, csvFileOf(sink).header),
-  seam: () => SEAM,
+  // Only the first of the parts that are joined has a header.
+  seam: () => END_TO_END,
   fragments: csvFragments,
 };

@@ -7,13 +7,15 @@ import { diagnostic, mention, say } from '../../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../../jobs/errors.ts';
 import { FileFault } from '../../../jobs/file-findings.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
-import { compressionOf, decompressed, USUAL_EXPANSION } from '../../sources/compression.ts';
+import { compressionOf, USUAL_EXPANSION } from '../../sources/compression.ts';
 import { foreignKindOf } from '../../sources/foreign-kinds.ts';
 import type { ResolvedFile } from '../../sources/resolved-file.ts';
 import { headNotices, NO_ROWS, totalsNotice } from '../cells/header/notices.ts';
 import { isFilled } from '../cells/header/records.ts';
-import { countedFrom, RowProfiler } from '../cells/row-profiler.ts';
-import type { Fault } from '../cells/rows.ts';
+import { countedFrom, ENOUGH_VALUES, RowProfiler } from '../cells/row-profiler.ts';
+import { type Fault, Obstructed } from '../cells/rows.ts';
+import { asUtf8, sourceOf } from '../cells/text.ts';
+import { headOf, markedEncodingOf, TAIL_BYTES } from '../cells/text-files.ts';
 import type { CsvFormat, Inspection } from '../inspection.ts';
 import { EMPTY_FILE, HEAD_BYTES } from '../inspection.ts';
 import { LEAST_FOR_A_THREAD, startThreads } from '../threads.ts';
@@ -23,35 +25,22 @@ import type { Layout } from './layout.ts';
 import { type Head, readHead } from './layout.ts';
 import { badRowNotice, located, obstacleError } from './messages.ts';
 import { RowReader } from './row-reader.ts';
-import { asUtf8, firstBytes, sourceOf, Unreadable } from './text.ts';
 import { LF, QUOTE } from './tokenizer.ts';
-
-/** The end of a file is sampled too: totals stand there, and the latest dates of a sorted file. */
-const TAIL_BYTES = 8 * 1024;
-/** Of a column in the head of a large file. Every value is checked later, so more would only spare a rare surprise. */
-const ENOUGH_VALUES = 256;
-const MARKS = [
-  ['efbbbf', 'utf-8'],
-  ['fffe', 'utf-16le'],
-  ['feff', 'utf-16be'],
-] as const;
 
 /** The first text of a file, as UTF-8. */
 async function textOf(bytes: Buffer, whole: boolean, label: string, stated: string | undefined) {
-  const start = bytes.toString('hex', 0, 3);
   const kind = foreignKindOf(bytes);
   if (kind)
     throw new FileFault(label, 'not_csv', `is not CSV but ${kind}. Unpack it, or export it as CSV.`, { value: kind });
-  const [mark = '', marked] = MARKS.find(([hex]) => start.startsWith(hex)) ?? [];
-  const encoding = marked ?? new TextDecoder(stated).encoding;
-  const bom = mark.length / 2;
+  const { encoding = new TextDecoder(stated).encoding, bom } = markedEncodingOf(bytes);
   const text = await asUtf8(bytes.subarray(bom), encoding, whole).catch(located(label, encoding));
   const opening = text.toString('utf8', 0, 300);
   // Column names hold no NUL, but UTF-16 that is read as UTF-8 is full of them.
   if (/^[^\r\n]*\0/.test(opening)) throw obstacleError(label, 'encoding', 1, encoding);
   if (/^\s*(<(\?xml|!doctype|html|table)|[[{]\s*[{"][^\n]*":)/i.test(opening)) {
     const markup = opening.trimStart().startsWith('<') ? 'HTML or XML' : 'JSON';
-    throw new FileFault(label, 'not_csv', `is not CSV but ${markup}. Export it as CSV.`, { value: markup });
+    const advice = markup === 'JSON' ? 'If it holds rows, end its name in .jsonl or .json.' : 'Export it as CSV.';
+    throw new FileFault(label, 'not_csv', `is not CSV but ${markup}. ${advice}`, { value: markup });
   }
   return { text, encoding, bom };
 }
@@ -66,10 +55,7 @@ export async function inspectCsv(
   const compression = compressionOf(start);
   const layoutOptions = { ...options, delimiter: options.delimiter && delimiterOf(options.delimiter) };
   for (let size = HEAD_BYTES; ; size *= 4) {
-    const isAtHand = !compression && size === HEAD_BYTES;
-    const { bytes, whole } = isAtHand
-      ? { bytes: start, whole: file.size <= size }
-      : await firstBytes(decompressed(store.read(file), { ...file, compression }), size);
+    const { bytes, whole } = await headOf(store, file, start, size);
     const { text, ...coding } = await textOf(bytes, whole, file.label, options.encoding);
     const head = readHead(text, whole, file.label, layoutOptions);
     if (head && (whole || head.hasRows || size > LIMITS.recordBytes)) {
@@ -149,7 +135,7 @@ async function tailSample(store: Store, file: CsvFile, options: CsvOptions): Pro
       last: sample.last && { value: sample.last.value },
     };
   } catch (error) {
-    if (error instanceof Unreadable) return undefined;
+    if (error instanceof Obstructed) return undefined;
     throw error;
   }
 }

@@ -4,11 +4,10 @@ import { UnionyardError } from '../../../jobs/errors.ts';
 import type { CountedNotice, FileNotice } from '../../../jobs/file-findings.ts';
 import { FileFault } from '../../../jobs/file-findings.ts';
 import { quoted } from '../../../jobs/wording.ts';
-import type { Fault } from '../cells/rows.ts';
+import { type Fault, Obstructed } from '../cells/rows.ts';
 import type { FaultCode } from './odd-lines.ts';
 import type { Oddities, Oddity } from './row-picker.ts';
 import type { Obstacle } from './text.ts';
-import { Unreadable } from './text.ts';
 
 const QUOTES = say`If quotes are ordinary characters in this file, set ${setting('csv.quotes', false)}.`;
 const BACKSLASH = say`If a backslash escapes its quotes, as Spark writes them, set ${ofSource('csv.escape', 'backslash')}.`;
@@ -118,5 +117,5 @@ export function oddityNotices(file: string, oddities: Oddities): CountedNotice[]
 export const located =
   (label: string, encoding: string) =>
   (error: unknown): never => {
-    throw error instanceof Unreadable ? obstacleError(label, error.obstacle, error.line + 1, encoding) : error;
+    throw error instanceof Obstructed ? obstacleError(label, error.obstacle, error.line + 1, encoding) : error;
   };

@@ -4,11 +4,12 @@ import { LIMITS } from '../../../jobs/limits.ts';
 import { ByteBuffer, withRoom } from '../cells/byte-buffer.ts';
 import { ABSENT, type Vector } from '../cells/column-reader.ts';
 import type { Fault, Rows } from '../cells/rows.ts';
+import { type ByteSource, readInto } from '../cells/text.ts';
 import type { RowRules } from './odd-lines.ts';
 import { rawText } from './records.ts';
 import type { Extent, Oddities } from './row-picker.ts';
 import { RowPicker } from './row-picker.ts';
-import { type ByteSource, Unreadable } from './text.ts';
+import { Unreadable } from './text.ts';
 import { CR, CTRL_Z, LF, Tokenizer, UNCLOSED } from './tokenizer.ts';
 
 /** Small enough for a block and its cells to stay in a core's cache. */
@@ -87,13 +88,7 @@ export class RowReader implements Rows {
       block.length,
       this.#extent.blockBytes ?? Math.max(BLOCK_BYTES, COLUMN_BYTES * this.#rules.width),
     );
-    const end = block.length + more;
-    block.reserve(more);
-    while (block.length < end && !this.#ended) {
-      const read = await this.#source(block.bytes, block.length, end - block.length);
-      block.length += read;
-      this.#ended = read === 0;
-    }
+    this.#ended = await readInto(block, this.#source, block.length + more);
   }
 
   /** DOS marks the end of a file with Ctrl-Z, and some writers fill their last block with NUL. */

@@ -4,7 +4,7 @@ import type { ResolvedFile } from '../../sources/resolved-file.ts';
 import { whereNow } from '../../sources/resolved-file.ts';
 import type { PartSink, Piece, Survey, WrittenPart } from '../../tasks/task.ts';
 import type { Workbench } from '../../tasks/workbench.ts';
-import type { DatasetFormat, OutputFormat } from '../format.ts';
+import type { DatasetFormat, PartFormat } from '../format.ts';
 import type { InspectedFile, Inspection } from '../inspection.ts';
 import { localFooter } from './assemble.ts';
 import { columnStatistics } from './column-statistics.ts';
@@ -69,7 +69,7 @@ async function boundsOf(path: string, sink: PartSink): Promise<WrittenPart['boun
   return partBounds(sink, footer.columns, footer.groups);
 }
 
-export const parquetOutput: OutputFormat = {
+export const parquetOutput: PartFormat = {
   writer: parquetWriter,
   boundsOf,
   inspectWritten: inspectWhereNow,

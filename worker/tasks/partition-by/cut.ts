@@ -1,11 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { rm, stat, writeFile } from 'node:fs/promises';
 import { groupBy, sum, unique } from '../../../jobs/collections.ts';
+import { partFormatOf } from '../../../jobs/definition/job.ts';
 import { must, UnionyardError } from '../../../jobs/errors.ts';
 import { tooManyFolders } from '../../../jobs/plan/partition-by.ts';
 import { cast, rankAmong } from '../../engine/sql.ts';
 import type { FragmentRange, FragmentRows } from '../../formats/fragments.ts';
-import { OUTPUT_FORMATS } from '../../formats/registry.ts';
+import { PART_FORMATS } from '../../formats/registry.ts';
 import { queryStreams } from '../query-streams.ts';
 import { type CutSink, type Fragment, type PartSink, partitionPlaces } from '../task.ts';
 import type { Workbench } from '../workbench.ts';
@@ -23,7 +24,7 @@ export async function cutIntoFragments(bench: Workbench, sink: CutSink, path: st
   const counts = [...fragments].map(([id, { batches }]) => ({ id, rows: sum(batches, ({ rows }) => rows) }));
   const rows: FragmentRows = { numbered, stored, counts };
 
-  const format = OUTPUT_FORMATS[sink.part.output.format].fragments;
+  const format = PART_FORMATS[partFormatOf(sink.part.output)].fragments;
   const written =
     (await format.scatter?.(bench, rows, storedSink, path)) ?? (await oneByOne(bench, rows, storedSink, path));
   const byId = groupBy(written, ({ id }) => id);
@@ -111,7 +112,7 @@ async function oneByOne(
   await bench.engine.rows(`CREATE TEMP TABLE ${sorted} AS SELECT ${list} FROM (${numbered}) ORDER BY _id, _row`);
   const types = stored.map((at) => must(bench.task.types[at]));
   const single = `${bench.folder}/${bench.newName()}`;
-  const write = OUTPUT_FORMATS[sink.output.format].fragments.writer(
+  const write = PART_FORMATS[partFormatOf(sink.output)].fragments.writer(
     { ...bench, task: { ...bench.task, types } },
     sink,
     single,

@@ -2,11 +2,12 @@ import pLimit from 'p-limit';
 import { isRemote } from '../../../infra/store/location.ts';
 import type { Pinned } from '../../../infra/store/store.ts';
 import { groupBy } from '../../../jobs/collections.ts';
+import { partFormatOf } from '../../../jobs/definition/job.ts';
 import { must } from '../../../jobs/errors.ts';
 import { storedColumns } from '../../../jobs/records/partition-values.ts';
 import type { JoinBench } from '../../formats/fragments.ts';
 import { copyRanges } from '../../formats/parquet/assemble.ts';
-import { OUTPUT_FORMATS } from '../../formats/registry.ts';
+import { PART_FORMATS } from '../../formats/registry.ts';
 import { handOver } from '../hand-over.ts';
 import type { GatherSink, WrittenPart } from '../task.ts';
 
@@ -18,7 +19,7 @@ export async function gather(bench: JoinBench, sink: GatherSink): Promise<Writte
   const join = async ({ index, partition, rows, fragments }: GatherSink['parts'][number]): Promise<WrittenPart> => {
     const part = { ...sink.part, index, partition, columns: storedColumns(sink.part.columns, partition.values) };
     const local = fragments.map(({ file, range }) => ({ file: must(files.get(file.location)), range }));
-    const { content, bounds } = await OUTPUT_FORMATS[part.output.format].fragments.join(bench, local, part);
+    const { content, bounds } = await PART_FORMATS[partFormatOf(part.output)].fragments.join(bench, local, part);
     return { rows, bounds, ...(await handOver(bench, part, content)) };
   };
   const limit = pLimit(PARTS_AT_ONCE);

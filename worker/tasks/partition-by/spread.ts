@@ -2,7 +2,7 @@ import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
 import { type Column, fitsInCell } from '../../../jobs/types/column-type.ts';
 import { ownRows } from '../../formats/own-rows.ts';
-import { OUTPUT_FORMATS } from '../../formats/registry.ts';
+import { PART_FORMATS } from '../../formats/registry.ts';
 import { type Checking, checkPart } from '../check-rows.ts';
 import type { BatchRows, FileStream, PartSink, SpreadSink, Stream, Task, TaskResult, WrittenPart } from '../task.ts';
 import { MOST_EXAMPLES } from '../task.ts';
@@ -93,7 +93,7 @@ async function rowsOf(written: Passing[], sink: PartSink, { store }: Checking): 
   for (const { part } of written.filter(({ part }) => part.rows > 0)) {
     const file = { location: part.path, size: part.bytes, stamp: '', label: 'the result', folders: [] };
     streams.push(
-      await ownRows(store, file, await OUTPUT_FORMATS.parquet.inspectWritten(store, file, sink), sink.columns),
+      await ownRows(store, file, await PART_FORMATS.parquet.inspectWritten(store, file, sink), sink.columns),
     );
   }
   const pieces = streams

@@ -1,14 +1,16 @@
 import { sum } from '../../../../jobs/collections.ts';
 import type { ColumnType } from '../../../../jobs/types/column-type.ts';
 import { ByteBuffer, withRoom } from '../../cells/byte-buffer.ts';
-import { ABSENT, type Vector } from '../../cells/column-reader.ts';
+import type { Vector } from '../../cells/column-reader.ts';
 import type { Compressor } from '../compressors.ts';
 import type { Chunk, Element } from '../footer.ts';
 import { DATA_PAGE, DICTIONARY_PAGE, PLAIN, PLAIN_DICTIONARY, pageHeader, RLE } from '../page-headers.ts';
 import { PHYSICAL } from '../schema.ts';
 import { Bounds } from './bounds.ts';
 import { Dictionary } from './dictionary.ts';
-import { putBits, putLevels, putPackedRun, putTexts } from './plain-values.ts';
+import { FLAT } from './elements.ts';
+import { PageLevels } from './page-levels.ts';
+import { putBits, putPackedRun, putTexts } from './plain-values.ts';
 
 /** What the columns of one file share. */
 export interface PageSettings extends Compressor {
@@ -35,7 +37,7 @@ const DICTIONARY_BYTES = 2 ** 20;
 const ENOUGH_TO_JUDGE = 2000;
 const HARDLY_A_REPEAT = 0.8;
 
-/** Makes the pages of one column, a chunk for each row group. */
+/** Makes the pages of one column, or of one leaf of a nested one, whose cells then count as rows. There is a chunk for each row group. */
 export class ChunkWriter {
   readonly #type: ColumnType;
   readonly #physical: number;
@@ -44,7 +46,7 @@ export class ChunkWriter {
   readonly #settings: PageSettings;
   readonly #values = new ByteBuffer(256);
   readonly #candidates = new ByteBuffer(64);
-  #levels: Int32Array = new Int32Array(0);
+  readonly #levels: PageLevels;
   #indexes: Int32Array = new Int32Array(0);
   #pageRows = 0;
   #pagePresent = 0;
@@ -58,7 +60,8 @@ export class ChunkWriter {
   /** New values go into the dictionary. A column that has outgrown one is not given another. */
   #isIndexing: boolean;
 
-  constructor(type: ColumnType, { physical = PHYSICAL.bytes }: Element, settings: PageSettings) {
+  constructor(type: ColumnType, { physical = PHYSICAL.bytes }: Element, settings: PageSettings, highest = FLAT) {
+    this.#levels = new PageLevels(highest);
     this.#type = type;
     this.#physical = physical;
     this.#valueBytes = VALUE_BYTES[physical] ?? 0;
@@ -69,7 +72,7 @@ export class ChunkWriter {
   }
 
   write(block: ByteBuffer, vector: Vector, rows: number): void {
-    const present = this.#addLevels(vector, rows);
+    const present = this.#levels.add(vector, rows);
     if (this.#isIndexing) this.#addIndexes(block, vector, rows, present);
     if (!this.#isIndexing) this.#addValues(block, vector, rows);
     this.#pageRows += rows;
@@ -84,19 +87,6 @@ export class ChunkWriter {
   /** The chunk must then end, since parquetjs takes plain pages that follow a dictionary for indexes. */
   get hasOutgrownDictionary(): boolean {
     return this.#isDictionaryFull();
-  }
-
-  #addLevels({ ranges }: Vector, rows: number): number {
-    const first = this.#pageRows;
-    this.#levels = withRoom(this.#levels, first + rows);
-    const levels = this.#levels.fill(1, first, first + rows);
-    let present = rows;
-    for (let row = 0; row < rows; row++) {
-      if (ranges[2 * row] !== ABSENT) continue;
-      levels[first + row] = 0;
-      present--;
-    }
-    return present;
   }
 
   #addValues(block: ByteBuffer, vector: Vector, rows: number): void {
@@ -129,7 +119,7 @@ export class ChunkWriter {
     const values = this.#values;
     const isIndexed = this.#isIndexing && this.#pagePresent > 0;
     page.length = 0;
-    putLevels(this.#levels, this.#pageRows, this.#pagePresent, page);
+    this.#levels.moveTo(page);
     if (isIndexed) {
       const width = Math.max(1, 32 - Math.clz32((this.#dictionary?.size ?? 1) - 1));
       page.append(Uint8Array.of(width));

@@ -1,12 +1,12 @@
-import type { Column, ColumnType, TimeUnit } from '../../../../jobs/types/column-type.ts';
+import { type Column, type ColumnType, sameType, TEXT, type TimeUnit } from '../../../../jobs/types/column-type.ts';
 import type { Element } from '../footer.ts';
-import { OPTIONAL, PHYSICAL } from '../schema.ts';
+import { OPTIONAL, PHYSICAL, REPEATED } from '../schema.ts';
 
 // The engine stores these types in the same way, so parts agree whichever of the two has written them.
 
 const UNITS: Record<TimeUnit, object> = { ms: { field_1: {} }, us: { field_2: {} }, ns: { field_3: {} } };
 /** The annotations that older readers go by. */
-const CONVERTED = { text: 0, decimal: 5, date: 6, time: 8, ms: 9, us: 10, unsigned: 11, signed: 15, json: 19 };
+const CONVERTED = { text: 0, list: 3, decimal: 5, date: 6, time: 8, ms: 9, us: 10, unsigned: 11, signed: 15, json: 19 };
 
 function storageOf(type: ColumnType): Partial<Element> | undefined {
   switch (type.kind) {
@@ -53,12 +53,38 @@ function storageOf(type: ColumnType): Partial<Element> | undefined {
   }
 }
 
-/** Whether a column of this type can be written without the engine. */
-export const isFlat = (type: ColumnType): boolean => storageOf(type) !== undefined;
+/** The type, with text in the place of whatever only the engine can write. */
+export function writableAs(type: ColumnType): ColumnType {
+  if (type.kind === 'list') return { kind: 'list', item: writableAs(type.item) };
+  if (type.kind !== 'struct') return storageOf(type) ? type : TEXT;
+  return { kind: 'struct', fields: type.fields.map((field) => ({ ...field, type: writableAs(field.type) })) };
+}
 
-export const elementOf = ({ name, type }: Column): Element => ({
-  ...storageOf(type),
-  name,
-  repetition: OPTIONAL,
-  children: [],
-});
+/** Whether a column of this type can be written without the engine. */
+export const isWritable = (type: ColumnType): boolean => sameType(writableAs(type), type);
+
+export function elementOf({ name, type }: Column): Element {
+  const element = { name, repetition: OPTIONAL };
+  if (type.kind === 'struct') return { ...element, children: type.fields.map(elementOf) };
+  if (type.kind !== 'list') return { ...storageOf(type), ...element, children: [] };
+  const items = { name: 'list', repetition: REPEATED, children: [elementOf({ name: 'element', type: type.item })] };
+  return { ...element, converted: CONVERTED.list, children: [items] };
+}
+
+export interface HighestLevels {
+  definition: number;
+  repetition: number;
+}
+
+export const FLAT: HighestLevels = { definition: 1, repetition: 0 };
+
+/** The values of a column that each get a chunk of their own. */
+export function leavesOf(type: ColumnType, highest = FLAT): { type: ColumnType; highest: HighestLevels }[] {
+  const { definition, repetition } = highest;
+  if (type.kind === 'list') return leavesOf(type.item, { definition: definition + 2, repetition: repetition + 1 });
+  if (type.kind !== 'struct') return [{ type, highest }];
+  return type.fields.flatMap((field) => leavesOf(field.type, { definition: definition + 1, repetition }));
+}
+
+/** Whether a type can be written without the engine, and is not nested. */
+export const isFlat = (type: ColumnType): boolean => storageOf(type) !== undefined;

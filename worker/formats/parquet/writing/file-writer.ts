@@ -1,4 +1,5 @@
 import { closeSync, openSync, writeFileSync, writevSync } from 'node:fs';
+import { sum } from '../../../../jobs/collections.ts';
 import type { OutputCompression } from '../../../../jobs/definition/job-schema.ts';
 import { must } from '../../../../jobs/errors.ts';
 import type { Column } from '../../../../jobs/types/column-type.ts';
@@ -8,7 +9,7 @@ import type { RowWriter } from '../../cells/rows.ts';
 import { compressorOf } from '../compressors.ts';
 import { CREATED_BY, type Element, footerBytes, MAGIC, type RowGroup } from '../footer.ts';
 import { ChunkWriter, type PageSettings } from './chunk-writer.ts';
-import { elementOf } from './elements.ts';
+import { elementOf, leavesOf } from './elements.ts';
 
 export interface ParquetFile {
   kind: 'parquet';
@@ -28,7 +29,7 @@ const MOST_DICTIONARY_ENTRIES = 16_384;
 const ENTRY_BYTES = 64;
 
 export function settingsOf({ columns, passing, compression = 'snappy', memory }: ParquetFile): PageSettings {
-  const share = memory / 8 / columns.length;
+  const share = memory / 8 / sum(columns, ({ type }) => leavesOf(type).length);
   const page = new ByteBuffer(1024);
   const pageBytes = Math.min(MOST_PAGE_BYTES, share);
   if (passing) return { ...compressorOf(undefined), pageBytes, dictionaryEntries: 0, page };
@@ -40,10 +41,12 @@ export function settingsOf({ columns, passing, compression = 'snappy', memory }:
   };
 }
 
-/** Writes flat columns as a Parquet file. */
+/** Writes columns as a Parquet file. */
 export class ParquetWriter implements RowWriter {
   readonly #descriptor: number;
   readonly #elements: Element[];
+  /** For each column, and for all together, one for each leaf. */
+  readonly #columns: ChunkWriter[][];
   readonly #writers: ChunkWriter[];
   readonly #groupBytes: number;
   readonly #groups: RowGroup[] = [];
@@ -54,14 +57,25 @@ export class ParquetWriter implements RowWriter {
   constructor(path: string, file: ParquetFile) {
     const settings = settingsOf(file);
     this.#elements = file.columns.map(elementOf);
-    this.#writers = file.columns.map(({ type }, at) => new ChunkWriter(type, must(this.#elements[at]), settings));
+    this.#columns = file.columns.map((column) =>
+      leavesOf(column.type).map(
+        ({ type, highest }) => new ChunkWriter(type, elementOf({ ...column, type }), settings, highest),
+      ),
+    );
+    this.#writers = this.#columns.flat();
     this.#groupBytes = Math.min(MOST_GROUP_BYTES, file.memory / 6);
     this.#descriptor = openSync(path, 'w');
     writeFileSync(this.#descriptor, MAGIC);
   }
 
   write(block: ByteBuffer, vectors: Vector[], rows: number): void {
-    for (const [at, writer] of this.#writers.entries()) writer.write(block, must(vectors[at]), rows);
+    for (const [column, writers] of this.#columns.entries()) {
+      const whole = must(vectors[column]);
+      for (const [leaf, writer] of writers.entries()) {
+        const vector = whole.leaves?.[leaf] ?? whole;
+        writer.write(block, vector, vector.levels?.count ?? rows);
+      }
+    }
     this.#rows += rows;
     this.#bytesRead += block.length;
     const isFull = this.#rows >= GROUP_ROWS || this.#bytesRead >= this.#groupBytes;

@@ -59,14 +59,21 @@ export function putPackedRun(values: ArrayLike<number>, count: number, width: nu
   putBits(values, count, width, out);
 }
 
-/** The definition levels of a page, behind their length: 1 for a value, 0 for a null. */
-export function putLevels(levels: Int32Array, rows: number, present: number, out: ByteBuffer): void {
+/** The levels of a page, behind their length. `only` is the one level that all have, if that is known. */
+export function putLevels(
+  levels: Int32Array,
+  count: number,
+  highest: number,
+  only: number | undefined,
+  out: ByteBuffer,
+): void {
   out.reserve(16);
   const start = out.length;
   out.length += 4;
-  if (present === 0 || present === rows) {
-    putVarint(2 * rows, out);
-    out.bytes[out.length++] = Number(present > 0);
-  } else putPackedRun(levels, rows, 1, out);
+  if (only === undefined) putPackedRun(levels, count, 32 - Math.clz32(highest), out);
+  else {
+    putVarint(2 * count, out);
+    out.bytes[out.length++] = only;
+  }
   out.view.setInt32(start, out.length - start - 4, true);
 }

@@ -1,0 +1,87 @@
+import { bytesOfText, equals } from '../../../jobs/cells/cell-bytes.ts';
+import type { CellRequest } from '../../../jobs/cells/cell-parser.ts';
+import type { Profile } from '../../../jobs/cells/profile.ts';
+import { isTemporal, isTextual } from '../../../jobs/types/column-type.ts';
+import { withRoom } from '../cells/byte-buffer.ts';
+import { ABSENT, ColumnReader, type Vector } from '../cells/column-reader.ts';
+import { looksLikeIso } from './iso-strings.ts';
+import { BOOLEAN, LIST, NULL, NUMBER, OBJECT, STRING } from './syntax.ts';
+import { MISSING, type Tape } from './tape.ts';
+
+const SCALARS = STRING | NUMBER | BOOLEAN;
+const NESTED = OBJECT | LIST;
+
+/** The kinds of values that may become a type. A string is never a number or a boolean, unless the job says so. */
+function kindsFor({ type, forced }: CellRequest): number {
+  if (isTextual(type)) return SCALARS | NESTED;
+  if (forced) return SCALARS;
+  return isTemporal(type) || type.kind === 'time' || type.kind === 'uuid' ? STRING : NUMBER | BOOLEAN;
+}
+
+/** Makes cells of values, and has them parsed as a type that is not nested. */
+export class ValueReader {
+  /** It has met a kind of value that its sample lacks. */
+  isUnforeseen = false;
+  readonly #tape: Tape;
+  readonly #cells: ColumnReader;
+  readonly #kinds: number;
+  readonly #foreseen: number;
+  readonly #asJson: number;
+  readonly #wantsIso: boolean;
+  readonly #nulls: Uint8Array[];
+
+  /** `known` is what the sample showed, where the type is a guess. */
+  constructor(tape: Tape, request: CellRequest, asText: boolean, known: Profile | undefined) {
+    this.#tape = tape;
+    this.#cells = new ColumnReader({ ...request, guessed: known !== undefined }, asText);
+    this.#kinds = kindsFor(request);
+    this.#foreseen = known && !request.forced ? (known.kinds ?? 0) : SCALARS | NESTED;
+    this.#asJson = request.type.kind === 'json' ? SCALARS | NESTED : NESTED;
+    this.#wantsIso = isTemporal(request.type) && !request.forced;
+    this.#nulls = request.reading.nulls?.map(bytesOfText) ?? [];
+  }
+
+  /** Reads `count` values that lie `stride` apart. Gives those that do not fit, which are left null. */
+  read(values: Int32Array, stride: number, count: number, vector: Vector): number[] {
+    const tape = this.#tape;
+    const misfits: number[] = [];
+    vector.ranges = withRoom(vector.ranges, 2 * count);
+    const { ranges } = vector;
+    let met = 0;
+    for (let at = 0; at < count; at++) {
+      const value = values[at * stride] ?? MISSING;
+      const kind = tape.kindOf(value);
+      if (kind === NULL || !this.#place(value, kind, ranges, 2 * at)) {
+        ranges[2 * at] = ABSENT;
+        continue;
+      }
+      met |= kind;
+      if (
+        kind & this.#kinds &&
+        (!this.#wantsIso || looksLikeIso(tape.block.bytes, ranges[2 * at] ?? 0, ranges[2 * at + 1] ?? 0))
+      )
+        continue;
+      ranges[2 * at] = ABSENT;
+      misfits.push(at);
+    }
+    this.isUnforeseen ||= (met & ~this.#foreseen) !== 0;
+    return misfits.concat(this.#cells.read(tape.block, vector, count));
+  }
+
+  /** Puts the range of a value's cell. False for one that the source names as null. */
+  #place(value: number, kind: number, ranges: Int32Array, at: number): boolean {
+    const tape = this.#tape;
+    if (kind === STRING) tape.placeString(value, ranges, at);
+    else {
+      ranges[at] = tape.startOf(value);
+      ranges[at + 1] = tape.endOf(value);
+    }
+    if (this.#nulls.length > 0 && kind & SCALARS && this.#isNull(ranges[at] ?? 0, ranges[at + 1] ?? 0)) return false;
+    if (kind & this.#asJson) tape.placeJson(value, ranges, at);
+    return true;
+  }
+
+  #isNull(start: number, end: number): boolean {
+    return this.#nulls.some((word) => equals(this.#tape.block.bytes, start, end, word));
+  }
+}
