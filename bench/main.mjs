@@ -7,6 +7,7 @@ import { checksOnCsv, checksOnParquet, unique } from './checks.mjs';
 import { delta } from './delta.mjs';
 import { again, OURS, race, sources, surprise, tiny } from './files.mjs';
 import { manyFiles, manyVersions, oldWindows } from './history.mjs';
+import { jsonLines, nestedJsonLines } from './json.mjs';
 import { diff, latest } from './keys.mjs';
 import { merge } from './merge.mjs';
 import { partitionByDay } from './partitions.mjs';
@@ -44,6 +45,8 @@ const CASES = {
   ...dialectCases('american', 'American CSV'),
   ...dialectCases('windows-1252', 'German CSV in Windows-1252'),
   gzip: (bench) => race(bench, 'gzip CSV to Parquet, 6 million rows', { ...CSV, ...BESIDE_DUCKDB, from: 'gzip' }),
+  jsonl: jsonLines,
+  'jsonl-nested': nestedJsonLines,
   wide: underBudget('wide', '2,000 columns', 25_500),
   'long-cells': underBudget('long-cells', 'Cells of 1 MB', 300),
   distinct: (bench) => race(bench, 'distinct, Parquet, 12 million rows', { ...PARQUET, operation: 'distinct' }),
