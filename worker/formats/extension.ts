@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { must } from '../../jobs/errors.ts';
 import { compressionOf, decompressed } from '../sources/compression.ts';
 import { startsAsZip } from '../sources/zip.ts';
-import { firstBytes } from './csv/text.ts';
+import { firstBytes } from './cells/text.ts';
 import { HEAD_BYTES } from './inspection.ts';
 import { INPUT_FORMATS } from './registry.ts';
 
@@ -21,6 +21,6 @@ export async function extensionFor(path: string): Promise<string> {
 }
 
 function plainExtension(start: Buffer): string {
-  const [kind] = must(Object.entries(INPUT_FORMATS).find(([, format]) => format.recognise(start)));
+  const [kind] = must(Object.entries(INPUT_FORMATS).find(([, format]) => format.recognise(start, '')));
   return kind === 'csv' && startsAsZip(start) ? '.zip' : `.${kind}`;
 }
