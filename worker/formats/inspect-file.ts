@@ -16,7 +16,14 @@ import { tableColumnsOf } from './table-columns.ts';
 export const READER_REVISION = 3;
 
 export const inspectionKey = (file: ResolvedFile, csv: CsvOptions): string =>
-  digestOf([READER_REVISION, file.location, file.size, file.stamp, csv]);
+  digestOf([
+    READER_REVISION,
+    file.location,
+    file.size,
+    file.stamp,
+    csv,
+    ...(file.sheet === undefined ? [] : [file.sheet]),
+  ]);
 
 /** The content decides what a file is; its name only saves a read. */
 export async function inspectFile(store: Store, file: ResolvedFile, csv: CsvOptions): Promise<Inspection> {

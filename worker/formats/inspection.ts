@@ -88,11 +88,6 @@ export interface Inspection {
   badRow?: FileNotice | undefined;
 }
 
-export interface SheetFile extends ResolvedFile {
-  /** What to read of it, if it is a workbook: a sheet's name or number, or `*`. */
-  sheet?: string | number | undefined;
-}
-
 export interface InspectedFile extends ResolvedFile, Inspection {
   csv: CsvOptions;
 }

@@ -6,7 +6,7 @@ import { type Diagnostic, withoutRepeats } from '../../jobs/diagnostics.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Guess, Surprise } from '../../jobs/guesses.ts';
 import { inspectFile, inspectionKey } from '../formats/inspect-file.ts';
-import type { InspectedFile, Inspection, SheetFile } from '../formats/inspection.ts';
+import type { InspectedFile, Inspection } from '../formats/inspection.ts';
 import { formatOf } from '../formats/registry.ts';
 import { type Report, reporting } from '../sources/resolve.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
@@ -63,11 +63,11 @@ export class Inspections {
     return sheets;
   }
 
-  async #ofOne(file: SheetFile, csv: CsvOptions, signal: AbortSignal): Promise<InspectedFile> {
+  async #ofOne(file: ResolvedFile, csv: CsvOptions, signal: AbortSignal): Promise<InspectedFile> {
     const saved = await this.#load();
     return this.#limit(async () => {
       signal.throwIfAborted();
-      const key = `${SAVED_SHAPE}:${inspectionKey(file, csv)}${file.sheet === undefined ? '' : JSON.stringify(file.sheet)}`;
+      const key = `${SAVED_SHAPE}:${inspectionKey(file, csv)}`;
       const inspection = this.#used.get(key) ?? saved[key] ?? (await inspectFile(this.#store, file, csv));
       const result = { ...inspection, ...file, csv };
       this.#used.set(key, result);

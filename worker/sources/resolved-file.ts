@@ -40,6 +40,8 @@ export interface ResolvedFile extends InputFile {
   folders: [string, string | null][];
   /** The source's pattern, and the columns that it finds in the path. */
   fromPath?: { pattern: string; values: PathValue[] } | undefined;
+  /** What to read of it, if it is a workbook: a sheet's name or number, or `*`. */
+  sheet?: string | number | undefined;
   /** The dataset and version that it is a part of. */
   published?: Published | undefined;
   /** The Delta table whose log names it, and its values in that table's partition columns. */

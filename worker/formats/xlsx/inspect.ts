@@ -4,11 +4,12 @@ import { cellOptionsIn, STANDARD_DIALECT } from '../../../jobs/cells/reading.ts'
 import type { CsvOptions } from '../../../jobs/definition/source-schema.ts';
 import { must } from '../../../jobs/errors.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
+import type { ResolvedFile } from '../../sources/resolved-file.ts';
 import { rangedFile } from '../../sources/zip.ts';
 import { ByteBuffer } from '../cells/byte-buffer.ts';
 import { headNotices, NO_ROWS } from '../cells/header/notices.ts';
 import { RowProfiler } from '../cells/row-profiler.ts';
-import { EMPTY_FILE, type Inspection, type SheetFile } from '../inspection.ts';
+import { EMPTY_FILE, type Inspection } from '../inspection.ts';
 import { readHead } from './layout.ts';
 import { damaged, hiddenSheets, noSuchSheet, severalSheets, tooLarge } from './messages.ts';
 import { refuseOtherKinds } from './other-kinds.ts';
@@ -23,7 +24,7 @@ const SAMPLE_SIZE = 4 * 2 ** 20;
 /** An open workbook holds all its shared strings. */
 const fewAtOnce = pLimit(2);
 
-export function inspectWorkbook(store: Store, file: SheetFile, options: CsvOptions): Promise<Inspection> {
+export function inspectWorkbook(store: Store, file: ResolvedFile, options: CsvOptions): Promise<Inspection> {
   return fewAtOnce(async () => {
     if (file.size > LIMITS.workbookBytes) throw tooLarge(file.label, 'a size', file.size, LIMITS.workbookBytes);
     await refuseOtherKinds(store, file);
