@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { type Diagnostic, diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { DELTA_FEATURE, type Version } from '../../jobs/records/version.ts';
 import { count, listed } from '../../jobs/wording.ts';
@@ -10,6 +10,7 @@ import { readSnapshot } from '../delta/read-log.ts';
 import type { Snapshot } from '../delta/snapshot.ts';
 import { stateOfTable, stateOfVersion } from './delta-actions.ts';
 import type { Place } from './layout.ts';
+import { readNewest } from './newest-version.ts';
 import { isWhole, readVersionFile } from './version-files.ts';
 
 // The version file is the authority, so what another writer does to the Delta table would be lost with the next version.
@@ -35,6 +36,18 @@ export async function hasDiverged({ store, layout }: Place, dataset: string, bas
   return (
     base.delta !== undefined && stateOfTable(await readSnapshot(store, layout.dataset(dataset))) !== base.delta.after
   );
+}
+
+/** For a job that reads the dataset by its version, and so does not see what other tools do. */
+export async function divergenceNotices(place: Place, dataset: string): Promise<Diagnostic[]> {
+  const newest = await readNewest(place, dataset, readVersionFile);
+  if (!isWhole(newest) || !(await place.store.stat(place.layout.settled(dataset, newest.number)))) return [];
+  // The version can be read without the log, so one that is damaged is no reason to fail.
+  if (!(await hasDiverged(place, dataset, newest).catch(() => false))) return [];
+  // A run that is publishing changes the table too.
+  if (await place.store.stat(place.layout.version(dataset, newest.number + 1))) return [];
+  const words = `Another writer has changed the Delta table of ${dataset}. Unionyard reads the dataset as it was published, without that change.`;
+  return [diagnostic('delta_other_writer', words)];
 }
 
 /** The table, if a version on top of `base` would lose nothing there. With `discards`, it may lose others' changes. */

@@ -109,7 +109,10 @@ describe.each(PLACES)('%s', (_, onS3) => {
     await expect(bench.publish(job)).rejects.toThrow(stop);
     await expect(restores(1)).rejects.toThrow(stop);
     expect(await read()).toEqual([[1], [2], [9]]);
+    const own = () => bench.union({ sources: [{ dataset: OUT }] });
+    expect(await own()).toMatchObject({ rows: [['1'], ['2']], said: expect.stringMatching(/without that change/) });
     await restores(2);
+    expect((await own()).said).toBe('');
     await expect(restores(3)).rejects.toThrow(/already the current version/);
     // It writes commits, but changes nothing.
     await does('table().vacuum(retention_hours=0, enforce_retention_duration=False, dry_run=False)');

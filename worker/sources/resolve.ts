@@ -1,7 +1,8 @@
 import pLimit from 'p-limit';
 import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { divergenceNotices } from '../../infra/catalog/delta-checks.ts';
 import { absolute, isRemote, isWithin, relativeTo } from '../../infra/store/location.ts';
-import { sum } from '../../jobs/collections.ts';
+import { sum, unique } from '../../jobs/collections.ts';
 import type { Union } from '../../jobs/definition/job.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
@@ -91,6 +92,8 @@ export async function resolve(
     const finding = (await versions.find(source, guard)) ?? (await findFiles(catalog, absolute(path), guard, tables));
     const { base, files: all, notices } = finding;
     report.notices.push(...notices);
+    const deltas = all.flatMap(({ published }) => (published?.version.output.layout ? [published.dataset] : []));
+    for (const dataset of unique(deltas)) report.notices.push(...(await divergenceNotices(catalog, dataset)));
     const labelOf = (location: string) =>
       relativeTo(source.dataset ? catalog.layout.root : (options.labelFrom ?? '\0'), location);
     if (options.roots) await pLimit(32).map(all, (file) => guard(file.location));
