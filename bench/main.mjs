@@ -3,6 +3,7 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { cleanUp } from '../test/support/yard.mjs';
+import { zippedCsv } from './archives.mjs';
 import { checksOnCsv, checksOnParquet, unique } from './checks.mjs';
 import { delta } from './delta.mjs';
 import { again, OURS, race, sources, surprise, tiny } from './files.mjs';
@@ -47,6 +48,7 @@ const CASES = {
   gzip: (bench) => race(bench, 'gzip CSV to Parquet, 6 million rows', { ...CSV, ...BESIDE_DUCKDB, from: 'gzip' }),
   jsonl: jsonLines,
   'jsonl-nested': nestedJsonLines,
+  zip: zippedCsv,
   wide: underBudget('wide', '2,000 columns', 25_500),
   'long-cells': underBudget('long-cells', 'Cells of 1 MB', 300),
   distinct: (bench) => race(bench, 'distinct, Parquet, 12 million rows', { ...PARQUET, operation: 'distinct' }),

@@ -79,9 +79,10 @@ function datasetCommands(program: Command): void {
     .command('import')
     .description('copy files or folders into a plain dataset')
     .argument('<name>')
-    .argument('<files...>')
+    .argument('<files...>', 'files, folders, globs, pipes, or - for standard input')
     .addOption(json())
     .option('--overwrite', 'replace files of the same name')
+    .option('--as <file>', 'the name that one file or pipe gets in the dataset')
     .action(async (name, files, flags) => (await loadDatasets()).importFiles(name, files, flags));
   exportCommand(datasets).action(async (name, flags) => (await loadUnion()).exportDataset(name, flags));
   datasets

@@ -17,6 +17,8 @@ export const LIMITS = {
   /** A compressed file may grow this many times over, once it has passed `expansionGrace` bytes. */
   expansion: 500,
   expansionGrace: 256 * MIB,
+  zipMembers: 50_000,
+  zipDirectoryBytes: 32 * MIB,
   workbookBytes: 1024 * MIB,
   /** Of the XML that is held while a sheet is read: the texts that cells share, and any other part but the sheets. */
   sharedStringsBytes: 256 * MIB,

@@ -5,19 +5,20 @@ import { pipeline } from 'node:stream/promises';
 import { readSettings } from '../../infra/settings.ts';
 import { bytesOf } from '../../infra/store/local-file.ts';
 import { absolute, isRemote } from '../../infra/store/location.ts';
-import type { Content } from '../../infra/store/store.ts';
+import type { Content, Store } from '../../infra/store/store.ts';
 import { toUnion } from '../../jobs/definition/job.ts';
 import { checkRules, checkSources } from '../../jobs/definition/job-rules.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { withSources } from '../../jobs/definition/query.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { messagesOf } from '../../jobs/diagnostics.ts';
-import { UnionyardError } from '../../jobs/errors.ts';
+import { must, UnionyardError } from '../../jobs/errors.ts';
 import { durationInWords } from '../../jobs/wording.ts';
 import { exportRows } from '../../worker/destinations/file.ts';
 import { localServices } from '../../worker/services.ts';
 import { Progress } from '../../worker/stages/progress.ts';
 import { interruptSignal } from '../interrupt.ts';
+import { withSavedPipes } from '../pipes.ts';
 import type { OutputFlags, QueryFlags, ReadingFlags, UnionFlags } from '../row-commands.ts';
 import { print, printable, printJson, tell } from '../terminal/output.ts';
 import { progressBar } from '../terminal/progress-bar.ts';
@@ -26,15 +27,22 @@ import { inFlagsOf, READING_FLAGS, UNION_FLAGS } from './flag-advice.ts';
 import { csvOf, definitionOf, formOf, fromFlags, outputOf, runningOf } from './union-flags.ts';
 
 export async function union(inputs: string[], flags: UnionFlags): Promise<void> {
-  await writeRows(
-    fromFlags(definitionOf(inputs, flags), (definition) => {
-      const { sources, timezone } = toUnion(definition);
-      checkSources(sources.slice(0, 1), timezone, ['sources']);
-      checkRules(definition);
-    }),
-    flags,
-    UNION_FLAGS,
-  );
+  const definition = fromFlags(definitionOf(inputs, flags), (given) => {
+    const { sources, timezone } = toUnion(given);
+    checkSources(sources.slice(0, 1), timezone, ['sources']);
+    checkRules(given);
+  });
+  const { catalog, scratch } = localServices(readSettings());
+  // Before any pipe is read, which can be done only once.
+  await checkOutput(catalog.store, flags);
+  await withSavedPipes(inputs, scratch, (pipes) => {
+    const sources = definition.sources?.map((source, at) => {
+      const pipe = pipes.get(must(inputs[at]));
+      return pipe ? { ...source, path: pipe.location, stableFor: '0s' } : source;
+    });
+    const labels = new Map([...pipes.values()].map(({ location, label }) => [location, label]));
+    return writeRows({ ...definition, sources }, flags, UNION_FLAGS, labels);
+  });
 }
 
 export async function query(given: string, flags: QueryFlags): Promise<void> {
@@ -79,19 +87,27 @@ async function toStandardOutput(content: Content): Promise<void> {
   });
 }
 
+async function checkOutput(store: Store, { output, overwrite }: OutputFlags): Promise<void> {
+  if (output === undefined) return;
+  const file = absolute(output);
+  if (!isRemote(file) && !(await stat(dirname(file)).catch(() => undefined))?.isDirectory())
+    throw new UnionyardError('not_found', `There is no folder ${dirname(file)} to write to.`);
+  if (!overwrite && (await store.stat(file)))
+    throw new UnionyardError('refused', `${output} exists. Add --overwrite to replace it.`);
+}
+
 /** Writes the rows of a definition to the file that the flags name, or to standard output. */
-export async function writeRows(definition: Definition, flags: OutputFlags, flagNames: FlagNames): Promise<void> {
+export async function writeRows(
+  definition: Definition,
+  flags: OutputFlags,
+  flagNames: FlagNames,
+  labels?: Map<string, string>,
+): Promise<void> {
   const services = localServices(readSettings());
   const { store } = services.catalog;
   const file = flags.output === undefined ? undefined : absolute(flags.output);
   const folder = file === undefined || isRemote(file) ? undefined : dirname(file);
-  if (folder && !(await stat(folder).catch(() => undefined))?.isDirectory())
-    throw new UnionyardError('not_found', `There is no folder ${folder} to write to.`);
-  const checkFree = async () => {
-    if (file && !flags.overwrite && (await store.stat(file)))
-      throw new UnionyardError('refused', `${flags.output} exists. Add --overwrite to replace it.`);
-  };
-  await checkFree();
+  await checkOutput(store, flags);
 
   const bar = progressBar();
   const signal = interruptSignal();
@@ -102,13 +118,14 @@ export async function writeRows(definition: Definition, flags: OutputFlags, flag
     file,
     folder,
     labelFrom: process.cwd(),
+    labels,
     signal,
     progress: new Progress(services.now, bar.show),
   };
   const inFlags = (found: Diagnostic) => inFlagsOf(flagNames, found);
   const outcome = await exportRows(request, services, async (content) => {
     bar.close();
-    await checkFree();
+    await checkOutput(store, flags);
     await (file ? store.write(file, content, { signal }) : toStandardOutput(content));
   })
     .catch((error) =>

@@ -5,7 +5,7 @@ import type { Content } from '../store/store.ts';
 import type { Catalog } from './catalog.ts';
 
 export const DATA_FILE =
-  /\.(csv|tsv|txt|psv|tab|jsonl|ndjson|json)(\.(gz|zst))?$|\.(parquet|parq|pq|xlsx|xlsm|gz|zst)$/i;
+  /\.(csv|tsv|txt|psv|tab|jsonl|ndjson|json)(\.(gz|zst))?$|\.(parquet|parq|pq|xlsx|xlsm|zip|gz|zst)$/i;
 
 /** Where a file would go in a plain dataset. It refuses what the dataset could not read or must not lose. */
 export async function placeForImport(
@@ -24,7 +24,7 @@ export async function placeForImport(
   if (!DATA_FILE.test(path)) {
     throw new UnionyardError(
       'refused',
-      `${quoted(path)} is not named as a file that can be read (.csv, .tsv, .txt, .jsonl, .ndjson or .json, which .gz or .zst may follow; .parquet; .xlsx or .xlsm). Save any other spreadsheet, such as an old .xls, as .xlsx first.`,
+      `${quoted(path)} is not named as a file that can be read (.csv, .tsv, .txt, .jsonl, .ndjson or .json, which .gz or .zst may follow; .parquet; .xlsx or .xlsm; .zip). Save any other spreadsheet, such as an old .xls, as .xlsx first.`,
     );
   }
   if (await catalog.current(dataset))

@@ -15,7 +15,8 @@ function stemOf(path: string): string {
   const pattern = segments.findIndex((segment) => /[*?]/.test(segment));
   const last = (pattern > 0 ? segments[pattern - 1] : segments.at(-1)) ?? path;
   return (
-    last.replace(/(\.(csv|tsv|txt|psv|tab|jsonl|ndjson|json|parquet|parq|pq|xlsx|xlsm))?(\.(gz|zst))?$/i, '') || last
+    last.replace(/(\.(csv|tsv|txt|psv|tab|jsonl|ndjson|json|parquet|parq|pq|zip|xlsx|xlsm))?(\.(gz|zst))?$/i, '') ||
+    last
   );
 }
 

@@ -4,6 +4,7 @@ import { beforeAll, expect, inject, test } from 'vitest';
 import { Client } from '../../jobs/client.ts';
 import { Bench, readParquet, TARGET, TINY } from '../support/in-process.ts';
 import { TOKEN } from '../support/yard.mjs';
+import { zipOf } from '../support/zip.ts';
 
 const rowsOf = (file) => Array.from({ length: 300 }, (_, at) => `${file * 300 + at},w${at % 7}\n`).join('');
 const yard = new Bench(
@@ -173,6 +174,20 @@ test('workers rename, compute, merge and compare by key', async () => {
   const latest = await submitted(job('latest', { ...shaped, sources: ['in/csv', 'in/late'], operation: 'latest' }));
   expect(latest).toMatchObject({ rows: 3601, removed: 2 });
   expect((await yard.rows('w/c/latest')).sort()).toEqual((await yard.rows('w/c/merged')).sort());
+});
+
+test('workers share the members of an archive that was uploaded', async () => {
+  await yard.parquet(
+    'member.parquet',
+    "SELECT 600 + i AS id, 'p' AS word FROM range(5000) t(i)",
+    'ROW_GROUP_SIZE 2048',
+  );
+  const parquet = await yard.catalog.store.get(yard.path('member.parquet'));
+  const archive = zipOf({ 'a.csv': `id,word\n${rowsOf(0)}`, 'b.csv': `id,word\n${rowsOf(1)}`, 'c.parquet': parquet });
+  await client.upload('w/c/zipped', 'export.zip', new Blob([archive]));
+  const run = await submitted(job('unzipped', { sources: [{ dataset: 'w/c/zipped' }] }));
+  expect(run).toMatchObject({ status: 'succeeded', sources: [{ files: 3 }] });
+  expect((await yard.rows('w/c/unzipped')).map(([id]) => Number(id))).toEqual([...Array(5600).keys()]);
 });
 
 test('a cancel stops the tasks on every worker, and nothing is published', async () => {

@@ -41,6 +41,7 @@ export interface ExportRequest {
   /** Where the parts are made. Beside the file is best, so that a single part only has to be moved. */
   folder?: string | undefined;
   labelFrom?: string | undefined;
+  labels?: Map<string, string> | undefined;
   progress: Progress;
   signal: AbortSignal;
 }

@@ -21,6 +21,7 @@ interface UnionOptions {
   /** It will be written, and is therefore not read. */
   file?: string | undefined;
   labelFrom?: string | undefined;
+  labels?: Map<string, string> | undefined;
   waitsForWriters?: boolean | undefined;
 }
 
@@ -29,11 +30,11 @@ export async function selectUnion(
   given: Union,
   moment: Moment,
   attempt: Attempt,
-  { file, labelFrom, waitsForWriters }: UnionOptions = {},
+  { file, labelFrom, labels, waitsForWriters }: UnionOptions = {},
 ): Promise<Pick<PlanRequest, 'union' | 'moment' | 'sources'>> {
   const { catalog, roots, report, signal, progress } = attempt;
   const union = await expandTables(given, catalog, roots, report, file);
-  const found = await resolve(union, catalog, { moment, roots, labelFrom, writes: file ? [file] : [] }, report);
+  const found = await resolve(union, catalog, { moment, roots, labelFrom, labels, writes: file ? [file] : [] }, report);
   const waiting = (reason: string | null) => progress.update({ reason });
   const stable = waitsForWriters
     ? await withStableFiles(catalog.store, found, { allFiles: false, signal, waiting })

@@ -32,12 +32,12 @@ export interface Cutting {
 type Window = Extract<Origin, { kind: 'source' }>['window'];
 
 function taskFileOf(file: InspectedFile, format: FileFormat, slots: (Slot | null)[]): TaskFile {
-  const { location, size, stamp, label, movesTo, columns } = file;
+  const { location, size, stamp, label, movesTo, member, columns } = file;
   const scanKey = digestOf([
     formatOf(file).scanKey(file),
     slots.map((slot) => (slot?.kind === 'folder' ? slot.reading : slot)),
   ]);
-  return { location, size, stamp, label, movesTo, format, width: columns.length, scanKey };
+  return { location, size, stamp, label, movesTo, member, format, width: columns.length, scanKey };
 }
 
 function sampleOf({ evidence, columns, dialect, csv }: InspectedFile): Sample | undefined {

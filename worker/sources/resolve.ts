@@ -14,9 +14,12 @@ import { spanEndsIn, spanOverlaps } from '../../jobs/time/dated-paths.ts';
 import { periodBounds } from '../../jobs/time/periods.ts';
 import { type Moment, rangeOf } from '../../jobs/time/time-range.ts';
 import { count } from '../../jobs/wording.ts';
+import { findWithMembers } from './archives/find-members.ts';
+import { storedFileOf } from './archives/member.ts';
 import { DatasetVersions } from './dataset-versions.ts';
 import { findFiles } from './find-files.ts';
 import { withPathValues } from './path-values.ts';
+import { refusePipe } from './pipe-paths.ts';
 import { reachOf } from './reach.ts';
 import { type Found, type ResolvedFile, whereNow } from './resolved-file.ts';
 import { TableFolders } from './table-folders.ts';
@@ -47,6 +50,8 @@ export interface ResolveOptions {
   roots?: string[] | undefined;
   /** Files are called by their path from here, when they lie within. */
   labelFrom?: string | undefined;
+  /** By location, for files that only stand in for what the user named. */
+  labels?: Map<string, string> | undefined;
   /** What the job writes, which is therefore never input: datasets, or one file. */
   writes?: string[] | undefined;
   /** A drop folder may have been emptied, once files have been appended from it. */
@@ -69,6 +74,11 @@ export async function reporting<T>(report: Report, fallback: T, work: () => Prom
   }
 }
 
+function labelIn({ labels, labelFrom = '\0' }: ResolveOptions, location: string): string {
+  const [standIn, label] = [...(labels ?? [])].find(([each]) => isWithin(location, each)) ?? [];
+  return standIn === undefined ? relativeTo(labelFrom, location) : label + location.slice(standIn.length);
+}
+
 /** Turns each source into its files, pinned as they are now. */
 export async function resolve(
   union: Union,
@@ -89,14 +99,17 @@ export async function resolve(
         'invalid_job',
         `The path ${path} must be absolute here: there is no job file for it to be relative to.`,
       );
-    const finding = (await versions.find(source, guard)) ?? (await findFiles(catalog, absolute(path), guard, tables));
+    if (source.path !== undefined) await refusePipe(path, guard, options.roots !== undefined);
+    const labelOf = (location: string) =>
+      source.dataset ? relativeTo(catalog.layout.root, location) : labelIn(options, location);
+    const find = (place: string) => findFiles(catalog, place, guard, tables);
+    const search = { store: catalog.store, find, guard, labelOf };
+    const finding = (await versions.find(source, guard)) ?? (await findWithMembers(absolute(path), search));
     const { base, files: all, notices } = finding;
     report.notices.push(...notices);
     const deltas = all.flatMap(({ published }) => (published?.version.output.layout ? [published.dataset] : []));
     for (const dataset of unique(deltas)) report.notices.push(...(await divergenceNotices(catalog, dataset)));
-    const labelOf = (location: string) =>
-      relativeTo(source.dataset ? catalog.layout.root : (options.labelFrom ?? '\0'), location);
-    if (options.roots) await pLimit(32).map(all, (file) => guard(file.location));
+    if (options.roots) await pLimit(32).map(all, (file) => guard(storedFileOf(file).location));
     const realBase = await catalog.store.realLocation(base);
     const isOutput = (file: Found) =>
       written.some((output) => isWithin(realBase + file.location.slice(base.length), output));
@@ -120,7 +133,7 @@ export async function resolve(
             'not_found',
             diagnostic(
               'no_files',
-              say`${labelOf(path)} matches no files. ${/^\/(dev|proc)\//.test(path) ? 'A pipe cannot be read; save it to a file first.' : say`Check the path, or mark the source ${setting('optional', true)}.`}`,
+              say`${labelOf(path)} matches no files. Check the path, or mark the source ${setting('optional', true)}.`,
             ),
           );
     }

@@ -3,12 +3,11 @@ import type { FileEntry } from '@zip.js/zip.js';
 import type { Pinned, Store } from '../../infra/store/store.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
+import { LIMITS } from '../../jobs/limits.ts';
 import { withCommas } from '../../jobs/wording.ts';
 import { checked, damagedZip, inflated, METHODS, type RangedFile, type ZipEntry } from './zip-unpack.ts';
 
 export type { RangedFile };
-
-const LIMITS = { zipMembers: 50_000, zipDirectoryBytes: 32 * 2 ** 20 };
 
 export interface ZipMember extends ZipEntry {
   /** As the archive has it. It may hold `..`, and must never become a path on a disk. */

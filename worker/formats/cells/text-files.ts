@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { writeLocal } from '../../../infra/store/local-file.ts';
-import { isRemote } from '../../../infra/store/location.ts';
 import type { Content, Pinned, Store } from '../../../infra/store/store.ts';
+import { isOnDisk, storedSizeOf } from '../../sources/archives/member.ts';
 import { compressionOf, decompressed, USUAL_EXPANSION } from '../../sources/compression.ts';
 import { type ResolvedFile, whereNow } from '../../sources/resolved-file.ts';
 import type { Piece } from '../../tasks/task.ts';
@@ -68,7 +68,7 @@ export async function fetchText(
   const { start, end } = piece.range ?? { start: 0, end: file.size };
   const top = start === 0 ? {} : { bom: 0, skip: 0 };
   const ends = end === file.size ? 'file' : 'piece';
-  const stored: LocalText = { ...coding, ...top, label: file.label, size: file.size, path, start, end, ends };
+  const stored: LocalText = { ...coding, ...top, label: file.label, size: storedSizeOf(file), path, start, end, ends };
   const copy = async (content: Content | Buffer, changes: Partial<LocalText> = {}) => {
     await writeLocal(path, content, { signal });
     return { ...stored, ...changes, start: 0, end: (await stat(path)).size };
@@ -82,7 +82,7 @@ export async function fetchText(
     );
     return copy(bytes, { ...PLAIN_TEXT, ends: whole ? 'file' : 'anywhere' });
   }
-  if (isRemote(file.location)) return copy(store.read(file, piece.range, signal));
+  if (!isOnDisk(file)) return copy(store.read(file, piece.range, signal));
   return { ...stored, path: readInPlace(file) };
 }
 

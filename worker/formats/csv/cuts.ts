@@ -1,6 +1,7 @@
 import { isAscii } from 'node:buffer';
-import type { Pinned, Store } from '../../../infra/store/store.ts';
+import type { Store } from '../../../infra/store/store.ts';
 import { readBytes } from '../../../infra/store/store.ts';
+import { type InputFile, isSeekable } from '../../sources/archives/member.ts';
 import { asUtf8, sourceOf } from '../cells/text.ts';
 import type { CsvFormat } from '../inspection.ts';
 import { located } from './messages.ts';
@@ -9,7 +10,7 @@ import { readRecords } from './records.ts';
 import { RowReader } from './row-reader.ts';
 import { Unreadable } from './text.ts';
 
-export type CsvFile = Pinned & { label: string; format: CsvFormat };
+export type CsvFile = InputFile & { label: string; format: CsvFormat };
 
 const WINDOW = 256 * 1024;
 const BLOCK_BYTES = 8 * 1024;
@@ -17,8 +18,8 @@ const LINES_TO_TRY = 100;
 /** In these, a line end is one byte, which is part of no other character. */
 const CUTTABLE_ENCODING = /^(utf-8|windows-\d+|iso-8859-\d+|koi8-.|macintosh)$/;
 
-export const canBeCut = ({ format }: CsvFile): boolean =>
-  !format.compression && CUTTABLE_ENCODING.test(format.encoding) && format.layout.width > 1;
+export const canBeCut = ({ format, ...file }: CsvFile): boolean =>
+  isSeekable(file) && !format.compression && CUTTABLE_ENCODING.test(format.encoding) && format.layout.width > 1;
 
 /** Only delimiters, quotes and line ends matter to a cut. With all else made ASCII, no byte has to be decoded. */
 function outline(bytes: Buffer): Buffer {

@@ -1,12 +1,13 @@
 import { type Pinned, readBytes, type Store } from '../../../infra/store/store.ts';
 import { unique } from '../../../jobs/collections.ts';
+import { type InputFile, isSeekable } from '../../sources/archives/member.ts';
 import type { JsonFormat } from '../inspection.ts';
 import { LF } from './syntax.ts';
 
 const WINDOW = 256 * 1024;
 
-export const canBeCut = ({ framing, compression, encoding }: JsonFormat): boolean =>
-  framing === 'lines' && !compression && encoding === 'utf-8';
+export const canBeCut = (file: InputFile, { framing, compression, encoding }: JsonFormat): boolean =>
+  isSeekable(file) && framing === 'lines' && !compression && encoding === 'utf-8';
 
 /** Places about `step` bytes apart where a row starts. No string holds a line end, so none of them is a guess. */
 export async function cutsOf(store: Store, file: Pinned, step: number): Promise<number[]> {

@@ -19,7 +19,7 @@ export const jsonInput: InputFormat = cellInput({
   inspect: inspectJson,
   scanKey: () => 'jsonl',
   async split(file, { store, step }) {
-    const cuts = step && canBeCut(jsonFormatOf(file)) ? await cutsOf(store, file, step) : [];
+    const cuts = step && canBeCut(file, jsonFormatOf(file)) ? await cutsOf(store, file, step) : [];
     return { stretches: stretchesOf(file, cuts), skipped: 0 };
   },
   lineAt,

@@ -57,7 +57,7 @@ export async function inspectJson(
     const isOneValue = (whole && head.rows === 1 && !head.fault) || head.fault?.line === 0;
     if (framing === 'lines' && (/^\{\s*[\r\n]/.test(opening) || (isDocument && isOneValue))) throw notRows(file.label);
     const format: JsonFormat = { kind: 'jsonl', compression: compressionOf(start), encoding, bom, framing, keys: [] };
-    const tail = whole || !canBeCut(format) ? [] : await tailProfiles(store, file, options);
+    const tail = whole || !canBeCut(file, format) ? [] : await tailProfiles(store, file, options);
     const inspection: Inspection = {
       format,
       columns: [],

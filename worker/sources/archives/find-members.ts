@@ -5,7 +5,7 @@ import { byText, groupBy } from '../../../jobs/collections.ts';
 import { diagnostic } from '../../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../../jobs/errors.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
-import { withCommas } from '../../../jobs/wording.ts';
+import { listed, withCommas } from '../../../jobs/wording.ts';
 import { matcherOf, passedOver, type Role, refuseForeign, roleOf } from '../file-roles.ts';
 import type { Finding } from '../find-files.ts';
 import { isLitterFolder } from '../litter.ts';
@@ -13,12 +13,13 @@ import type { Found } from '../resolved-file.ts';
 import { tableAmong } from '../table-folders.ts';
 import { listMembers } from './list-members.ts';
 import { isArchiveName } from './member.ts';
+import { unpackedCopies } from './unpacked-copies.ts';
 
 interface Search {
   store: Store;
   /** The files that the store has for a path. */
   find(path: string): Promise<Finding>;
-  /** Sees each archive before it is read. */
+  /** Sees each file before it is read. */
   guard(location: string): Promise<void>;
   labelOf(location: string): string;
 }
@@ -44,6 +45,8 @@ export async function findWithMembers(path: string, search: Search): Promise<Fin
 
 async function opened(finding: Finding, pattern: string[], search: Search): Promise<Finding> {
   if (!finding.files.some(isArchive)) return finding;
+  // The files beside the archives may be read too, in search of copies.
+  await pLimit(32).map(finding.files, (file) => search.guard(file.location));
   let total = 0;
   const each = await pLimit(8).map(finding.files, async (file): Promise<Members> => {
     if (!isArchive(file) || total > LIMITS.files) return { files: [file], notices: [] };
@@ -55,15 +58,17 @@ async function opened(finding: Finding, pattern: string[], search: Search): Prom
     const words = `The archives in ${finding.base} hold more than ${withCommas(LIMITS.files)} files, which is the limit.`;
     throw new UnionyardError('limit', words);
   }
-  return {
-    ...finding,
-    files: each.flatMap(({ files }) => files),
-    notices: [...finding.notices, ...each.flatMap(({ notices }) => notices)],
-  };
+  const all = each.flatMap(({ files }) => files);
+  const notices = [...finding.notices, ...each.flatMap((members) => members.notices)];
+  const copies = new Set(await unpackedCopies(search.store, all));
+  if (copies.size > 0) {
+    const names = listed([...copies].map(({ location }) => search.labelOf(location)));
+    notices.push(diagnostic('unpacked_copies', `Passed over, as unpacked from an archive that is read: ${names}.`));
+  }
+  return { ...finding, files: all.filter((file) => !copies.has(file)), notices };
 }
 
-async function membersOf(archive: Found, pattern: string[], { store, guard, labelOf }: Search): Promise<Members> {
-  await guard(archive.location);
+async function membersOf(archive: Found, pattern: string[], { store, labelOf }: Search): Promise<Members> {
   const listing = await listMembers(store, archive);
   // It stands for itself, as a file that cannot be read, so that it can be set aside.
   if ('fault' in listing) return { files: [{ ...archive, fault: listing.fault }], notices: [] };
