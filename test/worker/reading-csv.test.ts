@@ -229,7 +229,7 @@ describe('a message that names the cause', () => {
     ['Latin-1', Buffer.from('a,b\n1,x\n2,K\xf6ln\n', 'latin1'), /f.csv line 3 is not UTF-8.*encoding/],
     ['Latin-1, late', Buffer.from(`a,b\n${filler('1,x\n')}2,K\xf6ln\n`, 'latin1'), /f.csv line 35002 is not UTF-8/],
     ['UTF-16 without its mark', Buffer.from('a,b\n1,2\n', 'utf16le'), /f.csv line 1 is not UTF-8.*encoding/],
-    ['a spreadsheet', Buffer.from('PK\x03\x04rest'), /f.csv is not CSV but a ZIP archive or an .xlsx/],
+    ['an archive', Buffer.from('PK\x03\x04rest'), /f.csv is not CSV but a ZIP archive, .* ends in .zip/],
     ['a cut-off gzip file', gzipSync(`a,b\n${filler('1,x\n')}`).subarray(0, -6), /f.csv is cut off/],
     ['a cut-off Parquet file', Buffer.from('PAR1\x15\x00 and no more'), /f.csv is cut off/],
   ])('%s', async (_, content, message) => {

@@ -1,11 +1,11 @@
-const ARCHIVE = 'an archive of a kind that is not read (only gzip and zstd of one file are)';
+const ARCHIVE = 'an archive of a kind that is not read (only zip, gzip and zstd are)';
 
 /**
  * Signatures in hexadecimal, each too long or too odd for a CSV file to start with. The `file-type` package goes by as
  * few as two letters, and so takes a table whose first column is BMI for a picture.
  */
 const SIGNATURES = {
-  zip: [/^504b0304/, 'a ZIP archive or an .xlsx spreadsheet'],
+  zip: [/^504b0304/, 'a ZIP archive, which is read only under a name that ends in .zip'],
   xls: [/^d0cf11e0/, 'an .xls spreadsheet'],
   pdf: [/^255044462d/, 'a PDF document'],
   bzip2: [/^425a683[1-9]314159/, ARCHIVE],
