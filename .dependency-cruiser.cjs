@@ -32,7 +32,7 @@ module.exports = {
       'formats/parquet/assemble',
     ]),
     room('planning', ['sources', 'formats', 'tasks/task', 'stages/(units|run-stage)']),
-    room('stages', ['formats/(inspection|registry)', 'tasks/(task|perform)', 'planning']),
+    room('stages', ['sources/archives/member', 'formats/(inspection|registry)', 'tasks/(task|perform)', 'planning']),
     room('targets', ['sources', 'formats/(inspection|inspect-file)', 'tasks/task', 'planning', 'stages', 'attempts']),
     room('checks', ['formats/(own-rows|registry)', 'tasks/task', 'planning', 'stages', 'attempts']),
     room('destinations', [
