@@ -13,6 +13,8 @@ import { type PlainFile, weightOfGroup } from './writing/scatter.ts';
 
 /** About what the description of a chunk takes in memory, and its pages beside their bytes. */
 const CHUNK_BYTES = 1024;
+/** If one column makes up a slice, it is held twice, and once more compressed. */
+const SLICE_SHARE = 0.4;
 /** Places in a column's bytes are 32-bit integers. */
 const MOST_SLICE_BYTES = 2 ** 30;
 
@@ -28,7 +30,7 @@ export const parquetFragments: FragmentFormat = {
   // The engine takes longer to sort rows than to write them, and milliseconds for each file.
   async scatter(bench, { numbered, stored, counts }, { columns, output }, path) {
     const { engine, memory, fetched, signal } = bench;
-    const sliceBytes = Math.min(MOST_SLICE_BYTES, memory / 2);
+    const sliceBytes = Math.min(MOST_SLICE_BYTES, memory * SLICE_SHARE);
     if (!columns.every(({ type }) => isFlat(type))) return undefined;
     if (counts.length * columns.length * CHUNK_BYTES > memory / 4) return undefined;
     const inputs = await Promise.all(

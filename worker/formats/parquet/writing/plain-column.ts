@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync } from 'node:fs';
 import { sum } from '../../../../jobs/collections.ts';
 import { UnionyardError } from '../../../../jobs/errors.ts';
 import { ByteBuffer, withRoom } from '../../cells/byte-buffer.ts';
-import { ABSENT, type Vector } from '../../cells/column-reader.ts';
+import { ABSENT } from '../../cells/column-reader.ts';
 import type { Chunk, Element } from '../footer.ts';
 import { PLAIN } from '../page-headers.ts';
 import { pagesOf } from '../page-reading.ts';
@@ -16,26 +16,26 @@ export interface PlainChunk {
   chunk: Chunk;
 }
 
-const WORD_BYTES = 4;
+export const WORD_BYTES = 4;
 
-/** One column of some row groups in memory, from which rows can be taken in any order. */
+/** One column of some row groups, in memory. */
 export class PlainColumn {
   readonly block = new ByteBuffer(1024);
   /** For each row, where its value starts in the block. A boolean has its value here. */
-  #starts: Int32Array = new Int32Array(0);
-  #physical: number = PHYSICAL.bytes;
+  starts: Int32Array = new Int32Array(0);
+  physical: number = PHYSICAL.bytes;
+  #room: Int32Array = new Int32Array(0);
 
   load(chunks: PlainChunk[]): void {
     const { block } = this;
     block.length = 0;
     block.reserve(sum(chunks, ({ chunk }) => chunk.end - chunk.start));
-    this.#starts = withRoom(
-      this.#starts,
-      sum(chunks, ({ chunk }) => Number(chunk.values)),
-    );
+    const rows = sum(chunks, ({ chunk }) => Number(chunk.values));
+    this.#room = withRoom(this.#room, rows);
+    this.starts = this.#room.subarray(0, rows);
     let row = 0;
     for (const { path, element, chunk } of chunks) {
-      this.#physical = chunk.physical;
+      this.physical = chunk.physical;
       for (const { header, body } of pagesOf(this.#read(path, chunk))) {
         if (header.field_5?.field_2 !== PLAIN)
           throw new UnionyardError('internal', `${path} has a page that is not plain.`);
@@ -64,14 +64,14 @@ export class PlainColumn {
   }
 
   #fill(page: number, first: number, end: number): number {
-    this.#starts.fill(0, first, end);
+    this.starts.fill(0, first, end);
     return page;
   }
 
   /** Marks the rows that are null, and gives the place of the page's values. Levels are runs, repeated or packed. */
   #readLevels(page: number, first: number, end: number): number {
     const { bytes, view } = this.block;
-    const starts = this.#starts;
+    const { starts } = this;
     let at = page + WORD_BYTES;
     for (let row = first; row < end; ) {
       let header = 0;
@@ -92,13 +92,13 @@ export class PlainColumn {
 
   #findValues(values: number, first: number, end: number): void {
     const { bytes, view } = this.block;
-    const starts = this.#starts;
-    if (this.#physical === PHYSICAL.boolean) {
+    const { starts } = this;
+    if (this.physical === PHYSICAL.boolean) {
       for (let row = first, bit = 0; row < end; row++)
         if (starts[row] !== ABSENT) starts[row] = bitAt(bytes, values, bit++);
       return;
     }
-    const size = VALUE_BYTES[this.#physical];
+    const size = VALUE_BYTES[this.physical];
     for (let row = first, at = values; row < end; row++) {
       if (starts[row] === ABSENT) continue;
       starts[row] = at;
@@ -106,40 +106,12 @@ export class PlainColumn {
     }
   }
 
-  /** Puts these rows into the vector. Text stays in the block. */
-  take(rows: Int32Array, vector: Vector): void {
-    vector.ranges = withRoom(vector.ranges, 2 * rows.length);
-    const { ranges } = vector;
-    const starts = this.#starts;
-    for (let at = 0; at < rows.length; at++) ranges[2 * at] = starts[rows[at] ?? 0] ?? ABSENT;
-    const size = VALUE_BYTES[this.#physical];
-    if (size === undefined) this.#takeTexts(ranges, rows.length);
-    else this.#takeWords(vector, rows.length, size / WORD_BYTES);
-  }
-
-  #takeTexts(ranges: Int32Array, rows: number): void {
+  /** Each row's value, for a column of 32-bit integers without nulls. */
+  integers(): Int32Array {
     const { view } = this.block;
-    for (let entry = 0; entry < 2 * rows; entry += 2) {
-      const start = ranges[entry] ?? ABSENT;
-      if (start === ABSENT) continue;
-      ranges[entry] = start + WORD_BYTES;
-      ranges[entry + 1] = start + WORD_BYTES + view.getInt32(start, true);
-    }
-  }
-
-  #takeWords(vector: Vector, rows: number, words: number): void {
-    vector.values = withRoom(vector.values, rows * words);
-    const { ranges, values } = vector;
-    const { view } = this.block;
-    const isBoolean = this.#physical === PHYSICAL.boolean;
-    let filled = 0;
-    for (let entry = 0; entry < 2 * rows; entry += 2) {
-      const start = ranges[entry] ?? ABSENT;
-      if (start === ABSENT) continue;
-      if (isBoolean) values[filled++] = start;
-      else for (let word = 0; word < words; word++) values[filled++] = view.getInt32(start + WORD_BYTES * word, true);
-    }
-    vector.present = filled / words;
+    const values = this.starts.slice();
+    for (let row = 0; row < values.length; row++) values[row] = view.getInt32(values[row] ?? 0, true);
+    return values;
   }
 }
 

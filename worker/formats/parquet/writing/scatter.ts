@@ -8,6 +8,7 @@ import { ChunkWriter } from './chunk-writer.ts';
 import { elementOf } from './elements.ts';
 import { GROUP_ROWS, type ParquetFile, settingsOf } from './file-writer.ts';
 import { type PlainChunk, PlainColumn } from './plain-column.ts';
+import { orderOf, type RowOrder, SortedColumn } from './sorted-column.ts';
 
 /** A local file of flat columns, with neither compression nor dictionaries. */
 export type PlainFile = Pick<Footer, 'columns' | 'groups'> & { path: string };
@@ -25,12 +26,11 @@ export interface Scattering {
 }
 
 type InputGroup = { input: PlainFile; group: RowGroup };
-/** A row group in the making: its rows by their place in the slice, and the columns that are done. */
-type OutputGroup = { id: number; rows: Int32Array; chunks: { chunk: Chunk; bytes: Buffer[] }[] };
+/** A row group in the making: the places of its rows once they are sorted, and the columns that are done. */
+type OutputGroup = { id: number; first: number; end: number; chunks: { chunk: Chunk; bytes: Buffer[] }[] };
 
-/** A row's fragment, its place in the new order, and where its value starts. */
+/** A row's fragment, its place in the new order, where its value starts, and its length. */
 const ROW_BYTES = 16;
-/** Few enough that the values which were just looked up are still in the processor's cache when they are encoded. */
 const ROWS_AT_ONCE = 2048;
 
 export const weightOfGroup = ({ rows, chunks }: RowGroup): number =>
@@ -43,23 +43,26 @@ export function scatterRows(scattering: Scattering, check: () => void): Fragment
   const elements = file.columns.map(elementOf);
   const ids = idsIn(scattering.ids);
   const column = new PlainColumn();
+  const sorted = new SortedColumn();
   const vector = new Vector();
   const written: FragmentRange[] = [];
   const descriptor = openSync(path, 'w');
   try {
     for (const slice of slicesOf(scattering)) {
-      const groups = outputGroups(ids(sum(slice, ({ group }) => group.rows)));
+      const order = orderOf(ids(sum(slice, ({ group }) => group.rows)));
+      const groups = outputGroups(order);
       for (const [at, place] of stored.entries()) {
         check();
         column.load(slice.map(({ input, group }) => chunkAt(input, group, place)));
+        sorted.sort(column, order);
         const writer = new ChunkWriter(must(file.columns[at]).type, must(elements[at]), settings);
-        for (const group of groups) group.chunks.push(encode(column, group.rows, vector, writer));
+        for (const group of groups) group.chunks.push(encode(sorted, group, vector, writer));
       }
       for (const group of groups) {
         const bytes = fileOf(group, elements);
         const start = written.at(-1)?.end ?? 0;
         writeFileSync(descriptor, bytes);
-        written.push({ id: group.id, rows: group.rows.length, start, end: start + bytes.length });
+        written.push({ id: group.id, rows: group.end - group.first, start, end: start + bytes.length });
       }
     }
   } finally {
@@ -93,15 +96,10 @@ function slicesOf({ inputs, sliceBytes }: Scattering): InputGroup[][] {
 function idsIn(file: PlainFile): (amount: number) => Int32Array {
   const pending = file.groups.toReversed();
   const column = new PlainColumn();
-  const vector = new Vector();
   let left: Int32Array = new Int32Array(0);
   const nextGroup = () => {
-    const group = must(pending.pop());
-    column.load([chunkAt(file, group, 0)]);
-    const rows = new Int32Array(group.rows);
-    for (let row = 0; row < rows.length; row++) rows[row] = row;
-    column.take(rows, vector);
-    return vector.values.subarray(0, group.rows);
+    column.load([chunkAt(file, must(pending.pop()), 0)]);
+    return column.integers();
   };
   return (amount) => {
     const ids = new Int32Array(amount);
@@ -116,47 +114,37 @@ function idsIn(file: PlainFile): (amount: number) => Int32Array {
   };
 }
 
-/** Sorts the rows by their fragment, by counting, which keeps their order within each. */
-function outputGroups(ids: Int32Array): OutputGroup[] {
-  let greatest = 0;
-  for (let row = 0; row < ids.length; row++) greatest = Math.max(greatest, ids[row] ?? 0);
-  const next = new Int32Array(greatest + 1);
-  for (let row = 0; row < ids.length; row++) next[ids[row] ?? 0] = (next[ids[row] ?? 0] ?? 0) + 1;
-
-  const order = new Int32Array(ids.length);
+function outputGroups({ firsts }: RowOrder): OutputGroup[] {
   const groups: OutputGroup[] = [];
-  for (let id = 0, first = 0; id <= greatest; id++) {
-    const end = first + (next[id] ?? 0);
-    next[id] = first;
-    for (; first < end; first = Math.min(end, first + GROUP_ROWS))
-      groups.push({ id, rows: order.subarray(first, Math.min(end, first + GROUP_ROWS)), chunks: [] });
-  }
-  for (let row = 0; row < ids.length; row++) {
-    const id = ids[row] ?? 0;
-    const place = next[id] ?? 0;
-    order[place] = row;
-    next[id] = place + 1;
+  for (const [id, end] of firsts.subarray(1).entries()) {
+    for (let first = must(firsts[id]); first < end; first += GROUP_ROWS)
+      groups.push({ id, first, end: Math.min(end, first + GROUP_ROWS), chunks: [] });
   }
   return groups;
 }
 
-function encode(column: PlainColumn, rows: Int32Array, vector: Vector, writer: ChunkWriter): OutputGroup['chunks'][0] {
-  for (let first = 0; first < rows.length; first += ROWS_AT_ONCE) {
-    const some = rows.subarray(first, first + ROWS_AT_ONCE);
-    column.take(some, vector);
-    writer.write(column.block, vector, some.length);
+function encode(
+  column: SortedColumn,
+  group: OutputGroup,
+  vector: Vector,
+  writer: ChunkWriter,
+): OutputGroup['chunks'][0] {
+  for (let first = group.first; first < group.end; first += ROWS_AT_ONCE) {
+    const end = Math.min(group.end, first + ROWS_AT_ONCE);
+    column.take(group.id, first, end, vector);
+    writer.write(column.block, vector, end - first);
   }
   return writer.endChunk();
 }
 
-function fileOf({ rows, chunks }: OutputGroup, columns: Element[]): Buffer {
+function fileOf({ first, end, chunks }: OutputGroup, columns: Element[]): Buffer {
   let offset = MAGIC.length;
   const placed = chunks.map(({ chunk }) => {
     const start = offset;
     offset += chunk.end;
     return { ...chunk, start, end: offset };
   });
-  const groups = [{ rows: rows.length, chunks: placed }];
+  const groups = [{ rows: end - first, chunks: placed }];
   const footer = footerBytes({ columns, metadata: {}, groups, createdBy: CREATED_BY });
   return Buffer.concat([MAGIC, ...chunks.flatMap(({ bytes }) => bytes), footer]);
 }
