@@ -220,6 +220,14 @@ test.each(['parquet', 'csv'])('a filter leaves the %s parts of other partitions 
   await expect(ids({ dataset: OUT, where: "k = 'a' or id = 4" })).rejects.toThrow();
 });
 
+test('in the folders of another store, empty text stays apart from null too', async () => {
+  const bench = new Bench({ 'in/a.csv': csvOf(['a/b', '', null]), 'hive/n=/a.csv': 'id\n1\n', 'hive/n=7/a.csv': 'id\n2\n' });
+  await bench.publish(by(['k']));
+  const read = async (path) => (await new Bench().union({ sources: [{ path, stableFor: '0s' }], orderBy: ['id'] })).rows;
+  expect((await read(folderOf(bench))).map(([, k]) => k)).toEqual(['a/b', '', null]);
+  expect((await read(bench.path('hive'))).map(([, n]) => n)).toEqual([null, '7']);
+});
+
 test('an empty result keeps its columns, and gives way to the first rows', async () => {
   const bench = new Bench({ 'in/a.csv': 'k,id\n' });
   await bench.publish(by(['k'], { mode: 'append' }));

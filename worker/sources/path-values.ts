@@ -76,7 +76,7 @@ function foldersOf(location: string, base: string): ResolvedFile['folders'] {
       const value = segment.slice(segment.indexOf('=') + 1);
       return [
         percentDecoded(segment.slice(0, segment.indexOf('='))),
-        value === '' || value === NULL_IN_FOLDER ? null : percentDecoded(value),
+        value === NULL_IN_FOLDER ? null : percentDecoded(value),
       ];
     },
   );
