@@ -176,6 +176,15 @@ test('workers rename, compute, merge and compare by key', async () => {
   expect((await yard.rows('w/c/latest')).sort()).toEqual((await yard.rows('w/c/merged')).sort());
 });
 
+test('workers write one part into each partition folder', async () => {
+  const target = { ...TARGET, dataset: 'by-word', partitionBy: ['word'] };
+  const sources = ['in/csv/10.csv', 'in/csv/11.csv', 'in/csv/12.csv'];
+  expect(await submitted(job('by-word', { sources, target }))).toMatchObject({ status: 'succeeded', rows: 900 });
+  const { parts } = await yard.catalog.current('w/c/by-word');
+  expect(parts.map(({ name }) => name.split('/')[0])).toEqual([0, 1, 2, 3, 4, 5, 6].map((at) => `word=w${at}`));
+  expect(new Set((await yard.rows('w/c/by-word')).map(([id]) => id)).size).toBe(900);
+});
+
 test('workers share the members of an archive that was uploaded', async () => {
   await yard.parquet(
     'member.parquet',

@@ -221,9 +221,14 @@ test.each(['parquet', 'csv'])('a filter leaves the %s parts of other partitions 
 });
 
 test('in the folders of another store, empty text stays apart from null too', async () => {
-  const bench = new Bench({ 'in/a.csv': csvOf(['a/b', '', null]), 'hive/n=/a.csv': 'id\n1\n', 'hive/n=7/a.csv': 'id\n2\n' });
+  const bench = new Bench({
+    'in/a.csv': csvOf(['a/b', '', null]),
+    'hive/n=/a.csv': 'id\n1\n',
+    'hive/n=7/a.csv': 'id\n2\n',
+  });
   await bench.publish(by(['k']));
-  const read = async (path) => (await new Bench().union({ sources: [{ path, stableFor: '0s' }], orderBy: ['id'] })).rows;
+  const read = async (path) =>
+    (await new Bench().union({ sources: [{ path, stableFor: '0s' }], orderBy: ['id'] })).rows;
   expect((await read(folderOf(bench))).map(([, k]) => k)).toEqual(['a/b', '', null]);
   expect((await read(bench.path('hive'))).map(([, n]) => n)).toEqual([null, '7']);
 });
