@@ -9,6 +9,7 @@ import { preview } from '../worker/destinations/preview.ts';
 import type { RunServices } from '../worker/services.ts';
 import { isSource } from '../worker/sources/is-source.ts';
 import { Progress } from '../worker/stages/progress.ts';
+import { probeSources } from '../worker/targets/probe-sources.ts';
 
 /** A server answers promptly, so it reads no more than this to make a plan's types certain. */
 const SURVEY_BYTES = 32 * 2 ** 20;
@@ -24,6 +25,7 @@ export function readerOf(services: RunServices): Reader {
   return {
     plan: async (definition, signal, cause) =>
       planReport(definition, await planOnly(definition, services, { ...options(signal), cause })),
+    probe: (job, moment) => probeSources(job, moment, services),
     preview: (definition, signal) => preview(definition, services, options(signal)),
     isSource: (dataset, union) => isSource(services.catalog, dataset, union),
     ddl: (dataset, engine) => ddlOf(services.catalog, dataset, engine),

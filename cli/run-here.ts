@@ -3,8 +3,11 @@ import { sweepMarks, sweepRuns } from '../infra/catalog/sweep-store.ts';
 import { ended } from '../infra/ledger/turns.ts';
 import { sweepScratch } from '../infra/scratch.ts';
 import type { Settings } from '../infra/settings.ts';
+import { usesPeriod } from '../jobs/definition/job.ts';
 import { validJob } from '../jobs/definition/job-rules.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
+import { diagnostic } from '../jobs/diagnostics.ts';
+import { UnionyardError } from '../jobs/errors.ts';
 import { newRun, type Permissions, type Run } from '../jobs/records/run-record.ts';
 import { momentAt, shownWindow } from '../jobs/time/moment.ts';
 import { iso, shifted } from '../jobs/time/time-range.ts';
@@ -23,6 +26,10 @@ export interface RunHereOptions extends Permissions {
 export async function runHere(definition: Definition, settings: Settings, options: RunHereOptions): Promise<Run> {
   const services = localServices(settings);
   const job = validJob(definition);
+  if (job.trigger?.kind === 'after' && usesPeriod(job)) {
+    const words = `${job.name} takes its windows from the jobs that it runs after, which only a server knows. Submit it, and use "unionyard jobs trigger" or "unionyard jobs backfill".`;
+    throw new UnionyardError('refused', diagnostic('no_window_to_follow', words));
+  }
   const now = services.now();
   const moment = momentAt(job, options.at ?? now);
   const { allowMissing, force, reload } = options;

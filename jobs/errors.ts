@@ -21,6 +21,8 @@ const KINDS = {
   overtaken: { retry: true, http: 409, exit: 1 },
   /** The target already holds the result of a later time. The run ends as skipped. */
   superseded: { retry: false, http: 409, exit: 1 },
+  /** No file came for the run's window. The run ends as skipped, and the window stays missing. */
+  no_input: { retry: false, http: 409, exit: 1 },
   /** This process no longer answers for the run; another one carries it on. */
   handed_over: { retry: true, http: 503, exit: 1 },
   cancelled: { retry: false, http: 409, exit: 1 },

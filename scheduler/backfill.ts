@@ -1,16 +1,46 @@
 import { byText } from '../jobs/collections.ts';
-import { toJob, usesPeriod } from '../jobs/definition/job.ts';
+import { type Job, toJob, usesPeriod } from '../jobs/definition/job.ts';
+import { diagnostic } from '../jobs/diagnostics.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import { LIMITS } from '../jobs/limits.ts';
-import type { Backfill, Backfilled } from '../jobs/records/job-record.ts';
+import type { Backfill, Backfilled, SavedJob } from '../jobs/records/job-record.ts';
 import { summaryOf } from '../jobs/records/run-record.ts';
 import { uncovered } from '../jobs/time/moment.ts';
 import { windowsIn } from '../jobs/time/schedule.ts';
-import { instantOf, isInstant, iso, overlaps, type Window } from '../jobs/time/time-range.ts';
-import { scheduleOf } from './fire.ts';
-import { publishedWindows, savedJob } from './jobs.ts';
+import { instantOf, isInstant, iso, overlaps, rangeOfWindow, type Window } from '../jobs/time/time-range.ts';
+import { shellWord } from '../jobs/wording.ts';
+import { savedJob } from './jobs.ts';
+import { publishedWindows } from './published-windows.ts';
 import type { SchedulerServices } from './services.ts';
 import { runOf, startRuns } from './start-run.ts';
+import { scheduleOf } from './triggers/cron.ts';
+import { headOfChain, InputWindows } from './triggers/input-windows.ts';
+
+/** The job's windows that overlap the range and have ended. A job that runs after others has those that all of them have. */
+async function endedWindows(
+  services: SchedulerServices,
+  saved: SavedJob,
+  job: Job,
+  range: Window,
+): Promise<Iterable<Window>> {
+  if (job.trigger?.kind === 'cron')
+    return windowsIn(scheduleOf(job), rangeOfWindow(range), saved.paused ? services.now() : Date.parse(saved.cursor));
+  const inputs = await InputWindows.of(services, job);
+  return inputs.within(range).filter((window) => inputs.jobsThatLack(window).length === 0);
+}
+
+/** "Nothing to run" would be misleading while windows are missing further up the chain. */
+async function checkInputsHave(services: SchedulerServices, saved: SavedJob, range: Window, held: Window[]) {
+  const head = await headOfChain(services, saved);
+  if (!head) return;
+  const inputs = await InputWindows.of(services, toJob(saved.definition));
+  for (const window of await endedWindows(services, head, toJob(head.definition), range)) {
+    const [input] = uncovered(window, held).length > 0 ? inputs.jobsThatLack(window) : [];
+    if (input === undefined) continue;
+    const words = `${input} lacks the window ${window.from} to ${window.before}, so ${saved.name} cannot run it. Backfill that job, and this one follows: unionyard jobs backfill ${shellWord(input)} --from ${range.from} --before ${range.before}`;
+    throw new UnionyardError('refused', diagnostic('input_lacks_window', words));
+  }
+}
 
 /** Runs the job's windows that overlap a stretch of time: those that the target lacks, or all. */
 export async function backfill(
@@ -20,7 +50,8 @@ export async function backfill(
   by?: string,
 ): Promise<Backfilled> {
   const { ledger, now } = services;
-  const { definition, cursor, paused } = await savedJob(services, name);
+  const saved = await savedJob(services, name);
+  const { definition } = saved;
   const job = toJob(definition);
   if (!usesPeriod(job))
     throw new UnionyardError(
@@ -38,16 +69,16 @@ export async function backfill(
 
   const published = await publishedWindows(services, job);
   const open = await Promise.all(
-    (['queued', 'running'] as const).map((status) => ledger.runs({ job: name, status, limit: 1_000_000 })),
+    (['waiting', 'queued', 'running'] as const).map((status) => ledger.runs({ job: name, status, limit: 1_000_000 })),
   );
-  const coming = open.flat().flatMap((run) => run.window ?? []);
+  const coming = [...open.flat(), ...(saved.after?.pending ?? [])].flatMap((run) => run.window ?? []);
   const range = { from: iso(from), before: iso(before) };
   // A published window is run again as it was published, even if the schedule has changed since.
   const windows: Window[] = request.all
     ? published.filter((window) => overlaps(window, range) && uncovered(window, coming).length > 0)
     : [];
   let seen = 0;
-  for (const window of windowsIn(scheduleOf(job), { from, before }, paused ? now() : Date.parse(cursor))) {
+  for (const window of await endedWindows(services, saved, job, range)) {
     windows.push(...uncovered(window, [...published, ...coming]));
     seen += 1;
     if (seen > LIMITS.backfillWindows)
@@ -56,6 +87,7 @@ export async function backfill(
         `That time has more than ${LIMITS.backfillWindows} windows, which is the limit for one backfill. Ask for less at a time.`,
       );
   }
+  if (saved.after && windows.length === 0) await checkInputsHave(services, saved, range, [...published, ...coming]);
   windows.sort((a, b) => byText(a.from, b.from));
   const { allowMissing, force, dryRun } = request;
   const runs = dryRun

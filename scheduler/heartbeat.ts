@@ -1,20 +1,16 @@
 import { schedule } from 'node-cron';
 import { explain } from '../jobs/errors.ts';
 import { sendAlerts } from './alerts.ts';
-import { fireJob } from './fire.ts';
 import type { SchedulerServices } from './services.ts';
 import { prune, sweepLeftovers, sweepQueue } from './sweep.ts';
-
-/** One pass over every schedule. A job that fails to fire does not keep the others from it. */
-export async function fireDue(services: SchedulerServices): Promise<void> {
-  for (const job of await services.ledger.list('job')) {
-    await fireJob(services, job).catch((error) => services.log.warn({ job: job.name }, explain(error).message));
-  }
-}
+import { fireDue, followJobs, releaseWaiting, watchArrivals } from './triggers/fire.ts';
 
 /** node-cron only keeps time here. It never reads a user's schedule: it loses fire times around clock changes and downtime. */
 const DUTIES = [
   ['* * * * * *', fireDue],
+  ['* * * * * *', followJobs],
+  ['* * * * * *', watchArrivals],
+  ['* * * * * *', releaseWaiting],
   ['* * * * * *', sendAlerts],
   ['*/2 * * * * *', sweepQueue],
   ['*/10 * * * * *', sweepLeftovers],
@@ -39,9 +35,14 @@ export function startHeartbeat(services: SchedulerServices): () => Promise<void>
       busy ??= pass();
     };
     beat();
-    return { task: schedule(cron, beat, { timezone: 'UTC', logger: quiet }), done: () => busy };
+    return { duty, beat, task: schedule(cron, beat, { timezone: 'UTC', logger: quiet }), done: () => busy };
+  });
+  // A backfill flows down a chain one window at a time, and should not lose a second to each.
+  const unwatch = services.ledger.watch(({ status, trigger }) => {
+    if (status === 'succeeded' && trigger === 'after') duties.find(({ duty }) => duty === followJobs)?.beat();
   });
   return async () => {
+    unwatch();
     await Promise.all(duties.map(({ task }) => task.destroy()));
     await Promise.all(duties.map(({ done }) => done()));
   };

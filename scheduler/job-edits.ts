@@ -7,7 +7,7 @@ import type { SchedulerServices } from './services.ts';
 
 /** Refuses to save a recurring append in a way that would later double or skip rows of what its target holds. */
 export async function checkEdit({ catalog }: SchedulerServices, saved: Job[], job: Job): Promise<void> {
-  if (job.cron === undefined || !keepsRows(job.target)) return;
+  if (job.trigger === undefined || !keepsRows(job.target)) return;
   const version = await catalog.current(job.target.dataset);
   if (!version) return;
   const appenders = saved.filter(({ target }) => keepsRows(target) && target.dataset === job.target.dataset);

@@ -3,7 +3,14 @@ import { ended, finishRun } from '../infra/ledger/turns.ts';
 import { toJob } from '../jobs/definition/job.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import type { WorkerRecord } from '../jobs/records/job-record.ts';
-import { isFinished, isPublishing, type Permissions, type Run, type RunSummary } from '../jobs/records/run-record.ts';
+import {
+  isFinished,
+  isOpen,
+  isPublishing,
+  type Permissions,
+  type Run,
+  type RunSummary,
+} from '../jobs/records/run-record.ts';
 import { quoted } from '../jobs/wording.ts';
 import type { SchedulerServices } from './services.ts';
 import { runOf, startRuns } from './start-run.ts';
@@ -17,9 +24,9 @@ export async function liveWorkers({ ledger, now }: SchedulerServices): Promise<W
 
 /** Says of each unfinished run what it is waiting for, if that is a worker. */
 export async function withReasons<T extends RunSummary>(services: SchedulerServices, runs: T[]): Promise<T[]> {
-  if (runs.every((run) => isFinished(run.status)) || (await liveWorkers(services)).length > 0) return runs;
+  if (!runs.some((run) => isOpen(run.status)) || (await liveWorkers(services)).length > 0) return runs;
   return runs.map((run) =>
-    isFinished(run.status) ? run : { ...run, reason: 'No worker is alive. Start one with "unionyard worker".' },
+    !isOpen(run.status) ? run : { ...run, reason: 'No worker is alive. Start one with "unionyard worker".' },
   );
 }
 
@@ -41,10 +48,10 @@ export async function findRun({ ledger }: SchedulerServices, id: string): Promis
 export async function cancelRun(
   services: SchedulerServices,
   id: string,
-  { only, by }: { only?: 'queued'; by?: string | undefined } = {},
+  { only, by }: { only?: 'unstarted'; by?: string | undefined } = {},
 ): Promise<Run> {
   const cancelled = { error: { code: 'cancelled', message: `The run was cancelled${by ? ` by ${by}` : ''}.` } };
-  const isEarly = (run: Run) => run.status === 'queued' || (!only && !isPublishing(run));
+  const isEarly = (run: Run) => run.status !== 'running' || (!only && !isPublishing(run));
   const early = await finishRun(services, id, (run) =>
     isEarly(run) ? ended(run, cancelled, services.now()) : undefined,
   );

@@ -1,14 +1,18 @@
 import type { Catalog } from '../infra/catalog/catalog.ts';
 import type { Coordination } from '../infra/ledger/turns.ts';
 import type { Log } from '../infra/log.ts';
-import type { Union } from '../jobs/definition/job.ts';
+import type { Job, Union } from '../jobs/definition/job.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
 import type { DatasetView, Ddl, DdlEngine, DownloadFormat, PlanReport, Preview } from '../jobs/records/reports.ts';
+import type { SourcesProbe } from '../jobs/records/trigger-records.ts';
+import type { Moment } from '../jobs/time/time-range.ts';
 
 /** What the scheduler asks of the code that reads files, which it does not import. */
 export interface Reader {
   /** On `submission` the job is to run later, so whether its last window could be run again does not matter. */
   plan(definition: Definition, signal: AbortSignal, cause?: 'plan' | 'submission'): Promise<PlanReport>;
+  /** Lists a job's sources, to tell whether a run for this moment should start. */
+  probe(job: Job, moment: Moment): Promise<SourcesProbe>;
   preview(definition: Definition, signal: AbortSignal): Promise<Preview>;
   /** Makes one file of a dataset, for a spreadsheet. It is there for as long as `deliver` takes. */
   download(

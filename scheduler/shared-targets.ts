@@ -3,7 +3,7 @@ import { UnionyardError } from '../jobs/errors.ts';
 import { quoted } from '../jobs/wording.ts';
 import type { SchedulerServices } from './services.ts';
 
-const keepsReplacing = (job: Job): boolean => job.cron !== undefined && !keepsRows(job.target);
+const keepsReplacing = (job: Job): boolean => job.trigger !== undefined && !keepsRows(job.target);
 
 /** What a job does to a dataset that a replace would undo. A one-time replace claims nothing beyond its own run. */
 function useOf(job: Job, dataset: string): string | undefined {
@@ -30,7 +30,7 @@ function checkPair(job: Job, other: Job): void {
 
 /** Refuses jobs that would wipe each other's rows or those of a saved job, or have theirs wiped by one. */
 export function checkAgainstSavedJobs(saved: Job[], jobs: Job[]): void {
-  const overwritten = new Set(jobs.filter((job) => job.cron !== undefined).map((job) => job.name));
+  const overwritten = new Set(jobs.filter((job) => job.trigger !== undefined).map((job) => job.name));
   const staying = saved.filter((job) => !overwritten.has(job.name));
   for (const [at, job] of jobs.entries()) {
     for (const other of [...staying, ...jobs.slice(0, at)]) checkPair(job, other);

@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
+import { checkChains } from '../jobs/definition/chains.ts';
 import { validJob } from '../jobs/definition/job-rules.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import type { Submission } from '../jobs/records/job-record.ts';
 import { summaryOf } from '../jobs/records/run-record.ts';
 import { momentAt } from '../jobs/time/moment.ts';
+import { checkWorkableOnce, comingFromInputs } from './apply/coming-inputs.ts';
 import { checkEdit } from './job-edits.ts';
 import { checkVersion } from './job-versions.ts';
 import { jobView, savedJobs } from './jobs.ts';
@@ -13,7 +15,6 @@ import { type SaveOrder, saveJob } from './save-job.ts';
 import type { SchedulerServices } from './services.ts';
 import { checkAgainstAppends, checkAgainstSavedJobs } from './shared-targets.ts';
 import { runOf, startRuns } from './start-run.ts';
-import { checkWorkable } from './workable.ts';
 
 export interface SubmitOrder extends Omit<SaveOrder, 'origin'> {
   /** A one-time job that is sent again with the same key is not run again. */
@@ -31,7 +32,7 @@ export async function submit(
   const { key, by, ifVersion } = order;
   const job = validJob(definition);
   checkVersion(job.name, await ledger.get('job', job.name), ifVersion);
-  const id = key === undefined || job.cron !== undefined ? undefined : keyedRunId(key);
+  const id = key === undefined || job.trigger !== undefined ? undefined : keyedRunId(key);
   const repeated = async () => {
     const run = id === undefined ? undefined : await ledger.run(id);
     if (run && !isDeepStrictEqual(run.definition, JSON.parse(JSON.stringify(definition))))
@@ -39,15 +40,19 @@ export async function submit(
     return run;
   };
   const earlier = await repeated();
-  const notices = earlier ? [] : await checkWorkable(services, definition, signal);
+  // A job that could never start is told so, rather than that its source is missing.
+  if (job.trigger?.kind === 'after') checkChains([...(await savedJobs(services)), job]);
+  const coming = await comingFromInputs(services, job);
+  const notices = earlier ? [] : await checkWorkableOnce(services, { job, definition }, coming, signal);
   // Planning can take a while, so the other jobs are looked at after it.
   if (!earlier) {
     const saved = await savedJobs(services);
     checkAgainstSavedJobs(saved, [job]);
+    if (job.trigger) checkChains([...saved, job]);
     await checkAgainstAppends(services, job);
     await checkEdit(services, saved, job);
   }
-  if (job.cron !== undefined) {
+  if (job.trigger !== undefined) {
     const { saved, changes } = await saveJob(services, job, definition, order);
     return { run: null, job: await jobView(services, saved), changes, notices };
   }

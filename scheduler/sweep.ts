@@ -46,5 +46,7 @@ export async function prune({ ledger, catalog, now, keepRunsDays }: SchedulerSer
   }
   for (const { id, seenAt } of await ledger.list('worker'))
     if (Date.parse(seenAt) < now() - DAY) await ledger.update('worker', id, () => null);
+  for (const { key, dueAt } of await ledger.list('poll'))
+    if (dueAt < iso(now() - DAY)) await ledger.update('poll', key, () => null);
   await sweepMarks(catalog, now());
 }

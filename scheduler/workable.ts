@@ -16,6 +16,11 @@ export async function checkWorkable(
   const plan = await reader
     .plan(definition, signal, 'submission')
     .catch((error) => (error.code === 'bad_data' ? undefined : Promise.reject(error)));
+  const { onArrival, waitFor } = definition.schedule ?? {};
+  const absent = plan?.conflicts.filter(({ code }) => code === 'not_found') ?? [];
+  // Such a job is there to wait for its files, and without them the plan can say nothing useful about columns.
+  if ((onArrival || waitFor) && absent.length > 0 && !plan?.conflicts.some(({ code }) => code === 'refused'))
+    return absent.map(({ message }) => `The job waits, and its columns are checked at the first run: ${message}`);
   // A bad file may be mended by the time the job runs, and a type that is still a guess may turn out otherwise.
   const transient =
     plan?.conflicts.filter(({ code }) => code === 'bad_data' || (code === 'guessed' && !plan.certain)) ?? [];

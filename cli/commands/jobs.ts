@@ -28,6 +28,7 @@ const jobFacts = (job: JobView): Parameters<typeof facts>[0] => [
   ['Version', `${job.version}, saved ${timeInWords(job.updatedAt)}${byWhom(job.updatedBy)}`],
   ['Applied from', job.origin && `${job.origin.file} of ${job.origin.set}`],
   ['Next runs', job.nextRuns.map((time) => inZone(job, time)).join('\n') || undefined],
+  ['Held up', job.heldBy.map(({ reason }) => reason).join('\n') || undefined],
   ['Last run', job.lastRun && `${job.lastRun.status}, ${timeInWords(job.lastRun.finishedAt)} (${job.lastRun.id})`],
   ['Error', job.lastRun?.error?.message],
   ['Notices', job.lastRun?.notices.join('\n') || undefined],
@@ -64,10 +65,11 @@ export async function list(flags: JsonFlag): Promise<void> {
     job.schedule,
     job.paused ? 'paused' : timeInWords(job.nextRuns[0]),
     job.lastRun?.status,
+    job.heldBy[0]?.reason,
   ];
   present(await (await connect()).jobs(), flags, (jobs) =>
     jobs.length > 0
-      ? table(['job', 'target', 'schedule', 'next', 'last'], jobs.map(row))
+      ? table(['job', 'target', 'schedule', 'next', 'last', 'held up'], jobs.map(row))
       : 'No recurring jobs. Submit one that has a "schedule".',
   );
 }
@@ -80,7 +82,11 @@ export async function show(name: string, flags: JsonFlag & { definition?: boolea
 }
 
 export async function pause(name: string, flags: JsonFlag): Promise<void> {
-  present(await (await connect()).pause(name), flags, () => `${name} is paused. Runs that are queued still finish.`);
+  present(
+    await (await connect()).pause(name),
+    flags,
+    () => `${name} is paused. Runs that wait or are queued still finish.`,
+  );
 }
 
 export async function resume(name: string, flags: JsonFlag): Promise<void> {

@@ -1,5 +1,6 @@
 import { fromFailure } from '../../jobs/errors.ts';
 import { titleOf } from '../../jobs/records/check-result.ts';
+import { causeInWords } from '../../jobs/records/run-cause.ts';
 import type { Outcome, Run, RunSummary } from '../../jobs/records/run-record.ts';
 import { count, durationInWords } from '../../jobs/wording.ts';
 import { type JsonFlag, print, printJson, tell } from './output.ts';
@@ -45,7 +46,7 @@ export function outcomeLine(outcome: Outcome, took: string | undefined): string 
 /** Says how a run ended, and fails the command unless it succeeded. */
 export function reportEnd(run: Run, { json }: JsonFlag): void {
   if (json) printJson(run);
-  for (const notice of run.notices) tell(notice, 'notice');
+  for (const notice of run.notices) if (notice !== run.reason) tell(notice, 'notice');
   if (run.status !== 'succeeded')
     throw Object.assign(fromFailure(run.error ?? { code: 'superseded', message: run.reason ?? '' }), { printed: true });
   if (!json) print(`${outcomeTables(run)}\n${outcomeLine(run, between(run.startedAt, run.finishedAt))}`);
@@ -71,14 +72,6 @@ export function runTable(runs: RunSummary[]): string {
   );
 }
 
-const TRIGGERS = {
-  submit: 'a submission',
-  schedule: 'its schedule',
-  manual: '"jobs trigger"',
-  backfill: 'a backfill',
-  retry: 'a retry',
-};
-
 export function runDetail(run: Run): string {
   const head = facts([
     ['Run', run.id],
@@ -86,7 +79,7 @@ export function runDetail(run: Run): string {
     ['Status', run.status],
     ['Reason', run.reason],
     ['Error', run.error && `${run.error.message} [${run.error.code}]`],
-    ['Started by', TRIGGERS[run.trigger] + (run.retryOf ? ` of ${run.retryOf}` : '')],
+    ['Started by', causeInWords(run)],
     ['Asked by', run.requestedBy],
     ['Scheduled', timeInWords(run.scheduledAt)],
     ['Window', run.window && `${timeInWords(run.window.from)} to ${timeInWords(run.window.before)}`],

@@ -9,6 +9,7 @@ import {
   type WorkerRecord,
 } from '../../jobs/records/job-record.ts';
 import { type Run, type RunSummary, type Status, summaryOf } from '../../jobs/records/run-record.ts';
+import type { Poll } from '../../jobs/records/trigger-records.ts';
 
 export interface RunFilter {
   job?: string | undefined;
@@ -26,6 +27,7 @@ export interface Records {
   job: SavedJob;
   state: JobState;
   alert: Alert;
+  poll: Poll;
   worker: WorkerRecord;
   token: TokenRecord;
 }

@@ -1,11 +1,11 @@
 import { failureReport } from '../../jobs/errors.ts';
 import type { JobState } from '../../jobs/records/job-record.ts';
-import { isFinished, type Run } from '../../jobs/records/run-record.ts';
+import { isFinished, isOpen, type Run } from '../../jobs/records/run-record.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 import type { Ending } from '../catalog/decisions.ts';
 import type { RunQueue } from '../queue/queue.ts';
 import { consequencesOf } from './consequences.ts';
-import type { Ledger } from './ledger.ts';
+import type { Ledger, Transaction } from './ledger.ts';
 
 // One job's runs go one at a time, oldest first. Schedulers and workers both keep to that through these functions.
 
@@ -23,28 +23,48 @@ export const blankState = (name: string): JobState => ({
   updatedAt: '',
 });
 
-async function holderOf(ledger: Ledger, job: string): Promise<{ turn: string | null; busy: boolean }> {
-  const turn = (await ledger.get('state', job))?.turn ?? null;
-  const holder = turn === null ? undefined : await ledger.run(turn);
-  return { turn, busy: holder !== undefined && !isFinished(holder.status) };
+type RunReader = Pick<Transaction, 'run'>;
+
+/** Whether the run that last had the job's turn still has it. */
+export async function hasRunGoing(reader: RunReader, { turn }: JobState): Promise<boolean> {
+  const holder = turn === null ? undefined : await reader.run(turn);
+  return holder !== undefined && !isFinished(holder.status);
+}
+
+/** Its first stage finds and pins its files. What its inputs publish after that does not reach it. */
+export const isPlanning = (run: Run | undefined): boolean =>
+  run !== undefined && isOpen(run.status) && run.stages.length <= 1;
+
+async function givesWay({ ledger, now }: Coordination, state: JobState): Promise<boolean> {
+  if ((state.givesWayUntil ?? '') > iso(now())) return true;
+  const followers = await Promise.all((state.givesWayTo ?? []).map((id) => ledger.run(id)));
+  return followers.some(isPlanning);
+}
+
+/** The run that has the job's turn, or may take it now. */
+async function nextRun(coordination: Coordination, state: JobState): Promise<string | undefined> {
+  const { ledger } = coordination;
+  if (state.turn !== null && (await hasRunGoing(ledger, state))) return state.turn;
+  const [oldest] = await ledger.openRuns(state.name, 1);
+  return oldest === undefined || (await givesWay(coordination, state)) ? undefined : oldest;
 }
 
 /** Enqueues the job's run whose turn it is. It may be called at any time, by anyone. */
-export async function enqueueNext({ ledger, queue }: Coordination, job: string): Promise<void> {
-  const { turn, busy } = await holderOf(ledger, job);
-  const [next] = busy && turn ? [turn] : await ledger.openRuns(job, 1);
+export async function enqueueNext(coordination: Coordination, job: string): Promise<void> {
+  const { ledger, queue } = coordination;
+  const next = await nextRun(coordination, (await ledger.get('state', job)) ?? blankState(job));
   if (next) await queue.enqueue(next);
 }
 
 /** Whether the run may go on now. */
-export async function takeTurn({ ledger, now }: Coordination, { id, job }: Run): Promise<boolean> {
-  const { turn, busy } = await holderOf(ledger, job);
-  if (turn === id) return true;
-  if (busy || (await ledger.openRuns(job, 1))[0] !== id) return false;
-  const state = await ledger.update('state', job, (current = blankState(job)) =>
-    current.turn === turn ? { ...current, turn: id, updatedAt: iso(now()) } : undefined,
-  );
-  return state?.turn === id;
+export function takeTurn(coordination: Coordination, { id, job }: Run): Promise<boolean> {
+  const { ledger, now } = coordination;
+  return ledger.transact(async (transaction) => {
+    const state = (await transaction.get('state', job)) ?? blankState(job);
+    if ((await nextRun(coordination, state)) !== id) return false;
+    if (state.turn !== id) transaction.put('state', job, { ...state, turn: id, updatedAt: iso(now()) });
+    return true;
+  });
 }
 
 /** The record of a run that has come to this end. */
@@ -57,7 +77,8 @@ export function ended(run: Run, ending: Ending, now: number): Run {
   const closed = { ...run, stages, tasks, finishedAt, reason: null };
   if ('outcome' in ending) return { ...closed, ...ending.outcome, status: 'succeeded' };
   const { error, diagnostics } = failureReport(ending.error);
-  if (error.code === 'superseded') return { ...closed, status: 'skipped', reason: error.message };
+  if (error.code === 'superseded' || error.code === 'no_input')
+    return { ...closed, status: 'skipped', reason: error.message };
   return {
     ...closed,
     error,

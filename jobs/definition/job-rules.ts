@@ -31,8 +31,8 @@ export function validJob(definition: Definition): Job {
   checkSources(job.sources, job.timezone, ['sources']);
   checkRules(job);
   const { dataset, mode } = job.target;
-  if (job.cron !== undefined) {
-    const fault = checkCron(job.cron, job.timezone);
+  if (job.trigger?.kind === 'cron') {
+    const fault = checkCron(job.trigger.cron, job.timezone);
     if (fault) refuse(`schedule.cron ${fault}.`, 'schedule', 'cron');
   }
   for (const written of [dataset, job.errorsInto]) {
@@ -52,8 +52,7 @@ export function validJob(definition: Definition): Job {
     );
   }
   if (usesPeriod(job)) checkPeriod(job);
-  if (mode === 'append' && job.cron !== undefined && batchKindOf(job) === 'result')
-    refuse(REPEATS_ROWS, 'target', 'mode');
+  if (mode === 'append' && job.trigger && batchKindOf(job) === 'result') refuse(REPEATS_ROWS, 'target', 'mode');
   return job;
 }
 
@@ -65,7 +64,12 @@ export function checkRules({ checks }: Pick<Union, 'checks'>): void {
 }
 
 function checkPeriod(job: Job): void {
-  if (job.cron === undefined)
+  if (job.trigger?.kind === 'arrival')
+    refuse(
+      '"last: period" needs "cron" or "after": an arrival has no period. An append takes new files without it.',
+      'schedule',
+    );
+  if (!job.trigger)
     refuse('"last: period" needs a "schedule": a period runs from one fire time to the next.', 'sources');
   if (job.target.mode === undefined) {
     refuse(

@@ -12,6 +12,7 @@ import {
   sourceSchema,
   unionKeys,
 } from './source-schema.ts';
+import { scheduleSchema } from './trigger.ts';
 
 export const DIALECTS = ['spl', 'kql', 'streamsql'] as const;
 export const FORMATS = ['parquet', 'csv', 'delta'] as const;
@@ -91,7 +92,7 @@ export const definitionSchema = z
       .describe('Record a file that cannot be read in errorsInto, and go on with the others'),
     checks: checksSchema.optional().describe('What must hold before a run publishes'),
     target: targetSchema.partial({ workspace: true, collection: true, dataset: true }).optional(),
-    schedule: z.strictObject({ cron: z.string().max(200) }).optional(),
+    schedule: scheduleSchema.optional(),
     timezone: z.string().refine(isZone, 'must be a time zone such as Europe/Berlin or UTC').optional(),
     parallelism: z.int().min(1).max(1000).optional(),
     cores: z.int().min(1).max(10_000).optional(),

@@ -15,6 +15,7 @@ import { checkKeys, type Keyed } from './key-rules.ts';
 import { withSources } from './query.ts';
 import { problemsOf } from './schema-issues.ts';
 import type { Source } from './source-schema.ts';
+import { type Trigger, toTrigger } from './trigger.ts';
 
 /** What to compute, apart from where it goes. */
 export interface Union
@@ -66,7 +67,8 @@ export const keepsRows = ({ mode }: Pick<Target, 'mode'>): boolean => mode === '
 export interface Job extends Union {
   name: string;
   target: Target;
-  cron?: string | undefined;
+  /** A one-time job has none. */
+  trigger?: Trigger | undefined;
   timeout: string;
   retries: number;
 }
@@ -188,7 +190,7 @@ export function toJob(written: Definition): Job {
     ...(target.mode === 'merge' && union.operation === 'latest' && { operation: undefined }),
     name: definition.name ?? `${dataset}-${nameSuffix(target, union)}`,
     target,
-    cron: schedule?.cron,
+    trigger: toTrigger(schedule),
     timeout: definition.timeout ?? DEFAULTS.timeout,
     retries: definition.retries ?? DEFAULTS.retries,
   };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { definitionSchema } from '../definition/job-schema.ts';
 import { runSummarySchema, windowSchema } from './run-record.ts';
+import { afterCursorSchema, arrivalCursorSchema, holdSchema, type Success } from './trigger-records.ts';
 
 export const LEDGER_FORMAT = 2;
 
@@ -21,9 +22,11 @@ const savedJobSchema = z
     definition: definitionSchema,
     paused: z.boolean(),
     cursor: z.iso.datetime().describe('Where the next window starts: the last fire time that has a run'),
-    next: z.iso.datetime().describe('The first fire time that has none'),
+    next: z.iso.datetime().nullable().describe('The first fire time that has none. Null without "cron"'),
     since: z.iso.datetime().describe('Where its first window starts'),
     lastWindow: windowSchema.nullable(),
+    after: afterCursorSchema.optional().describe('The cursor of a job that runs after others'),
+    arrival: arrivalCursorSchema.optional().describe('The cursor of a job that runs on arrival'),
     createdAt: z.string(),
     updatedAt: z.string(),
     createdBy: z.string().optional().describe("A token's name, as are updatedBy and pausedBy"),
@@ -40,6 +43,7 @@ export const jobViewSchema = savedJobSchema
     dataset: z.string(),
     schedule: z.string().describe('In words'),
     nextRuns: z.array(z.string()),
+    heldBy: z.array(holdSchema).describe('What keeps its next run from starting'),
     lastRun: runSummarySchema.nullable().describe('The newest that has succeeded or failed'),
     windowed: z.boolean().describe('It uses "last: period", and can be backfilled'),
   })
@@ -48,6 +52,10 @@ export type JobView = z.infer<typeof jobViewSchema>;
 
 export const jobDetailSchema = jobViewSchema.extend({
   missing: z.array(windowSchema).describe('The stretches of time that the target lacks'),
+  windowSchedule: z
+    .object({ cron: z.string(), timezone: z.string() })
+    .nullable()
+    .describe('What makes its windows: its own schedule, or that at the head of its chain'),
 });
 export type JobDetail = z.infer<typeof jobDetailSchema>;
 
@@ -96,13 +104,6 @@ export const logEntrySchema = z.object({
 });
 export type LogEntry = z.infer<typeof logEntrySchema>;
 
-/** A run that has succeeded, the version that it left its target at, and the job's last run that published one. */
-export interface Success {
-  run: string;
-  version: number | null;
-  publishedBy: string | null;
-}
-
 /** How a job, recurring or not, has fared, and which of its runs has its turn. */
 export interface JobState {
   name: string;
@@ -112,6 +113,10 @@ export interface JobState {
   lastSuccess?: Success | undefined;
   /** The run that failed last, unless one has succeeded since. */
   failedRun?: string | undefined;
+  /** Runs that follow this job. It starts no run until they have found their files. */
+  givesWayTo?: string[] | undefined;
+  /** Nor until this time, because a job that follows it has been kept waiting too long. */
+  givesWayUntil?: string | undefined;
   updatedAt: string;
 }
 

@@ -3,11 +3,11 @@ import { definitionSchema } from '../definition/job-schema.ts';
 import { badFileSchema, checkResultSchema } from './check-result.ts';
 import { diagnosticSchema } from './diagnostic-schema.ts';
 
-export const STATUSES = ['queued', 'running', 'succeeded', 'failed', 'cancelled', 'skipped'] as const;
+export const STATUSES = ['waiting', 'queued', 'running', 'succeeded', 'failed', 'cancelled', 'skipped'] as const;
 export type Status = (typeof STATUSES)[number];
-/** An open run has its job's turn, or stands in line for it. */
+/** An open run has its job's turn, or stands in line for it. One that waits for its files does neither. */
 export const isOpen = (status: Status): boolean => status === 'queued' || status === 'running';
-export const isFinished = (status: Status): boolean => !isOpen(status);
+export const isFinished = (status: Status): boolean => status !== 'waiting' && !isOpen(status);
 
 export const windowSchema = z.object({ from: z.string(), before: z.string() });
 export const failureSchema = z.object({ code: z.string(), message: z.string() });
@@ -88,7 +88,18 @@ export const runSummarySchema = z
     ...outcomeSchema.shape,
     error: failureSchema.nullable(),
     dataset: z.string(),
-    trigger: z.enum(['submit', 'schedule', 'manual', 'backfill', 'retry']).describe('Why it started'),
+    trigger: z
+      .enum(['submit', 'schedule', 'manual', 'backfill', 'retry', 'after', 'arrival'])
+      .describe('Why it started'),
+    causedBy: z
+      .object({
+        runs: z
+          .array(z.object({ job: z.string(), run: z.string() }))
+          .optional()
+          .describe('Those that it follows'),
+        sources: z.array(z.string()).optional().describe('Those that had changed'),
+      })
+      .optional(),
     requestedBy: z.string().optional().describe('The name of the token that asked for it, if one did'),
     retryOf: z.string().nullable(),
     previousSuccess: z.string().optional().describe("Of a run that has succeeded: the job's last one that did before"),

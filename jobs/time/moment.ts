@@ -2,13 +2,14 @@ import { allSources, type Job, type Union, usesPeriod } from '../definition/job.
 import { lastWindow } from './schedule.ts';
 import { iso, type Moment, shifted, type Window } from './time-range.ts';
 
+/** A job that runs after others is given its windows by them. To plan it without them, the last whole day stands in. */
+const DAILY = '0 0 * * *';
+
 /** A run off the schedule takes the last complete period. */
-export function momentAt(job: Union & Pick<Job, 'cron'>, at: number): Moment {
-  const { cron, timezone } = job;
-  return {
-    scheduledAt: iso(at),
-    window: cron !== undefined && usesPeriod(job) ? lastWindow({ cron, timezone }, at) : null,
-  };
+export function momentAt(job: Union & Pick<Job, 'trigger'>, at: number): Moment {
+  const { trigger, timezone } = job;
+  const cron = trigger?.kind === 'cron' ? trigger.cron : DAILY;
+  return { scheduledAt: iso(at), window: trigger && usesPeriod(job) ? lastWindow({ cron, timezone }, at) : null };
 }
 
 /** The window that a run's record shows: its period, or else the longest of its rolling intervals. */

@@ -1,10 +1,11 @@
+import { checkChains } from '../../jobs/definition/chains.ts';
 import { toJob } from '../../jobs/definition/job.ts';
 import { checkEach, explain, UnionyardError } from '../../jobs/errors.ts';
 import type { Applied, AppliedJob, Deployment } from '../../jobs/records/deployment.ts';
 import type { SavedJob } from '../../jobs/records/job-record.ts';
 import { checkEdit } from '../job-edits.ts';
 import { checkVersion, versionOf } from '../job-versions.ts';
-import { deleteJob } from '../jobs.ts';
+import { removeJob } from '../jobs.ts';
 import { saveJob } from '../save-job.ts';
 import type { SchedulerServices } from '../services.ts';
 import { checkAgainstAppends, checkAgainstSavedJobs } from '../shared-targets.ts';
@@ -37,7 +38,7 @@ export async function apply(
   if (!dryRun) {
     signal.throwIfAborted();
     // A job that is renamed must be gone before its successor starts.
-    for (const { name } of pruned) await deleteJob(services, name, by);
+    for (const { name } of pruned) await removeJob(services, name, by);
     for (const [at, { job, definition, origin, saved: seen }] of entries.entries()) {
       if (outcomes[at]?.action === 'unchanged') continue;
       await saveJob(services, job, definition, { by, origin, ifVersion: versionOf(seen) });
@@ -54,6 +55,7 @@ async function checkTogether(services: SchedulerServices, entries: Entry[], stay
   const changed = entries.filter((entry) => entry.isChanged).map((entry) => entry.job);
   const after = [...before.filter((job) => !changed.some(({ name }) => name === job.name)), ...changed];
   checkAgainstSavedJobs(before, changed);
+  checkChains(after);
   await checkEntries(entries, async ({ job, saved, isChanged }) => {
     checkVersion(job.name, stayingByName.get(job.name), versionOf(saved));
     if (!isChanged) return;

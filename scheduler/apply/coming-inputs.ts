@@ -7,6 +7,7 @@ import { messagesOf } from '../../jobs/diagnostics.ts';
 import { leavesOf } from '../../jobs/plan/source-names.ts';
 import { quoted } from '../../jobs/wording.ts';
 import type { SchedulerServices } from '../services.ts';
+import { readInputs } from '../triggers/inputs.ts';
 import { type Conflict, checkWorkable } from '../workable.ts';
 import type { Entry } from './entries.ts';
 
@@ -65,6 +66,16 @@ export async function comingOf(services: SchedulerServices, entries: Entry[]): P
   return entries.flatMap((entry) => outputsOf(entry).filter(({ exists }) => reached.has(entry) || !exists));
 }
 
+/** What the jobs that this one runs after have yet to publish for the first time. */
+export async function comingFromInputs({ ledger, catalog }: SchedulerServices, job: Job): Promise<Coming[]> {
+  const coming: Coming[] = [];
+  for (const { name, job: input } of await readInputs(ledger, job)) {
+    for (const dataset of [input?.target.dataset ?? [], input?.errorsInto ?? []].flat())
+      if (!(await catalog.current(dataset))) coming.push({ dataset, publisher: name, exists: false });
+  }
+  return coming;
+}
+
 /** The messages for those of a job's other sources that are missing. No deployment mends these. */
 async function missingAmong({ reader }: SchedulerServices, job: Job, sources: Source[], signal: AbortSignal) {
   if (sources.length === 0) return [];
@@ -84,7 +95,7 @@ async function missingAmong({ reader }: SchedulerServices, job: Job, sources: So
 /** Checks a job as a submission would, but for what the deployment's other jobs are going to change. */
 export async function checkWorkableOnce(
   services: SchedulerServices,
-  { job, definition }: Entry,
+  { job, definition }: Pick<Entry, 'job' | 'definition'>,
   coming: Coming[],
   signal: AbortSignal,
 ): Promise<string[]> {

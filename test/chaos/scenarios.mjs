@@ -1,3 +1,4 @@
+import { CHAINS } from './chains.mjs';
 import { DELTAS } from './deltas.mjs';
 import { KILLS } from './kills.mjs';
 import { LOADS } from './load.mjs';
@@ -22,6 +23,7 @@ export const SCENARIOS = [
   ...OUTAGES,
   ...LOADS,
   ...MERGES,
+  ...CHAINS,
   ...DELTAS,
 ].map(([name, kind, play], place) => ({
   name: `${name} (${kind})`,

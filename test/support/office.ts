@@ -1,16 +1,16 @@
 import { pino } from 'pino';
 import { readerOf } from '../../cli/reader.ts';
-import { fireDue } from '../../scheduler/heartbeat.ts';
 import { submit } from '../../scheduler/submit.ts';
 import { sweepQueue } from '../../scheduler/sweep.ts';
+import { fireDue, followJobs, releaseWaiting, watchArrivals } from '../../scheduler/triggers/fire.ts';
 import { startWorker } from '../../worker/service/start-worker.ts';
 import { performerOf } from '../../worker/services.ts';
 import { Bench, never, TARGET } from './in-process.ts';
 import { until } from './servers.mjs';
 
 /** A scheduler whose clock the test sets, and whose passes the test calls. */
-export async function openOffice(openBackEnd, time, files = {}) {
-  const bench = new Bench(files);
+export async function openOffice(openBackEnd, time, files = {}, options = {}) {
+  const bench = new Bench(files, options);
   let clock = Date.parse(time);
   const now = () => clock;
   const backEnd = await openBackEnd();
@@ -33,15 +33,19 @@ export async function openOffice(openBackEnd, time, files = {}) {
     /** Sets the clock, and lets three schedulers see the new time at once. */
     async at(next) {
       clock = typeof next === 'number' ? next : Date.parse(next);
-      await Promise.all([1, 2, 3].map(() => fireDue(services)));
+      for (const pass of [fireDue, releaseWaiting, watchArrivals, followJobs])
+        await Promise.all([1, 2, 3].map(() => pass(services)));
     },
     /** Starts a worker, and stops it when no run is left. */
     async work(store = bench.catalog.store) {
       const performer = { ...performerOf(bench.settings, store), now };
       const stop = await startWorker({ ...services, settings: bench.settings, performer, tasks: backEnd.queue.tasks });
-      await until('the runs to end', () =>
-        sweepQueue(services).then(async () => (await services.ledger.jobsWithOpenRuns()).length === 0),
-      ).finally(() => stop(true));
+      const isIdle = async () => (await services.ledger.jobsWithOpenRuns()).length === 0;
+      await until('the runs to end', async () => {
+        const wasIdle = await isIdle();
+        await Promise.all([sweepQueue(services), followJobs(services), followJobs(services)]);
+        return wasIdle && isIdle();
+      }).finally(() => stop(true));
     },
   };
 }

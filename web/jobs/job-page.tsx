@@ -24,7 +24,7 @@ function History({ job, runs, zone }: { job: JobDetail; runs: RunSummary[]; zone
   if (cells.length === 0)
     return (
       <div className="card">
-        <Empty title="It has not run yet">Wait for its first time, or choose Run now.</Empty>
+        <Empty title="It has not run yet">Wait for its first run, or choose Run now.</Empty>
       </div>
     );
   return (
@@ -94,6 +94,11 @@ function JobView({ job }: { job: JobDetail }) {
     <Page title={title} about={job.schedule} actions={actions}>
       <Problem error={act.error} />
       {lastRun?.error && <Note tone="error">The last run failed: {lastRun.error.message}</Note>}
+      {job.heldBy.map(({ reason }) => (
+        <Note key={reason} tone="notice">
+          Held up: {reason}
+        </Note>
+      ))}
       <Facts
         of={{
           Target: <a href={datasetHref(job.dataset)}>{job.dataset}</a>,

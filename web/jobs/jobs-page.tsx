@@ -23,7 +23,8 @@ export function JobsPage() {
                   job: (job) => <a href={jobHref(job.name)}>{job.name}</a>,
                   target: (job) => job.dataset,
                   schedule: (job) => job.schedule,
-                  'next run': (job) => (job.paused ? <Badge status="paused" /> : timeInWords(job.nextRuns[0])),
+                  'next run': (job) =>
+                    job.paused ? <Badge status="paused" /> : (job.heldBy[0]?.reason ?? timeInWords(job.nextRuns[0])),
                   'last run': ({ lastRun }) =>
                     lastRun && (
                       <a href={runHref(lastRun.id)}>

@@ -18,16 +18,18 @@ const MOST_CELLS = 400;
 export function cellsOf(job: JobDetail, runs: readonly RunSummary[]): Cell[] {
   const timeOf = (run: RunSummary) => (job.windowed && run.window?.before) || run.scheduledAt;
   const cells = new Map<string, Cell>();
-  const schedule = { cron: job.definition.schedule?.cron ?? '', timezone: job.definition.timezone ?? 'UTC' };
+  const schedule = job.windowSchedule;
   for (const gap of job.missing.toReversed()) {
+    if (!schedule) break;
     for (const window of windowsIn(schedule, rangeOfWindow(gap), Date.parse(gap.before))) {
       if (cells.size >= MOST_CELLS) break;
       cells.set(window.before, { time: window.before, window, status: 'missing' });
     }
   }
   for (const [time, [{ id, status, window }]] of groupBy(runs, timeOf)) {
-    // A restore can take away a window whose run succeeded.
-    if (status !== 'succeeded' || !cells.has(time)) cells.set(time, { time, window, status, run: id });
+    // A restore can take away a window whose run succeeded, and one for which no file came is skipped.
+    if (!['succeeded', 'skipped'].includes(status) || !cells.has(time))
+      cells.set(time, { time, window, status, run: id });
   }
   return [...cells.values()].sort((a, b) => byText(a.time, b.time)).slice(-MOST_CELLS);
 }

@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
+import { causeInWords } from '../../jobs/records/run-cause.ts';
 import { isFinished, type Run } from '../../jobs/records/run-record.ts';
 import { count } from '../../jobs/wording.ts';
 import { Badge, Facts, Page, Section } from '../controls/layout.tsx';
@@ -11,13 +12,12 @@ import { openOnCanvas } from '../union/editor.ts';
 import { RunLog } from './run-log.tsx';
 import { Timeline } from './timeline.tsx';
 
-const TRIGGERS = {
-  submit: 'A submission',
-  schedule: 'The schedule',
-  manual: 'Run now',
-  backfill: 'A backfill',
-  retry: 'A retry',
-};
+function Cause(run: Run) {
+  if (run.retryOf) return <a href={runHref(run.retryOf)}>A retry</a>;
+  if (run.trigger === 'manual') return 'Run now';
+  const words = causeInWords(run);
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
 
 function Progress({ stages, status }: Run) {
   const { name = status, tasks = 0, done = 0 } = stages.at(-1) ?? {};
@@ -42,7 +42,7 @@ function RunFacts(run: Run) {
         Partitions: total > 0 && [`${done} of ${total}`, ...ways].join(', '),
         Target: run.version ? <a href={datasetHref(run.dataset)}>{run.dataset}</a> : run.dataset,
         Version: run.version,
-        'Started by': run.retryOf ? <a href={runHref(run.retryOf)}>A retry</a> : TRIGGERS[run.trigger],
+        'Started by': <Cause {...run} />,
         Scheduled: `${timeInWords(run.scheduledAt, zone)} ${zone}`,
         Window: run.window && windowInWords(run.window, zone),
       }}
@@ -106,7 +106,7 @@ function RunView({ run }: { run: Run }) {
     <Page title={title} about={`Run ${run.id}`} actions={actions}>
       <Problem error={act.error} />
       {run.error && <Note tone={run.status === 'failed' ? 'error' : 'info'}>{run.error.message}</Note>}
-      {run.reason && <Note tone="info">{run.reason}</Note>}
+      {run.reason && !run.notices.includes(run.reason) && <Note tone="info">{run.reason}</Note>}
       {!finished && <Progress {...run} />}
       <RunFacts {...run} />
       {run.notices.map((notice) => (

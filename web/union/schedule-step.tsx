@@ -1,6 +1,7 @@
 import { DEFAULTS } from '../../jobs/definition/job.ts';
+import { toTrigger } from '../../jobs/definition/trigger.ts';
 import { checkCron, nextFires } from '../../jobs/time/schedule.ts';
-import { scheduleInWords } from '../../jobs/time/schedule-words.ts';
+import { scheduleInWords, triggerInWords } from '../../jobs/time/schedule-words.ts';
 import { iso, isZone } from '../../jobs/time/time-range.ts';
 import { Choice, SelectField, TextField } from '../controls/fields.tsx';
 import { BROWSER_ZONE, timeInWords } from '../controls/wording.ts';
@@ -44,10 +45,18 @@ function NextFires({ cron, timezone }: { cron: string; timezone: string }) {
   );
 }
 
+/** A job that does not start by the clock keeps its trigger, which is edited in its job file. */
+function OtherTrigger({ schedule, timezone }: { schedule: Settings['schedule']; timezone: string }) {
+  const { after, onArrival } = schedule ?? {};
+  const trigger = (after || onArrival) && toTrigger(after ? { after } : { onArrival });
+  return <div className="fires">{trigger && <strong>{triggerInWords(trigger, timezone)}</strong>}</div>;
+}
+
 export function ScheduleStep({ settings, onChange, nameProblem, timed }: StepProps) {
   const { name = '', schedule, timezone = DEFAULTS.timezone } = settings;
-  const setCron = (cron: string) => onChange({ schedule: { cron } });
-  const cronProblem = schedule && checkCron(schedule.cron, 'UTC');
+  const setCron = (cron: string) => onChange({ schedule: { ...schedule, cron } });
+  const stated = schedule?.cron;
+  const cronProblem = stated !== undefined && checkCron(stated, 'UTC');
   const amount = (key: 'parallelism' | 'cores', label: string, hint: string) => (
     <TextField
       label={label}
@@ -76,18 +85,19 @@ export function ScheduleStep({ settings, onChange, nameProblem, timed }: StepPro
         options={FREQUENCIES}
         onChange={(next) => onChange(next === 'once' ? { schedule: undefined } : recurring)}
       />
-      {schedule && (
+      {schedule && stated === undefined && <OtherTrigger schedule={schedule} timezone={timezone} />}
+      {stated !== undefined && (
         <div className="row">
           <SelectField
             label="Repeat"
-            value={PRESETS.find(([cron]) => cron === schedule.cron)?.[0] ?? ''}
+            value={PRESETS.find(([cron]) => cron === stated)?.[0] ?? ''}
             options={PRESETS}
             onChange={setCron}
           />
           <TextField
             label="Cron"
             className="code"
-            value={schedule.cron}
+            value={stated}
             onChange={setCron}
             problem={cronProblem && `It ${cronProblem}.`}
           />
@@ -103,7 +113,7 @@ export function ScheduleStep({ settings, onChange, nameProblem, timed }: StepPro
           problem={!isZone(timezone) && 'It must be a zone such as Europe/Berlin or UTC.'}
         />
       )}
-      {schedule && !cronProblem && isZone(timezone) && <NextFires cron={schedule.cron} timezone={timezone} />}
+      {stated && !cronProblem && isZone(timezone) && <NextFires cron={stated} timezone={timezone} />}
       <div className="row">
         {amount('parallelism', 'Degree of parallelism', 'The most tasks at once.')}
         {amount('cores', 'Cores', 'The most threads, across all workers.')}

@@ -73,7 +73,7 @@ export class DatasetDestination implements Destination<Ending> {
   async arrange(plan: Plan): Promise<Arrangement | { result: Ending }> {
     const { report, progress } = this.#attempt;
     const prepared = withPlan(must(this.#selected), plan, report);
-    const { job, base, batching } = prepared;
+    const { job, base, batching, absence } = prepared;
     assertSound(report, plan);
     const intact = await this.#review(prepared);
     progress.update({
@@ -81,6 +81,7 @@ export class DatasetDestination implements Destination<Ending> {
       sources: receiptsOf(plan, []),
       badFiles: badFilesInRecord(prepared.sources),
     });
+    if (absence?.isTotal) throw new UnionyardError('no_input', absence.notice);
 
     const mode = modeOf(job);
     const asItIs = { plan, made: base?.parts.map((part) => ({ part, action: 'keep' as const })) ?? [], results: [] };
@@ -154,6 +155,7 @@ export class DatasetDestination implements Destination<Ending> {
       batching.added = batching.added.map((batch) => ({ ...batch, ...window }));
     }
     this.#notices = [...(late?.notices ?? []), ...plan.findings.notices, ...target.notices, ...report.notices];
+    if (prepared.absence) this.#notices.push(prepared.absence.notice);
     return target.intact;
   }
 

@@ -3,6 +3,7 @@ import { toOutput, toUnion, type Union } from '../../jobs/definition/job.ts';
 import { validJob } from '../../jobs/definition/job-rules.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { withSources } from '../../jobs/definition/query.ts';
+import { toTrigger } from '../../jobs/definition/trigger.ts';
 import { withoutRepeats } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { printPlan } from '../../jobs/plan/print.ts';
@@ -46,7 +47,7 @@ export function planOnly(
   const { store, layout } = services.catalog;
   const { target = {} } = withSources(definition);
   const job = target.dataset === undefined ? undefined : validJob(definition);
-  const given = job ?? { ...toUnion(definition), cron: definition.schedule?.cron };
+  const given = job ?? { ...toUnion(definition), trigger: toTrigger(definition.schedule) };
   const moment = momentAt(given, at);
   const inspections = new Inspections(store, job && layout.inspections(job.target.dataset));
 

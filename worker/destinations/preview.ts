@@ -1,6 +1,7 @@
 import { groupBy } from '../../jobs/collections.ts';
 import { toOutput, toUnion } from '../../jobs/definition/job.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
+import { toTrigger } from '../../jobs/definition/trigger.ts';
 import type { Preview } from '../../jobs/records/reports.ts';
 import { namedTypes } from '../../jobs/records/reports.ts';
 import { momentAt } from '../../jobs/time/moment.ts';
@@ -27,7 +28,7 @@ export function preview(
   services: RunServices,
   { at, surveyBytes, signal }: LookOptions,
 ): Promise<Preview> {
-  const given = { ...toUnion(definition), cron: definition.schedule?.cron };
+  const given = { ...toUnion(definition), trigger: toTrigger(definition.schedule) };
   return look(
     given,
     services,

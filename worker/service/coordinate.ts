@@ -70,7 +70,10 @@ async function runAttempt(run: Run, coordinator: Coordinator, handOver: AbortSig
       cancelled,
     );
     if ('error' in ending)
-      journal.say(['cancelled', 'superseded'].includes(ending.error.code) ? 'warn' : 'error', ending.error.message);
+      journal.say(
+        ['cancelled', 'superseded', 'no_input'].includes(ending.error.code) ? 'warn' : 'error',
+        ending.error.message,
+      );
     else {
       for (const message of ending.outcome.notices) journal.say('info', `Notice: ${message}`);
       journal.say('info', `Succeeded: ${count(ending.outcome.rows ?? 0, 'row')}, version ${ending.outcome.version}.`);

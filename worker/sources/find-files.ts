@@ -10,6 +10,7 @@ import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import { matcherOf, namesFiles, passedOver, type Role, refuseForeign, roleOf } from './file-roles.ts';
 import { isLitterFolder } from './litter.ts';
+import { markerTest } from './markers.ts';
 import { type Found, publishedAs } from './resolved-file.ts';
 import { TableFolders } from './table-folders.ts';
 
@@ -26,6 +27,7 @@ export async function findFiles(
   path: string,
   guard: (location: string) => Promise<void>,
   tables = new TableFolders(catalog.store),
+  marker?: string,
 ): Promise<Finding> {
   const { store } = catalog;
   const segments = path.split('/');
@@ -59,9 +61,14 @@ export async function findFiles(
   });
   const { folders, parts } = await publishedParts(catalog, base);
   const isMatch = matcherOf(pattern);
+  const isMarker = marker === undefined ? () => false : markerTest(marker);
   const loose = listing.filter(({ location }) => !folders.some((folder) => isWithin(location, folder)));
   const matches = [...loose, ...parts].filter(({ location }) => isMatch(relativeTo(base, location)));
-  const roleOfFile = ({ location }: Found) => roleOf(relativeTo(base, location), pattern);
+  const roleOfFile = ({ location }: Found) => {
+    const relative = relativeTo(base, location);
+    const role = roleOf(relative, pattern);
+    return role === 'foreign' && isMarker(relative) ? 'litter' : role;
+  };
 
   const suspects = matches.filter((file: Found) => !file.published && ['data', 'foreign'].includes(roleOfFile(file)));
   // A table's log gives it away even if none of its files is left.

@@ -38,6 +38,8 @@ export interface BadFile {
 export interface ResolvedSource {
   definition: Source;
   name: string;
+  /** The folder that its path names, or the one above its first wildcard. */
+  base?: string | undefined;
   /** The files to read, and those that the source has but this run does not take. */
   files: ResolvedFile[];
   others: ResolvedFile[];
@@ -56,6 +58,8 @@ export interface ResolveOptions {
   writes?: string[] | undefined;
   /** A drop folder may have been emptied, once files have been appended from it. */
   mayBeEmpty?: boolean | undefined;
+  /** Files that fit this pattern say that a delivery is whole, and are no data. */
+  marker?: string | undefined;
 }
 
 /** Gathers what goes wrong, so that all of it can be said at once. */
@@ -92,6 +96,8 @@ export async function resolve(
   const versions = new DatasetVersions(catalog, leavesOf(union.sources));
   const written = await Promise.all((options.writes ?? []).map((location) => catalog.store.realLocation(location)));
 
+  const bases = new Map<Source, string>();
+
   const filesOf = async (source: Source, name: string): Promise<ResolvedFile[]> => {
     const path = source.dataset ? catalog.layout.dataset(source.dataset) : must(source.path);
     if (!isRemote(path) && !path.startsWith('/'))
@@ -102,10 +108,11 @@ export async function resolve(
     if (source.path !== undefined) await refusePipe(path, guard, options.roots !== undefined);
     const labelOf = (location: string) =>
       source.dataset ? relativeTo(catalog.layout.root, location) : labelIn(options, location);
-    const find = (place: string) => findFiles(catalog, place, guard, tables);
+    const find = (place: string) => findFiles(catalog, place, guard, tables, options.marker);
     const search = { store: catalog.store, find, guard, labelOf };
     const finding = (await versions.find(source, guard)) ?? (await findWithMembers(absolute(path), search));
     const { base, files: all, notices } = finding;
+    bases.set(source, base);
     report.notices.push(...notices);
     const deltas = all.flatMap(({ published }) => (published?.version.output.layout ? [published.dataset] : []));
     for (const dataset of unique(deltas)) report.notices.push(...(await divergenceNotices(catalog, dataset)));
@@ -171,7 +178,7 @@ export async function resolve(
         ),
       );
     }
-    return { definition, name, files, others: all.filter((file) => !isPicked(file)) };
+    return { definition, name, base: bases.get(definition), files, others: all.filter((file) => !isPicked(file)) };
   });
   const found = sum(sources, (source) => source.files.length + source.others.length);
   if (found > LIMITS.files)

@@ -172,7 +172,7 @@ function replacedBatches(
 /** A file is appended once, so another filter would find nothing in it and leave the rows that were meant out. */
 function checkSelection({ job, base, selection }: BatchRequest, leavesFiles: boolean, readsFiles: boolean): void {
   const recorded = base && selectionOfJob(base, job.name);
-  if (!recorded || !leavesFiles || job.cron !== undefined) return;
+  if (!recorded || !leavesFiles || job.trigger !== undefined) return;
   const otherRange = recorded.range !== selection.range;
   if (!otherRange && (recorded.where === selection.where || readsFiles)) return;
   throw new UnionyardError(

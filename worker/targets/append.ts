@@ -77,7 +77,7 @@ function noticeOtherJob(request: BatchRequest): void {
 async function appendResult(request: BatchRequest): Promise<Batching> {
   const { job, base, sources, moment, catalog, cause, selection } = request;
   const merges = job.target.mode === 'merge';
-  if (job.cron !== undefined && !merges) throw new UnionyardError('refused', REPEATS_ROWS);
+  if (job.trigger !== undefined && !merges) throw new UnionyardError('refused', REPEATS_ROWS);
   const kept = base?.batches ?? [];
   const results = kept.filter((batch) => batch.kind === 'result');
   const files = sources.flatMap((source) => source.files);

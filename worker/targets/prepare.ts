@@ -6,6 +6,7 @@ import { groupBy } from '../../jobs/collections.ts';
 import type { Job } from '../../jobs/definition/job.ts';
 import { keepsRows } from '../../jobs/definition/job.ts';
 import { batchKindOf } from '../../jobs/definition/job-rules.ts';
+import { waitOf } from '../../jobs/definition/trigger.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import { sparkNotices } from '../../jobs/plan/spark-limits.ts';
 import type { Permissions } from '../../jobs/records/run-record.ts';
@@ -22,10 +23,11 @@ import { append } from '../targets/append.ts';
 import { publishedPeriods, withZones } from '../targets/append-window.ts';
 import { formerNames, renamed } from '../targets/lineage.ts';
 import { replace } from '../targets/replace.ts';
-import { type Batching, type Cause, isDryRun } from '../targets/target.ts';
+import { type Batching, type Cause, foldersWrittenBy, isDryRun, isUnattended } from '../targets/target.ts';
 import { checkTargetWithout } from './bad-file-guards.ts';
 import { withoutBadFiles } from './bad-files.ts';
 import { merge } from './merge.ts';
+import { absenceOf } from './missing-window.ts';
 import { outputOf, suitsOutput } from './output.ts';
 import { changesColumns, schemaChanges } from './schema-changes.ts';
 import type { Prepared, Selected, WriteMode } from './target.ts';
@@ -54,12 +56,12 @@ export async function selectInputs(request: JobRequest, attempt: Attempt): Promi
     keepsRows(job.target) &&
     batchKindOf(job) === 'file' &&
     Boolean(base?.batches.some((batch) => batch.job === job.name));
-  const writes = [job.target.dataset, job.errorsInto].flatMap((name) => (name ? [catalog.layout.dataset(name)] : []));
-  const found = await resolve(job, catalog, { moment, roots, writes, mayBeEmpty }, report);
+  const writes = foldersWrittenBy(job, catalog);
+  const found = await resolve(job, catalog, { moment, roots, writes, mayBeEmpty, marker: waitOf(job)?.marker }, report);
   const waiting = (reason: string | null) => progress.update({ reason });
   const stable = isDryRun(cause)
     ? found
-    : await withStableFiles(catalog.store, found, { allFiles: cause === 'schedule', signal, waiting });
+    : await withStableFiles(catalog.store, found, { allFiles: isUnattended(cause), signal, waiting });
   const sources = await withoutBadFiles(job, stable, base, attempt);
 
   const batchRequest = { job, selection, base, sources, moment, cause, permissions, catalog, report };
@@ -67,7 +69,15 @@ export async function selectInputs(request: JobRequest, attempt: Attempt): Promi
     modeOf(job).chooseBatches(batchRequest),
   );
   if (report.problems.length === 0) report.problems.push(...checkTargetWithout(batchRequest, batching));
-  return { job, selection, moment, base, sources: batching.sources ?? sources, batching };
+  return {
+    job,
+    selection,
+    moment,
+    base,
+    sources: batching.sources ?? sources,
+    batching,
+    absence: absenceOf(batchRequest),
+  };
 }
 
 /** The target's current version, in which the batches of a renamed job bear its present name. */

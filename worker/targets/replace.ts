@@ -39,7 +39,7 @@ async function chooseBatches(request: BatchRequest): Promise<Batching> {
     job: job.name,
     kind: 'replace',
     window: moment.window ?? undefined,
-    recurring: job.cron === undefined ? undefined : true,
+    recurring: job.trigger === undefined ? undefined : true,
     selection,
     inputs: recordsOf(request),
   };
@@ -58,7 +58,7 @@ function checkMode({ job }: BatchRequest, base: Version): void {
 
 /** Nobody looks at a recurring job's runs, so it must not discard what another job goes on publishing. */
 function checkOtherJobs({ job, selection, permissions, cause, report }: BatchRequest, base: Version): void {
-  if (job.cron === undefined || permissions.force) return;
+  if (job.trigger === undefined || permissions.force) return;
   const isRival = (batch: Batch) =>
     batch.kind !== 'replace' || (batch.recurring && !(batch.selection && sameSelection(batch.selection, selection)));
   const rival = base.batches.find((batch) => batch.job !== job.name && isRival(batch));

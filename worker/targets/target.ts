@@ -17,6 +17,13 @@ export type Cause = Run['trigger'] | 'local' | 'plan' | 'submission';
 
 export const isDryRun = (cause: Cause): boolean => cause === 'plan' || cause === 'submission';
 
+/** Nobody has looked at the files before such a run starts. */
+export const isUnattended = (cause: Cause): boolean => ['schedule', 'after', 'arrival'].includes(cause);
+
+/** What a job writes is never its input. */
+export const foldersWrittenBy = ({ target, errorsInto }: Job, { layout }: Catalog): string[] =>
+  [target.dataset, errorsInto].flatMap((name) => (name ? [layout.dataset(name)] : []));
+
 export interface BatchRequest {
   job: Job;
   selection: Selection;
@@ -45,6 +52,13 @@ export interface Batching {
   loads?: Batch[] | undefined;
 }
 
+/** The sources that have no file for a run's window. */
+export interface Absence {
+  notice: Diagnostic;
+  /** No source has one, and nobody has said that this is all right. */
+  isTotal: boolean;
+}
+
 /** What a run is to read, and what its target already holds. */
 export interface Selected {
   /** The job with its tables looked up. */
@@ -54,6 +68,7 @@ export interface Selected {
   base: Version | undefined;
   sources: ResolvedSource[];
   batching: Batching;
+  absence?: Absence | undefined;
 }
 
 export interface Prepared extends Selected {

@@ -1,0 +1,62 @@
+import pLimit from 'p-limit';
+import { explain } from '../../jobs/errors.ts';
+import type { SavedJob } from '../../jobs/records/job-record.ts';
+import { iso } from '../../jobs/time/time-range.ts';
+import type { SchedulerServices } from '../services.ts';
+import { followInputs } from './after.ts';
+import { pollArrivals } from './arrival.ts';
+import { fireOnClock } from './cron.ts';
+import { pollOfJob } from './polls.ts';
+import { pollWaiting } from './waiting.ts';
+
+// Each kind of trigger has a pass of its own, so that a slow store never makes the clock late.
+
+const JOBS_AT_ONCE = 8;
+const MOST_WAITING = 10_000;
+
+/** A job that fails does not keep the others from their turn. */
+async function forEach<T>(
+  { log }: SchedulerServices,
+  items: T[],
+  jobOf: (item: T) => string,
+  work: (item: T) => Promise<void>,
+): Promise<void> {
+  await pLimit(JOBS_AT_ONCE).map(items, (item) =>
+    work(item).catch((error) => log.warn({ job: jobOf(item) }, explain(error).message)),
+  );
+}
+
+const nameOf = ({ name }: SavedJob) => name;
+
+/** Starts what is due by the clock, or after other jobs. */
+export function fireJob(services: SchedulerServices, saved: SavedJob): Promise<void> {
+  return saved.after ? followInputs(services, saved.name) : fireOnClock(services, saved);
+}
+
+export async function fireDue(services: SchedulerServices): Promise<void> {
+  await forEach(services, await services.ledger.list('job'), nameOf, (saved) => fireOnClock(services, saved));
+}
+
+export async function followJobs(services: SchedulerServices): Promise<void> {
+  const followers = (await services.ledger.list('job')).filter((saved) => saved.after && !saved.paused);
+  await forEach(services, followers, nameOf, ({ name }) => followInputs(services, name));
+}
+
+export async function watchArrivals(services: SchedulerServices): Promise<void> {
+  const { ledger, now } = services;
+  const watchers = (await ledger.list('job')).filter((saved) => saved.arrival && !saved.paused);
+  if (watchers.length === 0) return;
+  const dueAt = new Map((await ledger.list('poll')).map((poll) => [poll.key, poll.dueAt]));
+  const due = watchers.filter(({ name }) => (dueAt.get(pollOfJob(name)) ?? '') <= iso(now()));
+  await forEach(services, due, nameOf, ({ name }) => pollArrivals(services, name));
+}
+
+export async function releaseWaiting(services: SchedulerServices): Promise<void> {
+  const oldestFirst = (await services.ledger.runs({ status: 'waiting', limit: MOST_WAITING })).reverse();
+  await forEach(
+    services,
+    oldestFirst,
+    ({ job }) => job,
+    (run) => pollWaiting(services, run),
+  );
+}

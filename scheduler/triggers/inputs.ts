@@ -1,0 +1,51 @@
+import type { Transaction } from '../../infra/ledger/ledger.ts';
+import { blankState } from '../../infra/ledger/turns.ts';
+import { type Job, toJob } from '../../jobs/definition/job.ts';
+import { inputsOf } from '../../jobs/definition/trigger.ts';
+import type { JobState } from '../../jobs/records/job-record.ts';
+import type { AfterCursor, Hold } from '../../jobs/records/trigger-records.ts';
+
+/** A job that another runs after, and how it has fared. */
+export interface Input {
+  name: string;
+  /** Absent if it has been deleted. */
+  job: Job | undefined;
+  paused: boolean;
+  state: JobState;
+}
+
+/** What a job that runs after others is to do next. */
+export interface Verdict {
+  /** The cursor if no run starts. */
+  cursor: AfterCursor;
+  start?: {
+    causes: { job: string; run: string }[];
+    window: { from: string; before: string } | null;
+    /** The cursor once this run has started. */
+    cursor: AfterCursor;
+  };
+}
+
+export function readInputs(reader: Pick<Transaction, 'get'>, job: Job): Promise<Input[]> {
+  return Promise.all(
+    inputsOf(job).map(async (name) => {
+      const [saved, state] = await Promise.all([reader.get('job', name), reader.get('state', name)]);
+      const paused = saved?.paused ?? false;
+      return { name, job: saved && toJob(saved.definition), paused, state: state ?? blankState(name) };
+    }),
+  );
+}
+
+export const lastSuccesses = (inputs: Input[]): AfterCursor['taken'] =>
+  inputs.flatMap(({ name, state }) => (state.lastSuccess ? [{ ...state.lastSuccess, job: name }] : []));
+
+export const holdBy = ({ name, paused }: Input, what: string): Hold => ({
+  job: name,
+  reason: `${name} ${what}${paused ? ', and is paused' : ''}.`,
+});
+
+/** An input that is gone, or whose last run has failed. */
+export function faultOf(input: Input): Hold | undefined {
+  if (!input.job) return holdBy(input, 'is not a recurring job');
+  return input.state.failedRun ? holdBy(input, `has failed (run ${input.state.failedRun})`) : undefined;
+}
