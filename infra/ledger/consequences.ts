@@ -19,11 +19,11 @@ const alertOf = (event: Alert['event'], run: Run): Alert => ({
   run: run.id,
 });
 
-const hasPublished = (run: Run): boolean => !run.diagnostics?.some(({ code }) => code === 'nothing_new');
+const hasNotice = (run: Run, wanted: string) => run.diagnostics?.some(({ code }) => code === wanted);
 
 function ofSuccess(run: Run, state: JobState, now: number): Consequences {
   const previous = state.lastSuccess;
-  const publishedBy = hasPublished(run) ? run.id : (previous?.publishedBy ?? null);
+  const publishedBy = hasNotice(run, 'nothing_new') ? (previous?.publishedBy ?? null) : run.id;
   return {
     run: { ...run, previousSuccess: previous?.run },
     state: {
@@ -33,6 +33,7 @@ function ofSuccess(run: Run, state: JobState, now: number): Consequences {
       lastSuccessAt: iso(now),
       lastSuccess: { run: run.id, version: run.version, publishedBy },
       failedRun: undefined,
+      missedWindow: undefined,
     },
     alerts: state.failing ? [alertOf('recovered', run)] : [],
   };
@@ -53,5 +54,7 @@ function ofFailure(run: Run, state: JobState, now: number): Consequences {
 export function consequencesOf(run: Run, state: JobState, now: number): Consequences {
   if (run.status === 'succeeded') return ofSuccess(run, state, now);
   if (run.status === 'failed') return ofFailure(run, state, now);
+  if (run.status === 'skipped' && run.window && hasNotice(run, 'window_without_files'))
+    return { run, state: { ...state, updatedAt: iso(now), missedWindow: run.window }, alerts: [] };
   return { run, state, alerts: [] };
 }

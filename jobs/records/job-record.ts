@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { definitionSchema } from '../definition/job-schema.ts';
+import type { Window } from '../time/time-range.ts';
 import { runSummarySchema, windowSchema } from './run-record.ts';
 import { afterCursorSchema, arrivalCursorSchema, holdSchema, type Success } from './trigger-records.ts';
 
@@ -113,6 +114,8 @@ export interface JobState {
   lastSuccess?: Success | undefined;
   /** The run that failed last, unless one has succeeded since. */
   failedRun?: string | undefined;
+  /** The window for which no file came last, unless a run has succeeded since. */
+  missedWindow?: Window | undefined;
   /** Runs that follow this job. It starts no run until they have found their files. */
   givesWayTo?: string[] | undefined;
   /** Nor until this time, because a job that follows it has been kept waiting too long. */

@@ -4,6 +4,7 @@ import { type Job, toJob } from '../../jobs/definition/job.ts';
 import { inputsOf } from '../../jobs/definition/trigger.ts';
 import type { JobState } from '../../jobs/records/job-record.ts';
 import type { AfterCursor, Hold } from '../../jobs/records/trigger-records.ts';
+import type { Window } from '../../jobs/time/time-range.ts';
 
 /** A job that another runs after, and how it has fared. */
 export interface Input {
@@ -20,7 +21,7 @@ export interface Verdict {
   cursor: AfterCursor;
   start?: {
     causes: { job: string; run: string }[];
-    window: { from: string; before: string } | null;
+    window: Window | null;
     /** The cursor once this run has started. */
     cursor: AfterCursor;
   };
@@ -44,8 +45,10 @@ export const holdBy = ({ name, paused }: Input, what: string): Hold => ({
   reason: `${name} ${what}${paused ? ', and is paused' : ''}.`,
 });
 
-/** An input that is gone, or whose last run has failed. */
+/** An input that is gone, or whose last run has failed or found no file. */
 export function faultOf(input: Input): Hold | undefined {
+  const { failedRun, missedWindow } = input.state;
   if (!input.job) return holdBy(input, 'is not a recurring job');
-  return input.state.failedRun ? holdBy(input, `has failed (run ${input.state.failedRun})`) : undefined;
+  if (failedRun) return holdBy(input, `has failed (run ${failedRun})`);
+  return missedWindow && holdBy(input, `got no file for the window ${missedWindow.from} to ${missedWindow.before}`);
 }

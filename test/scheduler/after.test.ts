@@ -167,6 +167,9 @@ describe.each(BACK_ENDS)('%s', (_, backEnd) => {
     await backfill(services, 'x', { ...range, all: true });
     await work();
     expect((await ids('end')).split(',').sort()).toEqual(['10', '10', '11', '11', '99']);
+    await at('2026-03-13T06:00Z');
+    await work();
+    expect((await holds('z'))[0]).toMatch(/^x got no file for the window 2026-03-12/);
   });
 
   test('a window waits for an input without windows, and a job can move from the clock to "after" and back', async () => {
