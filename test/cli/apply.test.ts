@@ -108,6 +108,18 @@ describe.each(['embedded', 'on Redis'])('%s', (way) => {
     expect(names).not.toContain('old');
   });
 
+  test('a cycle is refused, and a job is pruned only together with those that run after it', async () => {
+    const after = (name) => ({ schedule: { after: [name] } });
+    yard.write({ 'pair/a.json': job('head', after('tail')), 'pair/b.json': job('tail', after('head')) });
+    expect((await yard.cli('apply', 'pair')).stderr).toContain('form a cycle');
+    yard.write({ 'pair/a.json': job('head') });
+    await apply('pair');
+    rmSync(yard.path('pair/a.json'));
+    expect((await yard.cli('apply', 'pair', '--prune')).stderr).toContain('"tail" runs after "head"');
+    rmSync(yard.path('pair/b.json'));
+    expect(await apply('pair', '--prune')).toEqual(['delete head', 'delete tail']);
+  });
+
   test('a named set is pruned from anywhere, but not the jobs that other variables named', async () => {
     yard.write({ 'here/a.json': job(`\${region}-a`), 'there/b.json': job(`\${region}-b`) });
     const applyFor = (region, folder) => apply(folder, '--prune', '--set', 'shops', '--var', `region=${region}`);
