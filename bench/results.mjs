@@ -8,6 +8,7 @@ const TYPES = {
   ordered_at: 'TIMESTAMP',
   gift: 'BOOLEAN',
   ship_by: 'DATE',
+  lines: 'STRUCT(sku VARCHAR, count BIGINT, price DECIMAL(18,2))[]',
 };
 
 /**

@@ -2,12 +2,12 @@ import { SPACE, textOf } from '../../../jobs/cells/cell-bytes.ts';
 import type { ByteBuffer } from '../cells/byte-buffer.ts';
 import { BACKSLASH, ESCAPES, isHighSurrogate, LETTER_U, NULL, QUOTE, STRING, UNIT_BYTES, unitAt } from './syntax.ts';
 
-/** The words of one value on the tape. Its own range includes any quotes; that of its key does not. */
+/** The words of one value on the tape. Its range includes any quotes. */
 export const KIND = 0;
 export const START = 1;
 export const END = 2;
 export const KEY_START = 3;
-export const KEY_END = 4;
+export const SPELLING = 4;
 /** Where the value after it starts on the tape. All between is within it. */
 export const NEXT = 5;
 export const ENTRY_WORDS = 6;
@@ -59,8 +59,8 @@ export class Tape {
   }
 
   keyOf(value: number): string {
-    const { words, block } = this;
-    return JSON.parse(`"${textOf(block.bytes, words[value + KEY_START] ?? 0, words[value + KEY_END] ?? 0)}"`);
+    const withColon = textOf(this.block.bytes, this.words[value + KEY_START] ?? 0, this.startOf(value));
+    return JSON.parse(withColon.slice(0, withColon.lastIndexOf(':')));
   }
 
   areSame(value: number, other: number): boolean {

@@ -12,10 +12,33 @@ import {
 } from '../../../jobs/cells/cell-bytes.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
 import { equalBytes, lowerBytes, repeated, withRoom } from '../cells/byte-buffer.ts';
-import * as json from './syntax.ts';
-import { END, ENTRY_WORDS, ESCAPED, KEY_END, KEY_START, KIND, NEXT, START, type Tape } from './tape.ts';
+import { MOST_SPELLINGS, Spellings, UNLISTED } from './spellings.ts';
+import {
+  BACKSLASH,
+  BOOLEAN,
+  CLOSE_LIST,
+  CLOSE_OBJECT,
+  CR,
+  ESCAPES,
+  HEX_DIGITS,
+  isHighSurrogate,
+  isLowSurrogate,
+  LETTER_U,
+  LF,
+  LIST,
+  NULL,
+  NUMBER,
+  OBJECT,
+  OPEN_LIST,
+  OPEN_OBJECT,
+  QUOTE,
+  STRING,
+  TAB,
+  UNIT_BYTES,
+  unitAt,
+} from './syntax.ts';
+import { END, ENTRY_WORDS, ESCAPED, KEY_START, KIND, NEXT, SPELLING, START, type Tape } from './tape.ts';
 
-const { BACKSLASH, CLOSE_LIST, CLOSE_OBJECT, CR, LF, OPEN_LIST, OPEN_OBJECT, QUOTE, TAB } = json;
 const QUOTES = repeated(QUOTE);
 const BACKSLASHES = repeated(BACKSLASH);
 const SPACES = repeated(SPACE);
@@ -25,11 +48,11 @@ const CAPITAL_I = 0x49;
 /** By their first byte. The last two are no JSON, but Python writes them for doubles. */
 const WORDS: ({ spelling: Uint8Array; kind: number } | undefined)[] = Array.from({ length: 256 });
 for (const [word, kind] of Object.entries({
-  true: json.BOOLEAN,
-  false: json.BOOLEAN,
-  null: json.NULL,
-  NaN: json.NUMBER,
-  Infinity: json.NUMBER,
+  true: BOOLEAN,
+  false: BOOLEAN,
+  null: NULL,
+  NaN: NUMBER,
+  Infinity: NUMBER,
 }))
   WORDS[word.charCodeAt(0)] = { spelling: bytesOfText(word), kind };
 
@@ -51,6 +74,11 @@ export class Tokenizer {
   #bytes: Uint8Array;
   #view: DataView;
   #escaped = 0;
+  readonly #spellings = new Spellings();
+  /** For a spelling's number plus one, the spelling that came after it the last time. */
+  readonly #successors = new Int16Array(MOST_SPELLINGS + 1).fill(UNLISTED);
+  #lastKey = 0;
+  #linesAtKey = 0;
 
   constructor(tape: Tape, spansLines: boolean) {
     this.#tape = tape;
@@ -87,7 +115,7 @@ export class Tokenizer {
     return FAILED;
   }
 
-  #value(start: number, keyStart: number, keyEnd: number, depth: number): number {
+  #value(start: number, keyStart: number, spelling: number, depth: number): number {
     const tape = this.#tape;
     const value = tape.length;
     tape.length += ENTRY_WORDS;
@@ -97,25 +125,25 @@ export class Tokenizer {
     let end: number;
     if (byte === QUOTE) {
       end = this.#string(start);
-      kind = json.STRING | this.#escaped;
+      kind = STRING | this.#escaped;
     } else if (isDigit(byte) || byte === MINUS) {
       end = this.#number(start);
-      kind = json.NUMBER;
+      kind = NUMBER;
     } else if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
       this.isTooDeep = depth > LIMITS.nesting;
       if (this.isTooDeep) return this.#fail(start);
       end = byte === OPEN_OBJECT ? this.#object(start, depth + 1) : this.#list(start, depth + 1);
-      kind = byte === OPEN_OBJECT ? json.OBJECT : json.LIST;
+      kind = byte === OPEN_OBJECT ? OBJECT : LIST;
     } else {
       end = this.#word(start);
-      kind = WORDS[byte]?.kind ?? json.NULL;
+      kind = WORDS[byte]?.kind ?? NULL;
     }
     const { words } = tape;
     words[value + KIND] = kind;
     words[value + START] = start;
     words[value + END] = end;
     words[value + KEY_START] = keyStart;
-    words[value + KEY_END] = keyEnd;
+    words[value + SPELLING] = spelling;
     words[value + NEXT] = tape.length;
     return end;
   }
@@ -124,17 +152,37 @@ export class Tokenizer {
     const bytes = this.#bytes;
     let at = this.#next(start + 1);
     if (bytes[at] === CLOSE_OBJECT) return at + 1;
+    const spellings = this.#spellings;
     for (;;) {
-      const afterKey = bytes[at] === QUOTE ? this.#string(at) : this.#fail(at);
-      if (afterKey === FAILED) return FAILED;
-      const colon = this.#next(afterKey);
-      if (bytes[colon] !== COLON) return this.#fail(colon);
-      const end = this.#value(this.#next(colon + 1), at + 1, afterKey - 1, depth);
+      let spelling = this.#successors[this.#lastKey] ?? UNLISTED;
+      const isForeseen = spelling !== UNLISTED && spellings.standsAt(spelling, this.#view, at);
+      const afterColon = isForeseen ? at + spellings.lengthOf(spelling) : this.#key(at);
+      if (afterColon === FAILED) return FAILED;
+      if (!isForeseen) spelling = this.#learn(at, afterColon);
+      this.#lastKey = spelling + 1;
+      const end = this.#value(this.#next(afterColon), at, spelling, depth);
       if (end === FAILED) return FAILED;
       at = this.#next(end);
       if (bytes[at] !== COMMA) return bytes[at] === CLOSE_OBJECT ? at + 1 : this.#fail(at);
       at = this.#next(at + 1);
     }
+  }
+
+  /** Gives the place after its colon. */
+  #key(start: number): number {
+    this.#linesAtKey = this.lines;
+    const end = this.#bytes[start] === QUOTE ? this.#string(start) : this.#fail(start);
+    if (end === FAILED) return FAILED;
+    const colon = this.#next(end);
+    return this.#bytes[colon] === COLON ? colon + 1 : this.#fail(colon);
+  }
+
+  #learn(start: number, end: number): number {
+    // A foreseen key is not looked into, so it must hold nothing to count or to refuse.
+    const isPlain = !this.hasLoneSurrogate && this.lines === this.#linesAtKey;
+    const spelling = isPlain ? this.#spellings.numberOf(this.#tape.block, start, end) : UNLISTED;
+    this.#successors[this.#lastKey] = spelling;
+    return spelling;
   }
 
   #list(start: number, depth: number): number {
@@ -169,14 +217,14 @@ export class Tokenizer {
 
   #escape(start: number): number {
     const bytes = this.#bytes;
-    const end = start + json.UNIT_BYTES;
+    const end = start + UNIT_BYTES;
     this.#escaped = ESCAPED;
-    if (json.ESCAPES[bytes[start + 1] ?? 0]) return start + 2;
-    if (bytes[start + 1] !== json.LETTER_U) return this.#fail(start + 1);
-    for (let at = start + 2; at < end; at++) if (json.HEX_DIGITS[bytes[at] ?? 0] === -1) return this.#fail(at);
-    const unit = json.unitAt(bytes, start);
-    if (json.isHighSurrogate(unit) && json.isLowSurrogate(json.unitAt(bytes, end))) return end + json.UNIT_BYTES;
-    this.hasLoneSurrogate ||= json.isHighSurrogate(unit) || json.isLowSurrogate(unit);
+    if (ESCAPES[bytes[start + 1] ?? 0]) return start + 2;
+    if (bytes[start + 1] !== LETTER_U) return this.#fail(start + 1);
+    for (let at = start + 2; at < end; at++) if (HEX_DIGITS[bytes[at] ?? 0] === -1) return this.#fail(at);
+    const unit = unitAt(bytes, start);
+    if (isHighSurrogate(unit) && isLowSurrogate(unitAt(bytes, end))) return end + UNIT_BYTES;
+    this.hasLoneSurrogate ||= isHighSurrogate(unit) || isLowSurrogate(unit);
     return end;
   }
 
