@@ -5,9 +5,10 @@ import { quoted } from '../../../jobs/wording.ts';
 import { type Fault, Obstructed } from '../cells/rows.ts';
 import type { Ending } from '../cells/text.ts';
 import type { JsonFormat } from '../inspection.ts';
+import { failure } from './scalars.ts';
 import { CLOSE_LIST, CR, LF, OBJECT, OPEN_LIST } from './syntax.ts';
 import type { Tape } from './tape.ts';
-import { FAILED, Tokenizer } from './tokenizer.ts';
+import { Tokenizer } from './tokenizer.ts';
 
 export type Obstacle = 'long' | 'deep' | 'keys' | 'cut' | 'syntax' | 'encoding';
 export type FaultCode = 'invalid_json' | 'not_an_object' | 'lone_surrogate' | 'duplicate_key' | 'wrong_encoding';
@@ -81,12 +82,12 @@ export class Records {
     const { bytes } = this.#tape.block;
     const value = this.#tape.length;
     const after = this.#read(start);
-    const stop = after === FAILED ? tokens.failedAt : tokens.skip(after, false);
+    const stop = after < 0 ? failure(after) : tokens.skip(after, false);
     let end = stop;
     while (end < this.#end && bytes[end] !== LF && bytes[end] !== CR) end++;
     if (end === this.#end && this.#ending === 'anywhere') return UNDECIDED;
-    if (after === FAILED && stop === this.#end) throw this.#obstacle('cut');
-    if (after !== FAILED && stop === end) this.#collect(value, start, end);
+    if (after < 0 && stop === this.#end) throw this.#obstacle('cut');
+    if (after >= 0 && stop === end) this.#collect(value, start, end);
     else {
       const shown = quoted(textOf(bytes, stop, Math.min(end, stop + SHOWN_BYTES)));
       const reason = stop === end ? 'the line ends within a JSON value' : `the line is not JSON from ${shown} on`;
@@ -110,11 +111,11 @@ export class Records {
   #item(start: number): number {
     const value = this.#tape.length;
     const end = this.#read(start);
-    if ((end === FAILED ? this.#tokens.failedAt : end) === this.#end) {
+    if ((end < 0 ? failure(end) : end) === this.#end) {
       if (this.#ending === 'anywhere') return UNDECIDED;
       throw this.#obstacle('cut');
     }
-    if (end === FAILED) throw this.#obstacle('syntax');
+    if (end < 0) throw this.#obstacle('syntax');
     this.#collect(value, start, end);
     this.#expected = 'comma';
     return end;

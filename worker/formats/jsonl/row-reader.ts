@@ -11,7 +11,7 @@ import { Keys, NO_ROOM } from './keys.ts';
 import { ObjectProfiler } from './profiler.ts';
 import { type Collector, type Framing, Records } from './records.ts';
 import { NULL } from './syntax.ts';
-import { MISSING, Tape } from './tape.ts';
+import { MISSING, NEXT, Tape } from './tape.ts';
 
 const BLOCK_BYTES = 256 * 1024;
 /** A row need not name every key, so its bytes do not limit the cells that it stands for. */
@@ -37,7 +37,7 @@ export class JsonRows implements KeyedRows, Collector {
   readonly #mostRows: number;
   readonly #rows: Int32Array;
   /** For each key, the last value that it had in this block. */
-  readonly #lastValues: number[] = [];
+  readonly #lastValues = new Int32Array(LIMITS.columns);
   readonly #columns = new Map<CellRequest, JsonColumn>();
   /** How much of the block is text, and how much of that has been dealt with. */
   #filled = 0;
@@ -64,7 +64,7 @@ export class JsonRows implements KeyedRows, Collector {
     await this.#fill();
     this.count = 0;
     this.faults = [];
-    this.#lastValues.fill(MISSING);
+    this.#lastValues.fill(MISSING, 0, this.#keys.names.length);
     this.#taken = this.#records.find(this.#isRead ? this.#ends : 'anywhere');
     this.#wasFull = this.isFull;
     this.#isDone = this.#isRead && !this.#wasFull;
@@ -94,12 +94,16 @@ export class JsonRows implements KeyedRows, Collector {
     const rows = this.#rows;
     const lastValues = this.#lastValues;
     const row = this.count * this.#stride;
-    for (let at = row + ROW.cells; at < row + this.#stride; at++) rows[at] = MISSING;
+    const nextRow = row + this.#stride;
+    for (let at = row + ROW.cells; at < nextRow; at++) rows[at] = MISSING;
     rows[row + ROW.object] = object;
     rows[row + ROW.line] = line;
     rows[row + ROW.hasNewKey] = 0;
-    for (let value = tape.firstIn(object), end = tape.after(object); value < end; value = tape.after(value)) {
-      const column = this.#keys.placeOf(tape, value);
+    const { words } = tape;
+    const keys = this.#keys;
+    const width = this.#width;
+    for (let value = tape.firstIn(object), end = tape.after(object); value < end; value = words[value + NEXT] ?? end) {
+      const column = keys.placeOf(tape, value);
       if (column === NO_ROOM) throw new Obstructed('keys', line);
       const last = lastValues[column] ?? MISSING;
       if (last > object && !tape.areSame(last, value)) {
@@ -108,7 +112,7 @@ export class JsonRows implements KeyedRows, Collector {
         return;
       }
       lastValues[column] = value;
-      if (column < this.#width) rows[row + ROW.cells + column] = value;
+      if (column < width) rows[row + ROW.cells + column] = value;
       else rows[row + ROW.hasNewKey] = 1;
     }
     this.count++;

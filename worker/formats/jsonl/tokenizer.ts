@@ -1,32 +1,17 @@
-import {
-  bytesOfText,
-  COLON,
-  COMMA,
-  isDigit,
-  lowerCase,
-  MINUS,
-  PLUS,
-  POINT,
-  SPACE,
-  ZERO,
-} from '../../../jobs/cells/cell-bytes.ts';
+import { COLON, COMMA, isDigit, MINUS, SPACE } from '../../../jobs/cells/cell-bytes.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
-import { equalBytes, lowerBytes, repeated, withRoom } from '../cells/byte-buffer.ts';
+import { withRoom } from '../cells/byte-buffer.ts';
+import { afterEscape, afterNumber, afterPlainText, afterWord, failure, WORD_KINDS } from './scalars.ts';
 import { MOST_SPELLINGS, Spellings, UNLISTED } from './spellings.ts';
 import {
   BACKSLASH,
-  BOOLEAN,
   CLOSE_LIST,
   CLOSE_OBJECT,
   CR,
-  ESCAPES,
-  HEX_DIGITS,
   isHighSurrogate,
   isLowSurrogate,
-  LETTER_U,
   LF,
   LIST,
-  NULL,
   NUMBER,
   OBJECT,
   OPEN_LIST,
@@ -37,62 +22,123 @@ import {
   UNIT_BYTES,
   unitAt,
 } from './syntax.ts';
-import { END, ENTRY_WORDS, ESCAPED, KEY_START, KIND, NEXT, SPELLING, START, type Tape } from './tape.ts';
+import { END, ENTRY_WORDS, ESCAPED, KEY_START, KIND, MISSING, NEXT, SPELLING, START, type Tape } from './tape.ts';
 
-const QUOTES = repeated(QUOTE);
-const BACKSLASHES = repeated(BACKSLASH);
-const SPACES = repeated(SPACE);
-const LETTER_E = 0x65;
-const CAPITAL_I = 0x49;
+/** Added to a key once its object or list has ended, since another key follows then than at its start. */
+const CLOSED = MOST_SPELLINGS + 1;
 
-/** By their first byte. The last two are no JSON, but Python writes them for doubles. */
-const WORDS: ({ spelling: Uint8Array; kind: number } | undefined)[] = Array.from({ length: 256 });
-for (const [word, kind] of Object.entries({
-  true: BOOLEAN,
-  false: BOOLEAN,
-  null: NULL,
-  NaN: NUMBER,
-  Infinity: NUMBER,
-}))
-  WORDS[word.charCodeAt(0)] = { spelling: bytesOfText(word), kind };
-
-/** In the place of a position, for text that is no JSON. */
-export const FAILED = -1;
+const closerOf = (kind: number) => (kind === OBJECT ? CLOSE_OBJECT : CLOSE_LIST);
 
 /** Checks JSON and puts its values on a tape. A NUL must follow the text, which spares all checks of bounds. */
 export class Tokenizer {
   /** The line ends that it has passed. */
   lines = 0;
-  /** The first byte that is no JSON. */
-  failedAt = 0;
   isTooDeep = false;
   /** The value has an escape for half a character, which UTF-8 cannot hold. */
   hasLoneSurrogate = false;
 
   readonly #tape: Tape;
   readonly #spansLines: boolean;
-  #bytes: Uint8Array;
-  #view: DataView;
-  #escaped = 0;
   readonly #spellings = new Spellings();
   /** For a spelling's number plus one, the spelling that came after it the last time. */
-  readonly #successors = new Int16Array(MOST_SPELLINGS + 1).fill(UNLISTED);
-  #lastKey = 0;
-  #linesAtKey = 0;
+  readonly #successors = new Int16Array(2 * CLOSED).fill(UNLISTED);
 
   constructor(tape: Tape, spansLines: boolean) {
     this.#tape = tape;
     this.#spansLines = spansLines;
-    this.#bytes = tape.block.bytes;
-    this.#view = tape.block.view;
   }
 
-  /** Reads the value that starts at a place, and gives the place after it. */
-  read(at: number): number {
-    this.#bytes = this.#tape.block.bytes;
-    this.#view = this.#tape.block.view;
+  /**
+   * Reads the value that starts at a place, and gives the place after it or a `failure`. It is one loop, since a call
+   * for each value would take as long as all the rest. While an object or a list is open, its NEXT is the one around it.
+   */
+  read(start: number): number {
+    const tape = this.#tape;
+    const { bytes, view } = tape.block;
+    const spellings = this.#spellings;
+    const successors = this.#successors;
+    let { words, length } = tape;
+    let key = UNLISTED;
+    let open = MISSING;
+    let closer = 0;
+    let depth = 0;
+    let at = start;
     this.hasLoneSurrogate = false;
-    return this.#value(at, 0, 0, 0);
+    for (;;) {
+      const value = length;
+      length += ENTRY_WORDS;
+      if (length > words.length) {
+        tape.words = withRoom(words, length);
+        words = tape.words;
+      }
+
+      if (closer === CLOSE_OBJECT) {
+        const foreseen = successors[key + 1] ?? UNLISTED;
+        words[value + KEY_START] = at;
+        if (foreseen !== UNLISTED && spellings.standsAt(foreseen, view, at)) {
+          at += spellings.lengthOf(foreseen);
+          key = foreseen;
+        } else {
+          at = this.#afterNewKey(at, key);
+          if (at < 0) return at;
+          key = successors[key + 1] ?? UNLISTED;
+        }
+        if ((bytes[at] ?? 0) <= SPACE) at = this.skip(at, this.#spansLines);
+      } else if (open !== MISSING) key = words[open + SPELLING] ?? UNLISTED;
+      words[value + SPELLING] = key;
+
+      const byte = bytes[at] ?? 0;
+      let kind = STRING;
+      words[value + START] = at;
+      if (byte === QUOTE) {
+        at = afterPlainText(view, at + 1);
+        if (bytes[at] === QUOTE) at++;
+        else {
+          kind |= ESCAPED;
+          at = this.#afterString(at);
+        }
+      } else if (isDigit(byte) || byte === MINUS) {
+        kind = NUMBER;
+        at = afterNumber(bytes, at);
+      } else if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
+        this.isTooDeep = depth++ > LIMITS.nesting;
+        if (this.isTooDeep) return failure(at);
+        kind = byte === OPEN_OBJECT ? OBJECT : LIST;
+        closer = closerOf(kind);
+        words[value + NEXT] = open;
+        open = value;
+        at++;
+      } else {
+        kind = WORD_KINDS[byte] ?? 0;
+        at = afterWord(bytes, at);
+      }
+      if (at < 0) return at;
+      words[value + KIND] = kind;
+      if (open !== value) {
+        words[value + END] = at;
+        words[value + NEXT] = length;
+      }
+
+      let isFirst = open === value;
+      for (; open !== MISSING; at++, depth--) {
+        if ((bytes[at] ?? 0) <= SPACE) at = this.skip(at, this.#spansLines);
+        if (bytes[at] !== closer) break;
+        const around = words[open + NEXT] ?? MISSING;
+        words[open + END] = at + 1;
+        words[open + NEXT] = length;
+        key = (words[open + SPELLING] ?? UNLISTED) + CLOSED;
+        open = around;
+        if (open !== MISSING) closer = closerOf(words[open + KIND] ?? 0);
+        isFirst = false;
+      }
+      if (open === MISSING) break;
+      if (isFirst) continue;
+      if (bytes[at] !== COMMA) return failure(at);
+      at++;
+      if ((bytes[at] ?? 0) <= SPACE) at = this.skip(at, this.#spansLines);
+    }
+    tape.length = length;
+    return at;
   }
 
   /** Gives the next place that is no white space. */
@@ -106,150 +152,32 @@ export class Tokenizer {
     }
   }
 
-  #next(at: number): number {
-    return (this.#bytes[at] ?? 0) > SPACE ? at : this.skip(at, this.#spansLines);
-  }
-
-  #fail(at: number): number {
-    this.failedAt = at;
-    return FAILED;
-  }
-
-  #value(start: number, keyStart: number, spelling: number, depth: number): number {
-    const tape = this.#tape;
-    const value = tape.length;
-    tape.length += ENTRY_WORDS;
-    if (tape.length > tape.words.length) tape.words = withRoom(tape.words, tape.length);
-    const byte = this.#bytes[start] ?? 0;
-    let kind: number;
-    let end: number;
-    if (byte === QUOTE) {
-      end = this.#string(start);
-      kind = STRING | this.#escaped;
-    } else if (isDigit(byte) || byte === MINUS) {
-      end = this.#number(start);
-      kind = NUMBER;
-    } else if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
-      this.isTooDeep = depth > LIMITS.nesting;
-      if (this.isTooDeep) return this.#fail(start);
-      end = byte === OPEN_OBJECT ? this.#object(start, depth + 1) : this.#list(start, depth + 1);
-      kind = byte === OPEN_OBJECT ? OBJECT : LIST;
-    } else {
-      end = this.#word(start);
-      kind = WORDS[byte]?.kind ?? NULL;
-    }
-    const { words } = tape;
-    words[value + KIND] = kind;
-    words[value + START] = start;
-    words[value + END] = end;
-    words[value + KEY_START] = keyStart;
-    words[value + SPELLING] = spelling;
-    words[value + NEXT] = tape.length;
-    return end;
-  }
-
-  #object(start: number, depth: number): number {
-    const bytes = this.#bytes;
-    let at = this.#next(start + 1);
-    if (bytes[at] === CLOSE_OBJECT) return at + 1;
-    const spellings = this.#spellings;
-    for (;;) {
-      let spelling = this.#successors[this.#lastKey] ?? UNLISTED;
-      const isForeseen = spelling !== UNLISTED && spellings.standsAt(spelling, this.#view, at);
-      const afterColon = isForeseen ? at + spellings.lengthOf(spelling) : this.#key(at);
-      if (afterColon === FAILED) return FAILED;
-      if (!isForeseen) spelling = this.#learn(at, afterColon);
-      this.#lastKey = spelling + 1;
-      const end = this.#value(this.#next(afterColon), at, spelling, depth);
-      if (end === FAILED) return FAILED;
-      at = this.#next(end);
-      if (bytes[at] !== COMMA) return bytes[at] === CLOSE_OBJECT ? at + 1 : this.#fail(at);
-      at = this.#next(at + 1);
-    }
-  }
-
-  /** Gives the place after its colon. */
-  #key(start: number): number {
-    this.#linesAtKey = this.lines;
-    const end = this.#bytes[start] === QUOTE ? this.#string(start) : this.#fail(start);
-    if (end === FAILED) return FAILED;
-    const colon = this.#next(end);
-    return this.#bytes[colon] === COLON ? colon + 1 : this.#fail(colon);
-  }
-
-  #learn(start: number, end: number): number {
+  /** Reads a key and its colon, and notes its spelling as the successor of the key before. */
+  #afterNewKey(start: number, before: number): number {
+    const { block } = this.#tape;
+    const { lines } = this;
+    const end = block.bytes[start] === QUOTE ? this.#afterString(start + 1) : failure(start);
+    if (end < 0) return end;
+    const colon = this.skip(end, this.#spansLines);
+    if (block.bytes[colon] !== COLON) return failure(colon);
     // A foreseen key is not looked into, so it must hold nothing to count or to refuse.
-    const isPlain = !this.hasLoneSurrogate && this.lines === this.#linesAtKey;
-    const spelling = isPlain ? this.#spellings.numberOf(this.#tape.block, start, end) : UNLISTED;
-    this.#successors[this.#lastKey] = spelling;
-    return spelling;
+    const isPlain = !this.hasLoneSurrogate && this.lines === lines;
+    this.#successors[before + 1] = isPlain ? this.#spellings.numberOf(block, start, colon + 1) : UNLISTED;
+    return colon + 1;
   }
 
-  #list(start: number, depth: number): number {
-    const bytes = this.#bytes;
-    let at = this.#next(start + 1);
-    if (bytes[at] === CLOSE_LIST) return at + 1;
-    for (;;) {
-      const end = this.#value(at, 0, 0, depth);
-      if (end === FAILED) return FAILED;
-      at = this.#next(end);
-      if (bytes[at] !== COMMA) return bytes[at] === CLOSE_LIST ? at + 1 : this.#fail(at);
-      at = this.#next(at + 1);
+  /** From a place within a string. */
+  #afterString(from: number): number {
+    const { bytes, view } = this.#tape.block;
+    let at = from;
+    while (at >= 0) {
+      at = afterPlainText(view, at);
+      if (bytes[at] !== BACKSLASH) return bytes[at] === QUOTE ? at + 1 : failure(at);
+      const unit = unitAt(bytes, at);
+      const isPair = isHighSurrogate(unit) && isLowSurrogate(unitAt(bytes, at + UNIT_BYTES));
+      this.hasLoneSurrogate ||= !isPair && (isHighSurrogate(unit) || isLowSurrogate(unit));
+      at = isPair ? at + 2 * UNIT_BYTES : afterEscape(bytes, at);
     }
-  }
-
-  #string(start: number): number {
-    const view = this.#view;
-    this.#escaped = 0;
-    for (let at = start + 1; at !== FAILED; ) {
-      const word = view.getInt32(at, true);
-      const found = equalBytes(word, QUOTES) | equalBytes(word, BACKSLASHES) | lowerBytes(word, SPACES);
-      if (found === 0) {
-        at += 4;
-        continue;
-      }
-      at += (31 - Math.clz32(found & -found)) >> 3;
-      if (this.#bytes[at] === QUOTE) return at + 1;
-      at = this.#bytes[at] === BACKSLASH ? this.#escape(at) : this.#fail(at);
-    }
-    return FAILED;
-  }
-
-  #escape(start: number): number {
-    const bytes = this.#bytes;
-    const end = start + UNIT_BYTES;
-    this.#escaped = ESCAPED;
-    if (ESCAPES[bytes[start + 1] ?? 0]) return start + 2;
-    if (bytes[start + 1] !== LETTER_U) return this.#fail(start + 1);
-    for (let at = start + 2; at < end; at++) if (HEX_DIGITS[bytes[at] ?? 0] === -1) return this.#fail(at);
-    const unit = unitAt(bytes, start);
-    if (isHighSurrogate(unit) && isLowSurrogate(unitAt(bytes, end))) return end + UNIT_BYTES;
-    this.hasLoneSurrogate ||= isHighSurrogate(unit) || isLowSurrogate(unit);
-    return end;
-  }
-
-  #number(start: number): number {
-    const bytes = this.#bytes;
-    let at = bytes[start] === MINUS ? start + 1 : start;
-    if (bytes[at] === CAPITAL_I) return this.#word(at);
-    at = bytes[at] === ZERO ? at + 1 : this.#digits(at);
-    if (at !== FAILED && bytes[at] === POINT) at = this.#digits(at + 1);
-    if (at === FAILED || lowerCase(bytes[at]) !== LETTER_E) return at;
-    return this.#digits(bytes[at + 1] === PLUS || bytes[at + 1] === MINUS ? at + 2 : at + 1);
-  }
-
-  #digits(start: number): number {
-    const bytes = this.#bytes;
-    let at = start;
-    while (isDigit(bytes[at])) at++;
-    return at > start ? at : this.#fail(at);
-  }
-
-  #word(start: number): number {
-    const bytes = this.#bytes;
-    const spelling = WORDS[bytes[start] ?? 0]?.spelling;
-    if (!spelling) return this.#fail(start);
-    for (let at = 1; at < spelling.length; at++) if (bytes[start + at] !== spelling[at]) return this.#fail(start + at);
-    return start + spelling.length;
+    return at;
   }
 }

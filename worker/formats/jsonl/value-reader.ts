@@ -6,7 +6,7 @@ import { withRoom } from '../cells/byte-buffer.ts';
 import { ABSENT, ColumnReader, type Vector } from '../cells/column-reader.ts';
 import { looksLikeIso } from './iso-strings.ts';
 import { BOOLEAN, LIST, NULL, NUMBER, OBJECT, STRING } from './syntax.ts';
-import { MISSING, type Tape } from './tape.ts';
+import { END, KIND, MISSING, START, type Tape } from './tape.ts';
 
 const SCALARS = STRING | NUMBER | BOOLEAN;
 const NESTED = OBJECT | LIST;
@@ -27,6 +27,7 @@ export class ValueReader {
   readonly #kinds: number;
   readonly #foreseen: number;
   readonly #asJson: number;
+  readonly #asTheyStand: number;
   readonly #wantsIso: boolean;
   readonly #nulls: Uint8Array[];
 
@@ -39,6 +40,7 @@ export class ValueReader {
     this.#asJson = request.type.kind === 'json' ? SCALARS | NESTED : NESTED;
     this.#wantsIso = isTemporal(request.type) && !request.forced;
     this.#nulls = request.reading.nulls?.map(bytesOfText) ?? [];
+    this.#asTheyStand = this.#wantsIso || this.#nulls.length > 0 ? 0 : this.#kinds & ~this.#asJson;
   }
 
   /** Reads `count` values that lie `stride` apart. Gives those that do not fit, which are left null. */
@@ -47,9 +49,20 @@ export class ValueReader {
     const misfits: number[] = [];
     vector.ranges = withRoom(vector.ranges, 2 * count);
     const { ranges } = vector;
+    const { words } = tape;
+    // Most values are cells as they stand, and are spared all further tests.
+    const asTheyStand = this.#asTheyStand;
     let met = 0;
     for (let at = 0; at < count; at++) {
       const value = values[at * stride] ?? MISSING;
+      const marked = value === MISSING ? NULL : (words[value + KIND] ?? 0);
+      if (marked !== NULL && (marked & ~asTheyStand) === 0) {
+        const quote = Number(marked === STRING);
+        ranges[2 * at] = (words[value + START] ?? 0) + quote;
+        ranges[2 * at + 1] = (words[value + END] ?? 0) - quote;
+        met |= marked;
+        continue;
+      }
       const kind = tape.kindOf(value);
       if (kind === NULL || !this.#place(value, kind, ranges, 2 * at)) {
         ranges[2 * at] = ABSENT;
