@@ -13,7 +13,7 @@ import { INPUT_FORMATS } from './registry.ts';
 import { tableColumnsOf } from './table-columns.ts';
 
 /** Raise it whenever the same file could be read differently, so that nothing made the old way is used again. */
-export const READER_REVISION = 3;
+export const READER_REVISION = 4;
 
 export const inspectionKey = (file: ResolvedFile, csv: CsvOptions): string =>
   digestOf([
