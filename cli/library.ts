@@ -15,6 +15,7 @@ export type { Diagnostic, Fix } from '../jobs/diagnostics.ts';
 export { type ErrorCode, UnionyardError } from '../jobs/errors.ts';
 export type { Caller, CreatedToken, Role, TokenView } from '../jobs/records/access.ts';
 export type { Applied, Deployment } from '../jobs/records/deployment.ts';
+export type { FilePage, FileQuery, HeldFile } from '../jobs/records/input-files.ts';
 export type { JobView, Submission } from '../jobs/records/job-record.ts';
 export type { PlanReport } from '../jobs/records/reports.ts';
 export type { Run, RunSummary, Status } from '../jobs/records/run-record.ts';

@@ -9,6 +9,7 @@ const loadUnion = () => import('./commands/union.ts');
 const loadRun = () => import('./commands/run.ts');
 const loadDatasets = () => import('./commands/datasets.ts');
 const loadDeletion = () => import('./commands/delete-dataset.ts');
+const loadFiles = () => import('./commands/dataset-files.ts');
 const loadServe = () => import('./commands/serve.ts');
 const loadJobs = () => import('./commands/jobs.ts');
 const loadApply = () => import('./commands/apply.ts');
@@ -92,6 +93,14 @@ function datasetCommands(program: Command): void {
     .addOption(json())
     .addOption(limit())
     .action(async (name, flags) => (await loadDatasets()).versions(name, flags));
+  datasets
+    .command('files')
+    .description('list the input files that a dataset holds, and those that were set aside')
+    .argument('<name>')
+    .option('--match <glob>', "only files that fit: a name, or the end of a path, such as '2026-03/*.csv'")
+    .option('--run <id>', 'only the files of this run')
+    .addOption(json())
+    .action(async (name, flags) => (await loadFiles()).listFiles(name, flags));
   datasets
     .command('restore')
     .description('publish a kept version again')

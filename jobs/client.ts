@@ -3,6 +3,7 @@ import type { Definition } from './definition/job-schema.ts';
 import { explain, type failureReport, fromFailure, must, UnionyardError } from './errors.ts';
 import type { Caller, CreatedToken, Role, TokenView } from './records/access.ts';
 import type { Applied, Deployment } from './records/deployment.ts';
+import type { FilePage, FileQuery } from './records/input-files.ts';
 import type {
   Backfill,
   Backfilled,
@@ -42,6 +43,12 @@ interface Call {
 
 const segment = encodeURIComponent;
 const datasetPath = (name: string) => `/api/datasets/${name.split('/').map(segment).join('/')}`;
+const searchOf = (query: object) =>
+  new URLSearchParams(
+    Object.entries(query).flatMap(([key, value]): [string, string][] =>
+      value === undefined ? [] : [[key, String(value)]],
+    ),
+  );
 const POLL_MILLIS = 200;
 /** How long `wait` bears with a server that is restarting. */
 const OUTAGE_MILLIS = 60_000;
@@ -114,11 +121,7 @@ export class Client {
   exportJobs = (): Promise<JobsExport> => this.#call('GET', '/api/export');
   importJobs = (jobs: JobsExport): Promise<string[]> => this.#call('POST', '/api/import', { body: jobs });
 
-  runs = (query: RunQuery = {}): Promise<RunPage> =>
-    this.#call(
-      'GET',
-      `/api/runs?${new URLSearchParams(Object.entries(query).flatMap(([key, value]): [string, string][] => (value === undefined ? [] : [[key, String(value)]])))}`,
-    );
+  runs = (query: RunQuery = {}): Promise<RunPage> => this.#call('GET', `/api/runs?${searchOf(query)}`);
   run = (id: string): Promise<Run> => this.#call('GET', `/api/runs/${segment(id)}`);
   logs = (id: string): Promise<LogEntry[]> => this.#call('GET', `/api/runs/${segment(id)}/logs`);
   cancel = (id: string): Promise<Run> => this.#call('POST', `/api/runs/${segment(id)}/cancel`);
@@ -129,6 +132,8 @@ export class Client {
   datasets = (): Promise<ListedDataset[]> => this.#call('GET', '/api/datasets');
   dataset = (name: string): Promise<DatasetView> => this.#call('GET', datasetPath(name));
   versions = (name: string): Promise<VersionView[]> => this.#call('GET', `${datasetPath(name)}/versions`);
+  files = (name: string, query: FileQuery = {}): Promise<FilePage> =>
+    this.#call('GET', `${datasetPath(name)}/files?${searchOf(query)}`);
   ddl = (name: string, engine: DdlEngine): Promise<Ddl> =>
     this.#call('GET', `${datasetPath(name)}/ddl?for=${segment(engine)}`);
   restore = (name: string, version: number): Promise<{ version: number }> =>

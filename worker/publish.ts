@@ -7,6 +7,7 @@ import type { Diagnostic } from '../jobs/diagnostics.ts';
 import { diagnostic } from '../jobs/diagnostics.ts';
 import type { Outcome } from '../jobs/records/run-record.ts';
 import {
+  type Batch,
   COMPRESSION_FEATURE,
   type FileTimes,
   KEY_FEATURE,
@@ -28,6 +29,7 @@ export interface Publication {
   moment: Moment;
   createdAt: string;
   made: Made[];
+  batches: Batch[];
   outcome: Outcome;
   fingerprint: string | undefined;
   checked: string[];
@@ -68,11 +70,10 @@ export function nextVersion(
   publication: Publication,
   catalog: Catalog,
 ): Version | undefined {
-  const { run, made, outcome } = publication;
+  const { run, made, batches, outcome } = publication;
   const filled = made.filter(({ part }) => part.rows > 0);
   const shown = filled.length > 0 ? filled : made.slice(0, 1);
   const parts = shown.map(({ part }) => part);
-  const batches = [...batching.kept, ...batching.added];
   const sameRows =
     base &&
     partsFit(base, plan.columns, plan.output) &&

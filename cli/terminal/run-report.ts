@@ -2,7 +2,7 @@ import { fromFailure } from '../../jobs/errors.ts';
 import { titleOf } from '../../jobs/records/check-result.ts';
 import { causeInWords } from '../../jobs/records/run-cause.ts';
 import type { Outcome, Run, RunSummary } from '../../jobs/records/run-record.ts';
-import { count, durationInWords } from '../../jobs/wording.ts';
+import { count, durationInWords, shellWord } from '../../jobs/wording.ts';
 import { type JsonFlag, print, printJson, tell } from './output.ts';
 import { facts, table, timeInWords } from './table.ts';
 
@@ -72,6 +72,17 @@ export function runTable(runs: RunSummary[]): string {
   );
 }
 
+function loadedTable({ id, dataset, loaded }: Run): string | undefined {
+  if (!loaded?.count) return undefined;
+  const shown = table(
+    ['loaded file', 'read', 'rows'],
+    loaded.files.map(({ file, read, rows }) => [file, read, rows]),
+  );
+  const more = loaded.count - loaded.files.length;
+  const command = `unionyard datasets files ${shellWord(dataset)} --run ${shellWord(id)}`;
+  return more > 0 ? `${shown}\nAnd ${count(more, 'more file')}: ${command}` : shown;
+}
+
 export function runDetail(run: Run): string {
   const head = facts([
     ['Run', run.id],
@@ -115,6 +126,7 @@ export function runDetail(run: Run): string {
   return [
     head,
     run.sources.length > 0 && receiptTable(run),
+    loadedTable(run),
     checkTable(run),
     run.stages.length > 0 && stages,
     run.tasks.length > 0 && tasks,

@@ -1,28 +1,11 @@
-import Table from 'cli-table3';
+import stringWidth from 'string-width';
+import { most } from '../../jobs/collections.ts';
 import { withCommas } from '../../jobs/wording.ts';
 import { printable } from './output.ts';
 
 export type Cell = string | number | null | undefined;
 
-const NO_LINES = Object.fromEntries(
-  [
-    'top',
-    'top-mid',
-    'top-left',
-    'top-right',
-    'bottom',
-    'bottom-mid',
-    'bottom-left',
-    'bottom-right',
-    'left',
-    'left-mid',
-    'mid',
-    'mid-mid',
-    'right',
-    'right-mid',
-    'middle',
-  ].map((part) => [part, '']),
-);
+const GAP = '  ';
 
 const textOf = (cell: Cell) =>
   typeof cell === 'number'
@@ -31,17 +14,23 @@ const textOf = (cell: Cell) =>
         .replaceAll('\n', '\\n')
         .replaceAll('\t', '\\t');
 
+/** Measuring is slow, and plain ASCII needs none. */
+const widthOf = (text: string) => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
+
 /** Columns of numbers are aligned to the right. */
 export function table(head: string[], rows: Cell[][]): string {
-  const colAligns = head.map((_, at) => (rows.some((row) => typeof row[at] === 'number') ? 'right' : 'left'));
-  const drawn = new Table({
-    head: head.map(textOf),
-    colAligns,
-    chars: NO_LINES,
-    style: { head: [], border: [], 'padding-left': 0, 'padding-right': 2 },
-  });
-  for (const row of rows) drawn.push(row.map(textOf));
-  return drawn.toString().replace(/ +$/gm, '');
+  const lines = [head, ...rows].map((row) => row.map(textOf));
+  const columns = head.map((_, at) => ({
+    width: most(lines, (line) => widthOf(line[at] ?? '')),
+    isNumeric: rows.some((row) => typeof row[at] === 'number'),
+  }));
+  const draw = (line: string[]) =>
+    columns.map(({ width, isNumeric }, at) => {
+      const text = line[at] ?? '';
+      const padding = ' '.repeat(width - widthOf(text));
+      return isNumeric ? padding + text : text + padding;
+    });
+  return lines.map((line) => draw(line).join(GAP).trimEnd()).join('\n');
 }
 
 /** Labels and their values, leaving out those that have none. */

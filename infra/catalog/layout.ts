@@ -48,7 +48,7 @@ export class Layout {
   histories = (name: string): string => `${this.records(name)}/history`;
   history = (name: string, part: string): string => `${this.histories(name)}/${part}`;
   inspections = (name: string): string => `${this.records(name)}/inspections.json`;
-
+  errorsNotes = (name: string): string => `${this.records(name)}/errors`;
   touched = (name: string): string => `${this.records(name)}/touched.json`;
   run = (run: string): string => `${this.own}/runs/${run}`;
   plan = (run: string, plan: number): string => `${this.run(run)}/plan-${plan}`;

@@ -66,7 +66,8 @@ export async function prepareVersionFile(place: Place, dataset: string, version:
 
 /** Empties a version that is no longer kept. Its file stays, so that its number stays taken. */
 export async function emptyVersionFile({ store, layout }: Place, dataset: string, file: VersionStub): Promise<void> {
-  const { format, number, run, plan, job, createdAt, rows, outcome, restoredFrom } = file;
+  const { format, number, run, plan, job, createdAt, rows, restoredFrom } = file;
+  const outcome = { ...file.outcome, loaded: undefined };
   const stub: VersionStub = { format, number, run, plan, job, createdAt, rows, outcome, restoredFrom };
   await store.put(layout.version(dataset, number), jsonBytes(stub));
 }

@@ -105,8 +105,8 @@ export function newerFormat(what: string, format: number): UnionyardError {
 
 /** A run is stored in two pieces, so that a list of runs need not read their definitions and tasks. */
 export function encodeRun(run: Run): { summary: string; detail: string } {
-  const { definition, permissions, stages, tasks } = run;
-  return { summary: encode(summaryOf(run)), detail: encode({ definition, permissions, stages, tasks }) };
+  const { definition, permissions, stages, tasks, loaded } = run;
+  return { summary: encode(summaryOf(run)), detail: encode({ definition, permissions, stages, tasks, loaded }) };
 }
 
 export const decodeRun = (summary: string, detail: string): Run => ({

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { definitionSchema } from '../definition/job-schema.ts';
 import { badFileSchema, checkResultSchema } from './check-result.ts';
 import { diagnosticSchema } from './diagnostic-schema.ts';
+import { type Loaded, loadedSchema } from './input-files.ts';
 
 export const STATUSES = ['waiting', 'queued', 'running', 'succeeded', 'failed', 'cancelled', 'skipped'] as const;
 export type Status = (typeof STATUSES)[number];
@@ -58,6 +59,15 @@ const mergedSchema = z.object({
 export type Merged = z.infer<typeof mergedSchema>;
 export const NOTHING_MERGED: Merged = { inserted: 0, updated: 0, ignored: 0, deleted: 0 };
 
+const newsSchema = z.object({
+  rows: z.number().describe('The rows that came from new or changed input'),
+  rejected: z.number().describe('The bad rows that no earlier run had found'),
+  badFiles: z.number().describe('The files that no earlier run had set aside'),
+  firstBadFiles: z.array(z.string()),
+});
+export type News = z.infer<typeof newsSchema>;
+export const NO_NEWS: News = { rows: 0, rejected: 0, badFiles: 0, firstBadFiles: [] };
+
 const outcomeSchema = z.object({
   rows: z.number().nullable().describe('The rows that this run gave. When appending, the dataset holds more'),
   removed: z.number().describe('The rows that the operation took away or summarized'),
@@ -68,6 +78,7 @@ const outcomeSchema = z.object({
   version: z.number().nullable(),
   checks: z.array(checkResultSchema).optional().describe('The result of each check, once the run has come that far'),
   badFiles: z.array(badFileSchema).optional().describe('The files that cannot be read and are set aside, up to 1,000'),
+  news: newsSchema.optional().describe('What it has met for the first time'),
   notices: z.array(z.string()),
   diagnostics: z
     .array(diagnosticSchema)
@@ -76,7 +87,7 @@ const outcomeSchema = z.object({
 });
 
 /** What a run has come to. */
-export type Outcome = z.infer<typeof outcomeSchema>;
+export type Outcome = z.infer<typeof outcomeSchema> & { loaded?: Loaded | undefined };
 
 export const runSummarySchema = z
   .object({
@@ -131,6 +142,7 @@ export const runSchema = runSummarySchema
     permissions: permissionsSchema,
     stages: z.array(stageSchema),
     tasks: z.array(taskSchema),
+    loaded: loadedSchema.optional().describe('The input files that it has put into its dataset'),
   })
   .meta({ id: 'Run' });
 export type Run = z.infer<typeof runSchema>;
@@ -173,6 +185,6 @@ export function newRun({ id, job, scheduledAt, window, ...rest }: RunSeed): Run 
 /** Whether any attempt has come as far as its commit. */
 export const isPublishing = ({ stages }: Pick<Run, 'stages'>): boolean => stages.some(({ name }) => name === 'publish');
 
-export function summaryOf({ definition, permissions, stages, tasks, ...summary }: Run): RunSummary {
+export function summaryOf({ definition, permissions, stages, tasks, loaded, ...summary }: Run): RunSummary {
   return summary;
 }

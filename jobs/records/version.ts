@@ -26,6 +26,8 @@ export interface InputRecord {
   gone?: boolean | undefined;
   /** The rows that it had in a batch's window, for a job that picks rows by a time column. */
   rows?: number | undefined;
+  /** The rows that were read from it, and those that were neither filtered nor rejected, if that was counted by file. */
+  counts?: { read: number; passed?: number | undefined } | undefined;
 }
 
 /** The times in an input file, for a job that picks rows by a time column. */
@@ -54,8 +56,12 @@ export interface Batch extends Partial<Omit<Period, 'window'>> {
   selection?: Selection | undefined;
   /** Its job replaces it on a schedule. */
   recurring?: boolean | undefined;
-  /** In an errors dataset: why its one input was set aside, and a digest of how that was to be read. */
-  unreadable?: { fault: Diagnostic; reading: string } | undefined;
+  /** The run that made it. */
+  loaded?: { run: string; at: string } | undefined;
+  /** In an errors dataset: why its one input was set aside, a digest of how that was to be read, and for which dataset. */
+  unreadable?: { fault: Diagnostic; reading: string; target?: string | undefined } | undefined;
+  /** In an errors dataset: how many of its rows earlier runs had already found. */
+  knownRows?: number | undefined;
   inputs: InputRecord[];
 }
 
@@ -172,3 +178,10 @@ export interface Version extends VersionStub {
 
 export const isKept = (version: VersionStub | undefined): version is Version =>
   version !== undefined && 'parts' in version;
+
+/** How many rows these parts hold of each batch, by its key. */
+export function rowsByBatch(parts: Part[]): Map<string, number> {
+  const rows = new Map<string, number>();
+  for (const run of parts.flatMap((part) => part.batches)) rows.set(run.key, (rows.get(run.key) ?? 0) + run.rows);
+  return rows;
+}

@@ -1,11 +1,13 @@
 import { Readable } from 'node:stream';
 import contentDisposition from 'content-disposition';
 import { z } from 'zod';
+import { heldFiles } from '../../infra/catalog/held-files.ts';
 import { importFile } from '../../infra/catalog/import-file.ts';
 import { restore } from '../../infra/catalog/restore.ts';
 import { datasetNameOf, segmentSchema } from '../../jobs/definition/dataset-name.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
+import { filePageSchema, fileQuerySchema } from '../../jobs/records/input-files.ts';
 import {
   DDL_ENGINES,
   datasetViewSchema,
@@ -74,6 +76,19 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
       schema: { summary: "A dataset's newest 50 versions", params, response: answers(z.array(versionViewSchema)) },
     },
     (request) => catalog.versions(datasetNameOf(request.params), 50),
+  );
+  app.get(
+    `${ONE}/files`,
+    {
+      config: { role: 'viewer' },
+      schema: {
+        summary: 'The input files that a dataset holds, and those that were set aside, by name',
+        params,
+        querystring: fileQuerySchema,
+        response: answers(filePageSchema),
+      },
+    },
+    (request) => heldFiles(catalog, datasetNameOf(request.params), request.query),
   );
   app.get(
     `${ONE}/ddl`,

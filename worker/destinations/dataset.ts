@@ -1,13 +1,14 @@
 import type { Ending } from '../../infra/catalog/decisions.ts';
 import { commit } from '../../infra/catalog/decisions.ts';
 import { removeExpiredParts } from '../../infra/catalog/delta-settle.ts';
+import { ownerOf } from '../../infra/catalog/sweep-store.ts';
 import { sum } from '../../jobs/collections.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { CheckResult } from '../../jobs/records/check-result.ts';
-import type { Outcome } from '../../jobs/records/run-record.ts';
-import { NO_OUTCOME, NOTHING_MERGED } from '../../jobs/records/run-record.ts';
+import type { News, Outcome } from '../../jobs/records/run-record.ts';
+import { NO_NEWS, NO_OUTCOME, NOTHING_MERGED } from '../../jobs/records/run-record.ts';
 import type { Part } from '../../jobs/records/version.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 import type { Attempt } from '../attempts.ts';
@@ -17,6 +18,7 @@ import type { Plan, PlanRequest } from '../planning/plan.ts';
 import { assertSound } from '../planning/plan.ts';
 import { lookAtTarget, nextVersion } from '../publish.ts';
 import type { Arrangement, Destination } from '../run.ts';
+import type { BadFile } from '../sources/resolve.ts';
 import { balance, noticed, rejectsNotice, taskNotices } from '../stages/balance.ts';
 import type { Executed, Writing } from '../stages/execute.ts';
 import { folderNotices } from '../stages/partition-by/unfit-values.ts';
@@ -26,6 +28,7 @@ import { badFilesInRecord, badFilesOf } from '../targets/bad-files.ts';
 import { refuseEmptyExport } from '../targets/empty-export.ts';
 import type { Lateness } from '../targets/late-data.ts';
 import { findLateData } from '../targets/late-data.ts';
+import { loadedBy, nextBatches } from '../targets/loaded-files.ts';
 import { modeOf, planRequestOf, withPlan } from '../targets/prepare.ts';
 import type { Prepared, Selected } from '../targets/target.ts';
 import { boundsTaken, checkLoads } from '../targets/window-rows.ts';
@@ -40,7 +43,7 @@ export interface Delivery {
     prepared: Prepared,
     executed: Pick<Executed, 'results' | 'reusedFiles'>,
     attempt: { plan: number; folder: string },
-  ): Promise<void>;
+  ): Promise<News>;
 }
 
 export interface Publishing {
@@ -59,6 +62,7 @@ export class DatasetDestination implements Destination<Ending> {
   #checks: CheckResult[] = [];
   #late: Lateness | undefined;
   #fingerprint: string | undefined;
+  #news = NO_NEWS;
 
   constructor(publishing: Publishing, attempt: Attempt) {
     this.#publishing = publishing;
@@ -160,7 +164,7 @@ export class DatasetDestination implements Destination<Ending> {
   }
 
   async deliver(plan: Plan, written: Executed): Promise<Ending> {
-    const { run, plans, delivery, now } = this.#publishing;
+    const { run, now } = this.#publishing;
     const { catalog, progress, signal, number } = this.#attempt;
     const prepared = { ...must(this.#selected), plan };
     const { job, base, moment } = prepared;
@@ -176,15 +180,18 @@ export class DatasetDestination implements Destination<Ending> {
     ];
 
     progress.stage('publish');
-    await plans.beforeWriting();
-    await delivery.beforeCommit?.(prepared, executed, { plan: number, folder: plans.folderOf(number) });
+    await this.#beforeCommit(prepared, executed);
+    const createdAt = iso(now());
+    const next = nextBatches(prepared, executed, { run: ownerOf(run), at: createdAt }, catalog);
+    const { loaded, newRows } = loadedBy(next, executed, base, counts);
     const publication = {
       run,
       plan: number,
       moment,
-      createdAt: iso(now()),
+      createdAt,
       made: executed.made,
-      outcome: this.#outcome(counts, this.#notices),
+      batches: next.batches,
+      outcome: { ...this.#outcome(counts, this.#notices), loaded, news: { ...this.#news, rows: newRows } },
       fingerprint: this.#fingerprint,
       checked: this.#late?.checked ?? [],
       times: this.#late?.times.recordedAfter(executed),
@@ -206,12 +213,18 @@ export class DatasetDestination implements Destination<Ending> {
 
   /** For a run that reads nothing, because all that is new to it is set aside. */
   async #recordBadFiles(prepared: Prepared): Promise<void> {
-    if (!badFilesOf(prepared.sources).some(({ isNew }) => isNew)) return;
+    // An earlier attempt may have recorded one, and the run still has to tell of it.
+    const isOurs = ({ isNew, recordedBy }: BadFile) => isNew || recordedBy === this.#publishing.run;
+    if (!badFilesOf(prepared.sources).some(isOurs)) return;
+    const reusedFiles = new Set(prepared.sources.flatMap(({ files }) => files.map(({ location }) => location)));
+    await this.#beforeCommit(prepared, { results: [], reusedFiles });
+  }
+
+  async #beforeCommit(prepared: Prepared, executed: Pick<Executed, 'results' | 'reusedFiles'>): Promise<void> {
     const { plans, delivery } = this.#publishing;
     const plan = this.#attempt.number;
-    const reusedFiles = new Set(prepared.sources.flatMap(({ files }) => files.map(({ location }) => location)));
     await plans.beforeWriting();
-    await delivery.beforeCommit?.(prepared, { results: [], reusedFiles }, { plan, folder: plans.folderOf(plan) });
+    this.#news = (await delivery.beforeCommit?.(prepared, executed, { plan, folder: plans.folderOf(plan) })) ?? NO_NEWS;
   }
 
   /** Without the files that are known to lie outside the run's window. */
@@ -228,6 +241,8 @@ export class DatasetDestination implements Destination<Ending> {
       location,
       version: base?.number ?? null,
       checks: this.#checks,
+      loaded: { count: 0, files: [] },
+      news: this.#news,
       badFiles: badFilesInRecord(sources),
       ...noticed(notices),
     };

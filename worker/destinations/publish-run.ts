@@ -1,8 +1,9 @@
 import type { Ending } from '../../infra/catalog/decisions.ts';
+import { noteErrorsDataset } from '../../infra/catalog/errors-datasets.ts';
 import { checkPartsAreThere } from '../../infra/catalog/lost-parts.ts';
-import { rejectsRunOf } from '../../infra/catalog/sweep-store.ts';
+import { ownerOf, rejectsRunOf } from '../../infra/catalog/sweep-store.ts';
 import { explain, fromFailure, UnionyardError } from '../../jobs/errors.ts';
-import { isPublishing } from '../../jobs/records/run-record.ts';
+import { isPublishing, type News, NO_NEWS } from '../../jobs/records/run-record.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
 import { inAttempts } from '../attempts.ts';
 import { Inspections } from '../planning/inspections.ts';
@@ -11,6 +12,7 @@ import type { RunServices } from '../services.ts';
 import { Progress } from '../stages/progress.ts';
 import { writeBadFileRows } from '../targets/bad-file-rows.ts';
 import { badFilesOf } from '../targets/bad-files.ts';
+import { newsIn } from '../targets/new-rejects.ts';
 import type { JobRequest } from '../targets/prepare.ts';
 import { selectInputs } from '../targets/prepare.ts';
 import type { Rejecting, RejectsFound } from '../targets/rejects.ts';
@@ -56,7 +58,9 @@ export async function run(request: RunRequest, services: RunServices): Promise<E
       await request.beforeCommit?.();
       const origin = { run: request.id, job: job.name };
       const badFiles = await writeBadFileRows(badFilesOf(prepared.sources), origin, folder, catalog);
-      await appendRejects(
+      const { target, errorsInto } = job;
+      if (errorsInto && badFiles.length > 0) await noteErrorsDataset(catalog, target.dataset, errorsInto);
+      return appendRejects(
         { ...control, id: rejectsRunOf(request.id, plan) },
         prepared.job,
         request.moment,
@@ -78,17 +82,18 @@ export async function appendRejects(
   moment: Moment,
   found: RejectsFound,
   services: RunServices,
-): Promise<void> {
+): Promise<News> {
   const { id, signal, deadline, resumable, retries } = control;
-  if (!union.errorsInto) return;
+  if (!union.errorsInto) return NO_NEWS;
   const own = { id, signal, deadline, resumable, retries, progress: new Progress(services.now) };
-  const first = await selectRejects(union, moment, found, services.catalog);
+  const run = ownerOf(id);
+  const first = await selectRejects(union, moment, { ...found, run }, services.catalog);
   const { base, batching } = first;
-  if (batching.added.length === 0 && batching.kept.length === (base?.batches.length ?? 0)) return;
+  if (batching.added.length === 0 && batching.kept.length === (base?.batches.length ?? 0)) return newsIn(base, run);
   // Selecting reads the input files for their digests, so only a later attempt does it again.
   const unused = [first];
   const select = async () => {
-    const selected = unused.pop() ?? (await selectRejects(union, moment, found, services.catalog));
+    const selected = unused.pop() ?? (await selectRejects(union, moment, { ...found, run }, services.catalog));
     if (selected.base) await checkPartsAreThere(services.catalog, selected.job.target.dataset, selected.base);
     return selected;
   };
@@ -101,6 +106,7 @@ export async function appendRejects(
     services,
   );
   if ('error' in ending) throw fromFailure(ending.error);
+  return newsIn(await services.catalog.current(union.errorsInto), run);
 }
 
 /** Makes attempts until one commits or the run has to end, and leaves nothing of the run in the store. */

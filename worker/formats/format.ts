@@ -5,6 +5,7 @@ import type { ColumnStatistics } from '../../jobs/expressions/proof.ts';
 import type { Column } from '../../jobs/types/column-type.ts';
 import type { Scope } from '../engine/value-sql.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
+import type { PieceCounts } from '../tasks/tallies.ts';
 import type { FileStream, PartSink, Piece, Survey, Task, TaskFile, WrittenPart } from '../tasks/task.ts';
 import type { Fetching, Local, Workbench, Write } from '../tasks/workbench.ts';
 import type { FragmentFormat } from './fragments.ts';
@@ -44,8 +45,8 @@ export interface TypedRows {
   dropped?: string | undefined;
   /** A row's line and its text as written. Without it, rows are known by their number. */
   trace?: { line: string; text: string } | undefined;
-  /** All of its rows, and those of them that never reached `from`. */
-  counts: { read: number; filtered: number; rejected: number };
+  /** For each piece: all of its rows, and those of them that never reached `from`. */
+  counts: PieceCounts[];
 }
 
 export type PartRows = Pick<WrittenPart, 'rows' | 'pieceRows'>;

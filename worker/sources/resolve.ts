@@ -33,6 +33,8 @@ export interface BadFile {
   reading: string;
   /** The errors dataset has no record of it yet. */
   isNew: boolean;
+  /** The run that set it aside, unless it is new. */
+  recordedBy?: string | undefined;
 }
 
 export interface ResolvedSource {

@@ -1,6 +1,6 @@
-import picomatch from 'picomatch';
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { sameSelection, selectionOfBatch, selectionOfJob } from '../../infra/catalog/selections.ts';
+import { pathTest } from '../../infra/store/path-glob.ts';
 import { groupBy } from '../../jobs/collections.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { diagnostic, withoutRepeats } from '../../jobs/diagnostics.ts';
@@ -95,12 +95,10 @@ function isNews(delivery: Delivery): boolean {
   return delivery.kind !== 'same' || delivery.held.input.digest !== delivery.record.digest;
 }
 
-/** A glob fits a file's name, the end of its path, or all of it. */
 function reloadTest(glob: string | undefined): (file: ResolvedFile) => boolean {
   if (glob === undefined) return () => false;
-  const ending = glob.replace(/^\.\//, '').replace(/\/$/, '');
-  const isMatch = picomatch([ending, `**/${ending}`, `${ending}/**`, `**/${ending}/**`], { dot: true });
-  return ({ location }) => location.endsWith(`/${ending}`) || isMatch(location);
+  const isMatch = pathTest(glob);
+  return ({ location }) => isMatch(location);
 }
 
 /** The batches whose rows give way to a new reading of their files. */

@@ -47,8 +47,10 @@ export async function withoutBadFiles(
     catalog.baseFor(must(union.errorsInto)),
   );
   const recorded = new Map(
-    ownBatches(errors).flatMap(({ inputs, unreadable }) =>
-      inputs.flatMap(({ file, stamp }) => (unreadable ? [[idOf(file, stamp), unreadable] as const] : [])),
+    ownBatches(errors).flatMap(({ inputs, unreadable, loaded: by }) =>
+      inputs.flatMap(({ file, stamp }) =>
+        unreadable ? [[idOf(file, stamp), { ...unreadable, recordedBy: by?.run }] as const] : [],
+      ),
     ),
   );
 

@@ -175,5 +175,6 @@ export async function recognise(
 /** The record of a file that carries on from an earlier one, and so keeps the path under which that was delivered. */
 export function continued({ input }: Held, record: InputRecord): InputRecord {
   const first = input.deliveredAs ?? input.file;
-  return { ...record, commit: input.commit ?? record.commit, deliveredAs: first === record.file ? undefined : first };
+  const deliveredAs = first === record.file ? undefined : first;
+  return { ...record, commit: input.commit ?? record.commit, deliveredAs, counts: input.counts };
 }

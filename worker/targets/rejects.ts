@@ -12,6 +12,7 @@ import type { TaskResult } from '../tasks/task.ts';
 import { type BadFileRow, identityOf } from './bad-file-rows.ts';
 import { continued, recognise } from './deliveries.ts';
 import { inputNameOf, presentFiles } from './input-records.ts';
+import { knownRowsIn } from './new-rejects.ts';
 import type { Prepared, Selected } from './target.ts';
 
 /** What a run has found out about bad rows. */
@@ -29,6 +30,8 @@ interface Changes {
   files: { file: ResolvedFile; key: string }[];
   added: Batch[];
   replaced: string[];
+  /** By the key of an added batch: the batch of the same file before it was moved or grew. */
+  continues?: Map<string, Batch>;
 }
 
 type Rejects = TaskResult['rejects'];
@@ -47,7 +50,7 @@ function purposeOf(union: Rejecting, catalog: Catalog): Selection {
 export async function selectRejects(
   union: Rejecting,
   moment: Moment,
-  found: RejectsFound,
+  found: RejectsFound & { run: string },
   catalog: Catalog,
 ): Promise<Selected> {
   const { name, parallelism, cores } = union;
@@ -69,7 +72,8 @@ export async function selectRejects(
     ...(moment.window ? [{ window: moment.window, rejects: ofWindow ?? [] }] : []),
   ];
 
-  const changes = badFileBatches(found.badFiles, own, { job: name, kind: 'file', selection });
+  const changes = badFileBatches(found.badFiles, own, { job: name, kind: 'file', selection }, union.target?.dataset);
+  const predecessors = new Map(own.map((batch) => [batch.key, batch]));
   for (const { window, rejects } of scopes) {
     const earlier = own.filter(
       (batch) => !batch.unreadable && batch.window?.from === window?.from && batch.window?.before === window?.before,
@@ -79,15 +83,17 @@ export async function selectRejects(
     changes.files.push(...more.files);
     changes.added.push(...more.added);
     changes.replaced.push(...more.replaced);
+    for (const [key, batch] of more.continues ?? []) predecessors.set(key, batch);
   }
   const keepVersions = current?.keepVersions ?? DEFAULTS.keepVersions;
   const { timezone, timeout, retries } = DEFAULTS;
   const target = { dataset, mode: 'append', format: 'parquet', followsDataset: true, keepVersions } as const;
   const job: Job = { name, sources: [{ path: 'bad rows' }], parallelism, cores, timezone, timeout, retries, target };
   const gone = new Set([...changes.replaced, ...changes.added.map(({ key }) => key)]);
+  const knownRowsOf = knownRowsIn(current, found.run);
   const batching = {
     kept: batches.filter(({ key }) => !gone.has(key)),
-    added: changes.added,
+    added: changes.added.map((batch) => ({ ...batch, knownRows: knownRowsOf(predecessors.get(batch.key)) })),
     byFile: new Map(changes.files.map(({ file, key }) => [file.location, key])),
   };
   const sources = [
@@ -107,12 +113,18 @@ function badFileBatches(
   rows: BadFileRow[],
   earlier: Batch[],
   common: Pick<Batch, 'job' | 'kind' | 'selection'>,
+  target: string | undefined,
 ): Changes {
   const keyOf = (row: BadFileRow) => digestOf([common.job, identityOf(row)]);
   const identities = new Set(rows.map(identityOf));
   return {
     files: rows.map((each) => ({ file: each.row, key: keyOf(each) })),
-    added: rows.map((each) => ({ ...common, key: keyOf(each), inputs: each.inputs, unreadable: each.unreadable })),
+    added: rows.map((each) => ({
+      ...common,
+      key: keyOf(each),
+      inputs: each.inputs,
+      unreadable: { ...each.unreadable, target },
+    })),
     replaced: earlier.filter((batch) => batch.unreadable && identities.has(identityOf(batch))).map(({ key }) => key),
   };
 }
@@ -157,7 +169,8 @@ async function batchesOf(
       key: keyOf(input),
     })),
   );
-  return { files, added, replaced: superseded };
+  const continues = new Map([...records].flatMap(([input, { held }]) => (held ? [[keyOf(input), held.batch]] : [])));
+  return { files, added, replaced: superseded, continues };
 }
 
 /** A file of which a part was used again is as it was when its bad rows were recorded. */

@@ -17,6 +17,6 @@ export async function withoutLostRows(
     ...rows,
     from: `SELECT *, row_number() OVER () - 1 AS _place FROM (${rows.from}) WHERE NOT (${rows.dropped ?? 'false'})`,
     dropped: lost.includes('_place'),
-    counts: { ...rows.counts, filtered: rows.counts.filtered + dropped },
+    counts: rows.counts.map((counts) => ({ ...counts, filtered: counts.filtered + dropped })),
   };
 }

@@ -20,6 +20,7 @@ import { gather } from './partition-by/gather.ts';
 import { spread } from './partition-by/spread.ts';
 import { asStored, locatePieces } from './partition-by/values.ts';
 import { census, firstRows, sample, surveyPieces } from './survey.ts';
+import { statedCounts, tallyOf } from './tallies.ts';
 import type { PartSink, Subtask, Task, TaskResult } from './task.ts';
 import { fileStreams, piecesIn } from './task.ts';
 import { explainEngine, type Workbench } from './workbench.ts';
@@ -105,12 +106,7 @@ async function bySplicing(
       bench.store,
       inputs.map(({ piece }) => piece.file),
     );
-    const tallies = inputs.map(({ piece, stream }) => ({
-      source: stream.source,
-      read: piece.groups?.rows ?? 0,
-      filtered: 0,
-      rejected: 0,
-    }));
+    const tallies = inputs.map(({ piece, stream }) => tallyOf(stream.source, [statedCounts(piece)]));
     return { ...NOTHING_MADE, tallies, method: 'splice', parts: [part] };
   } catch (error) {
     // The other way can say which row is at fault, and set it aside.

@@ -10,6 +10,7 @@ import type { Scan, TypedRows } from '../formats/format.ts';
 import { formatOf } from '../formats/registry.ts';
 import { handleBadRows } from './bad-rows.ts';
 import { withoutLostRows } from './lost-rows.ts';
+import { tallyOf } from './tallies.ts';
 import type { FileStream, Piece } from './task.ts';
 import { explainEngine, isExhaustion, type Workbench, type Write } from './workbench.ts';
 
@@ -67,16 +68,15 @@ async function countedScan(
   const [filteredHere = 0, rejectedHere = 0] =
     used.size > 0 ? await bench.engine.numbers(`SELECT ${counters.join(', ')}`) : [];
 
-  const { read } = rows.counts;
-  const filtered = rows.counts.filtered + filteredHere;
-  const rejected = rows.counts.rejected + rejectedHere;
+  const tally = tallyOf(stream.source, rows.counts, { filtered: filteredHere, rejected: rejectedHere });
+  const { read, filtered, rejected } = tally;
   if (passed !== undefined && !pieces[0].take && read !== passed + filtered + rejected) {
     throw new UnionyardError(
       'unbalanced',
       `The rows of ${pieces[0].file.label} do not add up: ${read} were read, but ${passed} passed on, ${filtered} filtered and ${rejected} rejected. Nothing was published.`,
     );
   }
-  bench.tallies.push({ source: stream.source, read, filtered, rejected });
+  bench.tallies.push(tally);
 }
 
 /** Reads the pieces in the hope that no row is bad. It returns false if they need a careful reading. */

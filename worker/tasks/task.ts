@@ -9,11 +9,12 @@ import type { Slot } from '../../jobs/plan/inputs.ts';
 import type { Condition } from '../../jobs/plan/row-checks.ts';
 import type { Segment } from '../../jobs/plan/segments.ts';
 import type { RowExample } from '../../jobs/records/check-result.ts';
-import type { Part, PartitionValues, Tally } from '../../jobs/records/version.ts';
+import type { Part, PartitionValues } from '../../jobs/records/version.ts';
 import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
 import type { Losses } from '../engine/lost-rows.ts';
 import type { FileFormat } from '../formats/inspection.ts';
 import type { InputFile } from '../sources/archives/member.ts';
+import type { TaskTally } from './tallies.ts';
 
 export interface TaskFile extends InputFile {
   label: string;
@@ -228,7 +229,7 @@ export interface WrittenPart {
 export type Census = { rank: number; rows: number; earliest: number; latest: number }[];
 
 export interface TaskResult {
-  tallies: Tally[];
+  tallies: TaskTally[];
   removed: number;
   notices: CountedNotice[];
   /** Files of bad rows, each from one piece of the `input` file. `filtered`: another time filter would find others. */

@@ -2,9 +2,9 @@ import type { Pinned, Store } from '../../infra/store/store.ts';
 import { diagnostic, say, setting } from '../../jobs/diagnostics.ts';
 import { explain, isFullDisk, UnionyardError } from '../../jobs/errors.ts';
 import type { CountedNotice } from '../../jobs/file-findings.ts';
-import type { Tally } from '../../jobs/records/version.ts';
 import { type Engine, EngineError } from '../engine/engine.ts';
 import { NULL_KEY, UNCONVERTIBLE, UNDECODABLE } from '../engine/value-sql.ts';
+import type { TaskTally } from './tallies.ts';
 import type { Bucket, Piece, Task } from './task.ts';
 
 /** A piece as a local file. A format may keep more of its own here. */
@@ -36,7 +36,7 @@ export interface Workbench {
   memory: number;
   fetched: Fetched;
   signal: AbortSignal;
-  tallies: Tally[];
+  tallies: TaskTally[];
   removed: number;
   notices: CountedNotice[];
   rejects: { piece: Piece; path: string; filtered: boolean }[];

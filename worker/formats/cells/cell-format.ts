@@ -3,9 +3,10 @@ import type { Profile } from '../../../jobs/cells/profile.ts';
 import { must } from '../../../jobs/errors.ts';
 import { wrongGuess } from '../../../jobs/guesses.ts';
 import type { BadRows } from '../../tasks/bad-rows.ts';
+import type { RowCounts } from '../../tasks/tallies.ts';
 import type { Piece } from '../../tasks/task.ts';
 import type { Fetching, Local, Workbench } from '../../tasks/workbench.ts';
-import type { InputFormat, TypedRows } from '../format.ts';
+import type { InputFormat } from '../format.ts';
 import type { Inspection } from '../inspection.ts';
 import type { RowSource } from '../row-sources.ts';
 import type { Result } from './jobs.ts';
@@ -15,7 +16,7 @@ export interface LocalCells extends Local {
   /** About how much text it is. */
   bytes: number;
   /** Its cells as typed columns, once the engine has needed them. */
-  typed?: { path: string; counts: TypedRows['counts'] };
+  typed?: { path: string; counts: RowCounts };
 }
 
 /** What a format that holds cells says for itself. `cellInput` adds all the rest of an `InputFormat`. */

@@ -10,6 +10,7 @@ import { fileScope, keepSql } from '../../engine/scan-sql.ts';
 import { ALWAYS, branch, cast, literal } from '../../engine/sql.ts';
 import type { Scope } from '../../engine/value-sql.ts';
 import { handleBadRows } from '../../tasks/bad-rows.ts';
+import { type RowCounts, tallyOf } from '../../tasks/tallies.ts';
 import type { FileStream, PartSink, Piece } from '../../tasks/task.ts';
 import type { Workbench } from '../../tasks/workbench.ts';
 import { compressPart } from '../csv/compress-part.ts';
@@ -34,7 +35,7 @@ interface Planned {
   cells: PlannedCells & { reads: (Read | undefined)[] };
 }
 
-type Counts = TypedRows['counts'] & { written: number };
+type Counts = RowCounts & { written: number };
 
 /** Converts each list of pieces into one file, and deals with their bad rows. */
 async function convert(
@@ -149,7 +150,6 @@ export async function readCells(
     localOf(bench, piece).typed = { path: must(outputs[at]).path, counts: must(counts[at]) };
 
   const typed = pieces.map((piece) => must(localOf(bench, piece).typed));
-  const total = (counter: keyof TypedRows['counts']) => sum(typed, (each) => each.counts[counter]);
   const inFiles = fileScope(pieces);
   const scope: Scope = {
     ...inFiles,
@@ -162,7 +162,8 @@ export async function readCells(
   const rows = traced
     ? await withTrace(format, bench, { piece: pieces[0], stream, cells }, file)
     : { from: scanOf(typed, file) };
-  return { ...rows, scope, counts: { read: total('read'), filtered: total('filtered'), rejected: total('rejected') } };
+  const byPiece = pieces.map(({ file }, at) => ({ ...must(typed[at]).counts, location: file.location }));
+  return { ...rows, scope, counts: byPiece };
 }
 
 type TypedFile = Extract<Conversion['file'], { kind: 'parquet' }>;
@@ -213,7 +214,7 @@ export async function convertToPart(
   const pieceRows: Record<number, number> = {};
   for (const [at, { piece, stream }] of pieces.entries()) {
     const { written, ...tally } = must(counts[at]);
-    bench.tallies.push({ source: stream.source, ...tally });
+    bench.tallies.push(tallyOf(stream.source, [{ ...tally, location: piece.file.location }]));
     pieceRows[piece.ordinal] = written;
   }
   return { rows: sum(Object.values(pieceRows), (rows) => rows), pieceRows };

@@ -1,11 +1,11 @@
 import { symlink } from 'node:fs/promises';
 import type { Store } from '../../../infra/store/store.ts';
-import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
 import { readsOf } from '../../../jobs/plan/flow.ts';
 import { fileScope } from '../../engine/scan-sql.ts';
 import { isOnDisk } from '../../sources/archives/member.ts';
 import { checkUnchanged, whereNow } from '../../sources/resolved-file.ts';
+import { statedCounts } from '../../tasks/tallies.ts';
 import type { FileStream, Piece } from '../../tasks/task.ts';
 import type { Fetching, Local, Workbench } from '../../tasks/workbench.ts';
 import type { Scan, TypedRows } from '../format.ts';
@@ -67,11 +67,10 @@ export async function readParquet({ fetched }: Workbench, { pieces }: Scan): Pro
   }));
   const all = parquetScan(stretches, file.width);
   const wanted = take ? `${all} LIMIT ${take}` : all;
-  const rows = sum(pieces, (piece) => piece.groups?.rows ?? 0);
   return {
     from: drop ? `SELECT *, row_number() OVER () AS _row FROM (${wanted})` : wanted,
     scope: fileScope(pieces),
     dropped: drop?.map(([first, before]) => `(_row > ${first} AND _row <= ${before})`).join(' OR '),
-    counts: { read: rows, filtered: 0, rejected: 0 },
+    counts: pieces.map(statedCounts),
   };
 }
