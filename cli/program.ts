@@ -222,6 +222,7 @@ function runCommands(program: Command): void {
     .option('--job <name>', 'of this job')
     .addOption(
       choice('--status <status>', 'with this status', [
+        'waiting',
         'queued',
         'running',
         'succeeded',

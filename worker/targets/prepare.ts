@@ -50,7 +50,10 @@ export async function selectInputs(request: JobRequest, attempt: Attempt): Promi
   const selection = selectionOf(request.job, catalog.layout.root);
   const job = await expandTables(request.job, catalog, roots, report);
   const base = await baseOf(job, selection, catalog, report);
-  const moment = { ...request.moment, published: publishedPeriods(base, job) };
+  const published = publishedPeriods(base, job);
+  // A plan cannot know which window the job's inputs will pass on, and one that it makes up could overlap those that are there.
+  const standIn = isDryRun(cause) && job.trigger?.kind === 'after' && request.moment.window && published.at(-1)?.window;
+  const moment = { ...request.moment, window: standIn || request.moment.window, published };
 
   const mayBeEmpty =
     keepsRows(job.target) &&
