@@ -4,6 +4,7 @@ import { backfill } from '../../scheduler/backfill.ts';
 import { deleteJob, jobDetail, setPaused, trigger } from '../../scheduler/jobs.ts';
 import { cancelRun } from '../../scheduler/runs.ts';
 import { BACK_ENDS } from '../support/back-ends.ts';
+import { never } from '../support/in-process.ts';
 import { openOffice } from '../support/office.ts';
 
 const YEARLY = { cron: '0 0 1 1 *' };
@@ -170,6 +171,16 @@ describe.each(BACK_ENDS)('%s', (_, backEnd) => {
     await at('2026-03-13T06:00Z');
     await work();
     expect((await holds('z'))[0]).toMatch(/^x got no file for the window 2026-03-12/);
+  });
+
+  test("a follower is planned with a window that it has, whatever its input's schedule", async () => {
+    const job = windowFollower('z', ['x']);
+    const nightly = { ...daily('x'), schedule: { cron: '0 2 * * *' } };
+    const { services, at, work, days } = await open([nightly, job], dayFile('x', 10));
+    await at('2026-03-11T06:00Z');
+    await work();
+    const plan = await services.reader.plan((await jobDetail(services, 'z')).definition, never);
+    expect([await days('z'), plan.conflicts]).toEqual([['10'], []]);
   });
 
   test('a window waits for an input without windows, and a job can move from the clock to "after" and back', async () => {
