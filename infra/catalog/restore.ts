@@ -18,6 +18,8 @@ export async function restore(catalog: Catalog, dataset: string, number: number,
   const current = await catalog.current(dataset);
   if (!current)
     throw new UnionyardError('not_found', `${dataset} has no versions: only a dataset that a job published does.`);
+  if (number === 0 && current.number === 1)
+    throw new UnionyardError('not_found', `${dataset} has only its first version, so there is none to go back to.`);
   if (number === current.number && !(await hasDiverged(catalog, dataset, current)))
     throw new UnionyardError('refused', `Version ${number} is already the current version of ${dataset}.`);
   const wanted = await catalog.version(dataset, number);

@@ -63,13 +63,13 @@ export async function* readCommits(
 ): AsyncGenerator<{ commit: number; actions: Action[] | undefined }> {
   for (let first = after + 1; first <= last; first += COMMITS_AT_ONCE) {
     const numbers = Array.from({ length: Math.min(COMMITS_AT_ONCE, last - first + 1) }, (_, at) => first + at);
-    const reading = numbers.map(async (commit) => ({
-      commit,
-      actions: await readActions(store, table, commitFile(table, commit), parseCommit),
-    }));
+    const reading = numbers.map(async (commit) => ({ commit, actions: await readCommit(store, table, commit) }));
     yield* await Promise.all(reading);
   }
 }
+
+export const readCommit = (store: Store, table: string, commit: number): Promise<Action[] | undefined> =>
+  readActions(store, table, commitFile(table, commit), parseCommit);
 
 function parseCommit(bytes: Buffer): Action[] {
   const lines = bytes.toString().split('\n');

@@ -66,3 +66,14 @@ export function statisticsOf({ rows, bounds = {} }: Pick<Part, 'rows' | 'bounds'
     `{${known.map((column) => `${JSON.stringify(column.name)}:${column[field]}`).join(',')}}`;
   return `{"numRecords":${rows},"minValues":${objectOf('least')},"maxValues":${objectOf('greatest')},"nullCount":${objectOf('nulls')}}`;
 }
+
+/** A file's rows, if its writer has recorded them. */
+export function rowsOfFile(stats: string | undefined): number | undefined {
+  try {
+    const { numRecords } = JSON.parse(stats ?? '{}');
+    return Number.isSafeInteger(numRecords) ? numRecords : undefined;
+  } catch {
+    // Statistics are optional, so a table can be read without them.
+    return undefined;
+  }
+}

@@ -24,7 +24,7 @@ export interface InputRecord {
   copy?: string | undefined;
   /** The file is no longer there, or a later delivery has taken its name. */
   gone?: boolean | undefined;
-  /** The rows that it had in a batch's window, for a job that picks rows by a time column. */
+  /** The rows that it had in a batch's window, for a job that picks rows by a time column, or a table's files by their paths. */
   rows?: number | undefined;
   /** The rows that were read from it, and those that were neither filtered nor rejected, if that was counted by file. */
   counts?: { read: number; passed?: number | undefined } | undefined;

@@ -20,6 +20,23 @@ const FLAWS = ['id passed 0', 'amount failed 1', 'positive failed 2', 'known pas
 
 describe('checks of rows', () => {
   test.each([
+    ['Parquet', {}],
+    ['CSV', { format: 'csv' }],
+    ['partition folders', { partitionBy: ['kind'] }],
+  ])('name the file that a merged row was delivered in: %s', async (_, target) => {
+    const bench = new Bench({
+      'drop/a.csv': 'id,kind,amount\n1,a,-1\n2,b,-2\n',
+      'drop/b.csv': 'id,kind,amount\n3,a,-3\n1,a,1\n',
+      'drop/c.csv': 'id,kind,amount\n4,b,4\n5,a,-5\n',
+    });
+    const run = await bench.run(
+      job({ rules: { positive: 'amount > 0' } }, { mode: 'merge', ...target }, { key: ['id'] }),
+    );
+    const examples = run.checks[0].examples.map(({ values, file }) => `${values.id} ${file.split('/').at(-1)}`);
+    expect(examples.sort()).toEqual(['2 a.csv', '3 b.csv', '5 c.csv']);
+  });
+
+  test.each([
     ['Parquet', {}, {}, {}],
     ['CSV with decimal commas', { format: 'csv', csv: { delimiter: ';', decimal: ',' } }, {}, {}],
     ['many parts on S3', {}, {}, { onS3: true, env: TINY }],

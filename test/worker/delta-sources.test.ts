@@ -1,5 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { newsIn } from '../../worker/targets/new-rejects.ts';
 import { deltaPeer, PLACES } from '../support/delta-peer.ts';
 import { Bench, OUT, sorted } from '../support/in-process.ts';
 
@@ -137,6 +138,56 @@ test('a job that appends windows takes compacted rows for neither new nor late',
   await does(day(1), day(3));
   expect((await bench.publish(job, { at: '2026-01-04T00:00:00Z' })).notices.join()).toMatch(/Late data.*1 row/);
   expect(await held()).toEqual([1, 2, 3]);
+});
+
+test('a job that picks partitions by their dates does not take compacted ones for late', async () => {
+  const { bench, table, does } = open();
+  const sources = [{ path: table, time: { last: 'period' } }];
+  const job = { name: 'daily', sources, schedule: { cron: '0 0 * * *' }, target: { mode: 'append' } };
+  const day = (number) => `write({"id": [${number}], "day": [date(2026, 1, ${number})]}, partition_by=["day"])`;
+  await does(day(1), day(1));
+  await bench.publish(job, { at: '2026-01-02T00:00:00Z' });
+  await does(day(2), COMPACT);
+  expect((await bench.publish(job, { at: '2026-01-03T00:00:00Z' })).notices.join()).not.toMatch(/Late/);
+  await does(day(1), day(3), COMPACT);
+  expect((await bench.publish(job, { at: '2026-01-04T00:00:00Z' })).notices.join()).toMatch(/Late data.*2026-01-01/);
+});
+
+test.each([
+  ['append', {}],
+  ['replace', {}],
+  ['merge', { key: ['id'] }],
+])('bad rows are recorded once, however often their table is compacted: %s', async (mode, more) => {
+  const { bench, table, does } = open();
+  const sources = [{ path: table, types: { v: 'integer' } }];
+  const job = { name: 'j', sources, errorsInto: 'w/c/bad', target: { mode }, ...more };
+  const bad = (value, shop = 'north') =>
+    `write({"id": [1, 2], "v": ["1", "${value}"], "shop": ["${shop}"] * 2}, partition_by=["shop"])`;
+  const recordedAfter = async (...steps) => {
+    await does(...steps);
+    const { id } = await bench.publish(job);
+    const values = (await bench.rows('w/c/bad')).map((row) => row[6]);
+    return [values.sort().join(''), newsIn(await bench.catalog.current('w/c/bad'), id).rejected];
+  };
+  expect(await recordedAfter(bad('a'), bad('b'), bad('c', 'south'), bad('d', 'south'))).toEqual(['abcd', 4]);
+  expect(await recordedAfter(COMPACT)).toEqual(['abcd', 0]);
+  expect(await recordedAfter(bad('e'), COMPACT, bad('f'), COMPACT)).toEqual(['abcdef', 2]);
+});
+
+test('a checkpoint in several files is read once it has them all', async () => {
+  const { bench, table, does } = open();
+  const stem = `${table}/_delta_log/${'2'.padStart(20, '0')}.checkpoint`;
+  const piece = (number, rows) =>
+    `pq.write_table(whole.slice(${rows}), "${stem}.000000000${number}.0000000002.parquet")`;
+  const read = async () => (await bench.union({ sources: [table] })).rows.flat().sort();
+  await does(ids(1), ids(2), ids(3), 'table().create_checkpoint()');
+  const whole = `import pyarrow.parquet as pq; whole = pq.read_table("${stem}.parquet")`;
+  await does(whole, piece(1, '0, 2'));
+  await bench.catalog.store.remove([`${stem}.parquet`]);
+  expect(await read()).toEqual(['1', '2', '3']);
+  await does(piece(2, '2'));
+  await bench.catalog.store.remove([0, 1, 2].map((number) => `${table}/${commitName(number)}`));
+  expect(await read()).toEqual(['1', '2', '3']);
 });
 
 test('what cannot be read rightly is refused by name', async () => {

@@ -124,6 +124,7 @@ describe.each(PLACES)('%s', (_, onS3) => {
 test('a writer that takes the commit at the last moment loses nothing, and the run says so', async () => {
   const { bench, does, read, restores } = open({ 'in/1.csv': 'id\n1\n' });
   await bench.publish(jobOf());
+  await expect(restores(0)).rejects.toThrow(/only its first version/);
   bench.write({ 'in/1.csv': 'id\n2\n' });
   const { store } = bench.catalog;
   const create = async (location, bytes) => {

@@ -3,6 +3,7 @@ import { unreadableFeatures } from '../../infra/delta/features.ts';
 import { damagedLog, lackedFeatures, readSnapshot } from '../../infra/delta/read-log.ts';
 import { columnsOfSchema } from '../../infra/delta/schema.ts';
 import type { Snapshot } from '../../infra/delta/snapshot.ts';
+import { rowsOfFile } from '../../infra/delta/statistics.ts';
 import { absolute, isWithin } from '../../infra/store/location.ts';
 import type { Store } from '../../infra/store/store.ts';
 import { explain } from '../../jobs/errors.ts';
@@ -24,7 +25,9 @@ export async function filesOfDeltaTable(
 
   const { commit, files, metaData } = snapshot;
   const locations = new Set([...files.keys()].map((path) => locationOf(folder, path)));
-  const table: DeltaTable = { folder, commit, columns: columnsOf(folder, snapshot), locations };
+  const adds = new Map([...files].map(([path, add]) => [addressedIn(folder, path), add]));
+  const rowsOf = (location: string) => rowsOfFile(adds.get(location)?.stats);
+  const table: DeltaTable = { folder, commit, columns: columnsOf(folder, snapshot), locations, rowsOf };
   if (files.size === 0) return [{ location: folder, size: 0, stamp: '', table, partition: [] }];
   // A checkpoint lists files in any order.
   const byAge = [...files].sort(([, a], [, b]) => a.modificationTime - b.modificationTime);

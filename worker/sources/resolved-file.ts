@@ -15,6 +15,8 @@ export interface DeltaTable {
   columns: Column[];
   /** Of all its current files, also those that the source does not take. */
   locations: Set<string>;
+  /** The rows of such a file, if the log has them. */
+  rowsOf(location: string): number | undefined;
 }
 
 export interface Published {

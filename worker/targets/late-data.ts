@@ -14,11 +14,11 @@ import { count, listed, shellWord } from '../../jobs/wording.ts';
 import type { InspectedFile } from '../formats/inspection.ts';
 import { piecesOf } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';
-import type { ResolvedFile } from '../sources/resolved-file.ts';
+import type { DeltaTable, ResolvedFile } from '../sources/resolved-file.ts';
 import type { RunStage } from '../stages/run-stage.ts';
 import { countTimes, type TimeCounts } from './count-times.ts';
 import { TimeRanges } from './file-times.ts';
-import { inputNameOf, isAsRecorded, recordOf, tableNameOf } from './input-records.ts';
+import { inputNameOf, isAsRecorded, isFileOf, recordOf, tableNameOf } from './input-records.ts';
 import type { Prepared } from './target.ts';
 
 interface Late {
@@ -63,16 +63,14 @@ export async function findLateData(
   for (const feed of sourceFeeds(plan.feeds)) {
     const source = must(plan.sources[feed.origin.index]);
     if (!feed.origin.window?.period) {
-      for (const file of source.files) inputs.set(inputNameOf(catalog, file), recordOf(catalog, file));
+      for (const file of source.files)
+        inputs.set(inputNameOf(catalog, file), { ...recordOf(catalog, file), rows: file.table?.rowsOf(file.location) });
+      const others = source.definition?.time?.last === 'period' ? source.others : [];
       const published = publishedFor(source.name, 'path');
-      for (const file of source.definition?.time?.last === 'period' ? source.others : []) {
-        const batch = published.find((each) => file.span && spanEndsIn(file.span, each.taken));
-        if (
-          batch &&
-          !batch.inputs.some((input) => input.file === inputNameOf(catalog, file) && isAsRecorded(input, file))
-        )
-          late.push({ file: file.label, window: batch.window });
-      }
+      const byBatch = groupBy(others, ({ span }) => published.find(({ taken }) => span && spanEndsIn(span, taken)));
+      for (const [batch, files] of byBatch)
+        if (batch)
+          late.push(...lateFiles(files, batch, catalog).map(({ label }) => ({ file: label, window: batch.window })));
       continue;
     }
     const { from, before, read } = feed.origin.window;
@@ -119,6 +117,20 @@ export async function findLateData(
       ),
     );
   return { notices, inputs: [...inputs.values()], checked: unique(counted.map(checkOf)), times };
+}
+
+/** Of the files whose paths lie in a published window, those that it was not made from. */
+function lateFiles(files: ResolvedFile[], { inputs }: Batch, catalog: Catalog): ResolvedFile[] {
+  const isTaken = (file: ResolvedFile) =>
+    inputs.some((input) => input.file === inputNameOf(catalog, file) && isAsRecorded(input, file));
+  // A table moves rows to new files, so it is their number that tells.
+  const hasNoMoreRows = (table: DeltaTable, own: ResolvedFile[]) => {
+    const rows = sum(own, ({ location }) => table.rowsOf(location) ?? Infinity);
+    return rows <= sum(inputs, (input) => (isFileOf(catalog, table, input) ? (input.rows ?? 0) : 0));
+  };
+  return [...groupBy(files, ({ table }) => table)].flatMap(([table, own]) =>
+    table && hasNoMoreRows(table, own) ? [] : own.filter((file) => !isTaken(file)),
+  );
 }
 
 /** The rows of these files of a source in each range. Of one that was looked through before, only the first range is sure. */

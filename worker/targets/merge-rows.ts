@@ -1,4 +1,4 @@
-import { sum } from '../../jobs/collections.ts';
+import { groupBy, only, sum } from '../../jobs/collections.ts';
 import { type Diagnostic, diagnostic } from '../../jobs/diagnostics.ts';
 import { must } from '../../jobs/errors.ts';
 import { findColumn } from '../../jobs/plan/column-lookup.ts';
@@ -7,6 +7,7 @@ import type { Merged } from '../../jobs/records/run-record.ts';
 import { count } from '../../jobs/wording.ts';
 import type { Attempt } from '../attempts.ts';
 import { deliveredFeed, deliveredPieces, type PartPiece, type WrittenAside } from '../planning/own-parts.ts';
+import type { SizedPiece } from '../planning/pieces.ts';
 import type { StagesRequest } from '../stages/stages.ts';
 import { keepOrRewrite, partsFit, partsHolding } from './earlier-parts.ts';
 import { findLosers } from './find-losers.ts';
@@ -42,11 +43,22 @@ export async function mergeRows(prepared: Prepared, aside: WrittenAside, attempt
   const request: StagesRequest = {
     feeds: [feed],
     sizing: plan.sizing,
-    pieces: [...plan.sources.map(() => []), [], winning.map(({ piece }) => piece)],
+    pieces: [...plan.sources.map(() => []), [], withInputFiles(winning, prepared)],
     badRows: 'fail',
     chooseParts: (units) => [...keepOrRewrite(staying, prepared), { action: 'add', units }],
   };
   return { request, merged, notices: deletionNotices(job.target.dataset, repeats, withdrawn - merged.inserted) };
+}
+
+/** A failed check names the file that a row was delivered in. Of a batch of several files, that is not known. */
+function withInputFiles(delivered: PartPiece[], { plan, batching }: Prepared): SizedPiece[] {
+  const files = plan.sources.flatMap((source) => source.files);
+  const byBatch = groupBy(files, ({ location }) => batching.byFile?.get(location) ?? batching.added[0]?.key);
+  const fileOf = (batch: string) => only((byBatch.get(batch) ?? []).map(({ label }) => label));
+  return delivered.map(({ piece }) => ({
+    ...piece,
+    cameFrom: piece.holds?.map(({ key, rows }) => ({ file: fileOf(key), rows })),
+  }));
 }
 
 function deletionNotices(dataset: string, repeats: number, missing: number): Diagnostic[] {

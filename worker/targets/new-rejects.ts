@@ -7,13 +7,14 @@ import { type Batch, rowsByBatch, type Version } from '../../jobs/records/versio
 
 const MOST_NAMED_FILES = 10;
 
-/** Says of a batch that is being replaced how many rows other runs have found. */
+/** Says of batches that are being replaced how many rows other runs have found. */
 export function knownRowsIn(
   errors: Version | undefined,
   run: string,
-): (earlier: Batch | undefined) => number | undefined {
+): (earlier: Batch[] | undefined) => number | undefined {
   const rows = rowsByBatch(errors?.parts ?? []);
-  return (earlier) => earlier && (earlier.loaded?.run === run ? earlier.knownRows : rows.get(earlier.key));
+  const knownOf = (batch: Batch) => (batch.loaded?.run === run ? batch.knownRows : rows.get(batch.key));
+  return (earlier) => earlier && sum(earlier, (batch) => knownOf(batch) ?? 0);
 }
 
 /** The bad rows and files that this run was the first to put into an errors dataset. */

@@ -13,6 +13,7 @@ import { type BadFileRow, identityOf } from './bad-file-rows.ts';
 import { continued, recognise } from './deliveries.ts';
 import { inputNameOf, presentFiles } from './input-records.ts';
 import { knownRowsIn } from './new-rejects.ts';
+import { batchesMovedInto } from './table-origins.ts';
 import type { Prepared, Selected } from './target.ts';
 
 /** What a run has found out about bad rows. */
@@ -30,8 +31,8 @@ interface Changes {
   files: { file: ResolvedFile; key: string }[];
   added: Batch[];
   replaced: string[];
-  /** By the key of an added batch: the batch of the same file before it was moved or grew. */
-  continues?: Map<string, Batch>;
+  /** By the key of an added batch: the batch of the same file before it was moved or grew, or those of the files that it was compacted from. */
+  continues?: Map<string, Batch[]>;
 }
 
 type Rejects = TaskResult['rejects'];
@@ -73,7 +74,7 @@ export async function selectRejects(
   ];
 
   const changes = badFileBatches(found.badFiles, own, { job: name, kind: 'file', selection }, union.target?.dataset);
-  const predecessors = new Map(own.map((batch) => [batch.key, batch]));
+  const predecessors = new Map(own.map((batch) => [batch.key, [batch]]));
   for (const { window, rejects } of scopes) {
     const earlier = own.filter(
       (batch) => !batch.unreadable && batch.window?.from === window?.from && batch.window?.before === window?.before,
@@ -83,7 +84,7 @@ export async function selectRejects(
     changes.files.push(...more.files);
     changes.added.push(...more.added);
     changes.replaced.push(...more.replaced);
-    for (const [key, batch] of more.continues ?? []) predecessors.set(key, batch);
+    for (const [key, former] of more.continues ?? []) predecessors.set(key, former);
   }
   const keepVersions = current?.keepVersions ?? DEFAULTS.keepVersions;
   const { timezone, timeout, retries } = DEFAULTS;
@@ -169,8 +170,19 @@ async function batchesOf(
       key: keyOf(input),
     })),
   );
-  const continues = new Map([...records].flatMap(([input, { held }]) => (held ? [[keyOf(input), held.batch]] : [])));
-  return { files, added, replaced: superseded, continues };
+  // A table's bad rows come again when it copies them into a new file.
+  const hasNewRejects = deliveries.some(({ kind, file }) => kind === 'new' && file.table);
+  const moved = hasNewRejects ? await batchesMovedInto(read, earlier, catalog, corrects) : [];
+  const continues = new Map<string, Batch[]>();
+  for (const [input, { held, record }] of records) {
+    const former = held ? [held] : moved.filter(({ into }) => into.includes(record.file));
+    if (former.length > 0)
+      continues.set(
+        keyOf(input),
+        former.map(({ batch }) => batch),
+      );
+  }
+  return { files, added, replaced: [...superseded, ...moved.map(({ batch }) => batch.key)], continues };
 }
 
 /** A file of which a part was used again is as it was when its bad rows were recorded. */

@@ -46,16 +46,16 @@ export async function tableChanges(request: BatchRequest, batches: Batch[]): Pro
 
 /** Follows the rows of the departed files through the commits since the job last read the table. */
 async function follow(
-  { store, layout }: Catalog,
+  catalog: Catalog,
   table: DeltaTable,
   departed: InputRecord[],
   since: number,
 ): Promise<TableChanges> {
-  const nameOf = (file: Add | Remove) => relativeTo(layout.root, addressedIn(table.folder, pathOf(file)));
+  const nameOf = (file: Add | Remove) => nameInTable(catalog, table, file);
   const holders = new Set(departed.map((input) => input.file));
   const repeats = new Set(holders);
   const changes = { table, departed, repeats, compacted: false, changed: false };
-  for await (const { actions } of readCommits(store, table.folder, since, table.commit)) {
+  for await (const { actions } of readCommits(catalog.store, table.folder, since, table.commit)) {
     if (!actions) return { ...changes, compacted: true, changed: true };
     const removes = actions.flatMap(({ remove }) => remove ?? []);
     const ours = removes.filter((remove) => holders.delete(nameOf(remove)));
@@ -74,8 +74,12 @@ async function follow(
   return changes;
 }
 
+/** The name under which a file of the log is recorded as an input. */
+export const nameInTable = ({ layout }: Catalog, table: DeltaTable, file: Add | Remove): string =>
+  relativeTo(layout.root, addressedIn(table.folder, pathOf(file)));
+
 /** Rows stay in their partition when they are compacted. A `remove` need not say which that is. */
-const mayFeed = ({ partitionValues = {} }: Remove, add: Add): boolean =>
+export const mayFeed = ({ partitionValues = {} }: Remove, add: Add): boolean =>
   Object.entries(partitionValues).every(([column, value]) => (add.partitionValues[column] || null) === (value || null));
 
 /** The inputs whose appended rows give way to the files that the table has in their place. */

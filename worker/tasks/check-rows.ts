@@ -12,7 +12,7 @@ import { BOOLEAN } from '../../jobs/types/column-type.ts';
 import type { PartRows } from '../formats/format.ts';
 import { ownRows } from '../formats/own-rows.ts';
 import { OUTPUT_FORMATS } from '../formats/registry.ts';
-import type { CheckOrders, Stream, Subtask, Task, TaskResult } from './task.ts';
+import type { CheckOrders, Piece, Stream, Subtask, Task, TaskResult } from './task.ts';
 import { MOST_EXAMPLES, piecesIn } from './task.ts';
 import { unproved } from './unproved.ts';
 
@@ -31,6 +31,21 @@ type FileOf = (stream: Stream, row: number) => string | undefined;
 const FALSE = constant('false', BOOLEAN);
 const pieceOf = (stream: Stream) => (stream.kind === 'files' ? stream.pieces[0] : undefined);
 
+/** The input file of one of the rows that these pieces give. */
+function fileOfRow(pieces: Piece[], row: number, pieceRows?: PartRows['pieceRows']): string | undefined {
+  const isCounted = pieceRows || pieces.every(({ cameFrom }) => cameFrom);
+  if (!isCounted) return only(pieces.map(({ file }) => file.label));
+  const runs = pieces.flatMap(
+    ({ cameFrom, file, ordinal }) => cameFrom ?? [{ file: file.label, rows: pieceRows?.[ordinal] ?? 0 }],
+  );
+  let last = 0;
+  for (const { file, rows } of runs) {
+    last += rows;
+    if (row <= last) return file;
+  }
+  return undefined;
+}
+
 /** A value of the stream's rows, as a value of what the stream reads. */
 const inlined = (value: Value, { projection }: Stream) =>
   substitute(value, ({ column }) => must(projection.values[column]));
@@ -48,7 +63,7 @@ export async function checkRows(
   checking: Checking,
   all: Stream[],
   { conditions, keys }: CheckOrders,
-  fileOf: FileOf = (stream) => pieceOf(stream)?.file.label,
+  fileOf: FileOf = (stream, row) => fileOfRow(stream.kind === 'files' ? stream.pieces : [], row),
 ): Promise<Checked> {
   const streams = all.flatMap((stream): Stream[] =>
     stream.kind === 'files' ? stream.pieces.map((piece) => ({ ...stream, pieces: [piece] })) : [stream],
@@ -84,15 +99,7 @@ export async function checkPart(
   const columns = storedColumns(sink.columns, sink.partition?.values);
   const inspection = await inspectWritten(store, file, { ...sink, columns });
   const inputs = task.streams.every(({ kind }) => kind === 'files') ? piecesIn(task) : [];
-  const fileOf: FileOf = (_, row) => {
-    if (!pieceRows) return only(inputs.map((piece) => piece.file.label));
-    let last = 0;
-    for (const piece of inputs) {
-      last += pieceRows[piece.ordinal] ?? 0;
-      if (row <= last) return piece.file.label;
-    }
-    return undefined;
-  };
+  const fileOf: FileOf = (_, row) => fileOfRow(inputs, row, pieceRows);
   const stream = await ownRows(store, file, inspection, sink.columns, sink.partition?.values);
   return checkRows(checking, [stream], sink.checks, fileOf);
 }

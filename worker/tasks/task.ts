@@ -50,6 +50,8 @@ export interface Piece {
   /** More rows to leave out, numbered among those that `drop` leaves. */
   lost?: Losses | undefined;
   batch?: string | undefined;
+  /** Of rows that a merge has written aside: the input files of those that are read, in order. */
+  cameFrom?: { file: string | undefined; rows: number }[] | undefined;
   /** Only this many rows are read, for a preview. */
   take?: number | undefined;
   /** What its plan has only guessed: its types, from a sample, and where it is cut. A surprise means planning again. */
