@@ -117,13 +117,16 @@ describe('by window', () => {
   test('by folder: a window replaces its own rows, late files are named, and vanished ones stop it', async () => {
     const bench = new Bench({ 'd/2026/03/10/a.csv': 'id,v\n1,x\n', 'd/2026/03/11/a.csv': 'id,v\n2,x\n' });
     const job = daily({ path: 'd', time: { last: 'period' } });
-    for (const day of [10, 11, 12, 13]) await bench.publish(job, on(day));
+    for (const day of [11, 12]) await bench.publish(job, on(day));
     bench.write({ 'd/2026/03/10/late.csv': 'id,v\n3,x\n' });
-    expect((await bench.publish(job, on(14))).notices[0]).toMatch(
+    expect((await bench.run(job, on(14))).notices[0]).toMatch(
       /late.csv.*unionyard jobs backfill daily --from 2026-03-10T00:00:00.000Z --before 2026-03-11T00:00:00.000Z --all/,
     );
     await bench.publish(job, on(11));
-    expect([await ids(bench), (await bench.publish(job, on(15))).notices]).toEqual(['2,1,3', []]);
+    expect([await ids(bench), (await bench.run(job, on(15))).notices]).toEqual([
+      '2,1,3',
+      [expect.stringMatching(/^No file came/)],
+    ]);
 
     rmSync(bench.path('d/2026/03/10/a.csv'));
     expect((await bench.run(job, on(11))).error.message).toMatch(/gone.*a.csv.*--allow-missing/);
