@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Queue, QueueEvents } from 'bullmq';
+import { type Job, Queue, QueueEvents } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { explain, hasCode, UnionyardError } from '../../jobs/errors.ts';
 import { connectRedis } from '../redis.ts';
@@ -13,6 +13,10 @@ export interface TaskMessage {
   folder: string;
   key: string;
   id: string;
+  /** From 1, and different for all tasks that a run has under way. Lower ones go first, so runs share the workers. */
+  lane: number;
+  /** It belongs to a stage with little to do, and need not wait behind the tasks of others. */
+  small: boolean;
   /** How often a worker has really begun it. */
   starts?: number;
 }
@@ -31,43 +35,47 @@ const WITHDRAW_TRIES = 15;
 const WITHDRAW_POLL_MILLIS = 100;
 const STOP_LASTS_SECONDS = 3600;
 
-const jobIdOf = ({ run, key }: TaskMessage) => `task-${run}-${key}`;
+/** A worker takes tasks ahead of its cores, so only a queue of their own lets small ones pass those. */
+const QUEUES = { task: 'tasks', small: 'small-tasks' };
+
+const jobIdOf = ({ run, key, small }: TaskMessage) => `${small ? 'small' : 'task'}-${run}-${key}`;
 
 /** The tasks of a cluster. A finished task stays until its run ends, so that a run which is replayed finds its result. */
 export class BullTasks {
   readonly #options: BullOptions;
   readonly #redis: Redis;
-  readonly #queue: Queue<TaskMessage>;
+  readonly #queues: Record<keyof typeof QUEUES, Queue<TaskMessage>>;
   readonly #updates = new EventEmitter();
-  #events: Promise<[QueueEvents, Redis]> | undefined;
+  #events: Promise<[QueueEvents[], Redis]> | undefined;
 
   constructor(options: BullOptions, redis: Redis) {
     this.#options = options;
     this.#redis = redis;
-    this.#queue = new Queue('tasks', {
-      connection: redis,
-      prefix: options.prefix,
-      streams: { events: { maxLen: 1000 } },
-    });
-    this.#queue.on('error', () => {});
+    const settings = { connection: redis, prefix: options.prefix, streams: { events: { maxLen: 1000 } } };
+    const open = (name: string) => new Queue<TaskMessage>(name, settings).on('error', () => {});
+    this.#queues = { task: open(QUEUES.task), small: open(QUEUES.small) };
+  }
+
+  #queueOf(jobId: string): Queue<TaskMessage> {
+    return jobId.startsWith('small-') ? this.#queues.small : this.#queues.task;
   }
 
   #key(...words: string[]): string {
     return [this.#options.prefix, 'dispatch', ...words].join(':');
   }
 
-  async #listen(): Promise<[QueueEvents, Redis]> {
+  async #listen(): Promise<[QueueEvents[], Redis]> {
     const connection = await connectRedis(this.#options.url, 'waiting');
-    const events = new QueueEvents('tasks', {
-      connection,
-      prefix: this.#options.prefix,
-      lastEventId: `${Number((await connection.time())[0]) * 1000}-0`,
-    });
-    events.on('error', () => {});
-    events.on('progress', ({ jobId, data }) => this.#updates.emit(`${jobId} begun`, data));
-    events.on('completed', ({ jobId }) => this.#updates.emit(jobId));
-    events.on('failed', ({ jobId }) => this.#updates.emit(jobId));
-    return [events, connection];
+    const lastEventId = `${Number((await connection.time())[0]) * 1000}-0`;
+    const settings = { connection, prefix: this.#options.prefix, lastEventId };
+    const listeners = Object.values(QUEUES).map((name) => new QueueEvents(name, settings));
+    for (const events of listeners) {
+      events.on('error', () => {});
+      events.on('progress', ({ jobId, data }) => this.#updates.emit(`${jobId} begun`, data));
+      events.on('completed', ({ jobId }) => this.#updates.emit(jobId));
+      events.on('failed', ({ jobId }) => this.#updates.emit(jobId));
+    }
+    return [listeners, connection];
   }
 
   /** Has the task done, unless it has been, and gives what its worker returned. `save` puts the task in the store. */
@@ -117,7 +125,7 @@ export class BullTasks {
   async #advance<T>(message: TaskMessage, save: () => Promise<void>): Promise<T | undefined> {
     const jobId = jobIdOf(message);
     try {
-      const job = await this.#queue.getJob(jobId);
+      const job = await this.#queueOf(jobId).getJob(jobId);
       if (job?.returnvalue) return job.returnvalue;
       if (job && !job.finishedOn) return undefined;
       await job?.remove();
@@ -128,7 +136,7 @@ export class BullTasks {
         .sadd(this.#key('tasks', message.run), jobId)
         .del(this.#key('stop', jobId))
         .exec();
-      await this.#queue.add('task', message, { jobId });
+      await this.#queueOf(jobId).add('task', message, { jobId, priority: message.lane });
     } catch (error) {
       // Whether to try the store again is for the run to decide. Redis is asked again at the next poll.
       if (error instanceof UnionyardError) throw error;
@@ -147,8 +155,9 @@ export class BullTasks {
 
   /** Says whether the task is gone. An active one cannot be removed. */
   async #remove(jobId: string): Promise<boolean> {
-    const removed = await this.#queue.remove(jobId);
-    return removed > 0 || !(await this.#queue.getJob(jobId));
+    const queue = this.#queueOf(jobId);
+    const removed = await queue.remove(jobId);
+    return removed > 0 || !(await queue.getJob(jobId));
   }
 
   async drop(run: string): Promise<void> {
@@ -166,12 +175,14 @@ export class BullTasks {
     return this.#redis.smembers(this.#key('runs'));
   }
 
-  waiting(): Promise<number> {
-    return this.#queue.getWaitingCount();
+  async waiting(): Promise<number> {
+    const { task, small } = this.#queues;
+    return (await task.count()) + (await small.count());
   }
 
-  consume(handle: (delivery: TaskDelivery) => Promise<unknown>, atOnce: number): Promise<() => Promise<void>> {
-    return consumeQueue<TaskMessage>('tasks', this.#options, atOnce, async (job, lost) => {
+  /** Takes `atOnce` tasks from each queue. */
+  async consume(handle: (delivery: TaskDelivery) => Promise<unknown>, atOnce: number): Promise<() => Promise<void>> {
+    const deliver = async (job: Job<TaskMessage>, lost: AbortSignal) => {
       const stop = new AbortController();
       const check = async () => {
         const isStopped = await this.#redis.exists(this.#key('stop', job.id ?? '')).catch(() => 0);
@@ -185,12 +196,18 @@ export class BullTasks {
       return handle({ message: job.data, signal: AbortSignal.any([lost, stop.signal]), begin }).finally(() =>
         clearInterval(watch),
       );
-    });
+    };
+    const stops = await Promise.all(
+      Object.values(QUEUES).map((name) => consumeQueue(name, this.#options, atOnce, deliver)),
+    );
+    return async () => {
+      await Promise.all(stops.map((stop) => stop()));
+    };
   }
 
   async close(): Promise<void> {
-    const [events, connection] = (await this.#events?.catch(() => undefined)) ?? [];
-    await Promise.allSettled([this.#queue.close(), events?.close()]);
+    const [listeners = [], connection] = (await this.#events?.catch(() => undefined)) ?? [];
+    await Promise.allSettled([...Object.values(this.#queues), ...listeners].map((each) => each.close()));
     connection?.disconnect();
   }
 }

@@ -125,7 +125,7 @@ test("a worker's error reaches the run, is not retried, and leaves nothing in th
   });
   expect(await yard.parts('w/c/failing')).toEqual([]);
   const redis = new Redis(inject('redis'));
-  await expect.poll(() => redis.keys(`${yard.env.UNIONYARD_REDIS_PREFIX}:tasks:task-*`)).toEqual([]);
+  await expect.poll(() => redis.keys(`${yard.env.UNIONYARD_REDIS_PREFIX}:*tasks:*-${run.id}-*`)).toEqual([]);
   await expect.poll(() => yard.catalog.store.list(`${yard.store}/_unionyard/runs`)).toEqual([]);
   redis.disconnect();
 });

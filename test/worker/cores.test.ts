@@ -25,3 +25,14 @@ test('tasks wait for a core in their order, and one that is aborted gives up wit
   await Promise.all([first, ...waiting]);
   expect(order).toEqual(['second', 'third']);
 });
+
+test('an urgent task gets the next core, before those that have waited longer', async () => {
+  const cores = new Cores(1);
+  const order: string[] = [];
+  const start = (name: string, isUrgent = false) => {
+    const { signal } = new AbortController();
+    return cores.sharing(() => cores.use(1, signal, async () => order.push(name)), isUrgent ? signal : undefined);
+  };
+  await Promise.all([start('running'), start('waiting'), start('urgent', true)]);
+  expect(order).toEqual(['running', 'urgent', 'waiting']);
+});

@@ -21,13 +21,15 @@ const locationOf = ({ layout }: Catalog, { folder, key }: TaskMessage) => `${lay
  * finds the result of every task that is still the same.
  */
 export function clusterDispatch(tasks: BullTasks, catalog: Catalog): Dispatch {
-  return async ({ run, plan, id, task }, signal, started) => {
+  return async ({ run, plan, id, lane, small, task }, signal, started) => {
     const { layout, store } = catalog;
     const message = {
       run: ownerOf(run),
       folder: relativeTo(layout.root, layout.plan(run, plan)),
       key: digestOf([id, task]),
       id,
+      lane,
+      small,
     };
     const reply = await tasks.request<Reply>(
       message,
@@ -62,7 +64,9 @@ export function taskHandler(
           'misconfigured',
           `Worker ${performer.worker} does not find task ${message.id} in its store. Every process needs the same UNIONYARD_STORE.`,
         );
-      return perform(task, performer, starts + 1, signal, (start: Start) => begin(start).catch(() => {}));
+      return perform({ task, small: message.small }, performer, starts + 1, signal, (start: Start) =>
+        begin(start).catch(() => {}),
+      );
     };
     try {
       const attempt = () => around(message, work);

@@ -7,6 +7,10 @@ export interface Assignment {
   plan: number;
   /** For people: the plan, the stage and the task's number. */
   id: string;
+  /** From 1: the lowest number that no other task of the stage had when this one was sent off. */
+  lane: number;
+  /** Its whole stage has so little to do that it goes before the tasks of others. */
+  small: boolean;
   task: Task;
 }
 
@@ -30,7 +34,7 @@ export interface Performer extends TaskServices {
 }
 
 export async function perform(
-  task: Task,
+  { task, small }: Pick<Assignment, 'task' | 'small'>,
   performer: Performer,
   attempts: number,
   signal: AbortSignal,
@@ -38,6 +42,6 @@ export async function perform(
 ): Promise<Done> {
   const start = { worker: performer.worker, attempts, startedAt: iso(performer.now()) };
   await started(start);
-  const result = await performer.cores.sharing(() => performTask(task, performer, signal));
+  const result = await performer.cores.sharing(() => performTask(task, performer, signal), small ? signal : undefined);
   return { ...start, finishedAt: iso(performer.now()), result };
 }

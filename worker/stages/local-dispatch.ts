@@ -12,7 +12,7 @@ export function localDispatch(performer: Performer): Dispatch {
     if (first && waiting.delete(first)) first.begin();
   }
 
-  return ({ run, task }, signal, started) =>
+  return ({ run, ...assignment }, signal, started) =>
     new Promise((resolve, reject) => {
       signal.throwIfAborted();
       // A task that has not started need not wait for its turn to be cancelled.
@@ -20,7 +20,7 @@ export function localDispatch(performer: Performer): Dispatch {
       const begin = async () => {
         signal.removeEventListener('abort', giveUp);
         active.push(run);
-        await perform(task, performer, 1, signal, started).then(resolve, reject);
+        await perform(assignment, performer, 1, signal, started).then(resolve, reject);
         active.splice(active.indexOf(run), 1);
         next();
       };

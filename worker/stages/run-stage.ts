@@ -4,7 +4,8 @@ import { sum } from '../../jobs/collections.ts';
 import type { Union } from '../../jobs/definition/job.ts';
 import { surpriseIn } from '../../jobs/guesses.ts';
 import { iso } from '../../jobs/time/time-range.ts';
-import type { Task, TaskResult } from '../tasks/task.ts';
+import { FILE_BYTES } from '../planning/partition.ts';
+import { fileStreams, type Task, type TaskResult } from '../tasks/task.ts';
 import type { Dispatch } from './dispatch.ts';
 import type { Progress } from './progress.ts';
 
@@ -25,6 +26,15 @@ export interface StageServices {
   beforeWriting: () => Promise<void>;
 }
 
+const SMALL_STAGE_BYTES = 16 * 2 ** 20;
+
+/** A task that reads no file is not known to be small. */
+function isSmall(work: Work[]): boolean {
+  const pieces = work.map(({ streams }) => fileStreams(streams).flatMap((stream) => stream.pieces));
+  const bytes = sum(pieces.flat(), ({ file }) => file.size + FILE_BYTES);
+  return bytes <= SMALL_STAGE_BYTES && pieces.every((own) => own.length > 0);
+}
+
 /** The run itself holds back its tasks, so `parallelism` and `cores` hold however many workers there are. */
 export function stageRunner(
   { parallelism, cores }: Pick<Union, 'parallelism' | 'cores'>,
@@ -43,15 +53,20 @@ export function stageRunner(
     const signal = AbortSignal.any([services.signal, stop.signal]);
     setMaxListeners(0, signal);
     const limit = pLimit(atOnce);
+    const small = isSmall(work);
+    const busyLanes = new Set<number>();
 
     const tasks = work.map((one, index) =>
       limit(async () => {
         signal.throwIfAborted();
         const id = `${plan}.${number}.${index}`;
+        let lane = 1;
+        while (busyLanes.has(lane)) lane++;
+        busyLanes.add(lane);
         let started = false;
         try {
           const { result, ...timing } = await dispatch(
-            { run: origin.run, plan, id, task: { ...one, folder, origin, threads } },
+            { run: origin.run, plan, id, lane, small, task: { ...one, folder, origin, threads } },
             signal,
             (start) => {
               started = true;
@@ -77,6 +92,8 @@ export function stageRunner(
           stop.abort(error);
           if (started) progress.task(id, name, { status, finishedAt: iso(services.now()) });
           throw error;
+        } finally {
+          busyLanes.delete(lane);
         }
       }),
     );

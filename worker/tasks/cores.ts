@@ -5,6 +5,9 @@ export class Cores {
   readonly total: number;
   #free: number;
   #tasks = 0;
+  /** The signals of the tasks that go first. */
+  readonly #urgent = new Set<AbortSignal>();
+  #urgentWaiting = 0;
   readonly #events = new EventEmitter().setMaxListeners(0);
 
   constructor(total: number) {
@@ -17,20 +20,30 @@ export class Cores {
     return this.total + 1;
   }
 
-  /** Counts a task among those that share the cores, also while it is fetching. */
-  async sharing<T>(task: () => Promise<T>): Promise<T> {
+  /** Counts a task among those that share the cores, also while it is fetching. An `urgent` one gets the next core. */
+  async sharing<T>(task: () => Promise<T>, urgent?: AbortSignal): Promise<T> {
     this.#tasks++;
+    if (urgent) this.#urgent.add(urgent);
     try {
       return await task();
     } finally {
       this.#tasks--;
+      if (urgent) this.#urgent.delete(urgent);
     }
   }
 
   /** Waits for one core, and takes more, up to `maxThreads` and its share: two tasks on a core each beat one on both. */
   async use<T>(maxThreads: number, signal: AbortSignal, work: (threads: number) => Promise<T>): Promise<T> {
-    while (this.#free === 0) {
-      await once(this.#events, 'released', { signal }).catch(() => signal.throwIfAborted());
+    const urgency = this.#urgent.has(signal) ? 1 : 0;
+    this.#urgentWaiting += urgency;
+    try {
+      while (this.#free === 0 || (urgency === 0 && this.#urgentWaiting > 0)) {
+        await once(this.#events, 'changed', { signal }).catch(() => signal.throwIfAborted());
+      }
+    } finally {
+      this.#urgentWaiting -= urgency;
+      // Those that stood back may find another core free.
+      if (urgency > 0) this.#events.emit('changed');
     }
     const threads = Math.min(maxThreads, this.#free, Math.ceil(this.total / this.#tasks));
     this.#free -= threads;
@@ -38,7 +51,7 @@ export class Cores {
       return await work(threads);
     } finally {
       this.#free += threads;
-      this.#events.emit('released');
+      this.#events.emit('changed');
     }
   }
 }
