@@ -257,7 +257,7 @@ function runCommands(program: Command): void {
 
 export function buildProgram(): Command {
   const program = new Command('unionyard')
-    .description('Stack CSV and Parquet files into one dataset, once or on a schedule.')
+    .description('Stack CSV, Parquet, JSON and Excel files into one dataset, once or on a schedule.')
     .version(VERSION)
     .exitOverride();
 

@@ -45,7 +45,7 @@ export const unionCommand = (program: Command) =>
   withReading(
     program
       .command('union')
-      .description('union files, folders, globs and s3:// paths into one file')
+      .description('union files, folders, zip archives, globs, s3:// paths and - into one file')
       .argument('<inputs...>')
       .optionsGroup('Combining:')
       .addOption(

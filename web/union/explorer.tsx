@@ -86,7 +86,7 @@ export const Explorer = memo(({ onFiles }: { onFiles(files: File[]): void }) => 
           {(all) => {
             const found = all.filter(({ name }) => matches(name, search));
             if (all.length === 0)
-              return <Empty title="No datasets yet">Upload CSV, Parquet or Excel files to begin.</Empty>;
+              return <Empty title="No datasets yet">Upload CSV, Parquet, JSON, Excel or zip files to begin.</Empty>;
             if (found.length === 0) return <Empty title="No dataset matches" />;
             return <Level key={search} datasets={found} depth={0} unfolded={found.length <= FEW} />;
           }}
