@@ -10,6 +10,8 @@ export const LIMITS = {
   partitionFolders: 10_000,
   columns: 5_000,
   nesting: 32,
+  /** In a column of Parquet. Each one more doubles the time that the engine takes to prepare a query. */
+  listDepth: 20,
   /** In all the objects of one column of JSON. Past it, the column stays JSON text. */
   nestedKeys: 1_000,
   recordBytes: 16 * MIB,

@@ -99,6 +99,13 @@ export const isTextual = ({ kind }: ColumnType): boolean => kind === 'text' || k
 export const isNested = ({ kind }: ColumnType): boolean => kind === 'list' || kind === 'struct';
 export const isZoned = (type: ColumnType): boolean => type.kind === 'timestamp' && type.zoned;
 
+/** How many lists lie within each other at most. A map is a list of entries. */
+export function listDepthOf(type: ColumnType): number {
+  if (type.kind === 'list') return 1 + listDepthOf(type.item);
+  if (type.kind === 'map') return 1 + Math.max(listDepthOf(type.key), listDepthOf(type.value));
+  return type.kind === 'struct' ? Math.max(0, ...type.fields.map((field) => listDepthOf(field.type))) : 0;
+}
+
 /** Whether a CSV cell can hold a value of this type and be read back as one. */
 export function fitsInCell(type: ColumnType): boolean {
   return isNumeric(type) || isTemporal(type) || ['null', 'text', 'boolean'].includes(type.kind);

@@ -100,6 +100,26 @@ describe('values and types', () => {
     );
   });
 
+  test('lists that lie too deep in each other are refused by name, unless they are left out', async () => {
+    const levels = Array.from({ length: 21 }, (_, depth) => [
+      { name: depth === 0 ? 'deep' : 'element', converted_type: 'LIST', repetition_type: 'OPTIONAL', num_children: 1 },
+      { name: 'list', repetition_type: 'REPEATED', num_children: 1 },
+    ]);
+    const schema = [
+      { name: 'root', num_children: 2 },
+      { name: 'id', type: 'INT32', repetition_type: 'REQUIRED' },
+      ...levels.flat(),
+      { name: 'element', type: 'INT32', repetition_type: 'OPTIONAL' },
+    ];
+    const columnData = [
+      { name: 'id', data: [1] },
+      { name: 'deep', data: [[]] },
+    ];
+    const bench = new Bench({ 'a.parquet': new Uint8Array(parquetWriteBuffer({ schema, columnData })) });
+    await expect(bench.union({ sources: ['a.parquet'] })).rejects.toThrow(/deep in a.parquet has lists more than 20/);
+    expect((await bench.union({ sources: [{ path: 'a.parquet', exclude: ['deep'] }] })).rows).toEqual([['1']]);
+  });
+
   test('a decimal of more than 38 digits is refused by name, unless it is left out', async () => {
     const schema = [
       { name: 'root', num_children: 2 },

@@ -2,7 +2,7 @@ import type { Profile, Sign } from '../../cells/profile.ts';
 import { groupBy, sum, unique } from '../../collections.ts';
 import { must } from '../../errors.ts';
 import { LIMITS } from '../../limits.ts';
-import { type ColumnType, isNested, JSON_TEXT, TEXT } from '../../types/column-type.ts';
+import { type ColumnType, isNested, JSON_TEXT, listDepthOf, TEXT } from '../../types/column-type.ts';
 import { mergeTypes } from '../../types/merge-types.ts';
 import type { Cells, Observation, Resolution, ResolvedColumn } from './observations.ts';
 
@@ -124,11 +124,6 @@ function canBeFields(names: string[]): boolean {
   if (names.length === 0 || names.length > LIMITS.nestedKeys) return false;
   const areDistinct = unique(names.map((name) => name.toLowerCase())).length === names.length;
   return areDistinct && names.every((name) => name !== '' && !name.includes('\0'));
-}
-
-function listDepthOf(type: ColumnType): number {
-  if (type.kind === 'list') return 1 + listDepthOf(type.item);
-  return type.kind === 'struct' ? Math.max(...type.fields.map((field) => listDepthOf(field.type))) : 0;
 }
 
 function keysIn(type: ColumnType): number {

@@ -4,7 +4,7 @@ import { diagnostic } from '../../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../../jobs/errors.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
 import type { FileColumn } from '../../../jobs/plan/inputs.ts';
-import { INTEGER } from '../../../jobs/types/column-type.ts';
+import { INTEGER, listDepthOf } from '../../../jobs/types/column-type.ts';
 import { quoted } from '../../../jobs/wording.ts';
 import type { ResolvedFile } from '../../sources/resolved-file.ts';
 import type { GroupFacts, Inspection } from '../inspection.ts';
@@ -98,6 +98,8 @@ function describe(
   const { name } = element;
   try {
     const { type, decoding } = meaningOf(annotations, element, chunks, int96);
+    if (listDepthOf(type) > LIMITS.listDepth)
+      throw new Unreadable(`has lists more than ${LIMITS.listDepth} deep in each other, which is the limit`);
     const flat = !['list', 'map', 'struct'].includes(type.kind);
     const empty = chunks.every((chunk) => flat && chunk.statistics?.nulls === chunk.values);
     return {
