@@ -67,9 +67,11 @@ export function problemsOf(schema: z.ZodType, error: z.ZodError): Problem[] {
     }
     const known = keysAt(schema as Introspectable, issue.path);
     const within = issue.path.length > 0 ? ` in ${pathInWords(issue.path)}` : '';
+    const ofSources = keysAt(schema as Introspectable, [...issue.path, 'sources', 0]);
+    const hint = (key: string) => (ofSources.includes(key) ? ' It belongs to a source.' : suggestion(key, known));
     return issue.keys.map((key) => ({
       path: [...issue.path, key],
-      message: `Unknown key ${quoted(key)}${within}.${suggestion(key, known)}`,
+      message: `Unknown key ${quoted(key)}${within}.${hint(key)}`,
     }));
   });
 }

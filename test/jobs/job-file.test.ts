@@ -37,6 +37,7 @@ test.each([
     `sources:\n  - path: /a\n    colums: [x]\n${TARGET}paralelism: 3`,
     'job.yaml line 3: Unknown key "colums" in sources[0]. Did you mean "columns"?\njob.yaml line 5: Unknown key "paralelism". Did you mean "parallelism"?',
   ],
+  [`sources: [{path: /a}]\ntime: {last: 1d}\n${TARGET}`, 'Unknown key "time". It belongs to a source.'],
   [`sources: [{sources: [{path: /a, csv: {delimeter: x}}]}]\n${TARGET}`, 'Did you mean "delimiter"?'],
   [`sources: [{path: /a, dataset: a/b/c}]\n${TARGET}`, 'needs exactly one of'],
   [`sources: [{dataset: ../x/y}]\n${TARGET}`, 'must be workspace/collection/dataset'],
