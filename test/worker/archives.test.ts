@@ -88,6 +88,21 @@ describe('an archive stands for its members', () => {
     expect(bench.files('.').filter((name) => name.endsWith('.csv'))).toEqual([]);
   });
 
+  test('the glob that is advised for leaving a foreign file out takes every other kind', async () => {
+    const files = { 'a.CSV': csv(1), 'x/b.jsonl': '{"id":2}\n', 'r.pdf': '%PDF-' };
+    const bench = new Bench({
+      'in/a.csv': csv(1),
+      'in/b.json': '[{"id":2}]',
+      'in/c.zip': zipOf({ 'c.tsv': csv(3) }),
+      'in/r.pdf': '%PDF-',
+      'all.zip': zipOf(files),
+    });
+    await expect(filesIn(bench, 'in')).rejects.toThrow('in/**/*.{csv,json,zip}');
+    expect(await filesIn(bench, 'in/**/*.{csv,json,zip}')).toEqual(['in/a.csv', 'in/b.json', 'in/c.zip/c.tsv']);
+    await expect(filesIn(bench, 'all.zip')).rejects.toThrow('all.zip/**/*.{CSV,jsonl}');
+    expect(await filesIn(bench, 'all.zip/**/*.{CSV,jsonl}')).toEqual(['all.zip/a.CSV', 'all.zip/x/b.jsonl']);
+  });
+
   test('a path may go on into it, and only then does a glob look inside', async () => {
     const archive = zipOf({ 'sales.csv': csv(1), 'x/s[1].csv': csv(2), 'readme.pdf': '%PDF-' });
     const bench = new Bench({

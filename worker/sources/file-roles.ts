@@ -2,6 +2,7 @@ import picomatch from 'picomatch';
 import { isGuard } from '../../infra/catalog/guards.ts';
 import { DATA_FILE } from '../../infra/catalog/import-file.ts';
 import { nameOf } from '../../infra/store/location.ts';
+import { unique } from '../../jobs/collections.ts';
 import { type Diagnostic, diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { listed } from '../../jobs/wording.ts';
@@ -33,6 +34,12 @@ export function roleOf(relative: string, pattern: string[]): Role {
   if (namesFiles(pattern)) return 'data';
   if (isUploadLitter(name)) return isUnfinished(name) ? 'unfinished' : 'litter';
   return DATA_FILE.test(name) || BARE_DATA_FILE.test(name) ? 'data' : 'foreign';
+}
+
+/** A glob for all the kinds among these files, so that whoever follows it loses none of them. */
+export function globFor(place: string, files: { location: string }[]): string {
+  const endings = unique(files.flatMap(({ location }) => DATA_FILE.exec(location)?.[0].slice(1) ?? [])).sort();
+  return `${place}/**/*.${endings.length > 1 ? `{${endings.join(',')}}` : (endings[0] ?? 'csv')}`;
 }
 
 /** `advice` says how to do without them. */

@@ -8,7 +8,7 @@ import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Version } from '../../jobs/records/version.ts';
-import { matcherOf, namesFiles, passedOver, type Role, refuseForeign, roleOf } from './file-roles.ts';
+import { globFor, matcherOf, namesFiles, passedOver, type Role, refuseForeign, roleOf } from './file-roles.ts';
 import { isLitterFolder } from './litter.ts';
 import { markerTest } from './markers.ts';
 import { type Found, publishedAs } from './resolved-file.ts';
@@ -95,7 +95,7 @@ export async function findFiles(
       'input_changed',
       `${base} holds a dataset of another store, whose parts are being replaced. Try again.`,
     );
-  refuseForeign(base, foreign, `Move it away, or name the files to read with a glob such as ${base}/**/*.csv.`);
+  refuseForeign(base, foreign, `Move it away, or name the files to read with a glob such as ${globFor(base, files)}.`);
   const notices = passedOver(base, unfinished, marked);
   const order = new Map<Found, number>([...parts, ...ofTables].map((file, at) => [file, at]));
   const folderOf = (file: Found) =>

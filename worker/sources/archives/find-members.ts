@@ -6,7 +6,7 @@ import { diagnostic } from '../../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../../jobs/errors.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
 import { listed, withCommas } from '../../../jobs/wording.ts';
-import { matcherOf, passedOver, type Role, refuseForeign, roleOf } from '../file-roles.ts';
+import { globFor, matcherOf, passedOver, type Role, refuseForeign, roleOf } from '../file-roles.ts';
 import type { Finding } from '../find-files.ts';
 import { isLitterFolder } from '../litter.ts';
 import type { Found } from '../resolved-file.ts';
@@ -90,8 +90,8 @@ async function membersOf(archive: Found, pattern: string[], { store, labelOf }: 
   const matches = members.filter((file) => isMatch(pathOf(file)) && !isInLitter(pathOf(file)));
   const byRole = groupBy(matches, (file) => roleOf(pathOf(file), pattern));
   const namesOf = (role: Role) => (byRole.get(role) ?? []).map(pathOf);
-  refuseForeign(label, namesOf('foreign'), `Name the members to read with a glob such as ${label}/**/*.csv.`);
   const files = byRole.get('data') ?? [];
+  refuseForeign(label, namesOf('foreign'), `Name the members to read with a glob such as ${globFor(label, files)}.`);
   const notices = passedOver(label, namesOf('unfinished'), namesOf('marked'));
   if (files.length === 0) notices.push(diagnostic('empty_archive', `${label} holds no file to read.`, { file: label }));
   return { files, notices };
