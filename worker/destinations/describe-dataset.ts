@@ -2,6 +2,7 @@ import { sum, unique } from '../../jobs/collections.ts';
 import { formatName } from '../../jobs/definition/job.ts';
 import type { DatasetView } from '../../jobs/records/reports.ts';
 import { namedTypes } from '../../jobs/records/reports.ts';
+import { listed } from '../../jobs/wording.ts';
 import { statedRows } from '../formats/inspection.ts';
 import type { RunServices } from '../services.ts';
 import { planOnly } from './plan-report.ts';
@@ -39,7 +40,7 @@ export async function describeDataset(name: string, services: RunServices, optio
     files: files.length,
     bytes: sum(files, (file) => file.size),
     rows: report.problems.length > 0 ? null : (statedRows(files) ?? null),
-    format: formats.sort().join(' and '),
+    format: listed(formats.sort()),
     version: null,
     job: null,
     columns: namedTypes(plan.columns),
