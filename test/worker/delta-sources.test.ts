@@ -126,6 +126,37 @@ test('compaction repeats no row after a first load, in a whole result, or in a m
   expect(await bench.rows('w/c/merged')).toContainEqual(['2', 'later']);
 });
 
+test.each(PLACES)(
+  'a merge takes rows in the order of their commits, however they are compacted: %s',
+  async (_, onS3) => {
+    const { bench, table, does } = open(onS3);
+    const job = { name: 'j', sources: [table], key: ['id'], target: { mode: 'merge' } };
+    const row = (id, value) => `write({"id": [${id}], "v": ["${value}"]})`;
+    const mergedAfter = async (...steps) => {
+      await does(...steps);
+      const { rows, notices } = await bench.publish(job);
+      return [
+        rows,
+        (await bench.rows())
+          .map((cells) => cells.join(''))
+          .sort()
+          .join(' '),
+        notices.join(),
+      ];
+    };
+    await mergedAfter(row(1, 'a'), row(1, 'b'));
+    expect(await mergedAfter(row(2, 'a'), COMPACT)).toEqual([1, '1b 2a', '']);
+    expect(await mergedAfter(row(2, 'b'), row(3, 'a'), COMPACT, row(2, 'c'), COMPACT, row(3, 'b'))).toEqual([
+      4,
+      '1b 2c 3b',
+      '',
+    ]);
+    expect(await mergedAfter(VACUUM)).toEqual([0, '1b 2c 3b', 'There are no new files to merge.']);
+    expect(await mergedAfter(COMPACT, VACUUM)).toEqual([0, '1b 2c 3b', '']);
+    expect((await mergedAfter(row(4, 'a'), COMPACT, VACUUM))[2]).toMatch(/an older row may win.*latestBy/);
+  },
+);
+
 test('a job that appends windows takes compacted rows for neither new nor late', async () => {
   const { bench, table, does, held } = open();
   const sources = [{ path: table, time: { column: 'day', last: 'period' } }];

@@ -11,7 +11,8 @@ import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { continued, type Delivery, type Held, recognise } from './deliveries.ts';
 import { filledBatches, goneNotice, presentNames } from './input-records.ts';
 import { isUnrecorded } from './lineage.ts';
-import { supersededInputs, tableChanges } from './table-changes.ts';
+import { supersededInputs, tableChanges, unorderedNotices } from './table-changes.ts';
+import { uncompacted } from './table-deliveries.ts';
 import { type Batching, type BatchRequest, isDryRun } from './target.ts';
 import { TouchedFiles } from './touched-files.ts';
 
@@ -21,10 +22,12 @@ const isKnown = (delivery: Delivery): delivery is Known => delivery.kind !== 'ne
 
 /** A batch for each file that the job has not appended yet, or whose rows are to be replaced. */
 export async function appendFiles(request: BatchRequest): Promise<Batching> {
-  const { job, catalog, sources, report, base, cause } = request;
+  const { job, catalog, report, base, cause } = request;
   const touched = await TouchedFiles.of(catalog, job.target.dataset);
   const all = base?.batches.map((batch) => touched.amend(batch)) ?? [];
   const own = all.filter((batch) => batch.job === job.name);
+  const merges = job.target.mode === 'merge';
+  const { sources, copies } = merges ? await uncompacted(request, own) : { ...request, copies: [] };
   const byLocation = groupBy(
     sources.flatMap((source) => source.files),
     (file) => file.location,
@@ -32,13 +35,13 @@ export async function appendFiles(request: BatchRequest): Promise<Batching> {
   // A file with no bytes yet is probably still on its way.
   const files = [...byLocation.values()].map(([file]) => file).filter((file) => file.size > 0);
   const recognised = await recognise(files, own, catalog, !isDryRun(cause));
-  const deliveries = job.target.mode === 'merge' ? recognised.map(asMerged) : recognised;
+  const deliveries = merges ? recognised.map(asMerged) : recognised;
   const known = deliveries.filter(isKnown);
 
   const changes = await tableChanges(request, own);
   const replaced = replacedBatches(request, own, known, supersededInputs(request, changes));
   // To a merge, rows that were only compacted are no newer delivery. Their file is recorded, and not read.
-  const repeats = new Set(job.target.mode === 'merge' ? changes.flatMap((each) => [...each.repeats]) : []);
+  const repeats = new Set(merges ? [...copies, ...changes.flatMap((each) => [...each.repeats])] : []);
   const isRepeat = ({ kind, record }: Delivery) => kind === 'new' && repeats.has(record.file);
   const isRead = (delivery: Delivery) =>
     (delivery.kind === 'new' && !isRepeat(delivery)) ||
@@ -55,9 +58,11 @@ export async function appendFiles(request: BatchRequest): Promise<Batching> {
     const carriesOn = isKnown(delivery) && delivery.kind !== 'changed';
     const record = carriesOn ? continued(delivery.held, delivery.record) : delivery.record;
     // To a merge a file that has grown is a newer delivery, so its rows stay until the new reading takes their place.
-    const staysOn = delivery.kind === 'grown' && job.target.mode === 'merge' && !isReloaded(delivery.file);
+    const staysOn = delivery.kind === 'grown' && merges && !isReloaded(delivery.file);
     const key = staysOn ? delivery.held.batch.key : digestOf([job.name, record.file, record.digest, base?.number]);
-    return { key, job: job.name, kind: 'file', inputs: [record] };
+    const { table, location } = delivery.file;
+    const hasLeftTable = table && !table.locations.has(location);
+    return { key, job: job.name, kind: 'file', inputs: [hasLeftTable ? { ...record, gone: true } : record] };
   };
   const added = read.map(batchOf);
 
@@ -68,8 +73,9 @@ export async function appendFiles(request: BatchRequest): Promise<Batching> {
     .map((batch) => ({ ...batch, inputs: batch.inputs.map((input) => records.get(input) ?? input) }));
   report.notices.push(
     ...deliveries.flatMap((delivery) => noticeOf(request, delivery, replaced)),
-    ...(job.target.mode === 'merge' ? [] : twinNotices(own, deliveries)),
-    ...goneNotice(gone, job.target.mode === 'merge' ? 'merged earlier' : 'appended earlier', 'rows stay'),
+    ...(merges ? [] : twinNotices(own, deliveries)),
+    ...(merges ? unorderedNotices(request, changes, read) : []),
+    ...goneNotice(gone, merges ? 'merged earlier' : 'appended earlier', 'rows stay'),
   );
   const revised = deliveries.some(isNews) || changes.length > 0 || isUnrecorded(request);
   const isIdle = added.length === 0 && !revised;
@@ -79,6 +85,7 @@ export async function appendFiles(request: BatchRequest): Promise<Batching> {
   return {
     kept: [...kept, ...deliveries.filter(isRepeat).map(batchOf)],
     added,
+    sources,
     revised,
     byFile: new Map(read.map(({ file }, at) => [file.location, added[at]?.key ?? ''])),
     idle: isIdle ? `There are no new files to ${job.target.mode}.` : undefined,

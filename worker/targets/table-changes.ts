@@ -3,11 +3,12 @@ import { type Add, pathOf, type Remove } from '../../infra/delta/actions.ts';
 import { readCommits } from '../../infra/delta/read-log.ts';
 import { relativeTo } from '../../infra/store/location.ts';
 import { most } from '../../jobs/collections.ts';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { type Diagnostic, diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Batch, InputRecord } from '../../jobs/records/version.ts';
 import { addressedIn } from '../sources/delta-tables.ts';
 import type { DeltaTable } from '../sources/resolved-file.ts';
+import type { Delivery } from './deliveries.ts';
 import { inputNameOf, isAsRecorded, isFileOf, presentNames, tablesOf } from './input-records.ts';
 import type { BatchRequest } from './target.ts';
 
@@ -25,6 +26,8 @@ export interface TableChanges {
   changed: boolean;
   /** The names of the files that compaction made of taken files alone, and that so hold no new row. */
   repeats: Set<string>;
+  /** The names of the files that compaction has brought their rows to. */
+  holders: Set<string>;
 }
 
 /** For each of the job's tables that has lost a file of these batches. */
@@ -54,7 +57,7 @@ async function follow(
   const nameOf = (file: Add | Remove) => nameInTable(catalog, table, file);
   const holders = new Set(departed.map((input) => input.file));
   const repeats = new Set(holders);
-  const changes = { table, departed, repeats, compacted: false, changed: false };
+  const changes = { table, departed, repeats, holders, compacted: false, changed: false };
   for await (const { actions } of readCommits(catalog.store, table.folder, since, table.commit)) {
     if (!actions) return { ...changes, compacted: true, changed: true };
     const removes = actions.flatMap(({ remove }) => remove ?? []);
@@ -100,6 +103,18 @@ export function supersededInputs({ job, report }: BatchRequest, changes: TableCh
     throw new UnionyardError('refused', diagnostic('table_changed', words, { file: folder }));
   });
   return new Set(superseded);
+}
+
+/** For a merge that has to read a compacted file with rows that it has taken before. */
+export function unorderedNotices({ job }: BatchRequest, changes: TableChanges[], read: Delivery[]): Diagnostic[] {
+  if (job.latestBy !== undefined) return [];
+  const mixed = changes.filter(({ holders }) =>
+    read.some(({ kind, record }) => kind === 'new' && holders.has(record.file)),
+  );
+  return mixed.map(({ table: { folder } }) => {
+    const words = `The Delta table ${folder} has compacted new rows together with merged ones, and the files that told them apart are gone. All are merged again, so where a key is repeated an older row may win. Name the column that decides in "latestBy".`;
+    return diagnostic('table_order_lost', words, { file: folder });
+  });
 }
 
 /** Whether the sources hold the rows that this batch was made from and no others, although a table has been compacted. */
