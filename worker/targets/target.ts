@@ -40,7 +40,7 @@ export interface BatchRequest {
 export interface Batching {
   kept: Batch[];
   added: Batch[];
-  /** The sources, if the run leaves some of their files alone. */
+  /** The sources, if the run leaves some of their files alone, or reads others in their place. */
   sources?: ResolvedSource[] | undefined;
   /** Which files are read, and the batch of each; the files of a single batch are not listed. */
   byFile?: Map<string, string> | undefined;
