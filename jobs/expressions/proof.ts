@@ -24,6 +24,7 @@ const NANOS = { ms: 1_000_000n, us: 1000n, ns: 1n };
 const MILLIS_PER_DAY = 86_400_000;
 const OPPOSITES: Record<string, string> = { '<': '>=', '<=': '>', '>': '<=', '>=': '<', '=': '<>', '<>': '=' };
 const COMPARISONS = [...Object.keys(OPPOSITES), 'between', 'in'];
+const NULL_ONLY_FROM_NULL = [...COMPARISONS, 'and', 'or', 'not', 'cast', 'instant', '+', '-', '*'];
 
 /** Whether it is certain that a condition has this outcome for none of the rows. Null is neither outcome. */
 export function isNever(outcome: boolean, value: Value, statisticsOf: StatisticsOf): boolean {
@@ -65,6 +66,20 @@ export function isNever(outcome: boolean, value: Value, statisticsOf: Statistics
     default:
       return Object.hasOwn(OPPOSITES, value.name) && neverCompares(value.name, rest[0]);
   }
+}
+
+/** Whether it is certain that a condition is true for every row, so neither false nor null. */
+export function isAlways(value: Value, statisticsOf: StatisticsOf): boolean {
+  const always = (arg: Value) => isAlways(arg, statisticsOf);
+  if (value.kind === 'call' && value.name === 'and') return value.args.every(always);
+  if (value.kind === 'call' && value.name === 'or') return value.args.some(always);
+  return isNever(false, value, statisticsOf) && isNeverNull(value, statisticsOf);
+}
+
+function isNeverNull(value: Value, statisticsOf: StatisticsOf): boolean {
+  if (value.kind !== 'call') return statisticsFor(value, statisticsOf).hasNull === false;
+  if (value.name === 'is null') return true;
+  return NULL_ONLY_FROM_NULL.includes(value.name) && value.args.every((arg) => isNeverNull(arg, statisticsOf));
 }
 
 /** Whether a comparison is true for every row in which neither side is null. */

@@ -29,6 +29,12 @@ export interface Cutting {
   signal?: AbortSignal | undefined;
 }
 
+/** The pieces of a file, and how many of its rows need not be read because a filter rules them out. */
+export interface Cut {
+  pieces: SizedPiece[];
+  skipped: number;
+}
+
 type Window = Extract<Origin, { kind: 'source' }>['window'];
 
 function taskFileOf(file: InspectedFile, format: FileFormat, slots: (Slot | null)[]): TaskFile {
@@ -53,13 +59,12 @@ function windowIn(slots: (Slot | null)[], window: Window): SplitRequest['window'
     : undefined;
 }
 
-/** The pieces of a file, and how many of its rows need not be read because a time filter rules them out. */
 export async function piecesOf(
   inspected: InspectedFile,
   slots: (Slot | null)[],
   window: Window,
   cutting: Cutting,
-): Promise<{ pieces: SizedPiece[]; skipped: number }> {
+): Promise<Cut> {
   if (!inspected.format) return { pieces: [], skipped: 0 };
   const { totalBytes, sizing } = cutting;
   const step = totalBytes === undefined ? undefined : pieceSizeFor(inspected.bytes, totalBytes, sizing);

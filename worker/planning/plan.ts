@@ -29,6 +29,7 @@ import type { Inspections } from './inspections.ts';
 import { FILE_BYTES, type Sizing } from './partition.ts';
 import { openParts, pruneFolders } from './partition-pruning.ts';
 import { piecesOf, type SizedPiece } from './pieces.ts';
+import { withoutRuledOut } from './ruled-out.ts';
 import { isGuessed, surveyFiles } from './survey-files.ts';
 
 export interface PlannedSource {
@@ -40,7 +41,7 @@ export interface PlannedSource {
   slots: (Slot | null)[][];
   memory: SourceMemory;
   pieces: SizedPiece[];
-  /** Rows in row groups that a time filter rules out, which are never fetched. */
+  /** Rows in row groups that a filter rules out, which are never fetched. */
   skipped: number;
 }
 
@@ -116,21 +117,18 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
   const own = inspected.slice(0, request.sources.length);
   const { excluded } = pruneFolders(own, mapping);
   const totalBytes = bytesOf(own.flatMap((source) => source.files).filter((file) => !excluded.has(file)));
-  const windows = new Map(sourceFeeds(mapping.feeds).map(({ origin }) => [origin.index, origin.window]));
+  const feedsBySource = new Map(sourceFeeds(mapping.feeds).map((feed) => [feed.origin.index, feed]));
   const limit = pLimit(8);
   const planned = await Promise.all(
     inspected.map(async ({ models, ...source }, index): Promise<PlannedSource> => {
       const { slots, memory } = must(mapping.sources[index]);
-      const cut = await limit.map(source.files, (file, at) =>
-        excluded.has(file)
-          ? { pieces: [], skipped: must(file.published).part.rows }
-          : piecesOf(
-              file,
-              must(slots[at]),
-              windows.get(index),
-              source.definition ? { ...cutting, totalBytes } : cutting,
-            ),
-      );
+      const feed = feedsBySource.get(index);
+      const ownCutting = source.definition ? { ...cutting, totalBytes } : cutting;
+      const cut = await limit.map(source.files, async (file, at) => {
+        if (excluded.has(file)) return { pieces: [], skipped: must(file.published).part.rows };
+        const whole = await piecesOf(file, must(slots[at]), feed?.origin.window, ownCutting);
+        return feed ? withoutRuledOut(whole, file, feed, cutting.store) : whole;
+      });
       const pieces = cut
         .flatMap((each) => each.pieces)
         .map((piece) => ({ ...piece, batch: request.byFile?.get(piece.file.location) }));

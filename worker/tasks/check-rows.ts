@@ -52,7 +52,8 @@ const inlined = (value: Value, { projection }: Stream) =>
 
 /** The stream, giving these values of its rows instead. */
 function giving(stream: Stream, values: Value[]): Stream {
-  const projection = { values: values.map((value) => inlined(value, stream)), filters: [], checks: [] };
+  const { filters } = stream.projection;
+  const projection = { values: values.map((value) => inlined(value, stream)), filters, checks: [] };
   if (stream.kind !== 'files') return { ...stream, projection };
   // A task fetches a piece once, with the columns of one stream, so no two streams may share one.
   return { ...stream, projection, pieces: stream.pieces.map((piece) => ({ ...piece })) };
