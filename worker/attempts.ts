@@ -48,6 +48,8 @@ export interface Course<Result> {
 /** What the steps of one attempt work with. */
 export interface Attempt extends PlanServices {
   number: number;
+  /** For the files that its tasks hand to each other. */
+  folder: string;
   roots: string[] | undefined;
   progress: Progress;
 }
@@ -117,6 +119,7 @@ function attemptAt(
   });
   return {
     number: open,
+    folder,
     wrong,
     catalog,
     roots,

@@ -108,7 +108,7 @@ test('comparing, ordering and setting bad rows aside work across the workers', a
   );
   expect([run.error, run.stages.map((stage) => stage.name)]).toEqual([
     null,
-    ['plan', 'exchange', 'sample', 'exchange', 'write', 'publish'],
+    ['plan', 'read', 'exchange', 'compare', 'sample', 'exchange', 'write', 'publish'],
   ]);
   expect((await yard.rows('w/c/rest')).map(([id]) => Number(id))).toEqual(
     Array.from({ length: 3300 }, (_, at) => 3599 - at),

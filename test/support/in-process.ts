@@ -23,6 +23,8 @@ import { Yard } from './yard.mjs';
 export const TARGET = { workspace: 'w', collection: 'c', dataset: 'out' };
 export const OUT = 'w/c/out';
 export const TINY = { UNIONYARD_PARTITION_SIZE: '1' };
+/** A few small files are then too much to gather in a table, and too little for an exchange. */
+export const SMALL = { UNIONYARD_PARTITION_SIZE: '2kb' };
 export const never = new AbortController().signal;
 
 const duckdb = DuckDBInstance.create(':memory:', { threads: '1', autoinstall_known_extensions: 'false' });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Bench, sorted, TINY } from '../support/in-process.ts';
+import { Bench, SMALL, sorted, TINY } from '../support/in-process.ts';
 
 const VALUES = {
   shop: ['x', 'X', 'y,"z"'],
@@ -17,6 +17,7 @@ const rowOf = (values) => fc.tuple(...NAMES.map((name) => fc.constantFrom(...val
 const keyOf = (row) => JSON.stringify(row.slice(0, KEY.length));
 const formats = fc.constantFrom(['csv'], ['parquet'], ['csv', 'parquet']);
 const parallelism = fc.integer({ min: 2, max: 5 });
+const sizes = fc.constantFrom(TINY, SMALL);
 
 async function write(bench, path, format, rows) {
   const cell = (value, quote) => (value === null ? null : quote + value.replaceAll(quote, quote + quote) + quote);
@@ -46,8 +47,8 @@ test('latest agrees with a plain model, and accounts for every row, for any para
     latestBy: fc.constantFrom('seen', undefined),
     ties: fc.constantFrom('last', 'last', 'first'),
   });
-  const check = async (drawn, kinds, options, many, hasNulls) => {
-    const bench = new Bench({}, { env: TINY });
+  const check = async (drawn, kinds, options, many, hasNulls, env) => {
+    const bench = new Bench({}, { env });
     const isGood = ([, id]) => id !== null;
     // A source of nothing but bad rows is refused.
     const given = drawn.map((files) => [
@@ -64,7 +65,7 @@ test('latest agrees with a plain model, and accounts for every row, for any para
       operation: 'latest',
       key: KEY,
       ...options,
-      errorsInto: 'w/c/bad',
+      errorsInto: hasNulls ? 'w/c/bad' : undefined,
     };
     for (const each of [1, many]) {
       const { rows, removed, sources: receipts } = await bench.union({ ...job, parallelism: each, cores: 3 });
@@ -75,7 +76,7 @@ test('latest agrees with a plain model, and accounts for every row, for any para
       );
     }
   };
-  await fc.assert(fc.asyncProperty(sources, formats, options, parallelism, fc.boolean(), check), RUNS);
+  await fc.assert(fc.asyncProperty(sources, formats, options, parallelism, fc.boolean(), sizes, check), RUNS);
 });
 
 /** Applies a diff as its reader would, and checks on the way that it says the truth about what was there. */
@@ -95,8 +96,8 @@ function applied(before, changes) {
 
 test('applying a diff to before gives after, for any parallelism', async () => {
   const snapshot = fc.uniqueArray(rowOf(VALUES), { selector: keyOf, maxLength: 9, size: 'max' });
-  const check = async (before, news, untouched, kinds, many) => {
-    const bench = new Bench({}, { env: TINY });
+  const check = async (before, news, untouched, kinds, many, env) => {
+    const bench = new Bench({}, { env });
     const after = [...new Map([...news, ...before.slice(0, untouched)].map((row) => [keyOf(row), row])).values()];
     for (const [name, rows] of Object.entries({ before, after })) {
       await write(bench, `${name}/0`, kinds[0], rows.slice(0, 4));
@@ -109,5 +110,5 @@ test('applying a diff to before gives after, for any parallelism', async () => {
       expect(sorted(applied(before, rows))).toEqual(sorted(after));
     }
   };
-  await fc.assert(fc.asyncProperty(snapshot, snapshot, fc.nat(3), formats, parallelism, check), RUNS);
+  await fc.assert(fc.asyncProperty(snapshot, snapshot, fc.nat(3), formats, parallelism, sizes, check), RUNS);
 });

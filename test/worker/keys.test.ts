@@ -55,7 +55,7 @@ test('a key that repeats very often does not land on one task', async () => {
   const lines = (from) => `id,n\n${Array.from({ length: 5000 }, (_, at) => `7,${from + at}\n`).join('')}`;
   const bench = new Bench(
     { 'in/a.csv': lines(0), 'in/b.csv': lines(5000) },
-    { env: { UNIONYARD_PARTITION_SIZE: '20kb' } },
+    { env: { UNIONYARD_PARTITION_SIZE: '100' } },
   );
   const { rows, removed, tasks } = await bench.union({ sources: ['in'], ...LATEST, cores: 4 });
   expect([rows, removed]).toEqual([[['7', '9999']], 9999]);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Bench, sorted, sql, TINY } from '../support/in-process.ts';
+import { Bench, SMALL, sorted, sql, TINY } from '../support/in-process.ts';
 
 const VALUES = {
   n: ['1', '2', '-3', null],
@@ -61,7 +61,7 @@ function model(given, operation, keep) {
     intersect: (a, b) => a.filter((row) => times(b, row) > 0),
     except: (a, b) => a.filter((row) => times(b, row) === 0),
     intersectAll: (a, b) => a.filter((row, at) => times(a.slice(0, at), row) < times(b, row)),
-    exceptAll: (a, b) => a.filter((row, at) => times(a.slice(0, at), row) >= times(b, row)),
+    exceptAll: (a, b) => a.filter((row, at) => times(a.slice(0, at), row) < times(a, row) - times(b, row)),
   }[operation];
   const rows = tables.reduce(step);
   return {
@@ -73,21 +73,20 @@ function model(given, operation, keep) {
 test.each(['union', 'distinct', 'intersect', 'intersectAll', 'except', 'exceptAll'])(
   '%s agrees with a plain model, for any parallelism',
   async (operation) => {
-    const check = async (given, keepAll, parallelism, labelled) => {
+    const check = async (given, keepAll, parallelism, labelled, env) => {
       const keep = keepAll && ['union', 'distinct'].includes(operation) ? 'all' : 'common';
-      const bench = new Bench({}, { env: TINY });
+      const bench = new Bench({}, { env });
       const job = { sources: await write(bench, given), operation, keep, sourceColumn: labelled ? 'src' : undefined };
       const expected = model(given, operation, keep);
       const shown = (row) => row.slice(labelled ? 0 : 1);
       for (const each of [1, parallelism]) {
         const { columns, rows } = await bench.union({ ...job, parallelism: each, cores: 3 });
         expect(columns).toEqual(shown(expected.columns));
-        expect(operation === 'union' ? rows : sorted(rows)).toEqual(
-          (operation === 'union' ? (list) => list : sorted)(expected.rows.map(shown)),
-        );
+        expect(rows).toEqual(expected.rows.map(shown));
       }
     };
-    await fc.assert(fc.asyncProperty(sources, fc.boolean(), fc.integer({ min: 2, max: 5 }), fc.boolean(), check), {
+    const [parallelism, sizes] = [fc.integer({ min: 2, max: 5 }), fc.constantFrom(TINY, SMALL)];
+    await fc.assert(fc.asyncProperty(sources, fc.boolean(), parallelism, fc.boolean(), sizes, check), {
       seed: 20_260_314,
       numRuns: 8,
       endOnFailure: true,
@@ -160,8 +159,11 @@ test('a row that repeats does not land on one task, whether rows are compared or
   expect([ordered.rows, Math.max(...sizes) < 160_000]).toEqual([400_001, true]);
 });
 
-test('tasks that each read all the Parquet and keep a share count every row, and every bad one, once', async () => {
-  const bench = new Bench({}, { env: TINY });
+test.each([
+  [['read', 'compare'], SMALL],
+  [['read', 'hash', 'match', 'exchange', 'compare'], TINY],
+])('the stages %j count every row, and every bad one, once', async (stages, env) => {
+  const bench = new Bench({}, { env });
   await bench.parquet('a.parquet', "SELECT (i % 50)::VARCHAR AS n FROM range(200) t(i) UNION ALL SELECT 'x'");
   await bench.parquet('b.parquet', 'SELECT i::VARCHAR AS n FROM range(40, 60) t(i)');
   const job = {
@@ -170,7 +172,10 @@ test('tasks that each read all the Parquet and keep a share count every row, and
     sourceColumn: 's',
   };
   const clean = await bench.publish(job);
-  expect([clean.stages.map(({ name }) => name), clean.partitions.total]).toEqual([['plan', 'write', 'publish'], 2]);
+  expect([clean.stages.map(({ name }) => name), clean.partitions.total]).toEqual([
+    ['plan', ...stages, 'write', 'publish'],
+    2,
+  ]);
   expect([clean.rows, clean.removed, clean.sources[0]]).toMatchObject([60, 157, { read: 201, filtered: 4 }]);
   const typed = await bench.publish({ ...job, types: { n: 'integer' }, errorsInto: 'w/c/bad' });
   expect([typed.rows, typed.sources[0], await bench.rows('w/c/bad')]).toMatchObject([
@@ -181,4 +186,29 @@ test('tasks that each read all the Parquet and keep a share count every row, and
   expect(sorted(await bench.rows())).toEqual(
     sorted(Array.from({ length: 59 }, (_, at) => [at < 49 ? 'a' : 'b', `${at + 1}`])),
   );
+});
+
+test.each([
+  ['on a disk', { env: SMALL }],
+  ['through an exchange on S3', { env: TINY, onS3: true }],
+])('row groups that lose no row are spliced, %s', async (_, options) => {
+  const bench = new Bench({}, options);
+  const numbers = (from, before) => `SELECT i AS n, -i AS file_row_number FROM range(${from}, ${before}) t(i)`;
+  await bench.parquet('a.parquet', numbers(0, 20_480), 'ROW_GROUP_SIZE 10240');
+  await bench.parquet('b.parquet', numbers(20_470, 40_950), 'ROW_GROUP_SIZE 10240');
+  const ranges = { distinct: [0, 40_950], except: [0, 20_470], intersect: [20_470, 20_480] };
+  for (const [operation, [from, before]] of Object.entries(ranges)) {
+    const run = await bench.publish({ sources: ['a.parquet', 'b.parquet'], operation });
+    expect([run.removed, run.partitions.spliced > 0]).toEqual([40_960 - (before - from), operation !== 'intersect']);
+    expect((await bench.rows()).map(([n]) => n).join()).toBe(
+      Array.from({ length: before - from }, (_, at) => from + at).join(),
+    );
+  }
+});
+
+test.each([SMALL, TINY])('the result of a comparison can be filtered and compared again, with %j', async (env) => {
+  const bench = new Bench({ 'a.csv': 'n\n1\n2\n2\n3\n4\n', 'b.csv': 'n\n4\n5\n1\n6\n', 'c.csv': 'n\n5\n' }, { env });
+  const inner = { sources: [{ path: 'a.csv' }, { path: 'b.csv' }], operation: 'distinct', where: 'n <> 3' };
+  const { rows, removed } = await bench.union({ sources: [inner, 'c.csv'], operation: 'except' });
+  expect([rows.flat(), removed]).toEqual([['1', '2', '4', '6'], 6]);
 });

@@ -7,7 +7,7 @@ test('plan gives the stages that a run then has', async () => {
   const bench = new Bench(FILES, { env: TINY });
   const job = { sources: ['in'], operation: 'distinct', orderBy: ['id'] };
   const { stages } = await bench.plan({ ...job, target: TARGET });
-  expect(stages.map(({ name }) => name)).toEqual(['exchange', 'sample', 'exchange', 'write']);
+  expect(stages.map(({ name }) => name)).toEqual(['read', 'compare', 'sample', 'exchange', 'write']);
   const run = await bench.publish(job);
   const withTasks = run.stages.filter(({ tasks }) => tasks > 0);
   expect(withTasks.map(({ name, tasks }) => [name, tasks])).toEqual(stages.map(({ name, tasks }) => [name, tasks]));

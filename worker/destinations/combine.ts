@@ -30,7 +30,7 @@ export async function combine(
   const { request, merged, notices } = await must(modeOf(job).combine)(prepared, aside, attempt);
   // The sources have been counted, and these tasks read none of them.
   const progress = { update: ({ sources, ...change }: Partial<Snapshot> = {}) => attempt.progress.update(change) };
-  const last = await execute(plan, stagesOf(request), writing, { runStage: attempt.runStage, progress });
+  const last = await execute(plan, stagesOf(request), writing, { ...attempt, progress });
   balanceMerge(base?.rows ?? 0, merged, last.made);
   return { executed: { ...last, results: [...first.executed.results, ...last.results], merged }, notices };
 }

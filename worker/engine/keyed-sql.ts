@@ -3,26 +3,11 @@ import { placeInDiff } from '../../jobs/plan/flow.ts';
 import { rendered } from './render-sql.ts';
 import { columnsUpTo, literal } from './sql.ts';
 
-// The operations on rows that have a key. Their input is as operation-sql.ts describes it.
+// The operation `diff`. Its input is as operation-sql.ts describes it.
 
-export type Latest = Extract<Operation, { kind: 'latest' }>;
 export type Diff = Extract<Operation, { kind: 'diff' }>;
 
 const keyList = ({ keys }: Operation) => columnsUpTo(keys).join(', ');
-
-/** The rows of `among` that win for their key. The losers are found first, so that whole rows are never held. */
-export function latestSql(operation: Latest, input: string, among = input): string {
-  const tieBreak = operation.ties === 'last' ? '_at DESC' : '_at';
-  const bestFirst = [...operation.by.map((at) => `c${at} DESC NULLS LAST`), tieBreak].join(', ');
-  const losers = `SELECT _at FROM ${input} QUALIFY row_number() OVER (PARTITION BY ${keyList(operation)} ORDER BY ${bestFirst}) > 1`;
-  return `SELECT * FROM ${among} ANTI JOIN (${losers}) USING (_at)`;
-}
-
-/** Gives a row if a side may repeat a key. Sorting the keys costs a fraction of grouping them, which has the last word. */
-export function mayRepeatSql(operation: Diff, input: string, side: number): string {
-  const hash = `hash(${keyList(operation)})`;
-  return `SELECT 1 FROM ${input} WHERE _side = ${side} QUALIFY ${hash} = lag(${hash}) OVER (ORDER BY ${keyList(operation)}) LIMIT 1`;
-}
 
 /** The first key that one side has more than once: the side, how often, and the key's values as text. */
 export function repeatedKeySql(operation: Diff, input: string): string {

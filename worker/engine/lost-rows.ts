@@ -12,9 +12,11 @@ interface Bench {
   newName(): string;
 }
 
-/** The rows that lose in a merge, `of` all that a file has. The files hold their numbers. */
+/** A piece loses `rows` `of` all that it has. The files hold the numbers of those, or else of all others. */
 export interface Losses {
   files: Pinned[];
+  listed: 'lost' | 'kept';
+  rows: number;
   of: number;
 }
 
@@ -32,18 +34,19 @@ export async function tableOfFiles({ store, folder, signal, newName }: Bench, fi
   return `read_parquet(${listOf(await Promise.all(copies))}, hive_partitioning = false)`;
 }
 
-/** The rows that a piece has lost in a merge, within the engine's reach. */
+/** The rows that a piece has lost, within the engine's reach. */
 export interface LostRows {
-  /** Their numbers from 0, as `_row`. */
+  /** The listed numbers from 0, as `_row`. */
   table: string;
   /** A test of a row's number. */
   includes(row: string): string;
 }
 
-export async function loadLostRows(bench: Bench, { files, of }: Losses): Promise<LostRows> {
+export async function loadLostRows(bench: Bench, { files, listed, of }: Losses): Promise<LostRows> {
   const table = await tableOfFiles(bench, files);
   const name = bench.newName();
   // One bit for each row. A join could change the order of the rows that stay.
   await bench.engine.rows(`SET VARIABLE ${name} = (SELECT bitstring_agg(_row, 0, ${of - 1}) FROM ${table})`);
-  return { table, includes: (row) => `get_bit(getvariable(${literal(name)}), (${row})::INTEGER) = 1` };
+  const lostBit = listed === 'lost' ? 1 : 0;
+  return { table, includes: (row) => `get_bit(getvariable(${literal(name)}), (${row})::INTEGER) = ${lostBit}` };
 }

@@ -1,9 +1,8 @@
 import { DELIVERED, HELD, type Segment } from '../../jobs/plan/segments.ts';
+import { keyHashSql } from './key-hash.ts';
 import { columnsUpTo } from './sql.ts';
 
 // A merge looks only at each row's key, as c0, c1, …, its `latestBy` after those, its place `_at`, and its `_side`.
-
-export const keyHashSql = (keys: number): string => `hash(${columnsUpTo(keys).join(', ')})`;
 
 /** The segments as a table. `_start` is the `_at` of a segment's first row. */
 export function segmentsSql(segments: Segment[], rowBits: number): string {

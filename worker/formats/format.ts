@@ -35,6 +35,8 @@ export interface Scan {
   pieces: [Piece, ...Piece[]];
   /** The engine is about to look for bad rows in this one piece, so a format that holds text gives their `trace`. */
   traced?: boolean | undefined;
+  /** A format with `splicing` then gives each row's number in its piece, from 0, as `_number`. */
+  numbered?: boolean | undefined;
 }
 
 /** A scan's rows as the engine reads them: always typed columns, with each piece's place in the scan as `_file`. */

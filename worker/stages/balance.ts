@@ -36,7 +36,7 @@ export function noticed(notices: Diagnostic[]): Pick<Outcome, 'notices' | 'diagn
   return { notices: messagesOf(diagnostics), diagnostics };
 }
 
-const unbalanced = (what: string) =>
+export const unbalanced = (what: string): UnionyardError =>
   new UnionyardError('unbalanced', `The rows do not add up: ${what}. Nothing was published.`);
 
 /** What a merge has counted must lead from the rows that its target had to those of the new parts. */

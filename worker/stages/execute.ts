@@ -1,17 +1,18 @@
+import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { indexOfPart } from '../../infra/catalog/layout.ts';
-import { byText } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Outcome } from '../../jobs/records/run-record.ts';
 import type { Part } from '../../jobs/records/version.ts';
-import { pack } from '../planning/partition.ts';
 import type { Plan } from '../planning/plan.ts';
 import type { PartSink, Sink, TaskResult } from '../tasks/task.ts';
+import { choicesWithPieces } from './awaited.ts';
+import { runEarlierStages } from './earlier-stages.ts';
 import { type Made, madeBy } from './made.ts';
 import { writeInFolders } from './partition-by/write.ts';
 import type { Progress } from './progress.ts';
 import { receiptsOf } from './receipts.ts';
 import type { RunStage } from './run-stage.ts';
-import type { PartChoice, Stage, Stages } from './stages.ts';
+import type { PartChoice, Stages } from './stages.ts';
 import type { Unit } from './units.ts';
 import { streamsOf } from './units.ts';
 
@@ -38,26 +39,24 @@ export interface Executed {
   merged?: Outcome['merged'];
 }
 
+export interface Executing {
+  runStage: RunStage;
+  progress: Pick<Progress, 'update'>;
+  catalog: Pick<Catalog, 'store'>;
+  folder: string;
+}
+
 /** Runs the stages, and gives the result's parts in row order. */
 export async function execute(
   plan: Plan,
   stages: Stages,
   writing: Writing,
-  { runStage, progress }: { runStage: RunStage; progress: Pick<Progress, 'update'> },
+  { runStage, progress, catalog, folder }: Executing,
 ): Promise<Executed> {
   const sources = plan.sources.map((source) => source.name);
-  const results: TaskResult[][] = [];
-  for (const stage of stages.exchanges) {
-    const sink = sinkOf(stage, results);
-    const work = stage.tasks.map((units) => ({
-      streams: streamsOf(units, results),
-      types: stage.operation.inputs,
-      sink,
-      sources,
-    }));
-    results.push(await runStage(stage.kind, work));
-  }
-  const finished = results.filter((_, at) => stages.exchanges[at]?.kind === 'exchange').flat();
+  const { results, left } = await runEarlierStages(plan, stages.exchanges, { runStage, store: catalog.store, folder });
+  const choices = choicesWithPieces(stages.partitions, left);
+  const finished = results.filter((_, at) => stages.exchanges[at]?.kind !== 'sample').flat();
   const counted = [...finished];
 
   const reused = stages.partitions.filter(({ action }) => action === 'reuse').length;
@@ -94,8 +93,8 @@ export async function execute(
   };
   const tasks = { batch, sizing: plan.sizing, exchanged: results, runStage, readStage };
   const parts = inFolders
-    ? await writeInFolders(stages.partitions, inFolders.held, { ...tasks, sink: inFolders.sink })
-    : await writeFlat(stages.partitions);
+    ? await writeInFolders(choices, inFolders.held, { ...tasks, sink: inFolders.sink })
+    : await writeFlat(choices);
   // Without rows there are no folders, and a part beside them keeps the columns.
   const made = inFolders && parts.length === 0 ? await writeFlat([{ action: 'add', units: [] }]) : parts;
 
@@ -104,25 +103,6 @@ export async function execute(
     stages.units.flatMap((unit) => ('piece' in unit && !read.has(unit) ? unit.piece.file.location : [])),
   );
   return { made, results: counted, partitions, reusedFiles };
-}
-
-function sinkOf(stage: Stage, results: TaskResult[][]): Sink {
-  const { operation } = stage;
-  if (stage.kind === 'sample') return { kind: 'sample', operation };
-  const bounds = stage.sample === undefined ? undefined : boundsOf(must(results[stage.sample]), stage.buckets);
-  return { kind: 'buckets', operation, buckets: stage.buckets, bounds };
-}
-
-/** Sort keys that divide the rows into ranges of about equal size. */
-function boundsOf(results: TaskResult[], buckets: number): string[] {
-  const keys = results.flatMap(
-    ({ sample }) => sample?.keys.map((key) => ({ key, bytes: sample.rows / sample.keys.length })) ?? [],
-  );
-  const ranges = pack(
-    keys.sort((a, b) => byText(a.key, b.key)),
-    buckets,
-  );
-  return ranges.slice(1).map(([first]) => must(first).key);
 }
 
 /** The partitions that need a task. Each is numbered above all that come before it, so that names sort in row order. */

@@ -2,16 +2,19 @@ import { sum } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Feed, Operation } from '../../jobs/plan/flow.ts';
 import type { SizedPiece } from '../planning/pieces.ts';
-import type { FileStream, OperationStream, Share, Stream, TaskResult } from '../tasks/task.ts';
+import type { FileStream, OperationStream, Stream, TaskResult } from '../tasks/task.ts';
 
-/** The rows that an operation works on: all of some units, or one share of them; or a bucket of an exchange. */
-export type OperationInput = { units: Unit[]; share?: Share } | { exchange: number; bucket: number };
+/** The rows that an operation works on: all of some units, which it may read `inPlace`; or a bucket of an exchange. */
+export type OperationInput = { units: Unit[]; inPlace?: true } | { exchange: number; bucket: number };
 
 /** The least that one task can be given: a piece of a file, or an operation on a bucket or on a small input. */
 export type Unit = { feed: Feed; side: number; ordinal: number; bytes: number; weight: number; alone?: boolean } & (
   | { piece: SizedPiece; badRows: FileStream['badRows'] }
   | { operation: Operation; input: OperationInput }
+  /** A piece that an earlier stage leaves. */
+  | { awaits: { stage: number; place: number } }
 );
+export type PieceUnit = Extract<Unit, { piece: SizedPiece }>;
 
 /** The units as a task reads them. `results` are those of the earlier stages, in which buckets are looked up. */
 export function streamsOf(units: Unit[], results: TaskResult[][] = []): Stream[] {
@@ -24,6 +27,7 @@ export function streamsOf(units: Unit[], results: TaskResult[][] = []): Stream[]
       if (input) streams.push({ kind: 'operation', projection, side, ordinal, operation: unit.operation, input });
       continue;
     }
+    if ('awaits' in unit) throw new Error('A unit is read before the stage that it awaits has run.');
     const { bytes, weight, holds, ...piece } = unit.piece;
     const open = streams.at(-1);
     const source = origin.kind === 'source' ? origin.index : 0;
@@ -36,7 +40,7 @@ export function streamsOf(units: Unit[], results: TaskResult[][] = []): Stream[]
 
 /** Nothing, for a bucket that no row has landed in. */
 function inputOf(input: OperationInput, results: TaskResult[][]): OperationStream['input'] | undefined {
-  if ('units' in input) return { streams: streamsOf(input.units, results), ...(input.share && { share: input.share }) };
+  if ('units' in input) return { streams: streamsOf(input.units, results), inPlace: input.inPlace };
   const buckets = must(results[input.exchange]).flatMap(
     (result) => result.buckets?.filter(({ bucket }) => bucket === input.bucket) ?? [],
   );

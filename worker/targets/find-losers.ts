@@ -53,7 +53,8 @@ export async function findLosers(prepared: Prepared, contest: Contest, stage: Ru
     const { part, piece } = contender;
     const files = filesOf.get(ordinal);
     const holds = must(leftOf.get(ordinal)).flatMap(({ batch, rows }) => (rows > 0 ? [{ key: batch, rows }] : []));
-    remaining.set(contender, { part, piece: { ...piece, holds, lost: files && { files, of: part.rows } } });
+    const lost = files && { files, listed: 'lost' as const, rows: sum(files, ({ rows }) => rows), of: part.rows };
+    remaining.set(contender, { part, piece: { ...piece, holds, lost } });
   }
   return { remaining, updated: sum(results, ({ matched }) => matched?.updated ?? 0) };
 }

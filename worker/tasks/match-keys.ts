@@ -2,8 +2,10 @@ import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { DELIVERED, HELD } from '../../jobs/plan/segments.ts';
 import { quoted } from '../../jobs/wording.ts';
+import { bucketSql } from '../engine/compare-sql.ts';
+import { keyHashSql } from '../engine/key-hash.ts';
 import { tableOfFiles } from '../engine/lost-rows.ts';
-import { contestSql, keyHashSql, segmentsSql } from '../engine/merge-sql.ts';
+import { contestSql, segmentsSql } from '../engine/merge-sql.ts';
 import { collect } from './query-streams.ts';
 import { ROW_BITS } from './scan-files.ts';
 import type { KeyReading, Sink, TaskResult } from './task.ts';
@@ -39,8 +41,7 @@ async function refuseNullKeys({ engine }: Workbench, held: string, { key, datase
 export async function probe(bench: Workbench, sink: Extract<Sink, { kind: 'probe' }>): Promise<LocalBucket[]> {
   const { held, delivered } = await gather(bench, sink);
   const rows = sink.onlyDelivered ? held : `(FROM ${held} UNION ALL FROM ${delivered})`;
-  // Hashed twice, for the reason that `hashBucketSql` gives.
-  return spread(bench, `SELECT *, hash(${keyHashSql(sink.key.length)}) % ${sink.buckets} AS _bucket FROM ${rows}`);
+  return spread(bench, `SELECT *, ${bucketSql(keyHashSql(sink.key.length), sink.buckets)} AS _bucket FROM ${rows}`);
 }
 
 /** Finds the rows that lose. Their numbers go into a bucket for each piece. */

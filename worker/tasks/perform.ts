@@ -9,6 +9,7 @@ import type { InputFormat, SpliceBench } from '../formats/format.ts';
 import { commonFormat, OUTPUT_FORMATS } from '../formats/registry.ts';
 import { checkUnchanged } from '../sources/resolved-file.ts';
 import { type Checked, checkPart, checkRows, type LocalPart } from './check-rows.ts';
+import { takeSelectionStep } from './compare-rows.ts';
 import type { Cores } from './cores.ts';
 import { countRows, exampleRows } from './count-rows.ts';
 import { fetchInputs } from './fetch-inputs.ts';
@@ -19,6 +20,7 @@ import { cutIntoFragments } from './partition-by/cut.ts';
 import { gather } from './partition-by/gather.ts';
 import { spread } from './partition-by/spread.ts';
 import { asStored, locatePieces } from './partition-by/values.ts';
+import { COUNTED } from './scan-files.ts';
 import { census, firstRows, sample, surveyPieces } from './survey.ts';
 import { statedCounts, tallyOf } from './tallies.ts';
 import type { PartSink, Subtask, Task, TaskResult } from './task.ts';
@@ -106,7 +108,8 @@ async function bySplicing(
       bench.store,
       inputs.map(({ piece }) => piece.file),
     );
-    const tallies = inputs.map(({ piece, stream }) => tallyOf(stream.source, [statedCounts(piece)]));
+    const uncounted = inputs.filter(({ stream }) => stream.source !== COUNTED);
+    const tallies = uncounted.map(({ piece, stream }) => tallyOf(stream.source, [statedCounts(piece)]));
     return { ...NOTHING_MADE, tallies, method: 'splice', parts: [part] };
   } catch (error) {
     // The other way can say which row is at fault, and set it aside.
@@ -143,6 +146,7 @@ async function byEngine(
       counts: sink.kind === 'count' ? await countRows(bench) : undefined,
       examples: sink.kind === 'examples' ? await exampleRows(bench) : undefined,
       surveys: sink.kind === 'survey' ? await surveyPieces(bench) : undefined,
+      ...(sink.kind === 'select' && { buckets: await takeSelectionStep(bench, sink) }),
       ...(sink.kind === 'probe' && { buckets: await probe(bench, sink) }),
       ...(sink.kind === 'match' && (await match(bench, sink))),
     };

@@ -1,18 +1,18 @@
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Projection } from '../../jobs/plan/flow.ts';
 import type { ColumnType } from '../../jobs/types/column-type.ts';
+import { isSelection } from '../engine/compare-sql.ts';
 import { finalSql, partialSql } from '../engine/operation-sql.ts';
 import { keepSql, nullKeyBranches, resultScope, selectList } from '../engine/scan-sql.ts';
 import { branch, caseOf, cast, columnsUpTo, listOf, sqlType } from '../engine/sql.ts';
-import { readKeyed } from './read-keyed.ts';
-import { readShare } from './read-share.ts';
+import { readInPlace } from './read-in-place.ts';
 import { refuseRepeatedKeys } from './repeated-keys.ts';
-import type { PlacedScan } from './scan-files.ts';
-import { placedSql, scanCarefully, scanQuickly, scansOf } from './scan-files.ts';
+import { placedSql, scanCarefully, scanEach, scanQuickly, scansOf } from './scan-files.ts';
+import { selectedSql } from './select-rows.ts';
 import { fileStreams, type OperationStream, type Stream } from './task.ts';
 import type { Workbench, Write } from './workbench.ts';
 
-/** Gathers the streams' rows in a table, with `_at`, `_side` and `_n`. The engine spills it to disk if it must. */
+/** Gathers the streams' rows in a table, with `_at` and `_side`. The engine spills it to disk if it must. */
 export async function collect(
   bench: Workbench,
   streams: Stream[],
@@ -20,7 +20,7 @@ export async function collect(
   only = 'true',
 ): Promise<string> {
   const table = bench.newName();
-  const columns = [...types.map((type, at) => `c${at} ${sqlType(type)}`), '_at BIGINT', '_side INTEGER', '_n BIGINT'];
+  const columns = [...types.map((type, at) => `c${at} ${sqlType(type)}`), '_at BIGINT', '_side INTEGER'];
   await bench.engine.rows(`CREATE TEMP TABLE ${table} (${columns.join(', ')})`);
   const insert: Write = async (select) => {
     const rows = await bench.engine.count(`INSERT INTO ${table} SELECT * FROM (${select}) WHERE ${only}`);
@@ -28,14 +28,7 @@ export async function collect(
   };
   for (const stream of streams) {
     if (stream.kind === 'operation') await operate(bench, stream, true, insert);
-    for (const scan of stream.kind === 'files' ? scansOf(stream, true) : []) {
-      if (await scanQuickly(bench, scan, insert)) continue;
-      for (const piece of scan.pieces) {
-        const alone: PlacedScan = { ...scan, pieces: [piece] };
-        if (scan.pieces.length === 1 || !(await scanQuickly(bench, alone, insert)))
-          await scanCarefully(bench, alone, insert);
-      }
-    }
+    else await scanEach(bench, stream, true, insert);
   }
   return table;
 }
@@ -90,7 +83,8 @@ async function operate(bench: Workbench, stream: OperationStream, placed: boolea
     bench.removed += rowsIn - rowsOut;
   };
   const finish = async (partial: string, counting: string, ordered = false) => {
-    if (operation.kind === 'diff') await refuseRepeatedKeys(bench.engine, operation, partial);
+    if (isSelection(operation)) return deliver(await selectedSql(bench, operation, partial), counting);
+    if (operation.kind === 'diff') await refuseRepeatedKeys(bench, operation, partial);
     await deliver(finalSql(operation, partial, ordered), counting);
   };
 
@@ -99,23 +93,10 @@ async function operate(bench: Workbench, stream: OperationStream, placed: boolea
     const table = `read_parquet(${listOf(paths)}, hive_partitioning = false, can_have_nan = true)`;
     return finish(table, `SELECT count(*) FROM ${table}`);
   }
-  const { streams, share } = input;
-  if (!share) {
-    const table = await collect(bench, streams, operation.inputs);
-    return finish(`(${partialSql(operation, table)})`, `SELECT count(*) FROM ${table}`, true);
+  if (input.inPlace && input.streams.length > 0) {
+    const { all } = await readInPlace(bench, fileStreams(input.streams));
+    return finish(all, `SELECT count(*) FROM ${all}`);
   }
-
-  if (operation.kind === 'latest' || operation.kind === 'diff') {
-    return readKeyed(bench, operation, share, {
-      streams: fileStreams(streams),
-      deliver,
-      collect: (reading) => collect(reading, streams, operation.inputs),
-    });
-  }
-  const scans = fileStreams(streams).flatMap((each) => scansOf(each, true));
-  return readShare(bench, operation, share, {
-    scans,
-    finish,
-    collect: (reading, only) => collect(reading, streams, operation.inputs, only),
-  });
+  const table = await collect(bench, input.streams, operation.inputs);
+  return finish(`(${partialSql(operation, table)})`, `SELECT count(*) FROM ${table}`, true);
 }

@@ -1,15 +1,18 @@
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { count, quoted } from '../../jobs/wording.ts';
-import type { Engine } from '../engine/engine.ts';
+import { hashesSql } from '../engine/compare-sql.ts';
 import type { Diff } from '../engine/keyed-sql.ts';
-import { mayRepeatSql, repeatedKeySql } from '../engine/keyed-sql.ts';
+import { repeatedKeySql } from '../engine/keyed-sql.ts';
+import { suspectsIn } from './select-rows.ts';
+import type { Workbench } from './workbench.ts';
 
 /** With two rows of one key on a side, there is no saying which of them has changed. */
-export async function refuseRepeatedKeys(engine: Engine, operation: Diff, input: string): Promise<void> {
-  const mayRepeat = async (side: number) => (await engine.rows(mayRepeatSql(operation, input, side))).length > 0;
+export async function refuseRepeatedKeys(bench: Workbench, operation: Diff, input: string): Promise<void> {
+  const mayRepeat = async (side: number) =>
+    (await suspectsIn(bench, `${hashesSql(operation, input)} WHERE _side = ${side}`)).rows > 0;
   if (!(await mayRepeat(0)) && !(await mayRepeat(1))) return;
-  const [found] = await engine.rows(repeatedKeySql(operation, input));
+  const [found] = await bench.engine.rows(repeatedKeySql(operation, input));
   if (!found) return;
   const [side, rows, ...values] = found;
   const source = `${operation.sideNames[Number(side)]} (${Number(side) === 0 ? 'before' : 'after'})`;

@@ -17,14 +17,16 @@ import { explainEngine, isExhaustion, type Workbench, type Write } from './workb
 /** A row's `_at` is its piece's ordinal, shifted by this many bits, plus its number within the scan. */
 export const ROW_BITS = 36;
 
+/** In place of a source: an earlier stage has counted these rows, and found none of them bad. */
+export const COUNTED = -1;
+
 export const placedSql = (ordinal: string, side: number): string[] => [
   `(${ordinal}::BIGINT << ${ROW_BITS}) + row_number() OVER () AS _at`,
   `${side} AS _side`,
-  '1::BIGINT AS _n',
 ];
 
 export interface PlacedScan extends Scan {
-  /** Its rows carry `_at`, `_side` and `_n`. */
+  /** Its rows carry `_at` and `_side`. */
   placed: boolean;
 }
 
@@ -76,7 +78,9 @@ async function countedScan(
       `The rows of ${pieces[0].file.label} do not add up: ${read} were read, but ${passed} passed on, ${filtered} filtered and ${rejected} rejected. Nothing was published.`,
     );
   }
-  bench.tallies.push(tally);
+  // The stage that found the lost rows has counted them as removed.
+  if (stream.source === COUNTED) bench.removed += filtered - (pieces[0].lost?.rows ?? 0);
+  else bench.tallies.push(tally);
 }
 
 /** Reads the pieces in the hope that no row is bad. It returns false if they need a careful reading. */
@@ -88,7 +92,20 @@ export async function scanQuickly(bench: Workbench, scan: PlacedScan, write: Wri
     return true;
   } catch (error) {
     if (!(error instanceof EngineError) || isExhaustion(error)) throw error;
+    if (scan.stream.source === COUNTED) throw explainEngine(error, scan.pieces[0].file.label);
     return false;
+  }
+}
+
+/** Gives `write` a query for each scan of the stream. Only the pieces that need it are read carefully. */
+export async function scanEach(bench: Workbench, stream: FileStream, placed: boolean, write: Write): Promise<void> {
+  for (const scan of scansOf(stream, placed)) {
+    if (await scanQuickly(bench, scan, write)) continue;
+    for (const piece of scan.pieces) {
+      const alone: PlacedScan = { ...scan, pieces: [piece] };
+      if (scan.pieces.length === 1 || !(await scanQuickly(bench, alone, write)))
+        await scanCarefully(bench, alone, write);
+    }
   }
 }
 

@@ -11,6 +11,7 @@ import type { Segment } from '../../jobs/plan/segments.ts';
 import type { RowExample } from '../../jobs/records/check-result.ts';
 import type { Part, PartitionValues } from '../../jobs/records/version.ts';
 import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
+import type { Selection } from '../engine/compare-sql.ts';
 import type { Losses } from '../engine/lost-rows.ts';
 import type { FileFormat } from '../formats/inspection.ts';
 import type { InputFile } from '../sources/archives/member.ts';
@@ -73,19 +74,14 @@ export interface FileStream {
   pieces: Piece[];
 }
 
-export interface Share {
-  index: number;
-  of: number;
-}
-
 export interface OperationStream {
   kind: 'operation';
   projection: Projection;
   side: number;
   ordinal: number;
   operation: Operation;
-  /** All of the input, of which the task may keep only one `share` by hash; or one bucket of the exchange. */
-  input: { streams: Stream[]; share?: Share } | { buckets: Bucket[] };
+  /** All of the input, which is plain Parquet if it is read `inPlace`; or one bucket of the exchange. */
+  input: { streams: Stream[]; inPlace?: true | undefined } | { buckets: Bucket[] };
 }
 
 export type Stream = FileStream | OperationStream;
@@ -176,7 +172,16 @@ export interface KeyReading {
   onlyDelivered: boolean;
 }
 
+/** One step in finding the rows that an operation keeps. */
+export type SelectionSink = { kind: 'select'; operation: Selection } & (
+  | { step: 'hash' | 'exchange'; buckets: number }
+  | { step: 'match'; files: Bucket[] }
+  /** Without `files`, it reads the task's streams. */
+  | { step: 'compare'; files?: Bucket[] }
+);
+
 export type Sink =
+  | SelectionSink
   | PartSink
   | SpreadSink
   | CutSink

@@ -1,6 +1,5 @@
 import { sum } from '../../jobs/collections.ts';
-import { latestSql } from '../engine/keyed-sql.ts';
-import { exchangedSql, foldedSql, hashBucketSql, sortKeySql } from '../engine/operation-sql.ts';
+import { hashBucketSql, partialSql, sortKeySql } from '../engine/operation-sql.ts';
 import { literal, rankAmong } from '../engine/sql.ts';
 import { collect, queryStreams } from './query-streams.ts';
 import type { Sink } from './task.ts';
@@ -14,7 +13,6 @@ export interface LocalBucket {
 
 /** These files are read once, so they are written for speed. */
 const EXCHANGE_OPTIONS = 'FORMAT parquet, COMPRESSION snappy, DICTIONARY_SIZE_LIMIT 256, WRITE_BLOOM_FILTER false';
-const LEAST_TO_FOLD = 1000;
 
 /** Writes rows to local files by their `_bucket`. */
 export async function spread(bench: Workbench, select: string): Promise<LocalBucket[]> {
@@ -37,7 +35,7 @@ export async function writeBuckets(
   const { engine, task } = bench;
   let written: LocalBucket[] = [];
   const write: Write = async (select) => {
-    const rows = exchangedSql(operation, `(${select})`);
+    const rows = partialSql(operation, `(${select})`);
     const placed =
       operation.kind === 'sort'
         ? `SELECT * EXCLUDE (_key), ${rankAmong(
@@ -56,17 +54,5 @@ export async function writeBuckets(
     return written;
   }
   await queryStreams(bench, task.streams, task.types, true, write);
-  if (operation.kind !== 'compare' && operation.kind !== 'latest') return written;
-
-  // A bucket far above its share holds a row that repeats. It travels once, with its count. So does a key.
-  const share = sum(written, (file) => file.rows) / buckets;
-  for (const file of written.filter(({ rows }) => rows > 1.5 * share + LEAST_TO_FOLD)) {
-    const path = `${bench.folder}/${bench.newName()}`;
-    const input = `read_parquet(${literal(file.path)}, hive_partitioning = false, can_have_nan = true)`;
-    const folded = operation.kind === 'latest' ? latestSql(operation, input) : foldedSql(operation, input);
-    const rows = await engine.count(`COPY (${folded}) TO ${literal(path)} (${EXCHANGE_OPTIONS})`);
-    bench.removed += file.rows - rows;
-    Object.assign(file, { path, rows });
-  }
   return written;
 }

@@ -5,7 +5,7 @@ import type { Piece } from '../../tasks/task.ts';
 import type { SpliceBench } from '../format.ts';
 import type { RowGroup } from './footer.ts';
 
-/** The row groups that lose rows in a merge: how many, and how to leave them out of a table of that group alone. */
+/** The row groups that lose rows: how many, and how to leave them out of a table of that group alone. */
 export type GroupLosses = Map<RowGroup, { rows: number; without(table: string): string }>;
 
 export async function lossesOf(bench: SpliceBench, piece: Piece, groups: RowGroup[]): Promise<GroupLosses> {
@@ -16,10 +16,14 @@ export async function lossesOf(bench: SpliceBench, piece: Piece, groups: RowGrou
   for (const { rows } of groups) starts.push(must(starts.at(-1)) + rows);
   const place = rankAmong('_row', starts.slice(1).map(String));
   const counts = await bench.engine.rows(`SELECT ${place}, count(*) FROM ${lost.table} GROUP BY 1`);
-  for (const [at = 0, rows = 0] of counts.map((row) => row.map(Number))) {
+  const listedIn = new Map(counts.map(([at, rows]) => [Number(at), Number(rows)]));
+  for (const [at, group] of groups.entries()) {
+    const listed = listedIn.get(at) ?? 0;
+    const rows = piece.lost.listed === 'lost' ? listed : group.rows - listed;
+    if (rows === 0) continue;
     const numbered = (table: string) => `SELECT *, ${starts[at]} + row_number() OVER () - 1 AS _place FROM ${table}`;
     const without = (table: string) => `(SELECT * FROM (${numbered(table)}) WHERE NOT (${lost.includes('_place')}))`;
-    losses.set(must(groups[at]), { rows, without });
+    losses.set(group, { rows, without });
   }
   return losses;
 }

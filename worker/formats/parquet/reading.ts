@@ -58,14 +58,14 @@ async function partToRead(
   return { footer: { ...footer, groups: footer.groups.slice(groups?.from, groups?.before) }, leaves };
 }
 
-export async function readParquet({ fetched }: Workbench, { pieces }: Scan): Promise<TypedRows> {
+export async function readParquet({ fetched }: Workbench, { pieces, numbered }: Scan): Promise<TypedRows> {
   const [{ file, drop, take }] = pieces;
   const stretches = pieces.map((piece) => ({
     path: must(fetched.pieces.get(piece)).path,
     format: parquetFormatOf(piece.file),
     firstRow: piece.groups?.firstRow ?? 0,
   }));
-  const all = parquetScan(stretches, file.width);
+  const all = parquetScan(stretches, file.width, numbered);
   const wanted = take ? `${all} LIMIT ${take}` : all;
   return {
     from: drop ? `SELECT *, row_number() OVER () AS _row FROM (${wanted})` : wanted,

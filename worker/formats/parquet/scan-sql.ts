@@ -18,7 +18,7 @@ export function storedTable(paths: string[], width: number, int96: ParquetFormat
 }
 
 /** The columns as they are meant. The files are alike, except in where their range index starts. */
-export function parquetScan(files: LocalGroups[], width: number): string {
+export function parquetScan(files: LocalGroups[], width: number, numbered = false): string {
   const { int96, decoded, index } = files[0]?.format ?? {};
   const stored = index ? width - 1 : width;
   const paths = files.map(({ path }) => path);
@@ -26,6 +26,7 @@ export function parquetScan(files: LocalGroups[], width: number): string {
     decoded?.[at] ? `${decodeSql(name, decoded[at])} AS ${name}` : name,
   );
   list.push(`${paths.length > 1 ? 'file_index::BIGINT' : '0'} AS _file`);
+  if (numbered) list.push('file_row_number AS _number');
   if (index) {
     const starts = files.map(({ format, firstRow }) => String((format.index?.start ?? 0) + index.step * firstRow));
     list.push(`${perFile(starts)} + ${index.step} * file_row_number AS f${stored}`);

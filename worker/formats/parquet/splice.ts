@@ -37,11 +37,13 @@ import { elementOf, isFlat } from './writing/elements.ts';
 
 // A Parquet column chunk is self-contained: only the footer says where it lies and what it is called. So a plain union
 // can copy chunks as they are. A column that does not fit the result is encoded again, on its own, and so is a
-// row group that loses rows in a merge.
+// row group that loses rows.
 
 /** More row groups than this, of fewer rows than that on average, read slowly and are better encoded as one. */
 const MANY_GROUPS = 8;
 const FEW_ROWS = 4096;
+/** A row group that loses rows is encoded in memory. A larger one is left to the engine, which cuts it up. */
+const MOST_ENCODED_BYTES = 32 * 2 ** 20;
 
 interface Input {
   piece: Piece;
@@ -70,7 +72,9 @@ export function maySplice({ sink, streams }: Task): boolean {
     return false;
   const pieces = streams.flatMap((stream) => (stream.kind === 'files' ? stream.pieces : []));
   const groups = sum(pieces, ({ groups }) => (groups ? groups.before - groups.from : 0));
-  return groups <= MANY_GROUPS || sum(pieces, (piece) => piece.groups?.rows ?? 0) / groups >= FEW_ROWS;
+  const rows = sum(pieces, (piece) => (piece.groups?.rows ?? 0) - (piece.lost?.rows ?? 0));
+  const mayBeFew = groups > MANY_GROUPS || sum(pieces, (piece) => piece.lost?.rows ?? 0) > rows;
+  return !mayBeFew || rows / groups >= FEW_ROWS;
 }
 
 const schemas = new Map<string, Promise<Element[]>>();
@@ -134,6 +138,8 @@ export async function splice(bench: SpliceBench, sink: PartSink): Promise<Splice
   const lacksKey = ({ stream, piece, footer, groups }: Input) =>
     mayLackKey(stream.projection.keys ?? [], piece, footer, groups);
   if (inputs.some(lacksKey)) return undefined;
+  const isLarge = ({ chunks }: RowGroup) => sum(chunks, (chunk) => chunk.plainBytes) > MOST_ENCODED_BYTES;
+  if (inputs.some(({ losses }) => [...losses.keys()].some(isLarge))) return undefined;
 
   const bytes = (leavesOf: (input: Input) => number[]) =>
     sum(inputs, (input) =>

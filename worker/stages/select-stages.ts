@@ -1,0 +1,120 @@
+import { groupBy, sum } from '../../jobs/collections.ts';
+import { must } from '../../jobs/errors.ts';
+import { constant } from '../../jobs/expressions/value.ts';
+import { type Feed, readsOf } from '../../jobs/plan/flow.ts';
+import { sameType } from '../../jobs/types/column-type.ts';
+import { removesRepeats, type Selection } from '../engine/compare-sql.ts';
+import type { SizedPiece } from '../planning/pieces.ts';
+import { COUNTED } from '../tasks/scan-files.ts';
+import type { Bucket, SelectionSink, TaskResult } from '../tasks/task.ts';
+import type { LeftPiece } from './awaited.ts';
+import { unbalanced } from './balance.ts';
+import type { RunStage } from './run-stage.ts';
+import { type PieceUnit, streamsOf } from './units.ts';
+
+// `distinct`, `latest`, `except` and `intersect` change no row. So these stages only find the places of the rows that
+// go, and the input is then read without them: in its own order, and spliced where it loses none.
+
+export interface Selecting {
+  operation: Selection;
+  /** Without buckets, one task compares all rows where they lie. */
+  buckets: number | undefined;
+  tasks: PieceUnit[][];
+}
+
+export interface Selected {
+  results: TaskResult[];
+  /** By the ordinals of the units. */
+  left: (LeftPiece | undefined)[];
+}
+
+const byBucket = (files: Bucket[]) => groupBy(files, ({ bucket }) => bucket);
+const rowsIn = (files: Bucket[]) => sum(files, ({ rows }) => rows);
+const rowsOf = ({ groups, lost }: SizedPiece) => must(groups).rows - (lost?.rows ?? 0);
+
+/** The piece without the rows that the files list, or with only those. Nothing, if no row is left. */
+function thinned(piece: SizedPiece, files: Bucket[] = [], listed: 'lost' | 'kept'): SizedPiece | undefined {
+  const of = must(piece.groups).rows;
+  const rows = listed === 'lost' ? rowsIn(files) : of - rowsIn(files);
+  if (rows === of) return undefined;
+  return rows === 0 ? piece : { ...piece, lost: { files, listed, rows, of } };
+}
+
+export async function runSelection({ operation, buckets, tasks }: Selecting, runStage: RunStage): Promise<Selected> {
+  const results: TaskResult[] = [];
+  const run = async (work: { units?: PieceUnit[]; sink: SelectionSink }[]) => {
+    const all = work.map(({ units = [], sink }) => ({ streams: streamsOf(units), types: operation.inputs, sink }));
+    const done = await runStage(work[0]?.sink.step ?? '', all);
+    results.push(...done);
+    return done.flatMap((result) => result.buckets ?? []);
+  };
+  const base = { kind: 'select', operation } as const;
+  const spread = async (step: 'hash' | 'exchange', lists: PieceUnit[][], buckets: number) => {
+    const filled = lists.filter((units) => units.length > 0);
+    const files = await run(filled.map((units) => ({ units, sink: { ...base, step, buckets } })));
+    const [given, arrived] = [sum(lists.flat(), ({ piece }) => rowsOf(piece)), rowsIn(files)];
+    if (given !== arrived) throw unbalanced(`${given} were to be compared, but ${arrived} reached the exchange`);
+    return files;
+  };
+  const forEachBucket = (step: 'match' | 'compare', all: Bucket[]) =>
+    run([...byBucket(all).values()].map((files) => ({ sink: { ...base, step, files } })));
+  const suspectsOf = async (lists: PieceUnit[][], buckets: number) => {
+    const suspects = byBucket(await forEachBucket('match', await spread('hash', lists, buckets)));
+    return lists.map((units) => onlyListed(units, suspects));
+  };
+  const compare = async (lists: PieceUnit[][]) => {
+    if (buckets === undefined) {
+      const filled = lists.filter((units) => units.length > 0);
+      return run(filled.map((units) => ({ units, sink: { ...base, step: 'compare' } })));
+    }
+    const files = await spread(
+      'exchange',
+      removesRepeats(operation) ? await suspectsOf(lists, buckets) : lists,
+      buckets,
+    );
+    const rows = files.filter(({ bucket }) => bucket < buckets);
+    const lostEarly = files
+      .filter(({ bucket }) => bucket >= buckets)
+      .map((file) => ({ ...file, bucket: file.bucket - buckets }));
+    return [...lostEarly, ...(await forEachBucket('compare', rows))];
+  };
+
+  const places = byBucket(await compare(tasks.map((units) => narrowed(operation, units))));
+  const left: Selected['left'] = [];
+  for (const { piece, ordinal, feed } of tasks.flat()) {
+    const staying = thinned(piece, places.get(ordinal), removesRepeats(operation) ? 'lost' : 'kept');
+    // The rows of an operation belong to no one file.
+    left[ordinal] = staying && { piece: { ...staying, batch: undefined }, values: feed.values };
+  }
+  return { results, left };
+}
+
+/** The units for a second reading, of only the rows at these places. */
+function onlyListed(units: PieceUnit[], places: Map<number, Bucket[]>): PieceUnit[] {
+  return units.flatMap((unit) => {
+    const piece = thinned(unit.piece, places.get(unit.ordinal), 'kept');
+    const feed: Feed = {
+      origin: { kind: 'source', index: COUNTED },
+      values: unit.feed.values,
+      filters: [],
+      checks: [],
+    };
+    return piece ? [{ ...unit, piece, feed }] : [];
+  });
+}
+
+/** The units, giving only the columns that are compared. A value that may not fit is checked in every row, also in one that loses. */
+function narrowed(operation: Selection, units: PieceUnit[]): PieceUnit[] {
+  const isCompared = (at: number) => at < operation.keys || (operation.kind === 'latest' && operation.by.includes(at));
+  return [...groupBy(units, ({ feed }) => feed)].flatMap(([whole, own]) => {
+    const checks = readsOf(whole).filter((read) =>
+      own.some(({ piece }) => {
+        const slot = piece.slots[read.column];
+        return slot && (slot.kind !== 'typed' || !sameType(slot.type, read.as));
+      }),
+    );
+    const values = whole.values.map((value, at) => (isCompared(at) ? value : constant(null, value.type)));
+    const feed = { ...whole, values, checks };
+    return own.map((unit) => ({ ...unit, feed }));
+  });
+}

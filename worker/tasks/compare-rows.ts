@@ -1,0 +1,54 @@
+import { sum } from '../../jobs/collections.ts';
+import { bucketSql, hashesSql, removesRepeats, type Selection } from '../engine/compare-sql.ts';
+import { keyHashSql } from '../engine/key-hash.ts';
+import { tableOfFiles } from '../engine/lost-rows.ts';
+import { readInPlace } from './read-in-place.ts';
+import { ROW_BITS } from './scan-files.ts';
+import { type OperationRows, type Places, rowsOfTable, selectRows, suspectsAmong } from './select-rows.ts';
+import { fileStreams, type SelectionSink } from './task.ts';
+import type { Workbench } from './workbench.ts';
+import { type LocalBucket, spread } from './write-buckets.ts';
+
+// The tasks that find out which rows an operation keeps. `stages/select-stages.ts` says how they work together.
+
+export async function takeSelectionStep(bench: Workbench, sink: SelectionSink): Promise<LocalBucket[]> {
+  const { operation } = sink;
+  const inPlace = () => readInPlace(bench, fileStreams(bench.task.streams));
+  switch (sink.step) {
+    case 'hash': {
+      const hashes = hashesSql(operation, (await inPlace()).all);
+      return spread(bench, `SELECT *, ${bucketSql('_hash', sink.buckets)} AS _bucket FROM (${hashes})`);
+    }
+    case 'match': {
+      const hashes = { table: await tableOfFiles(bench, sink.files), rows: sum(sink.files, ({ rows }) => rows) };
+      return byPiece(bench, await suspectsAmong(bench, hashes));
+    }
+    case 'exchange':
+      return exchange(bench, operation, await inPlace(), sink.buckets);
+    case 'compare': {
+      const input = sink.files ? rowsOfTable(await tableOfFiles(bench, sink.files)) : await inPlace();
+      const places = await selectRows(bench, operation, input);
+      if (removesRepeats(operation)) bench.removed += places.rows;
+      else bench.removed += (await bench.engine.count(`SELECT count(*) FROM ${input.all}`)) - places.rows;
+      return byPiece(bench, places);
+    }
+  }
+}
+
+/**
+ * Spreads whole rows. A row that already loses within this task stays behind, so a key that repeats very often does
+ * not land on one task. Such losers go into the buckets that follow those of the rows, one for each piece.
+ */
+async function exchange(bench: Workbench, operation: Selection, input: OperationRows, buckets: number) {
+  const select = `SELECT *, ${bucketSql(keyHashSql(operation.keys), buckets)} AS _bucket FROM ${input.all}`;
+  if (!removesRepeats(operation)) return spread(bench, select);
+  const losers = await selectRows(bench, operation, input);
+  bench.removed += losers.rows;
+  const rows = await spread(bench, `${select} ANTI JOIN ${losers.table} USING (_at)`);
+  const lost = await byPiece(bench, losers);
+  return [...rows, ...lost.map((file) => ({ ...file, bucket: buckets + file.bucket }))];
+}
+
+/** The rows' numbers go into a bucket for each piece. */
+const byPiece = (bench: Workbench, { table }: Places) =>
+  spread(bench, `SELECT _at & ${2 ** ROW_BITS - 1} AS _row, _at >> ${ROW_BITS} AS _bucket FROM ${table}`);

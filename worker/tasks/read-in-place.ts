@@ -1,0 +1,50 @@
+import { must } from '../../jobs/errors.ts';
+import { loadLostRows } from '../engine/lost-rows.ts';
+import { perFile, selectList } from '../engine/scan-sql.ts';
+import { formatOf } from '../formats/registry.ts';
+import { COUNTED, type PlacedScan, ROW_BITS, scanEach, scansOf } from './scan-files.ts';
+import type { OperationRows } from './select-rows.ts';
+import type { FileStream, Piece } from './task.ts';
+import type { Workbench } from './workbench.ts';
+
+// Parquet can be read again at little cost, a column at a time and on many threads. So an operation reads it where it
+// lies, as often as it needs to. A row's `_at` is its piece's ordinal and its number in that piece, from 0.
+
+/** The streams' rows, which no filter thins out. Those of a source are counted here, and a bad one ends the task. */
+export async function readInPlace(bench: Workbench, streams: FileStream[]): Promise<OperationRows> {
+  for (const stream of streams.filter(({ source }) => source !== COUNTED))
+    await scanEach(bench, stream, false, (select) => bench.engine.count(`SELECT count(*) FROM (${select})`));
+
+  const rowsOf = async (isWanted: (piece: Piece) => boolean) => {
+    const scans = streams.flatMap((stream) => scansOf({ ...stream, pieces: stream.pieces.filter(isWanted) }, true));
+    const selects: string[] = [];
+    for (const scan of scans) selects.push(await placedRows(bench, scan));
+    return unionOf(selects);
+  };
+  const around = async (places: string) => {
+    const found = await bench.engine.rows(`SELECT DISTINCT _at >> ${ROW_BITS} FROM ${places}`);
+    const ordinals = new Set(found.flat().map(Number));
+    return rowsOf(({ ordinal }) => ordinals.has(ordinal));
+  };
+  return { all: await rowsOf(() => true), around };
+}
+
+async function placedRows(bench: Workbench, scan: PlacedScan): Promise<string> {
+  const { stream, pieces } = scan;
+  const [{ file, lost }] = pieces;
+  const { from, scope } = await formatOf(file).read(bench, { ...scan, numbered: true });
+  const list = [
+    ...selectList(stream.projection, scope),
+    `(${perFile(pieces.map(({ ordinal }) => String(ordinal)))}::BIGINT << ${ROW_BITS}) + _number AS _at`,
+    `${stream.side} AS _side`,
+  ];
+  const where = lost ? ` WHERE NOT (${(await loadLostRows(bench, lost)).includes('_number')})` : '';
+  return `SELECT ${list.join(', ')} FROM (${from})${where}`;
+}
+
+/** By halves, since the engine cannot plan a query that is nested deeply. */
+function unionOf(selects: string[]): string {
+  if (selects.length <= 1) return `(${must(selects[0])})`;
+  const half = selects.length >> 1;
+  return `(${unionOf(selects.slice(0, half))} UNION ALL ${unionOf(selects.slice(half))})`;
+}

@@ -1,0 +1,96 @@
+import type { Compare, Selection } from '../engine/compare-sql.ts';
+import {
+  candidatesSql,
+  copiesSql,
+  hashesSql,
+  laterCopiesSql,
+  losersSql,
+  removesRepeats,
+  repeatedSql,
+} from '../engine/compare-sql.ts';
+import type { Workbench } from './workbench.ts';
+
+/** An operation's input as a query that may be run again and again. */
+export interface OperationRows {
+  all: string;
+  /** At least the rows at the places in this table. */
+  around(places: string): Promise<string>;
+}
+
+export const rowsOfTable = (table: string): OperationRows => ({ all: table, around: async () => table });
+
+/** A table of places, as `_at`. */
+export interface Places {
+  table: string;
+  rows: number;
+}
+
+/** A table of this many hashes takes about 50 MB. A larger one is also slower for each row. */
+const HASHES_AT_ONCE = 1_000_000;
+/** Each slice reads all hashes, so beyond this the engine had better spill. */
+const MOST_SLICES = 32;
+
+async function tableOf({ engine, newName }: Workbench, select: string): Promise<Places> {
+  const table = newName();
+  return { table, rows: await engine.count(`CREATE TEMP TABLE ${table} AS ${select}`) };
+}
+
+/** The rows that share their `_hash` with another. */
+export async function suspectsAmong(bench: Workbench, hashes: Places): Promise<Places> {
+  const slices = Math.min(MOST_SLICES, 1 + Math.floor(hashes.rows / HASHES_AT_ONCE));
+  const suspects = await tableOf(bench, repeatedSql(hashes.table, 0, slices));
+  for (let slice = 1; slice < slices; slice++)
+    suspects.rows += await bench.engine.count(
+      `INSERT INTO ${suspects.table} ${repeatedSql(hashes.table, slice, slices)}`,
+    );
+  return suspects;
+}
+
+/** The rows of a query that share the hash of their key with another. */
+export async function suspectsIn(bench: Workbench, hashing: string): Promise<Places> {
+  const hashes = await tableOf(bench, hashing);
+  const suspects = await suspectsAmong(bench, hashes);
+  await bench.engine.rows(`DROP TABLE ${hashes.table}`);
+  return suspects;
+}
+
+/** Hashes only rule rows out. Those that are left are compared in full. */
+async function losersAmong(
+  bench: Workbench,
+  operation: Selection,
+  input: OperationRows,
+  suspects: Places,
+): Promise<Places> {
+  if (suspects.rows === 0) return suspects;
+  return tableOf(bench, losersSql(operation, await input.around(suspects.table), suspects.table));
+}
+
+/** The join compares in full, and costs no more than hashing both sides would. */
+async function firstCandidates(bench: Workbench, operation: Compare, input: OperationRows): Promise<Places> {
+  const candidates = await tableOf(bench, hashesSql(operation, candidatesSql(operation, input.all)));
+  const losers = await losersAmong(bench, operation, input, await suspectsAmong(bench, candidates));
+  if (losers.rows === 0) return candidates;
+  return tableOf(bench, `SELECT _at FROM ${candidates.table} ANTI JOIN ${losers.table} USING (_at)`);
+}
+
+async function allowedCopies(bench: Workbench, operation: Compare, input: OperationRows): Promise<Places> {
+  const { table } = await tableOf(bench, copiesSql(operation, input.all));
+  const hasSeveral = (await bench.engine.count(`SELECT count(*) FROM ${table} WHERE _copies > 1`)) > 0;
+  const later = hasSeveral ? ` UNION ALL ${laterCopiesSql(operation, input.all, table)}` : '';
+  return tableOf(bench, `SELECT _first AS _at FROM ${table}${later}`);
+}
+
+/** The rows that lose, if the operation only removes repeats. For the others, the rows that stay. */
+export async function selectRows(bench: Workbench, operation: Selection, input: OperationRows): Promise<Places> {
+  if (operation.kind === 'latest' || removesRepeats(operation))
+    return losersAmong(bench, operation, input, await suspectsIn(bench, hashesSql(operation, input.all)));
+  if (operation.name.endsWith('All')) return allowedCopies(bench, operation, input);
+  return firstCandidates(bench, operation, input);
+}
+
+/** The operation's result, in the order of its input. */
+export async function selectedSql(bench: Workbench, operation: Selection, table: string): Promise<string> {
+  const places = await selectRows(bench, operation, rowsOfTable(table));
+  const join = removesRepeats(operation) ? 'ANTI JOIN' : 'SEMI JOIN';
+  return `SELECT * FROM ${table} ${join} ${places.table} USING (_at) ORDER BY _at`;
+}
