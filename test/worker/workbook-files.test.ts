@@ -118,3 +118,12 @@ test.each([
   await expect(reading).rejects.toThrow(words);
   await expect(reading).rejects.toThrow(`${name} `);
 });
+
+test('shared strings that are too many to hold are found in any order', async () => {
+  const texts = Array.from({ length: 1200 }, (_, at) => `${at}é😀`.padEnd(9000, `w${at}`));
+  const strings = texts.map((text) => `<si><t>${text}</t></si>`).join('');
+  const wanted = [1199, 0, 1000, 931, 932, 933, 1100, 1];
+  const rows = wanted.map((at) => [at, { xml: `<c t="s"><v>${at}</v></c>` }]);
+  const bench = new Bench({ 'a.xlsx': await workbookOf({ S: table(...rows) }, { strings }) });
+  expect((await bench.union({ sources: ['a.xlsx'] })).rows).toEqual(wanted.map((at) => [String(at), texts[at]]));
+});

@@ -114,3 +114,11 @@ test('any table comes back from a workbook as it was', async () => {
   });
   await fc.assert(roundTrip, { seed: 17, numRuns: 12, endOnFailure: true });
 });
+
+test('too many rows are refused before any is read, unless a filter may leave enough out', async () => {
+  const bench = await new Bench().parquet('a.parquet', "SELECT i, 'x' AS word FROM range(1048576) t(i)");
+  // Reading the first row would fail in another way.
+  const refused = await bench.cli('union', 'a.parquet', '--types', 'word=integer', '-o', 'out.xlsx');
+  expect(refused.stderr).toContain('There are 1,048,576 rows');
+  expect(await bench.cli('union', 'a.parquet', '--where', 'i < 3', '-o', 'out.xlsx')).toMatchObject({ code: 0 });
+});

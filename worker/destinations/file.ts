@@ -5,6 +5,7 @@ import { sweepScratch, withScratch } from '../../infra/scratch.ts';
 import type { Content } from '../../infra/store/store.ts';
 import type { Output, Union } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
+import { sourceFeeds } from '../../jobs/plan/flow.ts';
 import { sparkNotices } from '../../jobs/plan/spark-limits.ts';
 import { NO_OUTCOME, type Outcome } from '../../jobs/records/run-record.ts';
 import { iso, shifted } from '../../jobs/time/time-range.ts';
@@ -13,6 +14,7 @@ import { inAttempts, plansInMemory } from '../attempts.ts';
 import { checkOrdersOf } from '../checks/orders.ts';
 import { runChecks } from '../checks/run-checks.ts';
 import type { PlainTable } from '../formats/format.ts';
+import { statedRows } from '../formats/inspection.ts';
 import { Join } from '../formats/join.ts';
 import { FINAL_FORMS, formatOf, OUTPUT_FORMATS } from '../formats/registry.ts';
 import { Inspections } from '../planning/inspections.ts';
@@ -62,7 +64,7 @@ export function exportRows(
       budget: union,
       badFiles: union.badFiles,
       plans,
-      inspections: new Inspections(services.catalog.store),
+      inspections: new Inspections(services),
       progress,
       signal,
       retries: 0,
@@ -99,6 +101,8 @@ function fileDestination(request: Export, services: RunServices, attempt: Attemp
 
     async arrange(plan) {
       assertSound(report, plan);
+      const rows = foreseenRows(plan, union);
+      if (request.form && rows !== undefined) FINAL_FORMS[request.form].checkRowCount(rows);
       // Splicing is only copying, so making parts side by side and then joining them would copy everything twice.
       const method = !wrong.includes('splice') && looksSpliceable(plan) ? 'splice' : undefined;
       const checks = checkOrdersOf(plan);
@@ -157,14 +161,24 @@ function fileDestination(request: Export, services: RunServices, attempt: Attemp
 async function inFinalForm(table: PlainTable, { form, signal }: ExportRequest): Promise<string> {
   if (!form) return table.path;
   const path = `${table.path}.${form}`;
-  await FINAL_FORMS[form](table, path, signal);
+  await FINAL_FORMS[form].write(table, path, signal);
   return path;
+}
+
+const isPlainUnion = (feeds: Plan['feeds']) =>
+  feeds.every(({ origin, filters }) => origin.kind === 'source' && filters.length === 0);
+
+/** How many rows the result will have, if every file states its own and none can be left out. */
+function foreseenRows({ feeds, sources }: Plan, { errorsInto }: Union): number | undefined {
+  if (errorsInto || !isPlainUnion(feeds)) return undefined;
+  return statedRows(sourceFeeds(feeds).flatMap(({ origin }) => must(sources[origin.index]).files));
 }
 
 function looksSpliceable({ feeds, sources, output }: Plan): boolean {
   const files = sources.flatMap(({ pieces }) => pieces.map(({ file }) => file));
-  const isPlain = feeds.every(({ origin, filters }) => origin.kind === 'source' && filters.length === 0);
   return (
-    isPlain && files.length > 0 && files.every((file) => file.format.kind === output.format && formatOf(file).splicing)
+    isPlainUnion(feeds) &&
+    files.length > 0 &&
+    files.every((file) => file.format.kind === output.format && formatOf(file).splicing)
   );
 }

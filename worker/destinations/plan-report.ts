@@ -44,12 +44,12 @@ export function planOnly(
   services: RunServices,
   { at, surveyBytes, signal, cause = 'plan' }: LookOptions,
 ): Promise<Planned> {
-  const { store, layout } = services.catalog;
+  const { layout } = services.catalog;
   const { target = {} } = withSources(definition);
   const job = target.dataset === undefined ? undefined : validJob(definition);
   const given = job ?? { ...toUnion(definition), trigger: toTrigger(definition.schedule) };
   const moment = momentAt(given, at);
-  const inspections = new Inspections(store, job && layout.inspections(job.target.dataset));
+  const inspections = new Inspections(services, job && layout.inspections(job.target.dataset));
 
   return look(given, services, { signal, inspections, badFiles: given.badFiles }, (attempt): Destination<Planned> => {
     const { report } = attempt;

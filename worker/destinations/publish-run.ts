@@ -69,7 +69,7 @@ export async function run(request: RunRequest, services: RunServices): Promise<E
       );
     },
   };
-  const inspections = new Inspections(catalog.store, catalog.layout.inspections(job.target.dataset));
+  const inspections = new Inspections(services, catalog.layout.inspections(job.target.dataset));
   return publishing(control, job, job.target.dataset, delivery, inspections, services).finally(() =>
     clearTimeout(timer),
   );
@@ -97,14 +97,7 @@ export async function appendRejects(
     if (selected.base) await checkPartsAreThere(services.catalog, selected.job.target.dataset, selected.base);
     return selected;
   };
-  const ending = await publishing(
-    own,
-    union,
-    union.errorsInto,
-    { select },
-    new Inspections(services.catalog.store),
-    services,
-  );
+  const ending = await publishing(own, union, union.errorsInto, { select }, new Inspections(services), services);
   if ('error' in ending) throw fromFailure(ending.error);
   return newsIn(await services.catalog.current(union.errorsInto), run);
 }

@@ -58,7 +58,7 @@ export function look<Result>(
   services: RunServices,
   {
     signal,
-    inspections = new Inspections(services.catalog.store),
+    inspections = new Inspections(services),
     badFiles,
   }: Pick<Course<Result>, 'signal' | 'badFiles'> & { inspections?: Inspections },
   destinationOf: (attempt: Attempt) => Destination<Result>,

@@ -80,7 +80,13 @@ export interface InputFormat {
   names?: RegExp;
   recognise(start: Buffer, location: string): boolean;
   /** `start` is absent where the name was enough. */
-  inspect(store: Store, file: ResolvedFile, start: Buffer | undefined, csv: CsvOptions): Promise<Inspection>;
+  inspect(
+    store: Store,
+    file: ResolvedFile,
+    start: Buffer | undefined,
+    csv: CsvOptions,
+    scratch: string,
+  ): Promise<Inspection>;
   /** Equal for files that one scan may read together. */
   scanKey(file: InspectedFile): unknown;
   /** `skipped` counts the rows that the window rules out. */
@@ -126,7 +132,11 @@ export interface PlainTable {
 }
 
 /** A kind of file that cannot be joined from parts, and is therefore made from all the rows at the end. */
-export type FinalForm = (table: PlainTable, path: string, signal: AbortSignal) => Promise<void>;
+export interface FinalForm {
+  /** Refuses more rows than it can hold. */
+  checkRowCount(rows: number): void;
+  write(table: PlainTable, path: string, signal: AbortSignal): Promise<void>;
+}
 
 /** A kind of file that can be written. */
 export interface OutputFormat {

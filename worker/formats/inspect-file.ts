@@ -25,15 +25,30 @@ export const inspectionKey = (file: ResolvedFile, csv: CsvOptions): string =>
     ...(file.sheet === undefined ? [] : [file.sheet]),
   ]);
 
+/** A part of a published version, whose format and columns are known. */
+export const inspectPart = (store: Store, file: ResolvedFile): Promise<Inspection> =>
+  INPUT_FORMATS[partFormatOf(must(file.published).version.output)].inspectOwn(store, file);
+
 /** The content decides what a file is; its name only saves a read. */
-export async function inspectFile(store: Store, file: ResolvedFile, csv: CsvOptions): Promise<Inspection> {
-  if (file.published) return INPUT_FORMATS[partFormatOf(file.published.version.output)].inspectOwn(store, file);
+export async function inspectFile(
+  store: Store,
+  file: ResolvedFile,
+  csv: CsvOptions,
+  scratch: string,
+): Promise<Inspection> {
+  if (file.published) return inspectPart(store, file);
   if (file.size === 0) return EMPTY_FILE;
   const formats = Object.values(INPUT_FORMATS);
   const named = formats.find(({ names }) => names?.test(file.location));
-  if (named) return named.inspect(store, file, undefined, csv);
+  if (named) return named.inspect(store, file, undefined, csv, scratch);
   const start = await readBytes(store, file, { start: 0, end: Math.min(HEAD_BYTES, file.size) });
-  return must(formats.find((format) => format.recognise(start, file.location))).inspect(store, file, start, csv);
+  return must(formats.find((format) => format.recognise(start, file.location))).inspect(
+    store,
+    file,
+    start,
+    csv,
+    scratch,
+  );
 }
 
 /** A file's columns as the mapping needs them. `asEarlier`: it is a part of the target, whose inferred types may widen. */

@@ -9,6 +9,7 @@ import type { FileFormat } from './inspection.ts';
 import { jsonInput, jsonlOutput } from './jsonl/format.ts';
 import { parquetInput, parquetOutput } from './parquet/format.ts';
 import { xlsxInput } from './xlsx/format.ts';
+import { checkRowCount } from './xlsx/writing/limits.ts';
 
 /** In the order in which they are asked. CSV has no mark of its own, so it comes last. */
 export const INPUT_FORMATS = {
@@ -20,7 +21,10 @@ export const INPUT_FORMATS = {
 export const PART_FORMATS: Record<Format, PartFormat> = { parquet: parquetOutput, csv: csvOutput };
 export const OUTPUT_FORMATS: Record<Output['format'], OutputFormat> = { ...PART_FORMATS, jsonl: jsonlOutput };
 export const FINAL_FORMS = {
-  xlsx: async (...given) => (await import('./xlsx/writing/write-workbook.ts')).writeWorkbook(...given),
+  xlsx: {
+    checkRowCount,
+    write: async (...given) => (await import('./xlsx/writing/write-workbook.ts')).writeWorkbook(...given),
+  },
 } satisfies Record<string, FinalForm>;
 
 export const formatOf = ({ format }: { format?: FileFormat | undefined }): InputFormat =>

@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { getJson, jsonBytes, type Store } from '../../infra/store/store.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
@@ -19,6 +20,7 @@ export class Inspections {
   /** The files that this run has read through in search of bad ones, each with its fault if it has one. */
   readonly readThrough = new Map<string, Diagnostic | undefined>();
   readonly #store: Store;
+  readonly #scratch: string;
   readonly #location: string | undefined;
   readonly #limit = pLimit(32);
   readonly #used = new Map<string, InspectedFile>();
@@ -26,8 +28,9 @@ export class Inspections {
   readonly #amended = new Set<string>();
   #saved: Promise<Record<string, Inspection>> | undefined;
 
-  constructor(store: Store, location?: string) {
-    this.#store = store;
+  constructor({ catalog, scratch }: { catalog: Catalog; scratch: string }, location?: string) {
+    this.#store = catalog.store;
+    this.#scratch = scratch;
     this.#location = location;
   }
 
@@ -68,7 +71,8 @@ export class Inspections {
     return this.#limit(async () => {
       signal.throwIfAborted();
       const key = `${SAVED_SHAPE}:${inspectionKey(file, csv)}`;
-      const inspection = this.#used.get(key) ?? saved[key] ?? (await inspectFile(this.#store, file, csv));
+      const inspection =
+        this.#used.get(key) ?? saved[key] ?? (await inspectFile(this.#store, file, csv, this.#scratch));
       const result = { ...inspection, ...file, csv };
       this.#used.set(key, result);
       return result;

@@ -3,7 +3,7 @@ import type { Store } from '../../infra/store/store.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Feed } from '../../jobs/plan/flow.ts';
 import type { Part } from '../../jobs/records/version.ts';
-import { inspectFile } from '../formats/inspect-file.ts';
+import { inspectPart } from '../formats/inspect-file.ts';
 import { ownSlots, ownValues } from '../formats/own-rows.ts';
 import { publishedAs } from '../sources/resolved-file.ts';
 import { piecesOf, type SizedPiece } from './pieces.ts';
@@ -40,7 +40,7 @@ export function deliveredPieces(
     const location = `${folder}/${part.name}`;
     const published = publishedAs(dataset, plan, part);
     const file = { location, size: part.bytes, stamp: '', label: 'the new rows', folders: [], published };
-    const inspected = { ...file, ...(await inspectFile(store, file, {})), csv: {} };
+    const inspected = { ...file, ...(await inspectPart(store, file)), csv: {} };
     const cutting = { store, sizing: plan.sizing, exact: false };
     const { pieces } = await piecesOf(inspected, ownSlots(inspected), undefined, cutting);
     return { part, piece: { ...must(pieces[0]), holds: part.batches } };

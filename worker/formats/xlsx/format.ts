@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { writeLocal } from '../../../infra/store/local-file.ts';
 import { must } from '../../../jobs/errors.ts';
 import { quoted } from '../../../jobs/wording.ts';
@@ -30,14 +31,15 @@ export const xlsxInput: InputFormat = cellInput({
   },
   names: /\.xls[xm]$/i,
   recognise: (start) => startsAsWorkbook(start) || isCompoundFile(start),
-  inspect: async (store, file, _, options) => (await import('./inspect.ts')).inspectWorkbook(store, file, options),
+  inspect: async (store, file, _, options, scratch) =>
+    (await import('./inspect.ts')).inspectWorkbook(store, file, options, scratch),
   scanKey: () => 'xlsx',
   // A sheet is compressed as a whole, so it cannot be entered in the middle.
   split: async ({ bytes }) => ({ stretches: [{ bytes, weight: bytes }], skipped: 0 }),
   async fetch({ store, signal, readInPlace }, { file }, copy) {
     if (!isOnDisk(file)) await writeLocal(copy, store.read(file, undefined, signal), { signal });
     const path = isOnDisk(file) ? readInPlace(file) : copy;
-    const source = { ...xlsxFormatOf(file), label: file.label, size: file.size, path };
+    const source = { ...xlsxFormatOf(file), label: file.label, size: file.size, path, scratch: dirname(copy) };
     return { path, source, bytes: file.size * USUAL_EXPANSION };
   },
   badRowNotice,

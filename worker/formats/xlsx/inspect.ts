@@ -21,27 +21,35 @@ import { openWorkbook, type Sheet, type Workbook } from './workbook.ts';
 const SAMPLE_ROWS = 1000;
 /** A row's cells take room even where they are empty. */
 const SAMPLE_SIZE = 4 * 2 ** 20;
-/** An open workbook holds all its shared strings. */
+/** An open workbook holds some of its shared strings, and the places of all. */
 const fewAtOnce = pLimit(2);
 
-export function inspectWorkbook(store: Store, file: ResolvedFile, options: CsvOptions): Promise<Inspection> {
+export function inspectWorkbook(
+  store: Store,
+  file: ResolvedFile,
+  options: CsvOptions,
+  scratch: string,
+): Promise<Inspection> {
   return fewAtOnce(async () => {
     if (file.size > LIMITS.workbookBytes) throw tooLarge(file.label, 'a size', file.size, LIMITS.workbookBytes);
     await refuseOtherKinds(store, file);
-    const book = await openWorkbook(rangedFile(store, file));
-    if (file.sheet !== undefined && file.sheet !== '*')
-      return inspectSheet(book, sheetCalled(book, file.sheet), options);
-
-    const filled = await sheetsWithData(book);
-    const visible = filled.filter(({ isVisible }) => isVisible);
-    const hidden = hiddenSheets(filled.filter(({ isVisible }) => !isVisible));
-    const [sheet] = visible;
-    if (!sheet) return hidden.length > 0 ? { ...EMPTY_FILE, notices: hidden } : EMPTY_FILE;
-    if (file.sheet === '*') return { ...EMPTY_FILE, sheets: visible.map(({ name }) => name), notices: hidden };
-    if (visible.length > 1) throw severalSheets(book.label, visible);
-    const inspection = await inspectSheet(book, sheet, options);
-    return { ...inspection, notices: [...inspection.notices, ...hidden] };
+    const book = await openWorkbook(rangedFile(store, file), scratch);
+    return inspectSheets(book, file.sheet, options).finally(() => book.strings.close());
   }).catch(damaged(file.label));
+}
+
+async function inspectSheets(book: Workbook, wanted: ResolvedFile['sheet'], options: CsvOptions): Promise<Inspection> {
+  if (wanted !== undefined && wanted !== '*') return inspectSheet(book, sheetCalled(book, wanted), options);
+
+  const filled = await sheetsWithData(book);
+  const visible = filled.filter(({ isVisible }) => isVisible);
+  const hidden = hiddenSheets(filled.filter(({ isVisible }) => !isVisible));
+  const [sheet] = visible;
+  if (!sheet) return hidden.length > 0 ? { ...EMPTY_FILE, notices: hidden } : EMPTY_FILE;
+  if (wanted === '*') return { ...EMPTY_FILE, sheets: visible.map(({ name }) => name), notices: hidden };
+  if (visible.length > 1) throw severalSheets(book.label, visible);
+  const inspection = await inspectSheet(book, sheet, options);
+  return { ...inspection, notices: [...inspection.notices, ...hidden] };
 }
 
 /** A number counts the tabs that a person sees. If there are not so many, it is a name, such as 2026. */

@@ -16,6 +16,7 @@ export interface LocalSheet extends XlsxFormat {
   label: string;
   path: string;
   size: number;
+  scratch: string;
 }
 
 /** Few enough for a block's strings to be collected while they are young. */
@@ -24,9 +25,9 @@ const LEAST_BLOCK_ROWS = 32;
 const BLOCK_CHARACTERS = 2 ** 20;
 
 export async function openSheetRows(local: LocalSheet, block: ByteBuffer): Promise<OpenRows> {
-  const { label, path, size } = local;
+  const { label, path, size, scratch } = local;
   const read = ({ start, end }: ByteRange) => createReadStream(path, { start, end: end - 1 });
-  const book = await openWorkbook({ label, size, read }).catch(damaged(label));
+  const book = await openWorkbook({ label, size, read }, scratch).catch(damaged(label));
   const reader = new SheetReader(book, must(book.sheets.find(({ name }) => name === local.sheet)));
   const picker = new RowPicker(label, local);
   reader.onMerged = (range) => {
@@ -54,5 +55,6 @@ export async function openSheetRows(local: LocalSheet, block: ByteBuffer): Promi
   }
 
   const rows = new RowBlock(local, block, () => nextRows().catch(damaged(label)));
-  return { rows, notices: () => picker.notices(), close: () => reader.close() };
+  const close = () => reader.close().finally(() => book.strings.close());
+  return { rows, notices: () => picker.notices(), close };
 }

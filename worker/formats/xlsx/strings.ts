@@ -1,6 +1,5 @@
 import { LIMITS } from '../../../jobs/limits.ts';
-import { ByteBuffer, withRoom } from '../cells/byte-buffer.ts';
-import { CLOSE, Malformed, OPEN, TEXT, type Token, type XmlReader } from './xml-reader.ts';
+import { Malformed, OPEN, TEXT, type Token, type XmlReader } from './xml-reader.ts';
 
 /** A character that XML cannot hold is written as `_x000D_`, and an underscore that would look like that as `_x005F_`. */
 export function withoutEscapes(text: string): string {
@@ -30,34 +29,5 @@ export class RichText {
     const text = this.#text;
     this.#text = '';
     return text;
-  }
-}
-
-/** The texts that cells refer to by number. They are kept as bytes, which take a fraction of the room of strings. */
-export class SharedStrings {
-  readonly #bytes = new ByteBuffer(0);
-  #ends: Int32Array = new Int32Array(1);
-  #count = 0;
-  #filled = this.#bytes.filled;
-
-  async load(xml: XmlReader): Promise<void> {
-    const text = new RichText();
-    await xml.forEach((token) => {
-      if (token === CLOSE && xml.name === 'si') this.#add(text.take());
-      else text.add(token, xml);
-    });
-    this.#filled = this.#bytes.filled;
-  }
-
-  #add(text: string): void {
-    this.#bytes.appendText(text);
-    this.#count++;
-    this.#ends = withRoom(this.#ends, this.#count + 1);
-    this.#ends[this.#count] = this.#bytes.length;
-  }
-
-  at(index: number): string | undefined {
-    if (!Number.isInteger(index) || index < 0 || index >= this.#count) return undefined;
-    return this.#filled.toString('utf8', this.#ends[index], this.#ends[index + 1]);
   }
 }

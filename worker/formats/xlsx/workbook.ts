@@ -4,7 +4,8 @@ import { openZip, type RangedFile, type ZipMember } from '../../sources/zip.ts';
 import { notAWorkbook, passwordProtected, tooLarge } from './messages.ts';
 import { type NumberFormat, readFormats } from './number-formats.ts';
 import type { DateSystem } from './serial-dates.ts';
-import { SharedStrings, withoutEscapes } from './strings.ts';
+import { SharedStrings } from './shared-strings.ts';
+import { withoutEscapes } from './strings.ts';
 import { Malformed, OPEN, XmlReader } from './xml-reader.ts';
 
 export interface Sheet {
@@ -57,7 +58,7 @@ class Parts {
     return member;
   }
 
-  /** For a part whose content is held in memory. */
+  /** For a part whose content is kept while a sheet is read. */
   xml(path: string, what = `a part ${path}`, limit: number = LIMITS.workbookPartBytes): XmlReader {
     const member = this.get(path);
     if (member.size > limit) throw tooLarge(this.#label, what, member.size, limit);
@@ -77,12 +78,13 @@ class Parts {
   }
 }
 
-export async function openWorkbook(file: RangedFile): Promise<Workbook> {
+/** The caller closes its `strings`. */
+export async function openWorkbook(file: RangedFile, scratch: string): Promise<Workbook> {
   const { label } = file;
   const parts = new Parts(label, await openZip(file));
   const main = await mainPartOf(parts, label);
   const related = await parts.relationshipsOf(main);
-  const strings = new SharedStrings();
+  const strings = new SharedStrings(scratch);
   const book: Workbook = { label, sheets: [], dateSystem: 1900, awaitsComputing: false, formats: [], strings };
 
   const byId = new Map(related.map((each) => [each.id, each]));

@@ -1,7 +1,6 @@
 import { createWriteStream } from 'node:fs';
 import { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { diagnostic } from '../../../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../../../jobs/errors.ts';
 import type { Column, ColumnType } from '../../../../jobs/types/column-type.ts';
 import { count, quoted, withCommas } from '../../../../jobs/wording.ts';
@@ -11,6 +10,7 @@ import { openPlainTable } from '../../csv/plain-table.ts';
 import type { PlainTable } from '../../format.ts';
 import { lettersOf, SHEET } from '../references.ts';
 import { cellXmlFor, textXml } from './cell-xml.ts';
+import { checkRowCount, tooLarge } from './limits.ts';
 import { HEADER_STYLE, NAMESPACE, PROLOG, partsAround, SHEET_PART, Styles } from './package.ts';
 
 /** In characters. A number or a date that is wider than its column is shown as ####. */
@@ -21,18 +21,10 @@ const MOST_SHEET_BYTES = 4000 * 2 ** 20;
 const FROZEN_HEADER =
   '<sheetViews><sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>';
 
-function tooLarge(words: string): UnionyardError {
-  const message = `${words} Write CSV or Parquet, or take less.`;
-  return new UnionyardError('limit', diagnostic('too_large_for_a_sheet', message));
-}
-
 /** Writes a workbook of one sheet. */
 export async function writeWorkbook(table: PlainTable, path: string, signal: AbortSignal): Promise<void> {
   const { columns, rows } = table;
-  if (rows >= SHEET.rows)
-    throw tooLarge(
-      `There are ${count(rows, 'row')}, and a sheet holds ${withCommas(SHEET.rows - 1)} below its header.`,
-    );
+  checkRowCount(rows);
   if (columns.length > SHEET.columns)
     throw tooLarge(`There are ${count(columns.length, 'column')}, and a sheet holds ${withCommas(SHEET.columns)}.`);
 
