@@ -49,8 +49,9 @@ export class Engine {
     const connection = await instance.connect();
     registerReadCell(connection);
     // With its caching operators, DuckDB holds back a small batch of filtered rows and lets later ones overtake it.
+    // To prefetch is to hold whole row groups in memory, however large, and every file that it reads is local.
     await connection.run(`
-      SET enable_caching_operators = false;
+      SET enable_caching_operators = false; SET disable_parquet_prefetching = true;
       SET TimeZone = 'UTC'; SET Calendar = 'gregorian'; SET enable_geoparquet_conversion = false; SET enable_external_file_cache = false;
       SET allowed_directories = ${listOf([folder])}; SET allowed_paths = ${listOf(readable)};
       SET enable_external_access = false; SET lock_configuration = true`);
