@@ -1,4 +1,4 @@
-import type { BigIntStats } from 'node:fs';
+import type { BigIntStats, Dirent } from 'node:fs';
 import { link, mkdir, open, readdir, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { UnionyardError } from '../../jobs/errors.ts';
@@ -22,6 +22,8 @@ import {
 /** Large enough for a usual row group to come in one piece. */
 const RANGE_CHUNK = 8 * 2 ** 20;
 const CHUNK = 2 ** 20;
+/** A request that waits holds kilobytes, which add up in a large folder. */
+const STATS_AT_ONCE = 256;
 
 const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code ?? '';
 
@@ -44,6 +46,15 @@ function entryOf(location: string, stats: BigIntStats): Entry {
   };
 }
 
+async function* withStats(folder: string, children: Dirent[]) {
+  const look = async ({ name }: Dirent) => ({
+    name,
+    stats: await unlessAbsent(stat(join(folder, name), { bigint: true })),
+  });
+  for (let at = 0; at < children.length; at += STATS_AT_ONCE)
+    yield* await Promise.all(children.slice(at, at + STATS_AT_ONCE).map(look));
+}
+
 export class FolderStore implements Store {
   readonly #draftsFor: (location: string) => string;
 
@@ -62,14 +73,17 @@ export class FolderStore implements Store {
     { depth = Infinity, limit = LIMITS.files, skipFolder, onFolder }: ListOptions = {},
   ): Promise<Entry[]> {
     const entries: Entry[] = [];
+    const refuseBeyond = (files: number) => {
+      if (files > limit)
+        throw new UnionyardError('limit', `${folder} holds more than ${limit} files, which is the limit.`);
+    };
     const walk = async (current: string, left: number, above: string[]) => {
-      const names = (await unlessAbsent(readdir(current))) ?? [];
-      const found = await Promise.all(names.map((name) => unlessAbsent(stat(join(current, name), { bigint: true }))));
-      for (const [at, name] of names.entries()) {
-        const stats = found[at];
+      const children = (await unlessAbsent(readdir(current, { withFileTypes: true }))) ?? [];
+      // Most files are known as such from their folder, so too many are refused before each is looked at.
+      refuseBeyond(entries.length + children.filter((child) => child.isFile()).length);
+      for await (const { name, stats } of withStats(current, children)) {
         if (stats?.isFile()) entries.push(entryOf(join(current, name), stats));
-        if (entries.length > limit)
-          throw new UnionyardError('limit', `${folder} holds more than ${limit} files, which is the limit.`);
+        refuseBeyond(entries.length);
         if (stats?.isDirectory()) onFolder?.(join(current, name));
         const identity = `${stats?.dev}:${stats?.ino}`;
         // A link may lead back to a folder above it.

@@ -165,7 +165,8 @@ function parseFooter(raw: Thrift, dataEnd: number): Footer {
     rows: Number(group.field_3),
     chunks: group.field_1.map(chunk),
   }));
-  if (groups.some((group) => group.chunks.length !== leafPaths(columns).length))
+  const leaves = leafPaths(columns).length;
+  if (groups.some((group) => group.chunks.length !== leaves))
     throw new Error('a row group does not match the schema');
   const metadata = Object.fromEntries(
     (raw.field_5 ?? []).map((pair: Thrift) => [text(pair.field_1), text(pair.field_2)]),

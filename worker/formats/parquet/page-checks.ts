@@ -6,6 +6,7 @@ import { quoted } from '../../../jobs/wording.ts';
 import { measureOf } from './codecs.ts';
 import { type Chunk, type Footer, leafPaths } from './footer.ts';
 import { DamagedPage, type Page, pagesOf } from './page-reading.ts';
+import { windowReader } from './window-reader.ts';
 
 /** Where a chunk comes from. */
 export interface ChunkOrigin {
@@ -90,22 +91,18 @@ export async function checkSums(
   signal: AbortSignal,
 ): Promise<void> {
   const handle = await open(path, 'r');
-  const read = async (position: number, length: number) => {
-    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(length), 0, length, position);
-    return buffer.subarray(0, bytesRead);
-  };
+  const read = windowReader(handle);
   const hasSums = async ({ start, dataOffset }: Chunk) => {
-    const heads = await Promise.all(
-      [...new Set([start, start + dataOffset])].map((at) => read(at, HEADER_START_BYTES)),
-    );
-    return heads.some((head) => HEADER_WITH_CHECKSUM.test(head.toString('latin1')));
+    for (const at of new Set([start, start + dataOffset]))
+      if (HEADER_WITH_CHECKSUM.test((await read(at, HEADER_START_BYTES)).toString('latin1'))) return true;
+    return false;
   };
   try {
     for (const { chunks } of footer.groups) {
       signal.throwIfAborted();
-      const wanted = leaves.map((leaf) => ({ leaf, chunk: must(chunks[leaf]) }));
-      const summed = await Promise.all(wanted.map(({ chunk }) => hasSums(chunk)));
-      for (const { leaf, chunk } of wanted.filter((_, at) => summed[at])) {
+      for (const leaf of leaves) {
+        const chunk = must(chunks[leaf]);
+        if (!(await hasSums(chunk))) continue;
         const bytes = await read(chunk.start, chunk.end - chunk.start);
         try {
           for (const page of pagesOf(bytes)) checkSum(page);
