@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parquetMetadata } from 'hyparquet';
+import { parquetWriteBuffer } from 'hyparquet-writer';
 import { describe, expect, test } from 'vitest';
-import { Bench, OUT, readParquet } from '../support/in-process.ts';
+import { Bench, OUT, readParquet, sql } from '../support/in-process.ts';
 import { ROOT } from '../support/yard.mjs';
 
 const PARQUET = { target: { format: 'parquet' } };
@@ -55,4 +57,30 @@ test.each(['snappy', 'gzip', 'zstd'])('a %s page that does not decompress is not
   expect(record.error?.message).toMatch(/bad\.parquet is damaged: a page of the column .qty. does not decompress/);
   const parts = await Promise.all((await bench.parts(OUT)).map((part) => readParquet(part.bytes)));
   expect(parts.flatMap((part) => part.rows)).toHaveLength(20000);
+});
+
+test('a row group too large to hold is copied page by page, and its damage is still found', async () => {
+  const rows = 1_200_000;
+  const data = BigInt64Array.from({ length: rows }, (_, at) => BigInt(at));
+  const columnData = [
+    { name: 'required', data, type: 'INT64', nullable: false, encoding: 'PLAIN' },
+    { name: 'optional', data, type: 'INT64', nullable: true, encoding: 'PLAIN' },
+  ];
+  const bytes = Buffer.from(parquetWriteBuffer({ columnData, codec: 'UNCOMPRESSED', rowGroupSize: rows }));
+  expect(bytes.length).toBeGreaterThan(16 * 2 ** 20);
+  const bench = new Bench({ 'a.parquet': bytes, 'bad.parquet': Buffer.from(bytes).fill(0xff, 4, 40) });
+  const { file, partitions } = await bench.export({ sources: ['a.parquet'], ...PARQUET });
+  expect(partitions.spliced).toBe(1);
+  const same = 'required = file_row_number AND optional = file_row_number';
+  expect(await sql(`SELECT count(*)::INTEGER FROM read_parquet('${file}') WHERE ${same}`)).toEqual([[rows]]);
+  await expect(bench.export({ sources: ['bad.parquet'], ...PARQUET })).rejects.toThrow(/damaged: a page of the column/);
+});
+
+test('tiny row groups are joined, also beside a file of large ones', async () => {
+  const columnData = [{ name: 'id', data: Array.from({ length: 300 }, (_, at) => at), type: 'INT32' }];
+  const bench = new Bench({ 'tiny.parquet': Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: 1 })) });
+  await bench.parquet('large.parquet', 'SELECT 1 AS id FROM range(2000000)');
+  const { bytes, rows } = await bench.export({ sources: ['tiny.parquet', 'large.parquet'], ...PARQUET });
+  const { row_groups } = parquetMetadata(new Uint8Array(bytes).buffer);
+  expect([rows, row_groups.length < 20]).toEqual([2_000_300, true]);
 });

@@ -110,3 +110,17 @@ export function statedRows(files: Inspection[]): number | undefined {
     (group) => group.rows,
   );
 }
+
+const TINY_GROUP_ROWS = 1024;
+const MOST_TINY_GROUPS = 256;
+
+/** Whether these stretches of files have so many tiny row groups that those cost more than their rows. */
+export function hasManyTinyGroups(
+  pieces: { groups?: { from: number; before: number; rows: number } | undefined }[],
+): boolean {
+  const tiny = sum(pieces, ({ groups }) => {
+    const amount = groups ? groups.before - groups.from : 0;
+    return groups && groups.rows < amount * TINY_GROUP_ROWS ? amount : 0;
+  });
+  return tiny > MOST_TINY_GROUPS;
+}

@@ -15,10 +15,15 @@ import {
 } from './footer.ts';
 import { labelled } from './output-schema.ts';
 
+/** Pages that are made as they are written. They differ from the chunk's own at most in their uncompressed parts. */
+interface Rewritten {
+  pages(): AsyncIterable<Buffer> | Buffer[];
+}
+
 /** A chunk, and the file that it lies in or else its bytes. */
 export interface Placed {
   chunk: Chunk;
-  from: Pinned | Buffer[];
+  from: Pinned | Buffer[] | Rewritten;
   /** Is given the chunk's bytes as they come from the file. */
   onRead?: (bytes: Buffer) => Promise<void>;
 }
@@ -30,7 +35,7 @@ export interface PlacedGroup {
 
 /** Chunks that lie side by side in one place. */
 interface Run extends ByteRange {
-  from: Placed['from'];
+  from: Pinned | Buffer[];
   members: Placed[];
 }
 
@@ -69,6 +74,18 @@ export async function* assemble(
     const chunks: Chunk[] = [];
     for (const placed of group.chunks) {
       const { chunk, from } = placed;
+      if ('pages' in from) {
+        yield* bytesOf(store, run, signal);
+        run = undefined;
+        const start = offset;
+        for await (const bytes of from.pages()) {
+          offset += bytes.length;
+          yield bytes;
+        }
+        const growth = offset - start - (chunk.end - chunk.start);
+        chunks.push({ ...chunk, start, end: offset, plainBytes: chunk.plainBytes + growth });
+        continue;
+      }
       if (run?.from !== from || run.end !== chunk.start) {
         yield* bytesOf(store, run, signal);
         run = { from, start: chunk.start, end: chunk.start, members: [] };

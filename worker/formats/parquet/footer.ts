@@ -166,8 +166,7 @@ function parseFooter(raw: Thrift, dataEnd: number): Footer {
     chunks: group.field_1.map(chunk),
   }));
   const leaves = leafPaths(columns).length;
-  if (groups.some((group) => group.chunks.length !== leaves))
-    throw new Error('a row group does not match the schema');
+  if (groups.some((group) => group.chunks.length !== leaves)) throw new Error('a row group does not match the schema');
   const metadata = Object.fromEntries(
     (raw.field_5 ?? []).map((pair: Thrift) => [text(pair.field_1), text(pair.field_2)]),
   );

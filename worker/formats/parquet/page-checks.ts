@@ -5,7 +5,7 @@ import { must, UnionyardError } from '../../../jobs/errors.ts';
 import { quoted } from '../../../jobs/wording.ts';
 import { measureOf } from './codecs.ts';
 import { type Chunk, type Footer, leafPaths } from './footer.ts';
-import { DamagedPage, type Page, pagesOf } from './page-reading.ts';
+import { DamagedPage, inWholePages, type Page, pagesOf } from './page-reading.ts';
 import { windowReader } from './window-reader.ts';
 
 /** Where a chunk comes from. */
@@ -21,6 +21,7 @@ const MOST_WAITING_BYTES = 16 * 2 ** 20;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are bytes
 const HEADER_WITH_CHECKSUM = /^(\x15[\x80-\xff]*[\x00-\x7f]){3}\x15/;
 const HEADER_START_BYTES = 19;
+const READ_BYTES = 8 * 2 ** 20;
 
 function explained(error: unknown, { label, footer, leaf }: ChunkOrigin): unknown {
   if (!(error instanceof DamagedPage)) return error;
@@ -44,14 +45,39 @@ async function checkSize({ header, body }: Page, codec: number): Promise<void> {
   if (found !== size) throw new DamagedPage('does not decompress to its stated size');
 }
 
-async function checkChunk(chunk: Chunk, bytes: Buffer): Promise<void> {
+/** Gives the number of their values. */
+async function checkPages(bytes: Buffer, codec: number): Promise<number> {
   let values = 0;
   for (const page of pagesOf(bytes)) {
     checkSum(page);
-    await checkSize(page, chunk.codec);
+    await checkSize(page, codec);
     values += (page.header.field_5 ?? page.header.field_8)?.field_1 ?? 0;
   }
+  return values;
+}
+
+function checkCount(chunk: Chunk, values: number): void {
   if (values !== Number(chunk.values)) throw new DamagedPage('has another number of values than the footer says');
+}
+
+const checkChunk = async (chunk: Chunk, bytes: Buffer) => checkCount(chunk, await checkPages(bytes, chunk.codec));
+
+/** The bytes of a chunk, as whole pages that have been checked. */
+export async function* checkedPages(
+  chunk: Chunk,
+  stream: AsyncIterable<Buffer>,
+  origin: ChunkOrigin,
+): AsyncGenerator<Buffer> {
+  let values = 0;
+  try {
+    for await (const bytes of inWholePages(stream)) {
+      values += await checkPages(bytes, chunk.codec);
+      yield bytes;
+    }
+    checkCount(chunk, values);
+  } catch (error) {
+    throw explained(error, origin);
+  }
 }
 
 /** Checks the pages of chunks that nothing will decode, while the copying goes on. */
@@ -92,6 +118,9 @@ export async function checkSums(
 ): Promise<void> {
   const handle = await open(path, 'r');
   const read = windowReader(handle);
+  async function* bytesOf({ start, end }: Chunk): AsyncGenerator<Buffer> {
+    for (let at = start; at < end; at += READ_BYTES) yield await read(at, Math.min(READ_BYTES, end - at));
+  }
   const hasSums = async ({ start, dataOffset }: Chunk) => {
     for (const at of new Set([start, start + dataOffset]))
       if (HEADER_WITH_CHECKSUM.test((await read(at, HEADER_START_BYTES)).toString('latin1'))) return true;
@@ -103,9 +132,8 @@ export async function checkSums(
       for (const leaf of leaves) {
         const chunk = must(chunks[leaf]);
         if (!(await hasSums(chunk))) continue;
-        const bytes = await read(chunk.start, chunk.end - chunk.start);
         try {
-          for (const page of pagesOf(bytes)) checkSum(page);
+          for await (const bytes of inWholePages(bytesOf(chunk))) for (const page of pagesOf(bytes)) checkSum(page);
         } catch (error) {
           throw explained(error, { label, footer, leaf });
         }

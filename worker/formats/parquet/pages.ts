@@ -1,5 +1,4 @@
 import { crc32 } from 'node:zlib';
-import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
 import type { Placed } from './assemble.ts';
 import type { Compressor } from './compressors.ts';
@@ -73,18 +72,16 @@ export function constantChunk(element: Element, value: Buffer | null, rows: numb
 }
 
 /**
- * A checked chunk of a flat, required column as one of an optional column, or nothing if its pages are not as expected. It
- * lacks only definition levels, and a version 2 page keeps those outside its compressed values, which stay as they are.
+ * Checked pages of a flat, required column as those of an optional column. They lack only definition levels, and a
+ * version 2 page keeps those outside its compressed values, which stay as they are.
  */
-export function asOptional(chunk: Chunk, bytes: Buffer): Placed | undefined {
-  const pages: Buffer[] = [];
-  for (const { header, body, whole } of pagesOf(bytes)) {
-    const { field_1: type, field_2: plain, field_4: checksum, field_5: v1, field_8: v2 } = header;
-    if (type === DICTIONARY_PAGE) {
-      pages.push(whole);
-      continue;
-    }
-    if (!(v1 ?? v2) || v2?.field_5 || v2?.field_6) return undefined;
+export function optionalPages(bytes: Buffer): Buffer[] {
+  return [...pagesOf(bytes)].flatMap(({ header, body, whole }) => {
+    const { field_2: plain, field_4: checksum, field_5: v1, field_8: v2 } = header;
+    if (!(v1 ?? v2)) return [whole];
+    // Levels say nothing in such a column, but a writer may have made room for them.
+    const idle: number = v2 ? v2.field_5 + v2.field_6 : 0;
+    const values = body.subarray(idle);
     const rows: number = (v1 ?? v2).field_1;
     const levels = run(rows, 1);
     const details = {
@@ -96,25 +93,25 @@ export function asOptional(chunk: Chunk, bytes: Buffer): Placed | undefined {
       field_6: 0,
       field_7: v2?.field_7 ?? true,
     };
-    pages.push(
-      headerBytes({
-        field_1: DATA_PAGE_V2,
-        field_2: plain + levels.length,
-        field_3: body.length + levels.length,
-        field_4: checksum === undefined ? undefined : crc32(body, crc32(levels)) | 0,
-        field_8: details,
-      }),
-      levels,
-      body,
-    );
-  }
-  const size = sum(pages, (piece) => piece.length);
-  const changed = {
-    start: 0,
-    end: size,
-    plainBytes: chunk.plainBytes + size - bytes.length,
-    encodings: [...new Set([...chunk.encodings, RLE])],
-    statistics: { ...chunk.statistics, nulls: 0n },
-  };
-  return { from: pages, chunk: { ...chunk, ...changed } };
+    const changed = {
+      field_1: DATA_PAGE_V2,
+      field_2: plain - idle + levels.length,
+      field_3: values.length + levels.length,
+      field_4: checksum === undefined ? undefined : crc32(values, crc32(levels)) | 0,
+      field_8: details,
+    };
+    return [headerBytes(changed), levels, values];
+  });
 }
+
+/** What the footer says of a chunk of such pages, but for its sizes. */
+export const optionalChunk = (chunk: Chunk): Chunk => ({
+  ...chunk,
+  encodings: [...new Set([...chunk.encodings, RLE])],
+  statistics: { ...chunk.statistics, nulls: 0n },
+});
+
+export const asOptional = (chunk: Chunk, bytes: Buffer): Placed => ({
+  chunk: optionalChunk(chunk),
+  from: { pages: () => optionalPages(bytes) },
+});

@@ -11,6 +11,7 @@ import { valueSql } from '../../engine/value-sql.ts';
 import { whereNow } from '../../sources/resolved-file.ts';
 import type { FileStream, PartSink, Piece, Task } from '../../tasks/task.ts';
 import type { Splice, SpliceBench } from '../format.ts';
+import { hasManyTinyGroups } from '../inspection.ts';
 import { assemble, copySparsely, localFooter, type Placed, type PlacedGroup, readChunks } from '../parquet/assemble.ts';
 import {
   type Chunk,
@@ -30,6 +31,7 @@ import { compressorOf, copiedCodecs } from './compressors.ts';
 import { storedConstant } from './constant-values.ts';
 import { parquetOptions } from './engine-writer.ts';
 import { type GroupLosses, lossesOf } from './group-losses.ts';
+import { isTooLargeToHold, streamedChunk } from './large-chunks.ts';
 import { mayLackKey } from './null-keys.ts';
 import { parquetFormatOf } from './reading.ts';
 import { partBounds } from './statistics.ts';
@@ -71,6 +73,7 @@ export function maySplice({ sink, streams }: Task): boolean {
   )
     return false;
   const pieces = streams.flatMap((stream) => (stream.kind === 'files' ? stream.pieces : []));
+  if (hasManyTinyGroups(pieces)) return false;
   const groups = sum(pieces, ({ groups }) => (groups ? groups.before - groups.from : 0));
   const rows = sum(pieces, (piece) => (piece.groups?.rows ?? 0) - (piece.lost?.rows ?? 0));
   const mayBeFew = groups > MANY_GROUPS || sum(pieces, (piece) => piece.lost?.rows ?? 0) > rows;
@@ -201,15 +204,18 @@ async function placeGroup(
   const { piece, copies, footer, output } = input;
   const { values } = input.stream.projection;
   const chunksOf = (leaves: number[]) => leaves.map((leaf) => must(group.chunks[leaf]));
+  const isStreamed = isTooLargeToHold(group);
   // Once one column has to pass through memory, all do: a single read of the row group costs less than many.
-  const held = copies.some((copy) => copy?.required) ? chunksOf(copies.flatMap((copy) => copy?.leaves ?? [])) : [];
+  const held =
+    !isStreamed && copies.some((copy) => copy?.required) ? chunksOf(copies.flatMap((copy) => copy?.leaves ?? [])) : [];
   const bytes = await readChunks(bench.store, piece.file, held);
-  const check = (chunk: Chunk, own: Buffer) =>
-    checks.add(chunk, own, { label: piece.file.label, footer, leaf: group.chunks.indexOf(chunk) });
+  const originOf = (chunk: Chunk) => ({ label: piece.file.label, footer, leaf: group.chunks.indexOf(chunk) });
+  const check = (chunk: Chunk, own: Buffer) => checks.add(chunk, own, originOf(chunk));
   for (const [at, chunk] of held.entries()) await check(chunk, must(bytes[at]));
   // Pages are given new headers and checksums only once they are known to be sound.
   if (held.length > 0) await checks.finish();
-  const copied = (chunk: Chunk, required: boolean): Placed | undefined => {
+  const copied = (chunk: Chunk, required: boolean): Placed => {
+    if (isStreamed) return streamedChunk(bench, piece.file, chunk, originOf(chunk), required);
     const own = bytes[held.indexOf(chunk)];
     if (!own) return { chunk, from: piece.file, onRead: (read) => check(chunk, read) };
     return required ? asOptional(chunk, own) : { chunk, from: [own] };
@@ -219,8 +225,7 @@ async function placeGroup(
     if (stored !== undefined && element.children.length === 0)
       return [constantChunk(element, stored, group.rows, compressorOf(output.compression))];
     const copy = copies[column];
-    const chunks = copy && chunksOf(copy.leaves).map((chunk) => copied(chunk, copy.required));
-    return chunks?.every((chunk) => chunk !== undefined) ? chunks : undefined;
+    return copy && chunksOf(copy.leaves).map((chunk) => copied(chunk, copy.required));
   });
   const rest = values.filter((_, column) => !placed[column]);
   const encoded = rest.length > 0 ? await encode(bench, input, group, rest) : [];
