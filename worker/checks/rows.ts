@@ -1,10 +1,11 @@
-import { groupBy, sum } from '../../jobs/collections.ts';
+import { sum } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
 import { call, constant, readOf } from '../../jobs/expressions/value.ts';
 import type { CheckResult } from '../../jobs/records/check-result.ts';
 import { BOOLEAN, INTEGER } from '../../jobs/types/column-type.ts';
 import { count } from '../../jobs/wording.ts';
 import type { Plan, PlanServices } from '../planning/plan.ts';
+import { bucketsOf } from '../stages/exchange.ts';
 import type { Executed } from '../stages/execute.ts';
 import type { RunStage, Work } from '../stages/run-stage.ts';
 import type { CheckOrders, TaskResult, Violations } from '../tasks/task.ts';
@@ -65,10 +66,7 @@ async function findRepeats(
   const values = [...columns.map(({ type, name }, at) => readOf(at, type, name)), rows];
   const isSingle = { test: call('=', BOOLEAN, rows, constant('1', INTEGER)), shown: values };
   const projection = { values, filters: [], checks: [] };
-  const byBucket = groupBy(
-    senders.flatMap(({ buckets }) => buckets ?? []),
-    ({ bucket }) => bucket,
-  );
+  const byBucket = bucketsOf(senders);
   const work = [...byBucket.keys()]
     .sort((a, b) => a - b)
     .map((bucket): Work => {

@@ -1,37 +1,15 @@
-import pLimit from 'p-limit';
-import { writeLocal } from '../../infra/store/local-file.ts';
-import type { Pinned, Store } from '../../infra/store/store.ts';
 import type { Engine } from './engine.ts';
-import { listOf, literal } from './sql.ts';
+import { type Copying, type Slice, tableOfFiles } from './exchange-files.ts';
+import { literal } from './sql.ts';
 
-interface Bench {
-  store: Store;
-  engine: Engine;
-  folder: string;
-  signal: AbortSignal;
-  newName(): string;
-}
+type Bench = Copying & { engine: Engine };
 
 /** A piece loses `rows` `of` all that it has. The files hold the numbers of those, or else of all others. */
 export interface Losses {
-  files: Pinned[];
+  files: Slice[];
   listed: 'lost' | 'kept';
   rows: number;
   of: number;
-}
-
-/** Files that earlier tasks of the run have written, as one table. */
-export async function tableOfFiles({ store, folder, signal, newName }: Bench, files: Pinned[]): Promise<string> {
-  const copy = async (file: Pinned) => {
-    const path = `${folder}/${newName()}`;
-    await writeLocal(path, store.read(file, undefined, signal), { signal });
-    return path;
-  };
-  const limit = pLimit(8);
-  const copies = files.map((file) => limit(copy, file));
-  // All are awaited, so that none still writes when the scratch folder is removed.
-  await Promise.allSettled(copies);
-  return `read_parquet(${listOf(await Promise.all(copies))}, hive_partitioning = false)`;
 }
 
 /** The rows that a piece has lost, within the engine's reach. */

@@ -4,9 +4,11 @@ import { sum } from '../../jobs/collections.ts';
 import type { Union } from '../../jobs/definition/job.ts';
 import { surpriseIn } from '../../jobs/guesses.ts';
 import { iso } from '../../jobs/time/time-range.ts';
+import { hasManyTinyGroups } from '../formats/inspection.ts';
 import { FILE_BYTES } from '../planning/partition.ts';
 import { fileStreams, type Task, type TaskResult } from '../tasks/task.ts';
 import type { Dispatch } from './dispatch.ts';
+import { groupsFor, regrouped } from './exchange.ts';
 import type { Progress } from './progress.ts';
 
 export type Work = Pick<Task, 'streams' | 'types' | 'sink' | 'sources'>;
@@ -26,11 +28,13 @@ export interface StageServices {
   beforeWriting: () => Promise<void>;
 }
 
+const piecesOf = ({ streams }: Work) => fileStreams(streams).flatMap((stream) => stream.pieces);
+
 const SMALL_STAGE_BYTES = 16 * 2 ** 20;
 
 /** A task that reads no file is not known to be small. */
 function isSmall(work: Work[]): boolean {
-  const pieces = work.map(({ streams }) => fileStreams(streams).flatMap((stream) => stream.pieces));
+  const pieces = work.map(piecesOf);
   const bytes = sum(pieces.flat(), ({ file }) => file.size + FILE_BYTES);
   return bytes <= SMALL_STAGE_BYTES && pieces.every((own) => own.length > 0);
 }
@@ -42,13 +46,12 @@ export function stageRunner(
 ): RunStage {
   const { plan, folder, origin, dispatch, progress } = services;
   let stages = 0;
-  return async (name, work, each) => {
+  const runTasks = async (name: string, work: Work[], groups?: number, each?: (result: TaskResult) => void) => {
     if (work.length === 0) return [];
     await services.beforeWriting();
     const number = stages++;
     const stage = progress.stage(name, work.length);
     const atOnce = Math.min(parallelism, cores, work.length);
-    const threads = Math.floor(cores / atOnce);
     const stop = new AbortController();
     const signal = AbortSignal.any([services.signal, stop.signal]);
     setMaxListeners(0, signal);
@@ -60,13 +63,15 @@ export function stageRunner(
       limit(async () => {
         signal.throwIfAborted();
         const id = `${plan}.${number}.${index}`;
+        // Several threads keep the rows' order with a buffer for each row group, and take quadratic time over those.
+        const threads = hasManyTinyGroups(piecesOf(one)) ? 1 : Math.floor(cores / atOnce);
         let lane = 1;
         while (busyLanes.has(lane)) lane++;
         busyLanes.add(lane);
         let started = false;
         try {
           const { result, ...timing } = await dispatch(
-            { run: origin.run, plan, id, lane, small, task: { ...one, folder, origin, threads } },
+            { run: origin.run, plan, id, lane, small, task: { ...one, folder, origin, threads, groups } },
             signal,
             (start) => {
               started = true;
@@ -101,5 +106,10 @@ export function stageRunner(
     await Promise.allSettled(tasks);
     signal.throwIfAborted();
     return Promise.all(tasks);
+  };
+  return async (name, work, each) => {
+    const groups = groupsFor(work);
+    const results = await runTasks(name, work, groups, each);
+    return groups ? regrouped(results, (regrouping) => runTasks('regroup', regrouping)) : results;
   };
 }

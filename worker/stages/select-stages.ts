@@ -9,6 +9,7 @@ import { COUNTED } from '../tasks/scan-files.ts';
 import type { Bucket, SelectionSink, TaskResult } from '../tasks/task.ts';
 import type { LeftPiece } from './awaited.ts';
 import { unbalanced } from './balance.ts';
+import { sentBy } from './exchange.ts';
 import type { RunStage } from './run-stage.ts';
 import { type PieceUnit, streamsOf } from './units.ts';
 
@@ -46,7 +47,7 @@ export async function runSelection({ operation, buckets, tasks }: Selecting, run
     const all = work.map(({ units = [], sink }) => ({ streams: streamsOf(units), types: operation.inputs, sink }));
     const done = await runStage(work[0]?.sink.step ?? '', all);
     results.push(...done);
-    return done.flatMap((result) => result.buckets ?? []);
+    return sentBy(done);
   };
   const base = { kind: 'select', operation } as const;
   const spread = async (step: 'hash' | 'exchange', lists: PieceUnit[][], buckets: number) => {

@@ -3,6 +3,7 @@ import { must } from '../../jobs/errors.ts';
 import type { Feed, Operation } from '../../jobs/plan/flow.ts';
 import type { SizedPiece } from '../planning/pieces.ts';
 import type { FileStream, OperationStream, Stream, TaskResult } from '../tasks/task.ts';
+import { bucketsOf } from './exchange.ts';
 
 /** The rows that an operation works on: all of some units, which it may read `inPlace`; or a bucket of an exchange. */
 export type OperationInput = { units: Unit[]; inPlace?: true } | { exchange: number; bucket: number };
@@ -41,10 +42,8 @@ export function streamsOf(units: Unit[], results: TaskResult[][] = []): Stream[]
 /** Nothing, for a bucket that no row has landed in. */
 function inputOf(input: OperationInput, results: TaskResult[][]): OperationStream['input'] | undefined {
   if ('units' in input) return { streams: streamsOf(input.units, results), inPlace: input.inPlace };
-  const buckets = must(results[input.exchange]).flatMap(
-    (result) => result.buckets?.filter(({ bucket }) => bucket === input.bucket) ?? [],
-  );
-  return buckets.length > 0 ? { buckets } : undefined;
+  const buckets = bucketsOf(must(results[input.exchange])).get(input.bucket);
+  return buckets && { buckets };
 }
 
 export const numbered = (units: Unit[]): Unit[] => units.map((unit, ordinal) => ({ ...unit, ordinal }));

@@ -6,6 +6,7 @@ import { DELIVERED, HELD, type Segment } from '../../jobs/plan/segments.ts';
 import type { PartPiece } from '../planning/own-parts.ts';
 import { pack, partitionsFor } from '../planning/partition.ts';
 import type { Plan } from '../planning/plan.ts';
+import { bucketsOf, sentBy } from '../stages/exchange.ts';
 import type { RunStage, Work } from '../stages/run-stage.ts';
 import { bytesOf, fileUnits, numbered, streamsOf, type Unit } from '../stages/units.ts';
 import type { Bucket, TaskResult } from '../tasks/task.ts';
@@ -47,7 +48,7 @@ export async function findLosers(prepared: Prepared, contest: Contest, stage: Ru
     rows: segment.rows - sum(results, ({ matched }) => matched?.lost[at] ?? 0),
   }));
   const leftOf = groupBy(left, ({ ordinal }) => ordinal);
-  const filesOf = groupBy(bucketsOf(results), ({ bucket }) => bucket);
+  const filesOf = bucketsOf(results);
   const remaining = new Map<PartPiece, PartPiece>();
   for (const [ordinal, contender] of contenders.entries()) {
     const { part, piece } = contender;
@@ -58,8 +59,6 @@ export async function findLosers(prepared: Prepared, contest: Contest, stage: Ru
   }
   return { remaining, updated: sum(results, ({ matched }) => matched?.updated ?? 0) };
 }
-
-const bucketsOf = (results: TaskResult[]): Bucket[] => results.flatMap((result) => result.buckets ?? []);
 
 /** The batches that this run adds come after all others, and among themselves in the order of their rows. */
 function segmentsOf({ piece }: PartPiece, ordinal: number, turns: Map<string, number>): BatchSegment[] {
@@ -118,8 +117,8 @@ async function matchKeys(
   if (probes.length <= 1 && buckets === 1) return stage('match', [matching(units, [])]);
 
   const probing = probes.map((own) => workOf([...own, ...inEveryTask], { kind: 'probe', ...reading, buckets }));
-  const probed = bucketsOf(await stage('probe', probing));
-  const byBucket = onlyDelivered ? [probed] : [...groupBy(probed, ({ bucket }) => bucket).values()];
+  const probed = await stage('probe', probing);
+  const byBucket = onlyDelivered ? [sentBy(probed)] : [...bucketsOf(probed).values()];
   return stage(
     'match',
     byBucket.map((files) => matching(inEveryTask, files)),

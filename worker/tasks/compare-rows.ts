@@ -1,7 +1,7 @@
 import { sum } from '../../jobs/collections.ts';
 import { bucketSql, hashesSql, removesRepeats, type Selection } from '../engine/compare-sql.ts';
+import { tableOfFiles } from '../engine/exchange-files.ts';
 import { keyHashSql } from '../engine/key-hash.ts';
-import { tableOfFiles } from '../engine/lost-rows.ts';
 import { readInPlace } from './read-in-place.ts';
 import { ROW_BITS } from './scan-files.ts';
 import { type OperationRows, type Places, rowsOfTable, selectRows, suspectsAmong } from './select-rows.ts';
@@ -45,10 +45,9 @@ async function exchange(bench: Workbench, operation: Selection, input: Operation
   const losers = await selectRows(bench, operation, input);
   bench.removed += losers.rows;
   const rows = await spread(bench, `${select} ANTI JOIN ${losers.table} USING (_at)`);
-  const lost = await byPiece(bench, losers);
-  return [...rows, ...lost.map((file) => ({ ...file, bucket: buckets + file.bucket }))];
+  return [...rows, ...(await byPiece(bench, losers, buckets))];
 }
 
 /** The rows' numbers go into a bucket for each piece. */
-const byPiece = (bench: Workbench, { table }: Places) =>
-  spread(bench, `SELECT _at & ${2 ** ROW_BITS - 1} AS _row, _at >> ${ROW_BITS} AS _bucket FROM ${table}`);
+const byPiece = (bench: Workbench, { table }: Places, first = 0) =>
+  spread(bench, `SELECT _at & ${2 ** ROW_BITS - 1} AS _row, _at >> ${ROW_BITS} AS _bucket FROM ${table}`, first);

@@ -21,12 +21,13 @@ import { gather } from './partition-by/gather.ts';
 import { spread } from './partition-by/spread.ts';
 import { asStored, locatePieces } from './partition-by/values.ts';
 import { COUNTED } from './scan-files.ts';
+import { sendBuckets } from './send-buckets.ts';
 import { census, firstRows, sample, surveyPieces } from './survey.ts';
 import { statedCounts, tallyOf } from './tallies.ts';
 import type { PartSink, Subtask, Task, TaskResult } from './task.ts';
 import { fileStreams, piecesIn } from './task.ts';
 import { explainEngine, type Workbench } from './workbench.ts';
-import { writeBuckets } from './write-buckets.ts';
+import { regroup, writeBuckets } from './write-buckets.ts';
 import { writePart } from './write-part.ts';
 
 export interface TaskServices {
@@ -147,6 +148,7 @@ async function byEngine(
       examples: sink.kind === 'examples' ? await exampleRows(bench) : undefined,
       surveys: sink.kind === 'survey' ? await surveyPieces(bench) : undefined,
       ...(sink.kind === 'select' && { buckets: await takeSelectionStep(bench, sink) }),
+      ...(sink.kind === 'regroup' && { buckets: await regroup(bench, sink.files) }),
       ...(sink.kind === 'probe' && { buckets: await probe(bench, sink) }),
       ...(sink.kind === 'match' && (await match(bench, sink))),
     };
@@ -181,13 +183,7 @@ async function byEngine(
       part && sink.kind === 'part'
         ? [{ ...part, bounds: await boundsOf(sink, path), ...(await handOver(base, sink, { file: path })) }]
         : [],
-    buckets:
-      buckets &&
-      (await limit.map(buckets, async ({ bucket, rows, path }, at) => ({
-        bucket,
-        rows,
-        ...(await keep(path, `bucket-${at}`)),
-      }))),
+    buckets: buckets && (await sendBuckets(base, buckets, `${task.folder}/${attempt}-buckets`)),
     rejects: await limit.map(bench.rejects, async ({ piece, path, filtered }, at) => {
       return { input: piece.file.location, filtered, ordinal: piece.ordinal, ...(await keep(path, `rejects-${at}`)) };
     }),

@@ -2,9 +2,10 @@ import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Projection } from '../../jobs/plan/flow.ts';
 import type { ColumnType } from '../../jobs/types/column-type.ts';
 import { isSelection } from '../engine/compare-sql.ts';
+import { tableOfCopies } from '../engine/exchange-files.ts';
 import { finalSql, partialSql } from '../engine/operation-sql.ts';
 import { keepSql, nullKeyBranches, resultScope, selectList } from '../engine/scan-sql.ts';
-import { branch, caseOf, cast, columnsUpTo, listOf, sqlType } from '../engine/sql.ts';
+import { branch, caseOf, cast, columnsUpTo, sqlType } from '../engine/sql.ts';
 import { readInPlace } from './read-in-place.ts';
 import { refuseRepeatedKeys } from './repeated-keys.ts';
 import { placedSql, scanCarefully, scanEach, scanQuickly, scansOf } from './scan-files.ts';
@@ -90,7 +91,7 @@ async function operate(bench: Workbench, stream: OperationStream, placed: boolea
 
   if ('buckets' in input) {
     const paths = input.buckets.map((bucket) => must(bench.fetched.buckets.get(bucket)));
-    const table = `read_parquet(${listOf(paths)}, hive_partitioning = false, can_have_nan = true)`;
+    const table = tableOfCopies(paths);
     return finish(table, `SELECT count(*) FROM ${table}`);
   }
   if (input.inPlace && input.streams.length > 0) {

@@ -12,6 +12,7 @@ import type { RowExample } from '../../jobs/records/check-result.ts';
 import type { Part, PartitionValues } from '../../jobs/records/version.ts';
 import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
 import type { Selection } from '../engine/compare-sql.ts';
+import type { Slice } from '../engine/exchange-files.ts';
 import type { Losses } from '../engine/lost-rows.ts';
 import type { FileFormat } from '../formats/inspection.ts';
 import type { InputFile } from '../sources/archives/member.ts';
@@ -59,9 +60,16 @@ export interface Piece {
   guesses?: { sample?: Sample | undefined; cuts?: boolean | undefined } | undefined;
 }
 
-export interface Bucket extends Pinned {
+/** Rows of one bucket, from one task. */
+export interface Bucket extends Slice {
   bucket: number;
   rows: number;
+}
+
+/** All that a task has sent into an exchange. Its slices lie end to end, in the order of the index. */
+export interface BucketFile {
+  file: Pinned;
+  index: [bucket: number, rows: number, bytes: number][];
 }
 
 export interface FileStream {
@@ -192,6 +200,7 @@ export type Sink =
   | (KeyReading & { kind: 'match'; segments: Segment[]; probed: Bucket[] })
   /** `bounds` are sort keys in hex. Without them, rows are spread by the hash of their keys. */
   | { kind: 'buckets'; operation: Operation; buckets: number; bounds?: string[] | undefined }
+  | { kind: 'regroup'; files: Bucket[] }
   | { kind: 'sample'; operation: Operation }
   /** The first rows as text. */
   | { kind: 'rows'; limit: number }
@@ -215,6 +224,8 @@ export interface Task {
   folder: string;
   /** The most threads that it may use. */
   threads: number;
+  /** It sends its buckets in this many groups, for a stage `regroup` to take apart. */
+  groups?: number | undefined;
   /** For the record of a bad row: its run, its job and the names of the job's sources. */
   origin: { run: string; job: string };
   sources?: string[] | undefined;
@@ -244,7 +255,7 @@ export interface TaskResult {
   method: 'engine' | 'splice' | 'convert';
   threads: number;
   parts: WrittenPart[];
-  buckets?: Bucket[] | undefined;
+  buckets?: BucketFile[] | undefined;
   fragments?: Fragment[] | undefined;
   located?: { ordinal: number; rows: number; values: PartitionValues }[] | undefined;
   sample?: { keys: string[]; rows: number } | undefined;

@@ -1,8 +1,9 @@
 import { sum } from '../../jobs/collections.ts';
+import { tableOfFiles } from '../engine/exchange-files.ts';
 import { hashBucketSql, partialSql, sortKeySql } from '../engine/operation-sql.ts';
 import { literal, rankAmong } from '../engine/sql.ts';
 import { collect, queryStreams } from './query-streams.ts';
-import type { Sink } from './task.ts';
+import type { Bucket, Sink } from './task.ts';
 import type { Workbench, Write } from './workbench.ts';
 
 export interface LocalBucket {
@@ -14,18 +15,29 @@ export interface LocalBucket {
 /** These files are read once, so they are written for speed. */
 const EXCHANGE_OPTIONS = 'FORMAT parquet, COMPRESSION snappy, DICTIONARY_SIZE_LIMIT 256, WRITE_BLOOM_FILTER false';
 
-/** Writes rows to local files by their `_bucket`. */
-export async function spread(bench: Workbench, select: string): Promise<LocalBucket[]> {
+/**
+ * Writes rows to local files by their `_bucket`, which counts from `first`. A task that sends groups of buckets leaves
+ * that column in the rows.
+ */
+export async function spread(bench: Workbench, select: string, first = 0): Promise<LocalBucket[]> {
   const folder = `${bench.folder}/${bench.newName()}`;
+  const { groups } = bench.task;
+  const placed = groups
+    ? `SELECT * REPLACE (${first} + _bucket::INTEGER AS _bucket), _bucket % ${groups} AS _slice FROM (${select})`
+    : `SELECT * EXCLUDE (_bucket), _bucket AS _slice FROM (${select})`;
   const files = await bench.engine.rows(
-    `COPY (${select}) TO ${literal(folder)} (${EXCHANGE_OPTIONS}, PARTITION_BY _bucket, RETURN_STATS)`,
+    `COPY (${placed}) TO ${literal(folder)} (${EXCHANGE_OPTIONS}, PARTITION_BY _slice, RETURN_STATS)`,
   );
   return files.map(([path, count]) => ({
     path: String(path),
     rows: Number(count),
-    bucket: Number(/_bucket=(\d+)\/[^/]*$/.exec(String(path))?.[1]),
+    bucket: first + Number(/_slice=(\d+)\/[^/]*$/.exec(String(path))?.[1]),
   }));
 }
+
+/** Takes a group apart into its buckets. */
+export const regroup = async (bench: Workbench, files: Bucket[]): Promise<LocalBucket[]> =>
+  spread(bench, `FROM ${await tableOfFiles(bench, files)}`);
 
 /** Spreads the task's rows over local files, so that related rows of all tasks land in the same bucket. */
 export async function writeBuckets(
