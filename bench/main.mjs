@@ -12,6 +12,7 @@ import { jsonLines, nestedJsonLines } from './json.mjs';
 import { diff, latest } from './keys.mjs';
 import { merge } from './merge.mjs';
 import { partitionByDay } from './partitions.mjs';
+import { manySchedules } from './schedules.mjs';
 import { cluster, ledger, requests } from './services.mjs';
 import { addComputed, addConstants } from './shaping.mjs';
 import { workbook } from './workbooks.mjs';
@@ -88,6 +89,7 @@ const CASES = {
   cluster,
   requests,
   ledger,
+  schedules: manySchedules,
   versions: manyVersions,
   commits: manyFiles,
   windows: oldWindows,

@@ -1,24 +1,13 @@
 import pRetry from 'p-retry';
 import { explain, UnionyardError } from '../jobs/errors.ts';
 import type { Alert } from '../jobs/records/job-record.ts';
-import { type Run, summaryOf } from '../jobs/records/run-record.ts';
 import { iso } from '../jobs/time/time-range.ts';
+import { messageOf } from './alert-message.ts';
 import type { SchedulerServices } from './services.ts';
 
 const TIMEOUT_MILLIS = 5000;
 /** Longer than three tries and the pauses between them. */
 const LEASE_MILLIS = 20_000;
-
-/** Slack shows `text`, in which these three characters would start a link or a mention. */
-const forSlack = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-
-function messageOf({ event }: Alert, run: Run) {
-  const text =
-    event === 'failed'
-      ? `Unionyard: job ${run.job} failed (run ${run.id}): ${run.error?.message}`
-      : `Unionyard: job ${run.job} has recovered (run ${run.id}).`;
-  return { text: forSlack(text), event, job: run.job, status: run.status, run: summaryOf(run) };
-}
 
 /** The URL is a secret, so a failure holds neither it nor an error's text that might quote it. */
 async function post(url: string, message: object): Promise<void> {
@@ -46,14 +35,18 @@ function lease({ ledger, now }: SchedulerServices, key: string): Promise<boolean
 }
 
 async function send({ ledger, notifyUrl, log }: SchedulerServices, alert: Alert): Promise<void> {
-  const run = notifyUrl && (await ledger.run(alert.run));
-  if (!run) return;
-  await pRetry(() => post(notifyUrl, messageOf(alert, run)), {
+  if (!notifyUrl) return;
+  const [run] = await ledger.summaries(alert.run === undefined ? [] : [alert.run]);
+  const job = run?.job ?? alert.job;
+  if (job === undefined) return;
+  await pRetry(() => post(notifyUrl, messageOf(alert, job, run)), {
     retries: 2,
     minTimeout: 500,
     unref: true,
     shouldRetry: (error) => explain(error).handling.retry,
-  }).catch((error) => log.warn({ run: run.id, why: explain(error).message }, 'The webhook did not take a message.'));
+  }).catch((error) =>
+    log.warn({ job, run: run?.id, why: explain(error).message }, 'The webhook did not take a message.'),
+  );
 }
 
 /** Tells the webhook what it has not been told. It works apart from every run, so a dead webhook holds none up. */

@@ -1,6 +1,7 @@
 import { schedule } from 'node-cron';
 import { explain } from '../jobs/errors.ts';
 import { sendAlerts } from './alerts.ts';
+import { reviewGaps, watchOverdue } from './health.ts';
 import type { SchedulerServices } from './services.ts';
 import { prune, sweepLeftovers, sweepQueue } from './sweep.ts';
 import { fireDue, followJobs, releaseWaiting, watchArrivals } from './triggers/fire.ts';
@@ -13,6 +14,8 @@ const DUTIES = [
   ['* * * * * *', releaseWaiting],
   ['* * * * * *', sendAlerts],
   ['*/2 * * * * *', sweepQueue],
+  ['1-59/2 * * * * *', watchOverdue],
+  ['1-59/2 * * * * *', reviewGaps],
   ['*/10 * * * * *', sweepLeftovers],
   ['0 17 * * * *', prune],
 ] as const;

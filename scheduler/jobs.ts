@@ -1,11 +1,10 @@
 import { newerFormat } from '../infra/ledger/ledger.ts';
-import { byText } from '../jobs/collections.ts';
 import { checkChains } from '../jobs/definition/chains.ts';
-import { type Job, keepsRows, toJob, usesPeriod } from '../jobs/definition/job.ts';
+import { type Job, keepsWindows, toJob } from '../jobs/definition/job.ts';
 import { validJob } from '../jobs/definition/job-rules.ts';
-import { inputsOf, waitOf } from '../jobs/definition/trigger.ts';
+import { inputsOf } from '../jobs/definition/trigger.ts';
 import { diagnostic } from '../jobs/diagnostics.ts';
-import { must, UnionyardError } from '../jobs/errors.ts';
+import { UnionyardError } from '../jobs/errors.ts';
 import {
   type JobDetail,
   type JobsExport,
@@ -13,21 +12,19 @@ import {
   LEDGER_FORMAT,
   type SavedJob,
 } from '../jobs/records/job-record.ts';
+import { expectedSinceOf } from '../jobs/records/overdue.ts';
 import type { Permissions, Run } from '../jobs/records/run-record.ts';
-import type { Hold } from '../jobs/records/trigger-records.ts';
-import { momentAt, uncovered } from '../jobs/time/moment.ts';
-import { nextFires } from '../jobs/time/schedule.ts';
-import { triggerInWords } from '../jobs/time/schedule-words.ts';
-import { iso, type Moment } from '../jobs/time/time-range.ts';
+import { momentAt } from '../jobs/time/moment.ts';
+import type { Moment } from '../jobs/time/time-range.ts';
 import { listed, quoted, suggestion } from '../jobs/wording.ts';
-import { versionOf } from './job-versions.ts';
-import { publishedWindows } from './published-windows.ts';
+import { jobView } from './job-views.ts';
+import { missingWindows, publishedWindows } from './published-windows.ts';
 import { cancelRun } from './runs.ts';
 import type { SchedulerServices } from './services.ts';
 import { checkAgainstSavedJobs } from './shared-targets.ts';
 import { runOf, startRuns } from './start-run.ts';
 import { noteStartByHand } from './triggers/after.ts';
-import { scheduleOf } from './triggers/cron.ts';
+import { scheduleOf, upcomingOf } from './triggers/cron.ts';
 import { importedCursors } from './triggers/cursors.ts';
 import { fireJob } from './triggers/fire.ts';
 import { headOfChain, InputWindows } from './triggers/input-windows.ts';
@@ -50,42 +47,15 @@ export async function savedJobs({ ledger }: SchedulerServices): Promise<Job[]> {
   return (await ledger.list('job')).map((saved) => toJob(saved.definition));
 }
 
-async function holdsOf({ ledger }: SchedulerServices, saved: SavedJob, job: Job): Promise<Hold[]> {
-  const waiting = waitOf(job) ? await ledger.runs({ job: job.name, status: 'waiting', limit: 1 }) : [];
-  const ofCursor = saved.paused ? undefined : (saved.after ?? saved.arrival)?.heldBy;
-  return ofCursor ?? waiting.map(({ reason }) => ({ job: null, reason: reason ?? '' }));
-}
-
-export async function jobView(services: SchedulerServices, saved: SavedJob): Promise<JobView> {
-  const { ledger, now } = services;
-  const job = toJob(saved.definition);
-  const outcomes = await Promise.all(
-    (['succeeded', 'failed'] as const).map((status) => ledger.runs({ job: saved.name, status, limit: 1 })),
-  );
-  const [lastRun = null] = outcomes.flat().sort((a, b) => byText(b.finishedAt ?? '', a.finishedAt ?? ''));
-  const nextRuns = saved.paused || saved.next === null ? [] : nextFires(scheduleOf(job), now(), 5).map(iso);
-  return {
-    ...saved,
-    version: versionOf(saved),
-    dataset: job.target.dataset,
-    schedule: triggerInWords(must(job.trigger), job.timezone),
-    nextRuns,
-    heldBy: await holdsOf(services, saved, job),
-    lastRun,
-    windowed: usesPeriod(job),
-  };
-}
-
 export async function jobDetail(services: SchedulerServices, name: string): Promise<JobDetail> {
   const saved = await savedJob(services, name);
   const job = toJob(saved.definition);
   const view = await jobView(services, saved);
   const head = view.windowed ? await headOfChain(services, saved) : undefined;
   const windowSchedule = head ? scheduleOf(toJob(head.definition)) : null;
-  if (!head || !keepsRows(job.target)) return { ...view, windowSchedule, missing: [] };
-  const published = await publishedWindows(services, job);
-  const [from = saved.since] = [saved.since, ...published.map((window) => window.from)].sort(byText);
-  return { ...view, windowSchedule, missing: uncovered({ from, before: head.cursor }, published) };
+  const missing =
+    head && keepsWindows(job) ? missingWindows(saved, await publishedWindows(services, job), head.cursor) : [];
+  return { ...view, windowSchedule, missing };
 }
 
 /** Runs that wait or are queued still finish. What happens meanwhile is dealt with when the job is resumed. */
@@ -170,10 +140,13 @@ export async function importJobs(
   checkChains([...before, ...coming]);
   for (const saved of jobs) {
     await ledger.update('job', saved.name, (current) => {
+      const cursors = importedCursors(saved, current, services.now());
       // An export can be edited, so the names in it prove nothing.
       return {
         ...saved,
-        ...importedCursors(saved, current, services.now()),
+        ...cursors,
+        upcoming: upcomingOf(toJob(saved.definition), cursors.next),
+        expectedSince: expectedSinceOf(saved.definition, current, services.now()),
         createdBy: current ? current.createdBy : by,
         updatedBy: by,
         pausedBy: saved.paused ? by : undefined,

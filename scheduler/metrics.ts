@@ -1,17 +1,18 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { isFinished } from '../jobs/records/run-record.ts';
+import { jobMetrics } from './job-metrics.ts';
 import { liveWorkers } from './runs.ts';
 import type { SchedulerServices } from './services.ts';
 
 const seconds = (from: string, to: string) => (Date.parse(to) - Date.parse(from)) / 1000;
 
-/** Gauges come from the ledger and are the same on every scheduler; counters and histograms start with the process. */
+/** Gauges, and all that is by job, come from the ledger and are the same on every scheduler. The rest starts with the process. */
 export function openMetrics(services: SchedulerServices): {
   read(): Promise<string>;
   contentType: string;
   close(): void;
 } {
-  const { ledger, queue, now } = services;
+  const { ledger, queue } = services;
   const registry = new Registry();
   const about = (name: string, help: string, ...labelNames: string[]) => ({
     name: `unionyard_${name}`,
@@ -29,10 +30,7 @@ export function openMetrics(services: SchedulerServices): {
   const runs = new Gauge(about('runs', 'Runs in the ledger', 'status'));
   const depth = new Gauge(about('queue_depth', 'Entries that wait for a worker', 'queue'));
   const workers = new Gauge(about('workers', 'Workers that are alive'));
-  const lag = new Gauge(
-    about('schedule_lag_seconds', 'How long the oldest fire time that has not started is overdue', 'name'),
-  );
-  const lastSuccess = new Gauge(about('job_last_success_timestamp_seconds', 'When the job last succeeded', 'name'));
+  const readJobs = jobMetrics(services, about);
   collectDefaultMetrics({ register: registry });
 
   const close = ledger.watch(({ status, createdAt, startedAt, finishedAt }) => {
@@ -47,21 +45,7 @@ export function openMetrics(services: SchedulerServices): {
     for (const [status, amount] of Object.entries(await ledger.countRuns())) runs.set({ status }, amount);
     for (const [name, amount] of Object.entries(await queue.depth())) depth.set({ queue: name }, amount);
     workers.set((await liveWorkers(services)).length);
-    const [jobs, states] = [await ledger.list('job'), await ledger.list('state')];
-    const lags = await Promise.all(
-      jobs.map(async ({ name, next, paused }) => {
-        const open = await Promise.all((await ledger.openRuns(name, 2)).map((id) => ledger.run(id)));
-        const due =
-          open.find((run) => run?.status === 'queued' && run.trigger === 'schedule')?.scheduledAt ??
-          (paused ? undefined : next);
-        return [name, due ? Math.max(0, (now() - Date.parse(due)) / 1000) : 0] as const;
-      }),
-    );
-    lag.reset();
-    lastSuccess.reset();
-    for (const [name, overdue] of lags) lag.set({ name }, overdue);
-    for (const { name, lastSuccessAt } of states)
-      if (lastSuccessAt) lastSuccess.set({ name }, Date.parse(lastSuccessAt) / 1000);
+    await readJobs();
     return registry.metrics();
   };
   return { read, contentType: registry.contentType, close };

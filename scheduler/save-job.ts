@@ -2,10 +2,11 @@ import type { Job } from '../jobs/definition/job.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
 import { must } from '../jobs/errors.ts';
 import type { JobOrigin, SavedJob } from '../jobs/records/job-record.ts';
+import { expectedSinceOf } from '../jobs/records/overdue.ts';
 import { iso } from '../jobs/time/time-range.ts';
 import { changesBetween, checkVersion } from './job-versions.ts';
 import type { SchedulerServices } from './services.ts';
-import { fireOnClock } from './triggers/cron.ts';
+import { fireOnClock, upcomingOf } from './triggers/cron.ts';
 import { cursorsOf } from './triggers/cursors.ts';
 import { readInputs } from './triggers/inputs.ts';
 import { pollOfJob } from './triggers/polls.ts';
@@ -33,13 +34,16 @@ export async function saveJob(
   const inputs = await readInputs(ledger, job);
   const saved = await ledger.update('job', job.name, (current) => {
     checkVersion(job.name, current, ifVersion);
+    const cursors = cursorsOf({ job, current, hasRun, hasFailed, inputs, now: now() });
     return {
       name: job.name,
       paused: false,
       createdAt: iso(now()),
       ...current,
       definition,
-      ...cursorsOf({ job, current, hasRun, hasFailed, inputs, now: now() }),
+      ...cursors,
+      upcoming: upcomingOf(job, cursors.next),
+      expectedSince: expectedSinceOf(definition, current, now()),
       updatedAt: iso(now()),
       createdBy: current ? current.createdBy : by,
       updatedBy: by,

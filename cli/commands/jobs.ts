@@ -30,6 +30,8 @@ const jobFacts = (job: JobView): Parameters<typeof facts>[0] => [
   ['Next runs', job.nextRuns.map((time) => inZone(job, time)).join('\n') || undefined],
   ['Held up', job.heldBy.map(({ reason }) => reason).join('\n') || undefined],
   ['Last run', job.lastRun && `${job.lastRun.status}, ${timeInWords(job.lastRun.finishedAt)} (${job.lastRun.id})`],
+  ['Last new rows', timeInWords(job.lastNewRowsAt)],
+  ['Overdue since', timeInWords(job.overdueSince)],
   ['Error', job.lastRun?.error?.message],
   ['Notices', job.lastRun?.notices.join('\n') || undefined],
 ];
@@ -64,12 +66,12 @@ export async function list(flags: JsonFlag): Promise<void> {
     job.dataset,
     job.schedule,
     job.paused ? 'paused' : timeInWords(job.nextRuns[0]),
-    job.lastRun?.status,
+    job.problems.join(', ') || job.lastRun?.status,
     job.heldBy[0]?.reason,
   ];
   present(await (await connect()).jobs(), flags, (jobs) =>
     jobs.length > 0
-      ? table(['job', 'target', 'schedule', 'next', 'last', 'held up'], jobs.map(row))
+      ? table(['job', 'target', 'schedule', 'next', 'state', 'held up'], jobs.map(row))
       : 'No recurring jobs. Submit one that has a "schedule".',
   );
 }

@@ -1,5 +1,8 @@
-import type { Alert, JobState } from '../../jobs/records/job-record.ts';
-import type { Run } from '../../jobs/records/run-record.ts';
+import { keepsWindows, toJob } from '../../jobs/definition/job.ts';
+import { failedChecksOf, titleOf } from '../../jobs/records/check-result.ts';
+import { type Alert, type JobState, NO_TOTALS } from '../../jobs/records/job-record.ts';
+import { NO_NEWS, type Run } from '../../jobs/records/run-record.ts';
+import { joined, uncovered } from '../../jobs/time/moment.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 
 /** What a run's end leads to. `finishRun` stores all of it in one transaction, so a crash leaves all or none. */
@@ -21,37 +24,76 @@ const alertOf = (event: Alert['event'], run: Run): Alert => ({
 
 const hasNotice = (run: Run, wanted: string) => run.diagnostics?.some(({ code }) => code === wanted);
 
-function ofSuccess(run: Run, state: JobState, now: number): Consequences {
-  const previous = state.lastSuccess;
-  const publishedBy = hasNotice(run, 'nothing_new') ? (previous?.publishedBy ?? null) : run.id;
-  return {
-    run: { ...run, previousSuccess: previous?.run },
-    state: {
-      ...state,
-      updatedAt: iso(now),
-      failing: null,
-      lastSuccessAt: iso(now),
-      lastSuccess: { run: run.id, version: run.version, publishedBy },
-      failedRun: undefined,
-      missedWindow: undefined,
-    },
-    alerts: state.failing ? [alertOf('recovered', run)] : [],
+const hasPublished = (run: Run): boolean => !hasNotice(run, 'nothing_new');
+
+/** A job has recovered when nothing is wrong with it any more, and not merely when a run has succeeded. */
+export const hasRecovered = ({ owesRecovery, failing, isToldOverdue, gaps = [] }: JobState): boolean =>
+  owesRecovery === true && !failing && !isToldOverdue && gaps.length === 0;
+
+function withNews(run: Run, state: JobState, now: number): JobState {
+  const { news = NO_NEWS } = run;
+  const { rows, rejected, badFiles, failures } = state.totals ?? NO_TOTALS;
+  const totals = {
+    rows: rows + (hasPublished(run) ? (run.rows ?? 0) : 0),
+    rejected: rejected + news.rejected,
+    badFiles: badFiles + news.badFiles,
+    failures,
   };
+  return news.rows > 0 ? { ...state, totals, lastNewRowsAt: iso(now), isToldOverdue: undefined } : { ...state, totals };
+}
+
+function ofSuccess(run: Run, before: JobState, now: number): Consequences {
+  const previous = before.lastSuccess;
+  const publishedBy = hasPublished(run) ? run.id : (previous?.publishedBy ?? null);
+  const state: JobState = {
+    ...withNews(run, before, now),
+    updatedAt: iso(now),
+    failing: null,
+    lastSuccessAt: iso(now),
+    lastSuccess: { run: run.id, version: run.version, publishedBy },
+    failedRun: undefined,
+    missedWindow: undefined,
+    owesRecovery: before.owesRecovery || before.failing !== null,
+  };
+  const alerts: Alert[] = [];
+  if (hasRecovered(state)) {
+    alerts.push(alertOf('recovered', run));
+    state.owesRecovery = false;
+  }
+  if (run.news?.rejected) alerts.push(alertOf('rejected', run));
+  if (run.news?.badFiles) alerts.push(alertOf('set_aside', run));
+  return { run: { ...run, previousSuccess: previous?.run }, state, alerts };
 }
 
 function ofFailure(run: Run, state: JobState, now: number): Consequences {
-  const { failing } = state;
-  const code = run.error?.code ?? '';
+  const { failing, totals = NO_TOTALS } = state;
+  // Another check that fails is another way of failing.
+  const code = [run.error?.code, ...failedChecksOf(run).map(titleOf)].join(' ');
   const isTold = failing?.code === code && now - Date.parse(failing.toldAt) < REMINDER_MILLIS;
   return {
     run,
-    state: { ...state, updatedAt: iso(now), failing: isTold ? failing : { code, toldAt: iso(now) }, failedRun: run.id },
+    state: {
+      ...state,
+      updatedAt: iso(now),
+      failing: isTold ? failing : { code, toldAt: iso(now) },
+      failedRun: run.id,
+      totals: { ...totals, failures: totals.failures + 1 },
+    },
     alerts: isTold ? [] : [alertOf('failed', run)],
   };
 }
 
+/** A run that does not succeed may leave its window missing. The scheduler then asks the target whether it has. */
+function withGaps({ window, status, definition }: Run, state: JobState): JobState {
+  if (!window || !keepsWindows(toJob(definition))) return state;
+  const { gaps = [] } = state;
+  const left = status === 'succeeded' ? gaps.flatMap((gap) => uncovered(gap, [window])) : joined([...gaps, window]);
+  return { ...state, gaps: left };
+}
+
 /** It is called again after a race, so it has no effect of its own. */
-export function consequencesOf(run: Run, state: JobState, now: number): Consequences {
+export function consequencesOf(run: Run, before: JobState, now: number): Consequences {
+  const state = withGaps(run, before);
   if (run.status === 'succeeded') return ofSuccess(run, state, now);
   if (run.status === 'failed') return ofFailure(run, state, now);
   if (run.status === 'skipped' && run.window && hasNotice(run, 'window_without_files'))

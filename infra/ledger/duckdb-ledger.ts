@@ -165,6 +165,12 @@ export class DuckDbLedger extends TransactionalLedger implements Ledger {
     ).map(decode<RunSummary>);
   }
 
+  async summaries(ids: string[]): Promise<RunSummary[]> {
+    if (ids.length === 0) return [];
+    const found = await this.#column(`SELECT summary FROM runs WHERE id IN (${ids.map(() => '?')})`, ...ids);
+    return found.map(decode<RunSummary>);
+  }
+
   async openRuns(job: string, limit: number): Promise<string[]> {
     return (
       await this.#column(

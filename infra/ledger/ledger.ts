@@ -56,6 +56,8 @@ export interface Ledger {
   updateRun(id: string, change: (run: Run) => Run | undefined): Promise<Run | undefined>;
   /** Newest first. */
   runs(filter: RunFilter): Promise<RunSummary[]>;
+  /** Those of these runs that exist, in any order. */
+  summaries(ids: string[]): Promise<RunSummary[]>;
   /** The ids of a job's queued and running runs, the earliest scheduled first. */
   openRuns(job: string, limit: number): Promise<string[]>;
   jobsWithOpenRuns(): Promise<string[]>;

@@ -16,7 +16,7 @@ import {
   type RunFilter,
   turnOf,
 } from './ledger.ts';
-import { COMMIT, LIST_RUNS, PRUNE_RUNS, RELABEL_JOBS } from './redis-scripts.ts';
+import { COMMIT, LIST_RUNS, PRUNE_RUNS, READ_SUMMARIES, RELABEL_JOBS } from './redis-scripts.ts';
 import { type Commit, type RunRead, TransactionalLedger } from './transaction.ts';
 
 /** The ledger of a cluster. */
@@ -98,6 +98,11 @@ export class RedisLedger extends TransactionalLedger implements Ledger {
       ...(indexes.length > 0 ? indexes : ['all']),
     );
     return summaries.map(decode<RunSummary>);
+  }
+
+  async summaries(ids: string[]): Promise<RunSummary[]> {
+    const found = await this.#script<(string | null)[]>(READ_SUMMARIES, ...ids);
+    return found.flatMap((summary) => (summary ? [decode<RunSummary>(summary)] : []));
   }
 
   async openRuns(job: string, limit: number): Promise<string[]> {

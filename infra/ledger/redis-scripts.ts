@@ -56,6 +56,11 @@ while #found < limit do
 end
 return found`;
 
+export const READ_SUMMARIES = `
+local found = {}
+for i = 2, #ARGV do found[i - 1] = redis.call('HGET', ARGV[1] .. 'run:' .. ARGV[i], 'summary') end
+return found`;
+
 export const PRUNE_RUNS = `
 local p, status, before = unpack(ARGV)
 local places = redis.call('ZRANGEBYLEX', p .. 'runs:status:' .. status, '-', '(' .. before, 'LIMIT', 0, 500)

@@ -93,6 +93,10 @@ export const definitionSchema = z
     checks: checksSchema.optional().describe('What must hold before a run publishes'),
     target: targetSchema.partial({ workspace: true, collection: true, dataset: true }).optional(),
     schedule: scheduleSchema.optional(),
+    expect: z
+      .strictObject({ newRowsEvery: z.string().regex(LENGTH, 'must be a length such as 90m, 26h or 8d') })
+      .optional()
+      .describe('A recurring job is overdue when no run has added rows for this long'),
     timezone: z.string().refine(isZone, 'must be a time zone such as Europe/Berlin or UTC').optional(),
     parallelism: z.int().min(1).max(1000).optional(),
     cores: z.int().min(1).max(10_000).optional(),

@@ -119,10 +119,14 @@ export function mapSources(sources: readonly Source[], change: (source: Source) 
 export const usesPeriod = (union: Pick<Union, 'sources'>): boolean =>
   allSources(union.sources).some((source) => source.time?.last === 'period');
 
+/** Whether its target is meant to hold every one of its windows. */
+export const keepsWindows = (job: Job): boolean => usesPeriod(job) && keepsRows(job.target);
+
 export const delimiterOf = (stated: string): string => (stated.length > 1 ? '\t' : stated);
 
 export function toUnion(definition: Definition): Union {
-  const { name, target, schedule, timeout, retries, query, dialect, csv, sources, ...rest } = withSources(definition);
+  const { name, target, schedule, expect, timeout, retries, query, dialect, csv, sources, ...rest } =
+    withSources(definition);
   if (!sources) refuse('The job needs "sources", or a "query" with its "dialect".');
   if (rest.badFiles && !rest.errorsInto)
     refuse('"badFiles: setAside" needs "errorsInto", the dataset in which such files are recorded.', 'badFiles');
@@ -178,6 +182,8 @@ export function toJob(written: Definition): Job {
     keepRemoved: given.keepRemoved,
     changedFiles: given.changedFiles,
   };
+  if (definition.expect && !schedule)
+    refuse('"expect" needs a "schedule": only a recurring job is watched between its runs.', 'expect');
   if (!definition.name && (schedule || keepsRows(target))) {
     refuse(
       `A job needs a "name" to ${schedule ? 'keep a schedule' : target.mode}: the name is how its earlier runs are known.`,

@@ -22,6 +22,9 @@ export type CheckResult = z.infer<typeof checkResultSchema>;
 export const titleOf = ({ check, name }: Pick<CheckResult, 'check' | 'name'>): string =>
   name === undefined ? check : `${check}.${name}`;
 
+export const failedChecksOf = ({ checks = [] }: { checks?: CheckResult[] | undefined }): CheckResult[] =>
+  checks.filter(({ status }) => status === 'failed');
+
 export const badFileSchema = z.object({
   file: z.string(),
   source: z.string(),

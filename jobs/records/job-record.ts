@@ -24,6 +24,8 @@ const savedJobSchema = z
     paused: z.boolean(),
     cursor: z.iso.datetime().describe('Where the next window starts: the last fire time that has a run'),
     next: z.iso.datetime().nullable().describe('The first fire time that has none. Null without "cron"'),
+    upcoming: z.array(z.iso.datetime()).optional().describe('`next`, and the fire times after it'),
+    expectedSince: z.iso.datetime().optional().describe('Since when it has had `expect`'),
     since: z.iso.datetime().describe('Where its first window starts'),
     lastWindow: windowSchema.nullable(),
     after: afterCursorSchema.optional().describe('The cursor of a job that runs after others'),
@@ -46,6 +48,9 @@ export const jobViewSchema = savedJobSchema
     nextRuns: z.array(z.string()),
     heldBy: z.array(holdSchema).describe('What keeps its next run from starting'),
     lastRun: runSummarySchema.nullable().describe('The newest that has succeeded or failed'),
+    problems: z.array(z.enum(['failed', 'overdue', 'missing windows'])).describe('Empty for a healthy job'),
+    lastNewRowsAt: z.string().nullable(),
+    overdueSince: z.string().nullable(),
     windowed: z.boolean().describe('It uses "last: period", and can be backfilled'),
   })
   .meta({ id: 'Job' });
@@ -105,6 +110,15 @@ export const logEntrySchema = z.object({
 });
 export type LogEntry = z.infer<typeof logEntrySchema>;
 
+/** Of all of a job's runs. */
+export interface Totals {
+  rows: number;
+  rejected: number;
+  badFiles: number;
+  failures: number;
+}
+export const NO_TOTALS: Totals = { rows: 0, rejected: 0, badFiles: 0, failures: 0 };
+
 /** How a job, recurring or not, has fared, and which of its runs has its turn. */
 export interface JobState {
   name: string;
@@ -116,6 +130,16 @@ export interface JobState {
   failedRun?: string | undefined;
   /** The window for which no file came last, unless a run has succeeded since. */
   missedWindow?: Window | undefined;
+  lastNewRowsAt?: string | undefined;
+  totals?: Totals | undefined;
+  /** The stretches of time that its target lacks, although their runs have ended. */
+  gaps?: Window[] | undefined;
+  /** When `gaps` was last compared with the target, and a digest of what led to it. */
+  gapsReviewed?: { at: string; of: string } | undefined;
+  /** The webhook has been told that it is overdue, and it still is. */
+  isToldOverdue?: boolean | undefined;
+  /** The webhook has been told of trouble, and not yet of the recovery. */
+  owesRecovery?: boolean | undefined;
   /** Runs that follow this job. It starts no run until they have found their files. */
   givesWayTo?: string[] | undefined;
   /** Nor until this time, because a job that follows it has been kept waiting too long. */
@@ -126,8 +150,11 @@ export interface JobState {
 /** Something that the webhook has yet to be told. */
 export interface Alert {
   key: string;
-  event: 'failed' | 'recovered';
-  run: string;
+  event: 'failed' | 'recovered' | 'overdue' | 'rejected' | 'set_aside';
+  /** One that no run has led to names its job instead. */
+  run?: string | undefined;
+  job?: string | undefined;
+  overdue?: { newRowsEvery: string; lastNewRowsAt: string | null } | undefined;
   /** A scheduler is sending it, and has until then. */
   leasedUntil?: string | undefined;
 }

@@ -1,3 +1,4 @@
+import { byText } from '../collections.ts';
 import { allSources, type Job, type Union, usesPeriod } from '../definition/job.ts';
 import { lastWindow } from './schedule.ts';
 import { iso, type Moment, shifted, type Window } from './time-range.ts';
@@ -37,4 +38,15 @@ export function uncovered(window: Window, others: readonly Window[]): Window[] {
     if (other.before > from) from = other.before;
   }
   return from < window.before ? [...gaps, { from, before: window.before }] : gaps;
+}
+
+/** The stretches of time that these windows cover together, oldest first. */
+export function joined(windows: readonly Window[]): Window[] {
+  const stretches: Window[] = [];
+  for (const { from, before } of windows.toSorted((a, b) => byText(a.from, b.from))) {
+    const open = stretches.at(-1);
+    if (!open || from > open.before) stretches.push({ from, before });
+    else if (before > open.before) open.before = before;
+  }
+  return stretches;
 }

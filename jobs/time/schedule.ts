@@ -81,3 +81,9 @@ export function* windowsIn(
     from = before;
   }
 }
+
+/** These fire times and those that follow the last of them, `amount` in all. */
+export function continuedFires(schedule: Schedule, known: [number, ...number[]], amount: number): number[] {
+  const fires = firesAfter(schedule, Math.max(...known));
+  return Array.from({ length: amount }, (_, at) => known[at] ?? fires.next().value);
+}

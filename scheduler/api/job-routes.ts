@@ -11,7 +11,8 @@ import {
 import { permissionsSchema, runSchema } from '../../jobs/records/run-record.ts';
 import { apply } from '../apply/apply.ts';
 import { backfill } from '../backfill.ts';
-import { deleteJob, importJobs, jobDetail, jobView, setPaused, trigger } from '../jobs.ts';
+import { listJobs } from '../job-views.ts';
+import { deleteJob, importJobs, jobDetail, setPaused, trigger } from '../jobs.ts';
 import type { SchedulerServices } from '../services.ts';
 import { type App, answers, disconnectSignal } from './route-kit.ts';
 
@@ -26,7 +27,7 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
       config: { role: 'viewer' },
       schema: { summary: 'List the recurring jobs', response: answers(z.array(jobViewSchema)) },
     },
-    async () => Promise.all((await ledger.list('job')).map((job) => jobView(services, job))),
+    () => listJobs(services),
   );
   app.get(
     '/api/jobs/:name',

@@ -4,7 +4,7 @@ import { waitOf } from '../../jobs/definition/trigger.ts';
 import { must } from '../../jobs/errors.ts';
 import type { SavedJob } from '../../jobs/records/job-record.ts';
 import type { Run } from '../../jobs/records/run-record.ts';
-import { nextFire, type Schedule } from '../../jobs/time/schedule.ts';
+import { continuedFires, nextFire, type Schedule } from '../../jobs/time/schedule.ts';
 import { iso, type Window } from '../../jobs/time/time-range.ts';
 import { scheduledRunId } from '../run-ids.ts';
 import { runOf } from '../start-run.ts';
@@ -16,6 +16,18 @@ export const scheduleOf = ({ trigger, timezone }: Job): Schedule => ({
   cron: must(trigger?.kind === 'cron' ? trigger.cron : undefined),
   timezone,
 });
+
+export const SHOWN_FIRES = 5;
+
+/**
+ * A step of a schedule in a time zone takes about a millisecond. So a job's coming fire times are found when its `next`
+ * moves, and not for every list of jobs. `known` are those that it had before, under the same schedule.
+ */
+export function upcomingOf(job: Job, next: string | null, known: string[] = []): string[] | undefined {
+  if (next === null) return undefined;
+  const later = known.includes(next) ? known.filter((time) => time > next) : [];
+  return continuedFires(scheduleOf(job), [Date.parse(next), ...later.map(Date.parse)], SHOWN_FIRES).map(iso);
+}
 
 const skipped = (run: Run, message: string, now: number) => ended(run, { error: { code: 'superseded', message } }, now);
 
@@ -57,9 +69,10 @@ export async function fireOnClock(coordination: Coordination, first: SavedJob): 
       id: scheduledRunId(name, Date.parse(next)),
     });
     await ledger.createRun(await runToRecord(coordination, job, run, following > now()));
+    const upcoming = upcomingOf(job, iso(following), due.upcoming);
     saved = await ledger.update('job', name, (current) =>
       current?.next === next && current.updatedAt === updatedAt
-        ? { ...current, cursor: next, next: iso(following), lastWindow: window }
+        ? { ...current, cursor: next, next: iso(following), upcoming, lastWindow: window }
         : undefined,
     );
   }

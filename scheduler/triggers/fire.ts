@@ -12,10 +12,10 @@ import { pollWaiting } from './waiting.ts';
 // Each kind of trigger has a pass of its own, so that a slow store never makes the clock late.
 
 const JOBS_AT_ONCE = 8;
-const MOST_WAITING = 10_000;
+export const MOST_WAITING = 10_000;
 
 /** A job that fails does not keep the others from their turn. */
-async function forEach<T>(
+export async function forEach<T>(
   { log }: SchedulerServices,
   items: T[],
   jobOf: (item: T) => string,

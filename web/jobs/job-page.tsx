@@ -94,6 +94,12 @@ function JobView({ job }: { job: JobDetail }) {
     <Page title={title} about={job.schedule} actions={actions}>
       <Problem error={act.error} />
       {lastRun?.error && <Note tone="error">The last run failed: {lastRun.error.message}</Note>}
+      {job.overdueSince && (
+        <Note tone="notice">
+          Overdue since {timeInWords(job.overdueSince, zone)}: it expects new rows every{' '}
+          {definition.expect?.newRowsEvery}.
+        </Note>
+      )}
       {job.heldBy.map(({ reason }) => (
         <Note key={reason} tone="notice">
           Held up: {reason}

@@ -1,10 +1,29 @@
 import { useQuery } from '@tanstack/react-query';
+import type { JobView } from '../../jobs/records/job-record.ts';
 import { Badge, Page } from '../controls/layout.tsx';
 import { Empty, Loaded } from '../controls/states.tsx';
 import { Table } from '../controls/table.tsx';
 import { BROWSER_ZONE, timeInWords } from '../controls/wording.ts';
 import { href, jobHref, runHref } from '../shell/route.ts';
 import { jobList } from './job-queries.ts';
+
+/** A run that has succeeded does not speak for a job that is overdue or lacks a window. */
+function JobState({ job: { name, problems, lastRun } }: { job: JobView }) {
+  const ofLastRun = lastRun ? runHref(lastRun.id) : jobHref(name);
+  if (problems.length === 0)
+    return (
+      lastRun && (
+        <a href={ofLastRun}>
+          <Badge status={lastRun.status} />
+        </a>
+      )
+    );
+  return problems.map((problem) => (
+    <a key={problem} href={problem === 'failed' ? ofLastRun : jobHref(name)}>
+      <Badge status={problem} />
+    </a>
+  ));
+}
 
 export function JobsPage() {
   return (
@@ -25,12 +44,7 @@ export function JobsPage() {
                   schedule: (job) => job.schedule,
                   'next run': (job) =>
                     job.paused ? <Badge status="paused" /> : (job.heldBy[0]?.reason ?? timeInWords(job.nextRuns[0])),
-                  'last run': ({ lastRun }) =>
-                    lastRun && (
-                      <a href={runHref(lastRun.id)}>
-                        <Badge status={lastRun.status} />
-                      </a>
-                    ),
+                  state: (job) => <JobState job={job} />,
                 }}
               />
             )}

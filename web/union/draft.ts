@@ -56,7 +56,7 @@ export function definitionOf(draft: Draft): Definition {
 
 /** The part of the job that decides its columns and rows, or nothing while it has no source. */
 export function unionOf(draft: Draft): Definition | undefined {
-  const { name, target, schedule, parallelism, cores, ...union } = definitionOf(draft);
+  const { name, target, schedule, expect, parallelism, cores, ...union } = definitionOf(draft);
   return union.sources?.length === 0 ? undefined : union;
 }
 
