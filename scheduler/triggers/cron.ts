@@ -29,6 +29,12 @@ export function upcomingOf(job: Job, next: string | null, known: string[] = []):
   return continuedFires(scheduleOf(job), [Date.parse(next), ...later.map(Date.parse)], SHOWN_FIRES).map(iso);
 }
 
+/** As a job does that an earlier release has saved. */
+const lacksUpcoming = ({ next, upcoming }: SavedJob) => next !== null && upcoming?.[0] !== next;
+
+const withUpcoming = (saved: SavedJob | undefined) =>
+  saved && lacksUpcoming(saved) ? { ...saved, upcoming: upcomingOf(toJob(saved.definition), saved.next) } : undefined;
+
 const skipped = (run: Run, message: string, now: number) => ended(run, { error: { code: 'superseded', message } }, now);
 
 const isDue = ({ paused, next }: SavedJob, now: number) => !paused && next !== null && Date.parse(next) <= now;
@@ -56,6 +62,7 @@ async function runToRecord(coordination: Coordination, job: Job, run: Run, isLat
  */
 export async function fireOnClock(coordination: Coordination, first: SavedJob): Promise<void> {
   const { ledger, now } = coordination;
+  if (lacksUpcoming(first)) await ledger.update('job', first.name, withUpcoming);
   let saved: SavedJob | undefined = first;
   for (let fired = 0; fired < FIRES_PER_PASS && saved && isDue(saved, now()); fired++) {
     const due: SavedJob = saved;
