@@ -60,7 +60,8 @@ const UNITS: Record<string, keyof DurationLikeObject> = {
 const HOUR = 3_600_000;
 
 export const iso = (millis: number): string => new Date(millis).toISOString();
-export const isZone = (zone: string): boolean => zone === 'UTC' || IANAZone.isValidZone(zone);
+/** Asking the system is slow, and `create` remembers the answer. */
+export const isZone = (zone: string): boolean => zone === 'UTC' || IANAZone.create(zone).isValid;
 
 const parse = (text: string, zone: string) => DateTime.fromISO(text.trim().replace(' ', 'T'), { zone });
 export const isInstant = (text: string): boolean => /^\d{4}-\d\d-\d\d/.test(text) && parse(text, 'UTC').isValid;
