@@ -1,10 +1,10 @@
-import type { ByteRange, Content, Pinned } from '../../infra/store/store.ts';
-import type { PartSink, WrittenPart } from '../tasks/task.ts';
+import type { ByteRange, Content, Pinned, Store } from '../../infra/store/store.ts';
+import type { PartSink, Task, WrittenPart } from '../tasks/task.ts';
 import type { Workbench, Write } from '../tasks/workbench.ts';
 
 /** The rows of a task that cuts them into fragments. */
 export interface FragmentRows {
-  /** A query that gives them in any order, with their number as `_row` and that of their fragment as `_id`. */
+  /** A query that gives a row for each in any order, with their number as `_row` and that of their fragment as `_id`. */
   numbered: string;
   /** The places of the columns that are written. */
   stored: number[];
@@ -21,7 +21,9 @@ export type JoinBench = Pick<Workbench, 'store' | 'folder' | 'signal' | 'newName
 export interface FragmentFormat {
   /** Has the engine write one fragment. */
   writer(bench: Workbench, sink: PartSink, path: string): Write;
-  /** Writes all of a task's fragments to one file, where it has a faster way. */
+  /** Whether the task's inputs hold the values at the `stored` places just as `scatter` needs them. */
+  mayScatter?(store: Store, task: Task, stored: number[]): Promise<boolean>;
+  /** Writes all of a task's fragments to one file, straight from its inputs, where it can. */
   scatter?(bench: Workbench, rows: FragmentRows, sink: PartSink, path: string): Promise<FragmentRange[] | undefined>;
   join(
     bench: JoinBench,

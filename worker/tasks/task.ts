@@ -158,8 +158,13 @@ export interface SpreadSink {
   mostFolders: number;
 }
 
-/** The second half of that, once the rows lie in plain local files. */
-export type CutSink = Omit<SpreadSink, 'kind' | 'stretches'> & { kind: 'cut'; stretches: Required<BatchRows>[] };
+/** The second half of that, once the rows are counted. */
+export interface CutSink extends Omit<SpreadSink, 'kind' | 'stretches'> {
+  kind: 'cut';
+  stretches: Required<BatchRows>[];
+  /** The task reads the job's own inputs, and not plain local files that were made of them. */
+  fromInputs?: boolean;
+}
 
 /** Joins fragments into parts like `part`. */
 export interface GatherSink {

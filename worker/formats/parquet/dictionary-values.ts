@@ -1,14 +1,12 @@
 import { snappyUncompress } from 'hyparquet/src/snappy.js';
 import { type Pinned, readBytes, type Store } from '../../../infra/store/store.ts';
 import type { Chunk } from './footer.ts';
-import { SNAPPY, UNCOMPRESSED } from './page-headers.ts';
+import { BY_DICTIONARY, SNAPPY, UNCOMPRESSED } from './page-headers.ts';
 import { pagesOf } from './page-reading.ts';
 import { PHYSICAL } from './schema.ts';
 
 const MOST_VALUES = 256;
 const MOST_DICTIONARY_BYTES = 16 * 1024;
-/** PLAIN_DICTIONARY and RLE_DICTIONARY. */
-const BY_DICTIONARY = [2, 8];
 const LENGTH_BYTES = 4;
 const FIXED_SIZES: Record<number, number> = { [PHYSICAL.int32]: 4, [PHYSICAL.int64]: 8 };
 

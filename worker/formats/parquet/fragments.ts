@@ -1,48 +1,79 @@
 import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
 import { literal } from '../../engine/sql.ts';
-import { piecesIn } from '../../tasks/task.ts';
+import { whereNow } from '../../sources/resolved-file.ts';
+import { fileStreams, type Piece, type Task } from '../../tasks/task.ts';
 import type { FragmentFormat } from '../fragments.ts';
 import { onThread } from '../threads.ts';
 import { assemble, localFooter, type PlacedGroup } from './assemble.ts';
+import { inputGroups } from './column-sources.ts';
 import { PLAIN_OPTIONS, parquetWriter } from './engine-writer.ts';
 import { type Footer, readFooter } from './footer.ts';
+import { REQUIRED } from './schema.ts';
 import { partBounds } from './statistics.ts';
-import { isFlat } from './writing/elements.ts';
-import { type PlainFile, weightOfGroup } from './writing/scatter.ts';
+import type { ColumnSource } from './writing/plain-column.ts';
+import { type InputGroup, weightOfGroup } from './writing/scatter.ts';
 
-/** About what the description of a chunk takes in memory, and its pages beside their bytes. */
-const CHUNK_BYTES = 1024;
 /** If one column makes up a slice, it is held twice, and once more compressed. */
 const SLICE_SHARE = 0.4;
 /** Places in a column's bytes are 32-bit integers. */
-const MOST_SLICE_BYTES = 2 ** 30;
+const MOST_SLICE_BYTES = 2 ** 29;
 
-async function plainFile(path: string): Promise<PlainFile> {
+/** The row groups of the task's pieces in their order, if all can be scattered as they are. */
+async function groupsOf(
+  { streams }: Task,
+  stored: number[],
+  open: (piece: Piece) => Promise<{ footer: Footer; path: string }>,
+): Promise<InputGroup[] | undefined> {
+  const pieces = fileStreams(streams).flatMap(({ projection, pieces }) => {
+    const values = stored.map((at) => must(projection.values[at]));
+    return pieces.map((piece) => ({ piece, values }));
+  });
+  const groups: InputGroup[][] = [];
+  for (const { piece, values } of pieces.sort((a, b) => a.piece.ordinal - b.piece.ordinal)) {
+    if (piece.file.format.kind !== 'parquet') return undefined;
+    const { footer, path } = await open(piece);
+    const own = inputGroups(values, piece, footer, path);
+    if (!own) return undefined;
+    groups.push(own);
+  }
+  return groups.flat();
+}
+
+async function onlyColumnOf(path: string): Promise<ColumnSource[]> {
   const { columns, groups } = (await localFooter(path)).footer;
-  return { path, columns, groups };
+  const required = columns[0]?.repetition === REQUIRED;
+  return groups.map(({ rows, chunks }) => ({ rows, path, chunk: must(chunks[0]), required }));
 }
 
 /** A fragment of Parquet is one or more small files, whose row groups are then listed under one footer. */
 export const parquetFragments: FragmentFormat = {
   writer: parquetWriter,
 
+  async mayScatter(store, task, stored) {
+    const groups = await groupsOf(task, stored, async (piece) => {
+      const file = await whereNow(store, piece.file);
+      return { footer: await readFooter(store, file, file.label), path: file.location };
+    });
+    return groups !== undefined;
+  },
+
   // The engine takes longer to sort rows than to write them, and milliseconds for each file.
-  async scatter(bench, { numbered, stored, counts }, { columns, output }, path) {
+  async scatter(bench, { numbered, stored }, { columns, output }, path) {
     const { engine, memory, fetched, signal } = bench;
     const sliceBytes = Math.min(MOST_SLICE_BYTES, memory * SLICE_SHARE);
-    if (!columns.every(({ type }) => isFlat(type))) return undefined;
-    if (counts.length * columns.length * CHUNK_BYTES > memory / 4) return undefined;
-    const inputs = await Promise.all(
-      piecesIn(bench.task).map((piece) => plainFile(must(fetched.pieces.get(piece)).path)),
-    );
-    const weights = inputs.flatMap(({ groups }) => groups.map(weightOfGroup));
+    const inputs = await groupsOf(bench.task, stored, async (piece) => {
+      const { path } = must(fetched.pieces.get(piece));
+      return { footer: (await localFooter(path)).footer, path };
+    });
+    if (!inputs) return undefined;
+    const weights = inputs.map(weightOfGroup);
     if (weights.some((weight) => weight > sliceBytes)) return undefined;
 
     const idsPath = `${bench.folder}/${bench.newName()}`;
     await engine.rows(`COPY (SELECT _id FROM (${numbered}) ORDER BY _row) TO ${literal(idsPath)} (${PLAIN_OPTIONS})`);
     const file = { kind: 'parquet', columns, passing: false, compression: output.compression, memory } as const;
-    const scattering = { inputs, stored, ids: await plainFile(idsPath), sliceBytes, file, path };
+    const scattering = { inputs, ids: await onlyColumnOf(idsPath), sliceBytes, file, path };
     return onThread(
       'scatterRows',
       scattering,

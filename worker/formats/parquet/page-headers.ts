@@ -5,6 +5,8 @@ import type { Thrift } from './footer.ts';
 // The numbers that Parquet gives to encodings, to kinds of page and to codecs.
 /** PLAIN_DICTIONARY has the same bytes as the newer RLE_DICTIONARY, which old readers do not know. */
 export const [PLAIN, RLE, PLAIN_DICTIONARY] = [0, 3, 2];
+export const [BIT_PACKED, RLE_DICTIONARY] = [4, 8];
+export const BY_DICTIONARY = [PLAIN_DICTIONARY, RLE_DICTIONARY];
 export const [DATA_PAGE, DICTIONARY_PAGE, DATA_PAGE_V2] = [0, 2, 3];
 export const [UNCOMPRESSED, SNAPPY, GZIP, ZSTANDARD] = [0, 1, 2, 6];
 

@@ -7,26 +7,34 @@ import { tooManyFolders } from '../../../jobs/plan/partition-by.ts';
 import { cast, rankAmong } from '../../engine/sql.ts';
 import type { FragmentRange, FragmentRows } from '../../formats/fragments.ts';
 import { PART_FORMATS } from '../../formats/registry.ts';
-import { queryStreams } from '../query-streams.ts';
-import { type CutSink, type Fragment, type PartSink, partitionPlaces } from '../task.ts';
+import { collect, inOrder, queryStreams } from '../query-streams.ts';
+import { type CutSink, type Fragment, fileStreams, type PartSink, partitionPlaces } from '../task.ts';
 import type { Workbench } from '../workbench.ts';
-import { valuesIn, valueTextSql } from './values.ts';
+import { storedPlaces, valuesIn, valueTextSql } from './values.ts';
 
 /** A fragment before its file is in the store. */
 export type LocalFragment = Omit<Fragment, 'file'>;
 
-/** Cuts the task's rows into a fragment for each folder and run, and writes them one after another to `path`. */
-export async function cutIntoFragments(bench: Workbench, sink: CutSink, path: string): Promise<LocalFragment[]> {
-  const places = partitionPlaces(sink.part);
-  const stored = [...sink.part.columns.keys()].filter((at) => !places.includes(at));
-  const { numbered, fragments } = await numberFragments(bench, sink, await rowsSql(bench));
+/**
+ * Cuts the task's rows into a fragment for each folder and run, and writes them one after another to `path`. It gives
+ * nothing if it was to read a job's own inputs, and they turn out to need the engine.
+ */
+export async function cutIntoFragments(
+  bench: Workbench,
+  sink: CutSink,
+  path: string,
+): Promise<LocalFragment[] | undefined> {
+  const stored = storedPlaces(sink.part);
+  const { numbered, fragments } = await numberFragments(bench, sink, await keysSql(bench, sink));
   const storedSink = { ...sink.part, columns: stored.map((at) => must(sink.part.columns[at])) };
   const counts = [...fragments].map(([id, { batches }]) => ({ id, rows: sum(batches, ({ rows }) => rows) }));
   const rows: FragmentRows = { numbered, stored, counts };
+  if (sink.fromInputs && bench.tallies.some(({ rejected }) => rejected > 0)) return undefined;
 
   const format = PART_FORMATS[partFormatOf(sink.part.output)].fragments;
-  const written =
-    (await format.scatter?.(bench, rows, storedSink, path)) ?? (await oneByOne(bench, rows, storedSink, path));
+  const scattered = await format.scatter?.(bench, rows, storedSink, path);
+  if (!scattered && sink.fromInputs) return undefined;
+  const written = scattered ?? (await oneByOne(bench, rows, storedSink, path));
   const byId = groupBy(written, ({ id }) => id);
   for (const { id, rows } of counts) {
     if (sum(byId.get(id) ?? [], (each) => each.rows) !== rows)
@@ -38,7 +46,19 @@ export async function cutIntoFragments(bench: Workbench, sink: CutSink, path: st
   }));
 }
 
-/** The query of the task's rows, each with its number from 0 as `_row`. They are one scan, which may be repeated. */
+/** The query of the columns that name the folders, with each row's number from 0 as `_row`. */
+async function keysSql(bench: Workbench, { part }: CutSink): Promise<string> {
+  const places = partitionPlaces(part);
+  const keysOf = <T>(all: T[]) => places.map((at) => must(all[at]));
+  const streams = fileStreams(bench.task.streams).map((stream) => ({
+    ...stream,
+    projection: { ...stream.projection, values: keysOf(stream.projection.values) },
+  }));
+  const table = await collect(bench, streams, keysOf(bench.task.types));
+  return `SELECT *, row_number() OVER () - 1 AS _row FROM (${inOrder(streams, table, places.length)})`;
+}
+
+/** The query of the task's rows, each with its number from 0 as `_row`. They are one scan. */
 async function rowsSql(bench: Workbench): Promise<string> {
   let rows = '';
   await queryStreams(bench, bench.task.streams, bench.task.types, false, async (select) => {
@@ -52,7 +72,7 @@ async function rowsSql(bench: Workbench): Promise<string> {
 async function numberFragments({ engine, newName }: Workbench, sink: CutSink, rows: string) {
   const places = partitionPlaces(sink.part);
   const columns = places.map((at) => must(sink.part.columns[at]));
-  const typed = places.map((place, at) => cast(`c${place}`, must(columns[at]).type));
+  const typed = columns.map(({ type }, at) => cast(`c${at}`, type));
   const keys = typed.map((_, at) => `k${at}`);
   const folders = newName();
   const distinct = `SELECT DISTINCT ${typed.map((sql, at) => `${sql} AS k${at}`).join(', ')} FROM (${rows}) LIMIT ${sink.mostFolders + 1}`;
@@ -109,7 +129,10 @@ async function oneByOne(
 ): Promise<FragmentRange[]> {
   const sorted = bench.newName();
   const list = stored.map((place, at) => `c${place} AS c${at}`).join(', ');
-  await bench.engine.rows(`CREATE TEMP TABLE ${sorted} AS SELECT ${list} FROM (${numbered}) ORDER BY _id, _row`);
+  const rows = `(${await rowsSql(bench)}) JOIN (SELECT _id, _row FROM (${numbered})) USING (_row)`;
+  await bench.engine.rows(`CREATE TEMP TABLE ${sorted} AS SELECT ${list} FROM ${rows} ORDER BY _id, _row`);
+  // Scattering may have given up midway.
+  await rm(path, { force: true });
   const types = stored.map((at) => must(bench.task.types[at]));
   const single = `${bench.folder}/${bench.newName()}`;
   const write = PART_FORMATS[partFormatOf(sink.output)].fragments.writer(

@@ -1,11 +1,13 @@
 import { sum } from '../../../jobs/collections.ts';
+import { partFormatOf } from '../../../jobs/definition/job.ts';
 import { must } from '../../../jobs/errors.ts';
 import { type Column, fitsInCell } from '../../../jobs/types/column-type.ts';
 import { ownRows } from '../../formats/own-rows.ts';
 import { PART_FORMATS } from '../../formats/registry.ts';
 import { type Checking, checkPart } from '../check-rows.ts';
 import type { BatchRows, FileStream, PartSink, SpreadSink, Stream, Task, TaskResult, WrittenPart } from '../task.ts';
-import { MOST_EXAMPLES } from '../task.ts';
+import { MOST_EXAMPLES, piecesIn } from '../task.ts';
+import { storedPlaces } from './values.ts';
 
 /** Streams that are written together pass through a table. That costs less than starting the engine for each of many. */
 const MOST_WRITTEN_APART = 8;
@@ -16,8 +18,39 @@ interface Passing {
   part: WrittenPart & { path: string };
 }
 
-/** Writes the task's rows to plain local files, checks them there, and has them cut into a fragment for each folder. */
+/** Has the task's rows cut into a fragment for each folder. */
 export async function spread(task: Task, sink: SpreadSink, folder: string, checking: Checking): Promise<TaskResult> {
+  return (await fromInputs(task, sink, checking)) ?? throughPlainFiles(task, sink, folder, checking);
+}
+
+const givesEveryRow = (stream: Stream) =>
+  stream.kind === 'files' &&
+  stream.projection.filters.length === 0 &&
+  !stream.projection.keys &&
+  stream.pieces.every(({ groups, drop, lost, take }) => groups && !drop && !lost && !take);
+
+/** If the inputs hold the rows just as they are to be written, the engine only has to compute their folders. */
+async function fromInputs(task: Task, sink: SpreadSink, { store, subtask }: Checking): Promise<TaskResult | undefined> {
+  const { streams, types } = task;
+  const format = PART_FORMATS[partFormatOf(sink.part.output)].fragments;
+  if (sink.part.checks || !streams.every(givesEveryRow)) return undefined;
+  if (!(await format.mayScatter?.(store, task, storedPlaces(sink.part)))) return undefined;
+  const pieceRows = new Map(piecesIn(task).map(({ ordinal, groups }) => [ordinal, must(groups).rows]));
+  const stretches = sink.stretches
+    .map((stretch) => ({ ...stretch, rows: stretch.rows ?? must(pieceRows.get(stretch.ordinal)) }))
+    .filter(({ rows }) => rows > 0);
+  if (stretches.length === 0) return undefined;
+  const cut = await subtask({ streams, types, sink: { ...sink, kind: 'cut', stretches, fromInputs: true } });
+  return cut.fragments && cut;
+}
+
+/** Writes the task's rows to plain local files, and checks them there before they are cut. */
+async function throughPlainFiles(
+  task: Task,
+  sink: SpreadSink,
+  folder: string,
+  checking: Checking,
+): Promise<TaskResult> {
   const columns = task.types.map((type, at) => ({ name: `c${at}`, type }));
   const plain: PartSink = {
     kind: 'part',

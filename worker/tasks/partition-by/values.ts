@@ -5,7 +5,7 @@ import type { Row } from '../../engine/engine.ts';
 import { rendered } from '../../engine/render-sql.ts';
 import { queryStreams } from '../query-streams.ts';
 import { ROW_BITS } from '../scan-files.ts';
-import { partitionPlaces, type Task, type TaskResult } from '../task.ts';
+import { type PartSink, partitionPlaces, type Task, type TaskResult } from '../task.ts';
 import type { Workbench } from '../workbench.ts';
 
 /** A value as its folder spells it. It leaves the engine in hex, since a byte order mark at its start would get lost. */
@@ -40,12 +40,18 @@ export async function locatePieces(bench: Workbench, columns: Column[]): Promise
   return located;
 }
 
+/** The places of the columns that a part in a folder holds itself. */
+export function storedPlaces(sink: PartSink): number[] {
+  const places = partitionPlaces(sink);
+  return [...sink.columns.keys()].filter((at) => !places.includes(at));
+}
+
 /** The task without the columns that its part leaves to its folder's name. */
 export function asStored(task: Task): Task {
   const { sink } = task;
   if (sink.kind !== 'part' || !sink.partition) return task;
-  const places = partitionPlaces(sink);
-  const stored = <T>(all: T[]) => all.filter((_, at) => !places.includes(at));
+  const places = storedPlaces(sink);
+  const stored = <T>(all: T[]) => places.map((at) => must(all[at]));
   const streams = task.streams.map((stream) => ({
     ...stream,
     projection: { ...stream.projection, values: stored(stream.projection.values) },

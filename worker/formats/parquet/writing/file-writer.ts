@@ -41,6 +41,13 @@ export function settingsOf({ columns, passing, compression = 'snappy', memory }:
   };
 }
 
+export function writeAll(descriptor: number, pieces: Buffer[]): void {
+  const written = writevSync(descriptor, pieces);
+  // A short write means a full disk, which writing the rest reports.
+  if (written < sum(pieces, (piece) => piece.length))
+    writeFileSync(descriptor, Buffer.concat(pieces).subarray(written));
+}
+
 /** Writes columns as a Parquet file. */
 export class ParquetWriter implements RowWriter {
   readonly #descriptor: number;
@@ -86,9 +93,7 @@ export class ParquetWriter implements RowWriter {
     if (this.#rows === 0) return;
     const chunks = this.#writers.map((writer) => {
       const { chunk, bytes } = writer.endChunk();
-      const written = writevSync(this.#descriptor, bytes);
-      // A short write means a full disk, which writing the rest reports.
-      if (written < chunk.end) writeFileSync(this.#descriptor, Buffer.concat(bytes).subarray(written));
+      writeAll(this.#descriptor, bytes);
       const start = this.#offset;
       this.#offset += chunk.end;
       return { ...chunk, start, end: this.#offset };

@@ -1,109 +1,134 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { sum } from '../../../../jobs/collections.ts';
-import { UnionyardError } from '../../../../jobs/errors.ts';
 import { ByteBuffer, withRoom } from '../../cells/byte-buffer.ts';
 import { ABSENT } from '../../cells/column-reader.ts';
-import type { Chunk, Element } from '../footer.ts';
-import { PLAIN } from '../page-headers.ts';
-import { pagesOf } from '../page-reading.ts';
-import { PHYSICAL, REQUIRED } from '../schema.ts';
+import type { Chunk, Thrift } from '../footer.ts';
+import { readRuns, type Stretch } from '../level-runs.ts';
+import { BY_DICTIONARY, PLAIN, RLE } from '../page-headers.ts';
+import { DamagedPage, pagesOf } from '../page-reading.ts';
+import { PHYSICAL } from '../schema.ts';
+import { unpacked } from '../unpack.ts';
 import { VALUE_BYTES } from './chunk-writer.ts';
+import {
+  countPresent,
+  findBooleans,
+  findFixed,
+  findIndexed,
+  findTexts,
+  insertNulls,
+  WORD_BYTES,
+} from './value-starts.ts';
 
-/** A chunk of a flat column, with neither compression nor a dictionary. */
-export interface PlainChunk {
+/** A chunk of a flat column in a local file. */
+export interface StoredChunk {
   path: string;
-  element: Element;
   chunk: Chunk;
+  required: boolean;
 }
 
-export const WORD_BYTES = 4;
+/** One column of a row group: a chunk, or the plain bytes of the value that all its rows have. */
+export type ColumnSource = { rows: number } & (StoredChunk | { constant: Uint8Array | null });
 
-/** One column of some row groups, in memory. */
+export const plainBytesOf = (source: ColumnSource): number => ('chunk' in source ? source.chunk.plainBytes : 0);
+
+/** One column of some row groups, in memory. Its pages are decompressed, and their values are found but not moved. */
 export class PlainColumn {
   readonly block = new ByteBuffer(1024);
   /** For each row, where its value starts in the block. A boolean has its value here. */
   starts: Int32Array = new Int32Array(0);
   physical: number = PHYSICAL.bytes;
+  readonly #packed = new ByteBuffer(1024);
   #room: Int32Array = new Int32Array(0);
+  #levels: Int32Array = new Int32Array(0);
 
-  load(chunks: PlainChunk[]): void {
-    const { block } = this;
-    block.length = 0;
-    block.reserve(sum(chunks, ({ chunk }) => chunk.end - chunk.start));
-    const rows = sum(chunks, ({ chunk }) => Number(chunk.values));
+  /** Throws `DamagedPage` for any page that it cannot read. */
+  load(sources: ColumnSource[], physical: number): void {
+    this.physical = physical;
+    this.block.length = 0;
+    this.block.reserve(sum(sources, plainBytesOf));
+    const rows = sum(sources, (source) => source.rows);
     this.#room = withRoom(this.#room, rows);
     this.starts = this.#room.subarray(0, rows);
-    let row = 0;
-    for (const { path, element, chunk } of chunks) {
-      this.physical = chunk.physical;
-      for (const { header, body } of pagesOf(this.#read(path, chunk))) {
-        if (header.field_5?.field_2 !== PLAIN)
-          throw new UnionyardError('internal', `${path} has a page that is not plain.`);
-        const end = row + header.field_5.field_1;
-        const values =
-          element.repetition === REQUIRED
-            ? this.#fill(body.byteOffset, row, end)
-            : this.#readLevels(body.byteOffset, row, end);
-        this.#findValues(values, row, end);
-        row = end;
-      }
+    let first = 0;
+    for (const source of sources) {
+      const starts = this.starts.subarray(first, first + source.rows);
+      if ('chunk' in source) this.#loadChunk(source, starts);
+      else starts.fill(source.constant ? this.#addConstant(source.constant) : ABSENT);
+      first += source.rows;
     }
+  }
+
+  #addConstant(value: Uint8Array): number {
+    const { block } = this;
+    const start = block.length;
+    if (this.physical === PHYSICAL.bytes) block.append(new Uint8Array(Int32Array.of(value.length).buffer));
+    block.append(value);
+    return start;
+  }
+
+  #loadChunk({ path, chunk, required }: StoredChunk, starts: Int32Array): void {
+    const { block } = this;
+    const limit = block.length + chunk.plainBytes;
+    let entries = new Int32Array(0);
+    let left = starts;
+    for (const { header, body } of pagesOf(this.#read(path, chunk))) {
+      const { field_2: size, field_5: data, field_7: dictionary } = header;
+      const start = block.length;
+      if (start + size > limit) throw new DamagedPage('is larger than the footer says');
+      block.append(unpacked(body, chunk.codec));
+      if (block.length !== start + size) throw new DamagedPage('does not decompress to its stated size');
+      const page = { view: block.view, start, end: block.length };
+      const amount = (dictionary ?? data)?.field_1;
+      if (!(amount >= 0 && amount <= (dictionary ? size : left.length))) throw new DamagedPage('is of another kind');
+      if (dictionary) {
+        entries = new Int32Array(amount);
+        this.#findPlain(page, entries);
+        continue;
+      }
+      const own = left.subarray(0, amount);
+      if (required) this.#findValues(page, data, entries, own);
+      else this.#findOptional(page, data, entries, own);
+      left = left.subarray(amount);
+    }
+    if (left.length > 0) throw new DamagedPage('is missing');
   }
 
   #read(path: string, { start, end }: Chunk): Buffer {
-    const bytes = Buffer.from(this.block.bytes.buffer, this.block.length, end - start);
+    const packed = this.#packed;
     const descriptor = openSync(path, 'r');
     try {
-      if (readSync(descriptor, bytes, 0, bytes.length, start) < bytes.length)
-        throw new UnionyardError('internal', `${path} is cut off.`);
+      packed.length = 0;
+      packed.reserve(end - start);
+      packed.length = readSync(descriptor, packed.bytes, 0, end - start, start);
+      return packed.filled;
     } finally {
       closeSync(descriptor);
     }
-    this.block.length += bytes.length;
-    return bytes;
   }
 
-  #fill(page: number, first: number, end: number): number {
-    this.starts.fill(0, first, end);
-    return page;
+  /** The page starts with the size of its levels. They are 1 for a value, and 0 for null. */
+  #findOptional(page: Stretch, data: Thrift, entries: Int32Array, starts: Int32Array): void {
+    const end = page.start + WORD_BYTES + page.view.getUint32(page.start, true);
+    if (data.field_3 !== RLE || end > page.end) throw new DamagedPage('has levels that cannot be read');
+    this.#levels = withRoom(this.#levels, starts.length);
+    const levels = this.#levels.subarray(0, starts.length);
+    readRuns({ ...page, start: page.start + WORD_BYTES, end }, 1, levels);
+    const present = countPresent(levels);
+    if (present > 0) this.#findValues({ ...page, start: end }, data, entries, starts.subarray(0, present));
+    insertNulls(levels, present, starts);
   }
 
-  /** Marks the rows that are null, and gives the place of the page's values. Levels are runs, repeated or packed. */
-  #readLevels(page: number, first: number, end: number): number {
-    const { bytes, view } = this.block;
-    const { starts } = this;
-    let at = page + WORD_BYTES;
-    for (let row = first; row < end; ) {
-      let header = 0;
-      for (let shift = 0, byte = 0x80; byte >= 0x80; shift += 7) {
-        byte = bytes[at++] ?? 0;
-        header |= (byte & 0x7f) << shift;
-      }
-      const length = header >>> 1;
-      const isPacked = (header & 1) === 1;
-      const rows = Math.min(end - row, isPacked ? 8 * length : length);
-      if (!isPacked) starts.fill(bytes[at] ? 0 : ABSENT, row, row + rows);
-      else for (let bit = 0; bit < rows; bit++) starts[row + bit] = bitAt(bytes, at, bit) ? 0 : ABSENT;
-      at += isPacked ? length : 1;
-      row += rows;
-    }
-    return page + WORD_BYTES + view.getInt32(page, true);
+  #findValues(values: Stretch, { field_2: encoding }: Thrift, entries: Int32Array, starts: Int32Array): void {
+    if (encoding === PLAIN) this.#findPlain(values, starts);
+    else if (BY_DICTIONARY.includes(encoding)) findIndexed(values, entries, starts);
+    else throw new DamagedPage('has another encoding');
   }
 
-  #findValues(values: number, first: number, end: number): void {
-    const { bytes, view } = this.block;
-    const { starts } = this;
-    if (this.physical === PHYSICAL.boolean) {
-      for (let row = first, bit = 0; row < end; row++)
-        if (starts[row] !== ABSENT) starts[row] = bitAt(bytes, values, bit++);
-      return;
-    }
+  #findPlain(values: Stretch, starts: Int32Array): void {
     const size = VALUE_BYTES[this.physical];
-    for (let row = first, at = values; row < end; row++) {
-      if (starts[row] === ABSENT) continue;
-      starts[row] = at;
-      at += size ?? WORD_BYTES + view.getInt32(at, true);
-    }
+    if (this.physical === PHYSICAL.boolean) findBooleans(values, starts);
+    else if (size === undefined) findTexts(values, starts);
+    else findFixed(values, size, starts);
   }
 
   /** Each row's value, for a column of 32-bit integers without nulls. */
@@ -114,5 +139,3 @@ export class PlainColumn {
     return values;
   }
 }
-
-const bitAt = (bytes: Uint8Array, start: number, bit: number) => ((bytes[start + (bit >> 3)] ?? 0) >> (bit & 7)) & 1;

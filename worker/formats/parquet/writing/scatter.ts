@@ -1,104 +1,128 @@
-import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { sum } from '../../../../jobs/collections.ts';
 import { must } from '../../../../jobs/errors.ts';
 import { Vector } from '../../cells/column-reader.ts';
 import type { FragmentRange } from '../../fragments.ts';
-import { type Chunk, CREATED_BY, type Element, type Footer, footerBytes, MAGIC, type RowGroup } from '../footer.ts';
+import { type Chunk, CREATED_BY, type Element, footerBytes, MAGIC } from '../footer.ts';
+import { DamagedPage } from '../page-reading.ts';
+import { PHYSICAL } from '../schema.ts';
 import { ChunkWriter } from './chunk-writer.ts';
 import { elementOf } from './elements.ts';
-import { GROUP_ROWS, type ParquetFile, settingsOf } from './file-writer.ts';
-import { type PlainChunk, PlainColumn } from './plain-column.ts';
-import { orderOf, type RowOrder, SortedColumn } from './sorted-column.ts';
+import { GROUP_ROWS, type ParquetFile, settingsOf, writeAll } from './file-writer.ts';
+import { type ColumnSource, PlainColumn, plainBytesOf } from './plain-column.ts';
+import { orderOf, type RowOrder } from './row-order.ts';
+import { SortedColumn, TooLarge } from './sorted-column.ts';
 
-/** A local file of flat columns, with neither compression nor dictionaries. */
-export type PlainFile = Pick<Footer, 'columns' | 'groups'> & { path: string };
+/** A row group, with the columns to write. */
+export interface InputGroup {
+  rows: number;
+  columns: ColumnSource[];
+}
 
 export interface Scattering {
-  inputs: PlainFile[];
-  /** The places in the inputs of the columns to write. */
-  stored: number[];
-  /** Has one column: for each row of the inputs, the number of its fragment. */
-  ids: PlainFile;
+  inputs: InputGroup[];
+  /** For each row of the inputs, the number of its fragment. */
+  ids: ColumnSource[];
   /** How much of the inputs may be held at once. */
   sliceBytes: number;
   file: ParquetFile;
   path: string;
 }
 
-type InputGroup = { input: PlainFile; group: RowGroup };
 /** A row group in the making: the places of its rows once they are sorted, and the columns that are done. */
 type OutputGroup = { id: number; first: number; end: number; chunks: { chunk: Chunk; bytes: Buffer[] }[] };
 
 /** A row's fragment, its place in the new order, where its value starts, and its length. */
 const ROW_BYTES = 16;
 const ROWS_AT_ONCE = 2048;
+/** What a chunk costs in memory beside its bytes, with the room that the collector leaves around its many small objects. */
+const CHUNK_BYTES = 8 * 1024;
+/** A slice may exceed its share by a row group, which is at most as large again. */
+const MOST_SLICES_HELD = 2;
 
-export const weightOfGroup = ({ rows, chunks }: RowGroup): number =>
-  ROW_BYTES * rows + sum(chunks, ({ start, end }) => end - start);
+export const weightOfGroup = ({ rows, columns }: InputGroup): number => ROW_BYTES * rows + sum(columns, plainBytesOf);
 
-/** Writes each fragment's rows, in their order, as row groups of their own. It holds one column of one slice at a time. */
-export function scatterRows(scattering: Scattering, check: () => void): FragmentRange[] {
-  const { stored, file, path } = scattering;
+/**
+ * Writes each fragment's rows, in their order, as row groups of their own. It holds one column of one slice at a time.
+ * It gives up if it cannot read a page, or if values that the inputs hold only once would not fit when they are repeated.
+ */
+export function scatterRows(scattering: Scattering, check: () => void): FragmentRange[] | undefined {
+  const descriptor = openSync(scattering.path, 'w');
+  try {
+    return writeSlices(scattering, descriptor, check);
+  } catch (error) {
+    if (error instanceof DamagedPage || error instanceof TooLarge) return undefined;
+    throw error;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function writeSlices(scattering: Scattering, descriptor: number, check: () => void): FragmentRange[] {
+  const { file, sliceBytes } = scattering;
   const settings = settingsOf(file);
   const elements = file.columns.map(elementOf);
   const ids = idsIn(scattering.ids);
   const column = new PlainColumn();
   const sorted = new SortedColumn();
   const vector = new Vector();
+
+  const encodeColumns = (slice: InputGroup[], order: RowOrder, groups: OutputGroup[]) => {
+    let room = MOST_SLICES_HELD * sliceBytes;
+    for (const [at, element] of elements.entries()) {
+      check();
+      const sources = slice.map(({ columns }) => must(columns[at]));
+      column.load(sources, must(element.physical));
+      sorted.sort(column, order, room);
+      const writer = new ChunkWriter(must(file.columns[at]).type, element, settings);
+      for (const group of groups) group.chunks.push(encode(sorted, group, vector, writer));
+      room -= sum(groups, ({ chunks }) => must(chunks[at]).chunk.end);
+    }
+  };
+
   const written: FragmentRange[] = [];
-  const descriptor = openSync(path, 'w');
-  try {
-    for (const slice of slicesOf(scattering)) {
-      const order = orderOf(ids(sum(slice, ({ group }) => group.rows)));
-      const groups = outputGroups(order);
-      for (const [at, place] of stored.entries()) {
-        check();
-        column.load(slice.map(({ input, group }) => chunkAt(input, group, place)));
-        sorted.sort(column, order);
-        const writer = new ChunkWriter(must(file.columns[at]).type, must(elements[at]), settings);
-        for (const group of groups) group.chunks.push(encode(sorted, group, vector, writer));
-      }
+  const fragmentsAtOnce = Math.ceil(sliceBytes / CHUNK_BYTES / elements.length);
+  for (const slice of slicesOf(scattering)) {
+    const order = orderOf(ids(sum(slice, ({ rows }) => rows)));
+    for (const groups of roundsOf(order, fragmentsAtOnce)) {
+      encodeColumns(slice, order, groups);
       for (const group of groups) {
         const bytes = fileOf(group, elements);
         const start = written.at(-1)?.end ?? 0;
-        writeFileSync(descriptor, bytes);
-        written.push({ id: group.id, rows: group.end - group.first, start, end: start + bytes.length });
+        writeAll(descriptor, bytes);
+        written.push({
+          id: group.id,
+          rows: group.end - group.first,
+          start,
+          end: start + sum(bytes, (each) => each.length),
+        });
       }
     }
-  } finally {
-    closeSync(descriptor);
   }
   return written;
 }
 
-const chunkAt = ({ path, columns }: PlainFile, { chunks }: RowGroup, place: number): PlainChunk => ({
-  path,
-  element: must(columns[place]),
-  chunk: must(chunks[place]),
-});
-
 /** Slices of about equal size, since each gives every fragment a row group. */
 function slicesOf({ inputs, sliceBytes }: Scattering): InputGroup[][] {
-  const all = inputs.flatMap((input) => input.groups.map((group) => ({ input, group })));
-  const total = sum(all, ({ group }) => weightOfGroup(group));
+  const total = sum(inputs, weightOfGroup);
   const share = total / Math.ceil(total / sliceBytes);
   const slices: InputGroup[][] = [];
   let before = 0;
-  for (const each of all) {
+  for (const each of inputs) {
     if (before >= slices.length * share) slices.push([]);
     must(slices.at(-1)).push(each);
-    before += weightOfGroup(each.group);
+    before += weightOfGroup(each);
   }
   return slices;
 }
 
-/** Gives the next so many values of the file's one column. */
-function idsIn(file: PlainFile): (amount: number) => Int32Array {
-  const pending = file.groups.toReversed();
+/** Gives the next so many values of a column of integers. */
+function idsIn(sources: ColumnSource[]): (amount: number) => Int32Array {
+  const pending = sources.toReversed();
   const column = new PlainColumn();
   let left: Int32Array = new Int32Array(0);
   const nextGroup = () => {
-    column.load([chunkAt(file, must(pending.pop()), 0)]);
+    column.load([must(pending.pop())], PHYSICAL.int32);
     return column.integers();
   };
   return (amount) => {
@@ -114,13 +138,17 @@ function idsIn(file: PlainFile): (amount: number) => Int32Array {
   };
 }
 
-function outputGroups({ firsts }: RowOrder): OutputGroup[] {
-  const groups: OutputGroup[] = [];
+/** The slice is read once for each round, so that the chunks in memory do not grow with the number of fragments. */
+function* roundsOf({ firsts }: RowOrder, fragmentsAtOnce: number): Generator<OutputGroup[]> {
+  let groups: OutputGroup[] = [];
   for (const [id, end] of firsts.subarray(1).entries()) {
     for (let first = must(firsts[id]); first < end; first += GROUP_ROWS)
       groups.push({ id, first, end: Math.min(end, first + GROUP_ROWS), chunks: [] });
+    if (groups.length < fragmentsAtOnce) continue;
+    yield groups;
+    groups = [];
   }
-  return groups;
+  if (groups.length > 0) yield groups;
 }
 
 function encode(
@@ -137,7 +165,7 @@ function encode(
   return writer.endChunk();
 }
 
-function fileOf({ first, end, chunks }: OutputGroup, columns: Element[]): Buffer {
+function fileOf({ first, end, chunks }: OutputGroup, columns: Element[]): Buffer[] {
   let offset = MAGIC.length;
   const placed = chunks.map(({ chunk }) => {
     const start = offset;
@@ -146,5 +174,5 @@ function fileOf({ first, end, chunks }: OutputGroup, columns: Element[]): Buffer
   });
   const groups = [{ rows: end - first, chunks: placed }];
   const footer = footerBytes({ columns, metadata: {}, groups, createdBy: CREATED_BY });
-  return Buffer.concat([MAGIC, ...chunks.flatMap(({ bytes }) => bytes), footer]);
+  return [MAGIC, ...chunks.flatMap(({ bytes }) => bytes), footer];
 }
