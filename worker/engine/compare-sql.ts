@@ -26,6 +26,10 @@ export const hashesSql = ({ keys }: Operation, input: string): string =>
 export const bucketSql = (hash: string, buckets: number): string => `(${hash} >> 24) % ${buckets}`;
 const sliceSql = (slices: number) => `(_hash >> 34) % ${slices}`;
 
+/** One of the portions into which an input is cut by its keys. */
+export const portionSql = ({ keys }: Operation, input: string, portion: number, portions: number): string =>
+  `(SELECT * FROM ${input} WHERE (${keyHashSql(keys)} >> 28) % ${portions} = ${portion})`;
+
 /** The rows that share their hash with another, within one slice of all hashes. */
 export function repeatedSql(hashes: string, slice: number, slices: number): string {
   const own = `(SELECT * FROM ${hashes} WHERE ${sliceSql(slices)} = ${slice})`;

@@ -5,9 +5,11 @@ import {
   hashesSql,
   laterCopiesSql,
   losersSql,
+  portionSql,
   removesRepeats,
   repeatedSql,
 } from '../engine/compare-sql.ts';
+import { EngineError } from '../engine/engine.ts';
 import type { Workbench } from './workbench.ts';
 
 /** An operation's input as a query that may be run again and again. */
@@ -29,6 +31,8 @@ export interface Places {
 const HASHES_AT_ONCE = 1_000_000;
 /** Each slice reads all hashes, so beyond this the engine had better spill. */
 const MOST_SLICES = 32;
+const PORTIONS_GROWTH = 4;
+const MOST_PORTIONS = 16;
 
 async function tableOf({ engine, newName }: Workbench, select: string): Promise<Places> {
   const table = newName();
@@ -80,12 +84,35 @@ async function allowedCopies(bench: Workbench, operation: Compare, input: Operat
   return tableOf(bench, `SELECT _first AS _at FROM ${table}${later}`);
 }
 
-/** The rows that lose, if the operation only removes repeats. For the others, the rows that stay. */
-export async function selectRows(bench: Workbench, operation: Selection, input: OperationRows): Promise<Places> {
+async function selectAtOnce(bench: Workbench, operation: Selection, input: OperationRows): Promise<Places> {
   if (operation.kind === 'latest' || removesRepeats(operation))
     return losersAmong(bench, operation, input, await suspectsIn(bench, hashesSql(operation, input.all)));
   if (operation.name.endsWith('All')) return allowedCopies(bench, operation, input);
   return firstCandidates(bench, operation, input);
+}
+
+/** The rows that lose, if the operation only removes repeats. For the others, the rows that stay. */
+export async function selectRows(
+  bench: Workbench,
+  operation: Selection,
+  input: OperationRows,
+  portions = 1,
+): Promise<Places> {
+  try {
+    if (portions === 1) return await selectAtOnce(bench, operation, input);
+    const tables: string[] = [];
+    for (let portion = 0; portion < portions; portion++) {
+      const cut = (rows: string) => portionSql(operation, rows, portion, portions);
+      const own = { all: cut(input.all), around: async (places: string) => cut(await input.around(places)) };
+      tables.push((await selectAtOnce(bench, operation, own)).table);
+    }
+    return await tableOf(bench, tables.map((table) => `SELECT _at FROM ${table}`).join(' UNION ALL '));
+  } catch (error) {
+    // The engine spills, but under a small budget not always in time. Rows of different keys need not meet.
+    const lacksMemory = error instanceof EngineError && error.kind === 'Out of Memory';
+    if (!lacksMemory || portions >= MOST_PORTIONS) throw error;
+    return selectRows(bench, operation, input, portions * PORTIONS_GROWTH);
+  }
 }
 
 /** The operation's result, in the order of its input. */
