@@ -27,15 +27,20 @@ export async function besideStatement(bench, title, job, select) {
   checkAgreement(Object.entries(details).map(([name, { print }]) => [name, print]));
 }
 
-export async function latest(bench) {
-  const folder = await dataset(bench, 'parquet', 24, 12e6);
+async function latestOf(bench, { format, files, rows, title }) {
+  const folder = await dataset(bench, format, files, rows);
   await besideStatement(
     bench,
-    'latest, Parquet, 12 million rows, of which one in ten repeats a key',
+    `latest, ${title}, of which one in ten repeats a key`,
     { ...jobOf(folder, 'parquet', 'latest'), key: ['order_id'], latestBy: 'ordered_at' },
-    `FROM read_parquet('${folder}/*/*.parquet', union_by_name = true) QUALIFY row_number() OVER (PARTITION BY order_id ORDER BY ordered_at DESC) = 1`,
+    `FROM read_${format}('${folder}/*/*.${format}', union_by_name = true) QUALIFY row_number() OVER (PARTITION BY order_id ORDER BY ordered_at DESC) = 1`,
   );
 }
+
+export const latest = (bench) =>
+  latestOf(bench, { format: 'parquet', files: 24, rows: 12e6, title: 'Parquet, 12 million rows' });
+export const latestOfCsv = (bench) =>
+  latestOf(bench, { format: 'csv', files: 12, rows: 2e6, title: 'CSV, 2 million rows' });
 
 /** Two snapshots of one table. Of a hundred keys, one is added, one removed and one changed. */
 async function snapshots({ work, scale }) {
@@ -61,6 +66,19 @@ async function snapshots({ work, scale }) {
   return folder;
 }
 
+const snapshotsIn = (folder) => ['before', 'after'].map((side) => ({ path: join(folder, side) }));
+
+/** `keyword` is the operation in SQL. */
+export const ofSnapshots = (operation, keyword) => async (bench) => {
+  const folder = await snapshots(bench);
+  await besideStatement(
+    bench,
+    `${operation}, Parquet, two nearly equal snapshots of 6 million rows`,
+    { ...jobOf(folder, 'parquet', operation), sources: snapshotsIn(folder) },
+    `FROM '${folder}/before/*.parquet' ${keyword} FROM '${folder}/after/*.parquet'`,
+  );
+};
+
 export async function diff(bench) {
   const folder = await snapshots(bench);
   const differs = (name) => `b.${name} IS DISTINCT FROM a.${name}`;
@@ -71,11 +89,10 @@ export async function diff(bench) {
     `CASE WHEN NOT (${isOneSided}) THEN concat_ws(',', ${COMPARED.map((name) => `CASE WHEN ${differs(name)} THEN '${name}' END`)}) END AS changed`,
     ...COMPARED.map((name) => `b.${name} AS ${name}_before, a.${name} AS ${name}_after`),
   ];
-  const sources = ['before', 'after'].map((side) => ({ path: join(folder, side) }));
   await besideStatement(
     bench,
     'diff, Parquet, two snapshots of 6 million rows',
-    { ...jobOf(folder, 'parquet', 'diff'), sources, key: ['order_id'] },
+    { ...jobOf(folder, 'parquet', 'diff'), sources: snapshotsIn(folder), key: ['order_id'] },
     `SELECT ${columns} FROM '${folder}/before/*.parquet' b FULL JOIN '${folder}/after/*.parquet' a ON a.order_id = b.order_id WHERE ${isOneSided} OR ${COMPARED.map(differs).join(' OR ')}`,
   );
 }

@@ -9,7 +9,7 @@ import { delta } from './delta.mjs';
 import { again, OURS, race, sources, surprise, tiny } from './files.mjs';
 import { manyFiles, manyVersions, oldWindows } from './history.mjs';
 import { jsonLines, nestedJsonLines } from './json.mjs';
-import { diff, latest } from './keys.mjs';
+import { diff, latest, latestOfCsv, ofSnapshots } from './keys.mjs';
 import { merge } from './merge.mjs';
 import { partitionByDay } from './partitions.mjs';
 import { manySchedules } from './schedules.mjs';
@@ -53,9 +53,23 @@ const CASES = {
   wide: underBudget('wide', '2,000 columns', 25_500),
   'long-cells': underBudget('long-cells', 'Cells of 1 MB', 300),
   distinct: (bench) => race(bench, 'distinct, Parquet, 12 million rows', { ...PARQUET, operation: 'distinct' }),
+  'distinct-unrepeated': (bench) =>
+    race(bench, 'distinct, Parquet, 12 million rows without repeats', {
+      ...PARQUET,
+      ...BESIDE_DUCKDB,
+      from: 'unrepeated',
+      operation: 'distinct',
+    }),
+  'distinct-csv': (bench) =>
+    race(bench, 'distinct, CSV, 2 million rows', { ...CSV, ...BESIDE_DUCKDB, rows: 2e6, operation: 'distinct' }),
+  except: ofSnapshots('except', 'EXCEPT'),
+  'except-all': ofSnapshots('exceptAll', 'EXCEPT ALL'),
+  intersect: ofSnapshots('intersect', 'INTERSECT'),
+  'intersect-all': ofSnapshots('intersectAll', 'INTERSECT ALL'),
   'add-constants': addConstants,
   'add-computed': addComputed,
   latest,
+  'latest-csv': latestOfCsv,
   diff,
   'checks-csv': checksOnCsv,
   'checks-parquet': checksOnParquet,

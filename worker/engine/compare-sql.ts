@@ -1,4 +1,5 @@
 import type { Operation } from '../../jobs/plan/flow.ts';
+import type { Selection } from '../../jobs/plan/selection.ts';
 import { keyHashSql } from './key-hash.ts';
 import { columnsUpTo } from './sql.ts';
 
@@ -6,14 +7,6 @@ import { columnsUpTo } from './sql.ts';
 // longer than it takes to compare it. The input is as operation-sql.ts describes it.
 
 export type Compare = Extract<Operation, { kind: 'compare' }>;
-export type Selection = Extract<Operation, { kind: 'compare' | 'latest' }>;
-
-export const isSelection = (operation: Operation): operation is Selection =>
-  operation.kind === 'compare' || operation.kind === 'latest';
-
-/** It only removes repeats, so a row whose hash is alone stays without being compared. */
-export const removesRepeats = (operation: Selection): boolean =>
-  operation.kind === 'latest' || operation.name === 'distinct';
 
 const keyList = ({ keys }: Operation) => columnsUpTo(keys).join(', ') || 'NULL::INTEGER';
 const sideOf = (input: string, side: number) => `(SELECT * FROM ${input} WHERE _side = ${side})`;
@@ -73,3 +66,5 @@ export function laterCopiesSql(operation: Compare, input: string, copies: string
   const ranked = `SELECT _at, first(_at) OVER equal AS _first, row_number() OVER equal AS _rank FROM ${rows} WINDOW equal AS (PARTITION BY ${keyList(operation)} ORDER BY _at)`;
   return `SELECT _at FROM (${ranked}) JOIN ${several} USING (_first) WHERE _rank BETWEEN 2 AND _copies`;
 }
+
+export { isSelection, type Selection } from '../../jobs/plan/selection.ts';

@@ -1,6 +1,7 @@
 import type { Aggregate, Operation } from '../../jobs/plan/flow.ts';
+import type { Selection } from '../../jobs/plan/selection.ts';
 import { isFloating, isTextual, TEXT } from '../../jobs/types/column-type.ts';
-import { bucketSql, type Selection } from './compare-sql.ts';
+import { bucketSql } from './compare-sql.ts';
 import { keyHashSql } from './key-hash.ts';
 import { diffSql } from './keyed-sql.ts';
 import { columnsUpTo, literal } from './sql.ts';

@@ -1,37 +1,15 @@
-import type { Store } from '../../infra/store/store.ts';
 import { must } from '../../jobs/errors.ts';
 import { convert, substitute, type Value } from '../../jobs/expressions/value.ts';
 import type { Feed } from '../../jobs/plan/flow.ts';
-import { ownRows, ownValues } from '../formats/own-rows.ts';
-import { PART_FORMATS } from '../formats/registry.ts';
-import type { SizedPiece } from '../planning/pieces.ts';
-import { COUNTED } from '../tasks/scan-files.ts';
-import type { PartSink, WrittenPart } from '../tasks/task.ts';
+import { COUNTED } from '../../jobs/plan/selection.ts';
+import type { LeftPiece } from '../planning/left-piece.ts';
 import type { PartChoice } from './stages.ts';
 import type { Unit } from './units.ts';
 
 // A stage may leave pieces for later ones to read. The units that stand for them become pieces once it has run.
 
-/** A piece, and the columns that it gives. Its rows have been counted for their source. */
-export interface LeftPiece {
-  piece: SizedPiece;
-  values: Value[];
-}
-
 /** By stage, and then by the place that an awaiting unit names. Nothing, where no row is left. */
 export type LeftPieces = (LeftPiece | undefined)[][];
-
-export async function writtenAside(
-  store: Store,
-  sink: PartSink & { to: { aside: string } },
-  { name, bytes, rows }: WrittenPart,
-): Promise<LeftPiece | undefined> {
-  if (rows === 0) return undefined;
-  const file = { location: `${sink.to.aside}/${name}`, size: bytes, stamp: '', label: 'the input', folders: [] };
-  const inspection = await PART_FORMATS.parquet.inspectWritten(store, file, sink);
-  const piece = must((await ownRows(store, file, inspection, sink.columns)).pieces[0]);
-  return { piece: { ...piece, bytes, weight: bytes }, values: ownValues(sink.columns) };
-}
 
 /** A feed of an operation's result, as a feed of the piece that the rows lie in. */
 function feedOver(feed: Feed, values: Value[]): Feed {

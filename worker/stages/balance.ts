@@ -10,6 +10,7 @@ import type { Plan } from '../planning/plan.ts';
 import type { Executed } from './execute.ts';
 import type { Made } from './made.ts';
 import { receiptsOf } from './receipts.ts';
+import { unbalanced } from './unbalanced.ts';
 
 const MOST_NOTICES = 100;
 /** In a dataset that has taken good rows before, a delivery of this many bad ones does not prove the job wrong. */
@@ -35,9 +36,6 @@ export function noticed(notices: Diagnostic[]): Pick<Outcome, 'notices' | 'diagn
     diagnostics.push(diagnostic('more_notices', `And ${count(all.length - MOST_NOTICES, 'more notice')}.`));
   return { notices: messagesOf(diagnostics), diagnostics };
 }
-
-export const unbalanced = (what: string): UnionyardError =>
-  new UnionyardError('unbalanced', `The rows do not add up: ${what}. Nothing was published.`);
 
 /** What a merge has counted must lead from the rows that its target had to those of the new parts. */
 export function balanceMerge(before: number, { inserted, deleted }: Merged, made: Made[]): void {

@@ -1,12 +1,11 @@
 import { groupBy, sum } from '../../jobs/collections.ts';
 import { readOf } from '../../jobs/expressions/value.ts';
 import type { Feed, Operation } from '../../jobs/plan/flow.ts';
+import { COUNTED, isSelection, removesRepeats, type Selection } from '../../jobs/plan/selection.ts';
 import type { ColumnType } from '../../jobs/types/column-type.ts';
-import { isSelection, removesRepeats, type Selection } from '../engine/compare-sql.ts';
 import { formatOf } from '../formats/registry.ts';
 import { MOST_PARTITION_BYTES, pack, partitionsFor, type Sizing } from '../planning/partition.ts';
 import { isOnDisk } from '../sources/archives/member.ts';
-import { COUNTED } from '../tasks/scan-files.ts';
 import { bytesOf, numbered, type OperationInput, type Unit } from './units.ts';
 
 /** Tasks that run side by side, each with its units. A stage may use the results of those before it. */

@@ -2,15 +2,14 @@ import { groupBy, sum } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
 import { constant } from '../../jobs/expressions/value.ts';
 import { type Feed, readsOf } from '../../jobs/plan/flow.ts';
+import { COUNTED, removesRepeats, type Selection } from '../../jobs/plan/selection.ts';
 import { sameType } from '../../jobs/types/column-type.ts';
-import { removesRepeats, type Selection } from '../engine/compare-sql.ts';
+import type { LeftPiece } from '../planning/left-piece.ts';
 import type { SizedPiece } from '../planning/pieces.ts';
-import { COUNTED } from '../tasks/scan-files.ts';
 import type { Bucket, SelectionSink, TaskResult } from '../tasks/task.ts';
-import type { LeftPiece } from './awaited.ts';
-import { unbalanced } from './balance.ts';
 import { sentBy } from './exchange.ts';
 import type { RunStage } from './run-stage.ts';
+import { unbalanced } from './unbalanced.ts';
 import { type PieceUnit, streamsOf } from './units.ts';
 
 // `distinct`, `latest`, `except` and `intersect` change no row. So these stages only find the places of the rows that

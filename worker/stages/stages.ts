@@ -1,10 +1,10 @@
 import type { Union } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Feed } from '../../jobs/plan/flow.ts';
+import { removesRepeats } from '../../jobs/plan/selection.ts';
 import type { PlanReport } from '../../jobs/records/reports.ts';
 import type { Part } from '../../jobs/records/version.ts';
 import { count, listed } from '../../jobs/wording.ts';
-import { removesRepeats } from '../engine/compare-sql.ts';
 import { pack, partitionsFor } from '../planning/partition.ts';
 import type { SizedPiece } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';

@@ -1,5 +1,6 @@
 import { sum } from '../../jobs/collections.ts';
-import { bucketSql, hashesSql, removesRepeats, type Selection } from '../engine/compare-sql.ts';
+import { removesRepeats, type Selection } from '../../jobs/plan/selection.ts';
+import { bucketSql, hashesSql } from '../engine/compare-sql.ts';
 import { tableOfFiles } from '../engine/exchange-files.ts';
 import { keyHashSql } from '../engine/key-hash.ts';
 import { readInPlace } from './read-in-place.ts';

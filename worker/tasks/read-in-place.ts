@@ -1,8 +1,9 @@
 import { must } from '../../jobs/errors.ts';
+import { COUNTED } from '../../jobs/plan/selection.ts';
 import { loadLostRows } from '../engine/lost-rows.ts';
 import { perFile, selectList } from '../engine/scan-sql.ts';
 import { formatOf } from '../formats/registry.ts';
-import { COUNTED, type PlacedScan, ROW_BITS, scanEach, scansOf } from './scan-files.ts';
+import { type PlacedScan, ROW_BITS, scanEach, scansOf } from './scan-files.ts';
 import type { OperationRows } from './select-rows.ts';
 import type { FileStream, Piece } from './task.ts';
 import type { Workbench } from './workbench.ts';

@@ -1,6 +1,7 @@
 import { groupBy } from '../../jobs/collections.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { readsOf } from '../../jobs/plan/flow.ts';
+import { COUNTED } from '../../jobs/plan/selection.ts';
 import { TEXT } from '../../jobs/types/column-type.ts';
 import { EngineError } from '../engine/engine.ts';
 import type { Checks } from '../engine/scan-sql.ts';
@@ -16,9 +17,6 @@ import { explainEngine, isExhaustion, type Workbench, type Write } from './workb
 
 /** A row's `_at` is its piece's ordinal, shifted by this many bits, plus its number within the scan. */
 export const ROW_BITS = 36;
-
-/** In place of a source: an earlier stage has counted these rows, and found none of them bad. */
-export const COUNTED = -1;
 
 export const placedSql = (ordinal: string, side: number): string[] => [
   `(${ordinal}::BIGINT << ${ROW_BITS}) + row_number() OVER () AS _at`,
@@ -175,3 +173,5 @@ function misfitsSql(
   ];
   return `SELECT ${columns.join(', ')} FROM (${numbered}) WHERE ${isBad}`;
 }
+
+export { COUNTED };

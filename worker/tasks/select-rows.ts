@@ -1,12 +1,12 @@
-import type { Compare, Selection } from '../engine/compare-sql.ts';
+import { removesRepeats, type Selection } from '../../jobs/plan/selection.ts';
 import {
+  type Compare,
   candidatesSql,
   copiesSql,
   hashesSql,
   laterCopiesSql,
   losersSql,
   portionSql,
-  removesRepeats,
   repeatedSql,
 } from '../engine/compare-sql.ts';
 import { EngineError } from '../engine/engine.ts';
