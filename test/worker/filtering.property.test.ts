@@ -80,6 +80,7 @@ async function write(bench, name, { createdBy, faults }) {
 test('a filter keeps the rows that the engine keeps, whatever a writer has got wrong in its statistics', async () => {
   const bench = new Bench();
   for (const [name, writer] of Object.entries(WRITERS)) await write(bench, `${name}.parquet`, writer);
+  const ways = new Set();
   const agrees = async (writer, where) => {
     const source = { path: `${writer}.parquet`, where, columns: ['id'] };
     const result = await bench.export({ sources: [source], target: { format: 'parquet' } });
@@ -87,6 +88,7 @@ test('a filter keeps the rows that the engine keeps, whatever a writer has got w
       `SELECT coalesce(string_agg(id, ',' ORDER BY id), '') FROM (${ROWS}) WHERE ${where}`,
     );
     const ids = (await readParquet(result.bytes)).rows.map(({ id }) => id);
+    ways.add(result.partitions.spliced > 0);
     expect(ids.join()).toBe(expected);
     expect(result.sources[0]).toMatchObject({ read: GROUPS * GROUP_ROWS, filtered: GROUPS * GROUP_ROWS - ids.length });
   };
@@ -102,4 +104,24 @@ test('a filter keeps the rows that the engine keeps, whatever a writer has got w
   ];
   const property = fc.asyncProperty(fc.constantFrom(...Object.keys(WRITERS)), condition, agrees);
   await fc.assert(property, { seed: 19, numRuns: 50, examples, endOnFailure: true });
+  expect(ways.size).toBe(2);
 }, 180_000);
+
+test.each([
+  { where: 'id between 3000 and 9000' },
+  { time: { column: 'seen', from: '2024-01-03T02:00:00Z', before: '2024-01-07T06:01:00Z' } },
+])('%j splices the row groups inside it, and neither reads nor checks rows outside it', async (filter) => {
+  const bench = new Bench();
+  await write(bench, 'in.parquet', WRITERS.sound);
+  const { footer } = await localFooter(bench.path('in.parquet'));
+  const { chunks } = footer.groups[0];
+  writeFileSync(
+    bench.path('in.parquet'),
+    readFileSync(bench.path('in.parquet')).fill(0xff, chunks[0].start, chunks.at(-1).end),
+  );
+
+  const checks = { rules: { inside: 'id >= 3000' }, unique: ['id'] };
+  const record = await bench.publish({ sources: [{ path: 'in.parquet', ...filter }], checks });
+  expect(record.partitions).toMatchObject({ total: 1, spliced: 1 });
+  expect((await bench.rows()).map(([id]) => Number(id))).toEqual(Array.from({ length: 6001 }, (_, at) => 3000 + at));
+});

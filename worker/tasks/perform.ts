@@ -3,6 +3,8 @@ import { realpath, stat } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import { withScratch } from '../../infra/scratch.ts';
 import type { Pinned, Store } from '../../infra/store/store.ts';
+import { sum } from '../../jobs/collections.ts';
+import { must } from '../../jobs/errors.ts';
 import { wrongGuess } from '../../jobs/guesses.ts';
 import { Engine, EngineError } from '../engine/engine.ts';
 import type { InputFormat, SpliceBench } from '../formats/format.ts';
@@ -15,6 +17,7 @@ import { countRows, exampleRows } from './count-rows.ts';
 import { fetchInputs } from './fetch-inputs.ts';
 import { findFaults, verifyPieces } from './find-faults.ts';
 import { handOver } from './hand-over.ts';
+import { keyRanges } from './key-ranges.ts';
 import { match, probe } from './match-keys.ts';
 import { cutIntoFragments } from './partition-by/cut.ts';
 import { gather } from './partition-by/gather.ts';
@@ -109,9 +112,14 @@ async function bySplicing(
       bench.store,
       inputs.map(({ piece }) => piece.file),
     );
+    const filteredFrom = ({ piece, stream }: (typeof inputs)[number]) =>
+      stream.projection.filters.length > 0 ? statedCounts(piece).read - must(counts.pieceRows?.[piece.ordinal]) : 0;
     const uncounted = inputs.filter(({ stream }) => stream.source !== COUNTED);
-    const tallies = uncounted.map(({ piece, stream }) => tallyOf(stream.source, [statedCounts(piece)]));
-    return { ...NOTHING_MADE, tallies, method: 'splice', parts: [part] };
+    const tallies = uncounted.map((input) =>
+      tallyOf(input.stream.source, [{ ...statedCounts(input.piece), filtered: filteredFrom(input) }]),
+    );
+    const removed = sum(inputs, (input) => (input.stream.source === COUNTED ? filteredFrom(input) : 0));
+    return { ...NOTHING_MADE, tallies, removed, method: 'splice', parts: [part] };
   } catch (error) {
     // The other way can say which row is at fault, and set it aside.
     if (error instanceof EngineError) return undefined;
@@ -142,6 +150,7 @@ async function byEngine(
       fragments: sink.kind === 'cut' ? await cutIntoFragments(bench, sink, path) : undefined,
       located: sink.kind === 'locate' ? await locatePieces(bench, sink.columns) : undefined,
       sample: sink.kind === 'sample' ? await sample(bench, sink.operation) : undefined,
+      keyRanges: sink.kind === 'order' ? await keyRanges(bench, sink.operation) : undefined,
       rows: sink.kind === 'rows' ? await firstRows(bench, sink.limit) : undefined,
       census: sink.kind === 'census' ? await census(bench, sink.bounds) : undefined,
       counts: sink.kind === 'count' ? await countRows(bench) : undefined,

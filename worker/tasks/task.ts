@@ -207,6 +207,8 @@ export type Sink =
   | { kind: 'buckets'; operation: Operation; buckets: number; bounds?: string[] | undefined }
   | { kind: 'regroup'; files: Bucket[] }
   | { kind: 'sample'; operation: Operation }
+  /** Says whether each piece's rows are in this order. */
+  | { kind: 'order'; operation: Extract<Operation, { kind: 'sort' }> }
   /** The first rows as text. */
   | { kind: 'rows'; limit: number }
   /** Counts each piece's rows between ascending times. */
@@ -251,6 +253,9 @@ export interface WrittenPart {
 /** A piece's rows, grouped by how many of the bounds their time has reached. Those without a time have the rank -1. */
 export type Census = { rank: number; rows: number; earliest: number; latest: number }[];
 
+/** The sort keys, in hex, of the first and last row of a piece that is in order. */
+export type KeyRange = { ordinal: number; first: string; last: string };
+
 export interface TaskResult {
   tallies: TaskTally[];
   removed: number;
@@ -264,6 +269,7 @@ export interface TaskResult {
   fragments?: Fragment[] | undefined;
   located?: { ordinal: number; rows: number; values: PartitionValues }[] | undefined;
   sample?: { keys: string[]; rows: number } | undefined;
+  keyRanges?: KeyRange[] | undefined;
   rows?: (string | null)[][] | undefined;
   /** For each condition that the task was to check. */
   violations?: Violations[] | undefined;

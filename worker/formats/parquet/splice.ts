@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { sum } from '../../../jobs/collections.ts';
 import type { Output } from '../../../jobs/definition/job.ts';
 import { must } from '../../../jobs/errors.ts';
-import { readsIn, type Value } from '../../../jobs/expressions/value.ts';
+import type { Value } from '../../../jobs/expressions/value.ts';
 import { sameType } from '../../../jobs/types/column-type.ts';
 import { fileScope } from '../../engine/scan-sql.ts';
 import { cast, literal } from '../../engine/sql.ts';
@@ -12,25 +12,19 @@ import { whereNow } from '../../sources/resolved-file.ts';
 import type { FileStream, PartSink, Piece, Task } from '../../tasks/task.ts';
 import type { Splice, SpliceBench } from '../format.ts';
 import { hasManyTinyGroups } from '../inspection.ts';
-import { assemble, copySparsely, localFooter, type Placed, type PlacedGroup, readChunks } from '../parquet/assemble.ts';
-import {
-  type Chunk,
-  chunkPlaces,
-  type Element,
-  FAULTY_WRITERS,
-  type Footer,
-  type RowGroup,
-  readFooter,
-} from '../parquet/footer.ts';
+import { assemble, localFooter, type Placed, type PlacedGroup, readChunks } from '../parquet/assemble.ts';
+import { type Chunk, chunkPlaces, type Element, FAULTY_WRITERS, type RowGroup, readFooter } from '../parquet/footer.ts';
 import { labelled } from '../parquet/output-schema.ts';
-import { checkSums, PageChecks } from '../parquet/page-checks.ts';
+import { PageChecks } from '../parquet/page-checks.ts';
 import { asOptional, constantChunk } from '../parquet/pages.ts';
-import { parquetScan } from '../parquet/scan-sql.ts';
 import { OPTIONAL, REQUIRED, storageOf } from '../parquet/schema.ts';
+import { mayProveFilters } from '../piece-statistics.ts';
 import { compressorOf, copiedCodecs } from './compressors.ts';
 import { storedConstant } from './constant-values.ts';
 import { parquetOptions } from './engine-writer.ts';
+import { addFilteredRows } from './filtered-groups.ts';
 import { type GroupLosses, lossesOf } from './group-losses.ts';
+import { type GroupSource, groupTable, leavesRead } from './group-table.ts';
 import { isTooLargeToHold, streamedChunk } from './large-chunks.ts';
 import { mayLackKey } from './null-keys.ts';
 import { parquetFormatOf } from './reading.ts';
@@ -47,11 +41,7 @@ const FEW_ROWS = 4096;
 /** A row group that loses rows is encoded in memory. A larger one is left to the engine, which cuts it up. */
 const MOST_ENCODED_BYTES = 32 * 2 ** 20;
 
-interface Input {
-  piece: Piece;
-  stream: FileStream;
-  footer: Footer;
-  groups: RowGroup[];
+interface Input extends GroupSource {
   losses: GroupLosses;
   /** How the part is written. */
   output: Output;
@@ -59,11 +49,13 @@ interface Input {
   copies: ({ leaves: number[]; required: boolean } | undefined)[];
 }
 
+const mayFilter = ({ projection }: FileStream, piece: Piece) =>
+  projection.filters.length === 0 || (!piece.lost && mayProveFilters(projection, piece));
+
 export function maySplice({ sink, streams }: Task): boolean {
   const isPlain = (stream: Task['streams'][number]) =>
     stream.kind === 'files' &&
-    stream.projection.filters.length === 0 &&
-    stream.pieces.every((piece) => piece.file.format.kind === 'parquet' && !piece.drop);
+    stream.pieces.every((piece) => piece.file.format.kind === 'parquet' && !piece.drop && mayFilter(stream, piece));
   if (
     sink.kind !== 'part' ||
     sink.plain ||
@@ -153,6 +145,7 @@ export async function splice(bench: SpliceBench, sink: PartSink): Promise<Splice
     bytes((input) => leavesRead(input, input.stream.projection.values))
   )
     return undefined;
+  if (!(await addFilteredRows(bench, inputs, isLarge))) return undefined;
 
   const checks = new PageChecks();
   const written: Pick<RowGroup, 'chunks'>[] = [];
@@ -184,15 +177,6 @@ export async function splice(bench: SpliceBench, sink: PartSink): Promise<Splice
 }
 
 const rowsLeft = ({ losses }: Input, group: RowGroup) => group.rows - (losses.get(group)?.rows ?? 0);
-
-function leavesRead({ piece, footer }: Input, values: Value[]): number[] {
-  const places = chunkPlaces(footer.columns);
-  return readsIn(values).flatMap(({ column }) => {
-    const slot = piece.slots[column];
-    // A range index has no chunks. The engine counts the rows of the first column for it.
-    return slot?.kind === 'typed' ? must(places[slot.at] ?? places[0]) : [];
-  });
-}
 
 async function placeGroup(
   bench: SpliceBench,
@@ -235,23 +219,14 @@ async function placeGroup(
 /** Has the engine compute some columns of one row group, and returns each one's chunks. */
 async function encode(bench: SpliceBench, input: Input, group: RowGroup, values: Value[]): Promise<Placed[][]> {
   const { output } = input;
-  const { file } = input.piece;
-  const [source, path] = [`${bench.folder}/${bench.newName()}`, `${bench.folder}/${bench.newName()}`];
-  const leaves = [...new Set(leavesRead(input, values))];
-  if (leaves.length > 0) {
-    const alone = { ...input.footer, groups: [group] };
-    await copySparsely(bench.store, file, alone, leaves, source, bench.signal);
-    await checkSums(source, file.label, alone, leaves, bench.signal);
-  }
-  const firstRow = sum(input.footer.groups.slice(0, input.footer.groups.indexOf(group)), (before) => before.rows);
-  const from =
-    leaves.length > 0
-      ? `(${parquetScan([{ path: source, format: parquetFormatOf(file), firstRow }], file.width)})`
-      : `range(${group.rows})`;
+  const path = `${bench.folder}/${bench.newName()}`;
+  const losses = input.losses.get(group);
+  const needed = losses ? [...values, ...input.stream.projection.filters] : values;
+  const { table, path: source } = await groupTable(bench, input, group, needed);
   const scope = fileScope([input.piece]);
   const list = values.map((value, at) => `${valueSql(value, scope)} AS c${at}`);
   await bench.engine.rows(
-    `COPY (SELECT ${list.join(', ')} FROM ${input.losses.get(group)?.without(from) ?? from}) TO ${literal(path)} (${parquetOptions(output)}, ROW_GROUP_SIZE ${group.rows + 4096})`,
+    `COPY (SELECT ${list.join(', ')} FROM ${losses?.without(table) ?? table}) TO ${literal(path)} (${parquetOptions(output)}, ROW_GROUP_SIZE ${group.rows + 4096})`,
   );
   const [{ footer }, bytes] = await Promise.all([localFooter(path), readFile(path)]);
   await Promise.all([rm(path), rm(source, { force: true })]);
