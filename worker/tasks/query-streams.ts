@@ -2,6 +2,7 @@ import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Projection } from '../../jobs/plan/flow.ts';
 import type { ColumnType } from '../../jobs/types/column-type.ts';
 import { isSelection } from '../engine/compare-sql.ts';
+import { EngineError } from '../engine/engine.ts';
 import { tableOfCopies } from '../engine/exchange-files.ts';
 import { finalSql, partialSql } from '../engine/operation-sql.ts';
 import { keepSql, nullKeyBranches, resultScope, selectList } from '../engine/scan-sql.ts';
@@ -9,6 +10,7 @@ import { branch, caseOf, cast, columnsUpTo, sqlType } from '../engine/sql.ts';
 import { readInPlace } from './read-in-place.ts';
 import { refuseRepeatedKeys } from './repeated-keys.ts';
 import { placedSql, scanCarefully, scanEach, scanQuickly, scansOf } from './scan-files.ts';
+import { scanTogether } from './scan-together.ts';
 import { selectedSql } from './select-rows.ts';
 import { fileStreams, type OperationStream, type Stream } from './task.ts';
 import type { Workbench, Write } from './workbench.ts';
@@ -34,16 +36,18 @@ export async function collect(
   return table;
 }
 
-export const inOrder = (streams: Stream[], table: string, width: number): string => {
-  // Rows lie in the table in the order of their scans, which is theirs unless files of different layouts alternate.
+/** The order of the scans is that of the rows, unless files of different layouts alternate. */
+function areScansInOrder(streams: Stream[]): boolean {
   const ordinals = streams.flatMap((stream) =>
     stream.kind === 'files' ? scansOf(stream, true).flatMap((scan) => scan.pieces.map((piece) => piece.ordinal)) : [],
   );
-  const sorted = ordinals.every((ordinal, at) => ordinal > (ordinals[at - 1] ?? -1));
-  return `SELECT ${columnsUpTo(width).join(', ')} FROM ${table}${sorted ? '' : ' ORDER BY _at'}`;
-};
+  return ordinals.every((ordinal, at) => ordinal > (ordinals[at - 1] ?? -1));
+}
 
-/** Gives `write` the rows of all streams in one query. When one scan can give them all, they pass straight through. */
+export const inOrder = (streams: Stream[], table: string, width: number): string =>
+  `SELECT ${columnsUpTo(width).join(', ')} FROM ${table}${areScansInOrder(streams) ? '' : ' ORDER BY _at'}`;
+
+/** Gives `write` the rows of all streams in one query. Where they can, they pass straight through. */
 export async function queryStreams(
   bench: Workbench,
   streams: Stream[],
@@ -57,7 +61,9 @@ export async function queryStreams(
       `SELECT ${types.map((type, at) => `${cast('NULL', type)} AS c${at}`).join(', ')} WHERE false`,
     ));
   if (stream?.kind === 'operation' && others.length === 0) return operate(bench, stream, placed, write);
-  const [scan, ...more] = stream?.kind === 'files' && others.length === 0 ? scansOf(stream, placed) : [];
+  const scans = streams.every((each) => each.kind === 'files') ? streams.flatMap((each) => scansOf(each, placed)) : [];
+  const [scan, ...more] = scans;
+  if (more.length > 0 && !placed && areScansInOrder(streams) && (await scanTogether(bench, scans, write))) return;
   if (scan && more.length === 0) {
     if (await scanQuickly(bench, scan, write)) return;
     if (scan.pieces.length === 1) return scanCarefully(bench, scan, write);
@@ -96,8 +102,21 @@ async function operate(bench: Workbench, stream: OperationStream, placed: boolea
   }
   if (input.inPlace && input.streams.length > 0) {
     const { all } = await readInPlace(bench, fileStreams(input.streams));
-    return finish(all, `SELECT count(*) FROM ${all}`);
+    const from = (rows: string) => finish(rows, `SELECT count(*) FROM ${rows}`);
+    return operation.kind === 'sort' ? gatheredIfShort(bench, all, from) : from(all);
   }
   const table = await collect(bench, input.streams, operation.inputs);
   return finish(`(${partialSql(operation, table)})`, `SELECT count(*) FROM ${table}`, true);
+}
+
+/** A sort of several scans can run out of memory before it starts to spill. A sort of one table spills in time. */
+async function gatheredIfShort(bench: Workbench, rows: string, use: (rows: string) => Promise<void>): Promise<void> {
+  try {
+    await use(rows);
+  } catch (error) {
+    if (!(error instanceof EngineError) || error.kind !== 'Out of Memory') throw error;
+    const table = bench.newName();
+    await bench.engine.rows(`CREATE TEMP TABLE ${table} AS SELECT * FROM ${rows}`);
+    await use(table);
+  }
 }
