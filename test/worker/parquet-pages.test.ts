@@ -20,7 +20,7 @@ function flipped(file) {
 describe.each(['optional', 'required'])('checksums of %s columns', (kind) => {
   test.each([
     ['copied', {}],
-    ['decoded', { where: 'true' }],
+    ['decoded', { where: "lower('A') = 'a'" }],
     ['encoded again beside a copied column', { types: { qty: 'double' } }],
   ])('a damaged page that is %s stops the run, on a disk and on S3', async (_, source) => {
     const bench = new Bench({ 'bad.parquet': flipped(fixture(kind)) }, { onS3: true });

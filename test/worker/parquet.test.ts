@@ -10,7 +10,8 @@ const described = async (file) =>
 const rowsOf = (file) => sql(`SELECT COLUMNS(*)::VARCHAR FROM read_parquet('${file}')`);
 const schemaOf = async (bytes) => (await readParquet(bytes)).metadata.schema;
 /** A filter that keeps every row, which sends a union through the engine. */
-const viaEngine = (source) => ({ ...source, where: 'true' });
+/** No statistics prove this filter. */
+const viaEngine = (source) => ({ ...source, where: "lower('A') = 'a'" });
 
 describe('values and types', () => {
   test('every type comes through, spliced or not', async () => {
