@@ -11,6 +11,7 @@ import { manyFiles, manyVersions, oldWindows } from './history.mjs';
 import { jsonLines, nestedJsonLines } from './json.mjs';
 import { diff, latest, latestOfCsv, ofSnapshots } from './keys.mjs';
 import { merge } from './merge.mjs';
+import { orderBy, parquetToCsv, whereByStatistics } from './ordering.mjs';
 import { partitionByDay } from './partitions.mjs';
 import { manySchedules } from './schedules.mjs';
 import { cluster, ledger, requests } from './services.mjs';
@@ -66,6 +67,9 @@ const CASES = {
   'except-all': ofSnapshots('exceptAll', 'EXCEPT ALL'),
   intersect: ofSnapshots('intersect', 'INTERSECT'),
   'intersect-all': ofSnapshots('intersectAll', 'INTERSECT ALL'),
+  where: whereByStatistics,
+  order: orderBy,
+  'parquet-csv': parquetToCsv,
   'add-constants': addConstants,
   'add-computed': addComputed,
   latest,
