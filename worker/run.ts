@@ -1,6 +1,7 @@
 import type { Attempt } from './attempts.ts';
 import type { Plan, PlanRequest } from './planning/plan.ts';
 import { makePlan } from './planning/plan.ts';
+import { unitsInOrder } from './stages/already-sorted.ts';
 import type { Executed, Writing } from './stages/execute.ts';
 import { execute } from './stages/execute.ts';
 import type { StagesRequest } from './stages/stages.ts';
@@ -25,7 +26,7 @@ export async function runSteps<Result>(destination: Destination<Result>, attempt
   const plan = await makePlan(request, attempt);
   const arrangement = await destination.arrange(plan);
   if ('result' in arrangement) return arrangement.result;
-  const stages = stagesOf(arrangement);
+  const stages = stagesOf(arrangement, await unitsInOrder(arrangement, attempt.runStage));
   const executed = await execute(plan, stages, arrangement, attempt);
   return destination.deliver(plan, executed);
 }

@@ -12,7 +12,7 @@ import type { Unit } from './units.ts';
 export type LeftPieces = (LeftPiece | undefined)[][];
 
 /** A feed of an operation's result, as a feed of the piece that the rows lie in. */
-function feedOver(feed: Feed, values: Value[]): Feed {
+export function feedOver(feed: Feed, values: Value[]): Feed {
   const inlined = (value: Value) =>
     substitute(value, ({ column, type, name }) => convert(must(values[column]), type, name));
   return {

@@ -52,7 +52,9 @@ export function operationUnits(
   // Every task writes a file for every bucket, so there are no more buckets than can be worked on at once, or must be.
   const buckets = operation.keys === 0 ? 1 : Math.max(needed, Math.min(wanted, sizing.cores));
   const isInPlace = weightOf(below) <= MOST_IN_PLACE * sizing.leastBytes && below.every(isLocal);
-  if (operation.kind === 'diff' && isInPlace)
+  // The rows that another operation leaves may lie on S3, and a sort would bring them all to one worker.
+  const sortsFiles = operation.kind === 'sort' && below.every((unit) => 'piece' in unit);
+  if ((operation.kind === 'diff' || sortsFiles) && isInPlace)
     return unitsFor([{ units: asParquet(below, operation.inputs, sizing, stages), inPlace: true }]);
 
   if (isSelection(operation)) {

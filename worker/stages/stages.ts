@@ -43,10 +43,11 @@ export interface StagesRequest extends Pick<Plan, 'feeds' | 'sizing'> {
   chooseParts(units: Unit[]): PartChoice[];
 }
 
-export function stagesOf(request: StagesRequest): Stages {
+/** `inOrder` are units that are known to give the result as they are. */
+export function stagesOf(request: StagesRequest, inOrder?: Unit[]): Stages {
   const { sizing } = request;
   const exchanges: Stage[] = [];
-  const units = numbered(unitsOf(request.feeds, 0, request, exchanges));
+  const units = numbered(inOrder ?? unitsOf(request.feeds, 0, request, exchanges));
   const partitionBytes = bytesOf(units) / partitionsFor(bytesOf(units), sizing);
   const partitions = request.chooseParts(units).flatMap((choice): PartChoice[] => {
     if ('part' in choice) return [choice];

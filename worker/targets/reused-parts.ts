@@ -34,7 +34,8 @@ export const planFingerprint = (plan: Plan, job: Job, { window }: Moment): strin
 
 /** The same for each unit. What comes out of an operation depends on every input, and has none of its own. */
 function unitFingerprints(plan: Plan, union: Union, units: Unit[]): Map<Unit, string> {
-  const feeds = new Map(plan.feeds.map((feed) => [feed, digestOf([settingsOf(plan, union), feed])]));
+  const used = new Set(units.map((unit) => unit.feed));
+  const feeds = new Map([...used].map((feed) => [feed, digestOf([settingsOf(plan, union), feed])]));
   return new Map(
     units.flatMap((unit) =>
       'piece' in unit ? [[unit, digestOf([feeds.get(unit.feed), withoutGuesses(unit.piece)])] as const] : [],
