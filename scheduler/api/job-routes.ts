@@ -26,6 +26,8 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
     {
       config: { role: 'viewer' },
       schema: { summary: 'List the recurring jobs', response: answers(z.array(jobViewSchema)) },
+      // Each definition was checked when it was saved. Checking hundreds again would hold up every other request.
+      serializerCompiler: () => JSON.stringify,
     },
     () => listJobs(services),
   );
