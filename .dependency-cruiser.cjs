@@ -24,7 +24,7 @@ module.exports = {
     room('sources', []),
     room('engine', []),
     room('ddl', ['engine/sql']),
-    room('formats', ['sources', 'engine', 'tasks/(task|workbench|bad-rows)']),
+    room('formats', ['sources', 'engine', 'tasks/(task|workbench|tallies|bad-rows)']),
     room('tasks', [
       'sources',
       'engine',
