@@ -23,11 +23,9 @@ const sliceSql = (slices: number) => `(_hash >> 34) % ${slices}`;
 export const portionSql = ({ keys }: Operation, input: string, portion: number, portions: number): string =>
   `(SELECT * FROM ${input} WHERE (${keyHashSql(keys)} >> 28) % ${portions} = ${portion})`;
 
-/** The rows that share their hash with another, within one slice of all hashes. */
-export function repeatedSql(hashes: string, slice: number, slices: number): string {
-  const own = `(SELECT * FROM ${hashes} WHERE ${sliceSql(slices)} = ${slice})`;
-  return `SELECT _at FROM ${own} SEMI JOIN (SELECT _hash FROM ${own} GROUP BY ALL HAVING count(*) > 1) USING (_hash)`;
-}
+/** The hashes that repeat, within one slice of all. */
+export const repeatedSql = (hashes: string, slice: number, slices: number): string =>
+  `SELECT _hash FROM ${hashes} WHERE ${sliceSql(slices)} = ${slice} GROUP BY ALL HAVING count(*) > 1`;
 
 /** Of the rows at the places in `suspects`, those that give way to another with the same key. */
 export function losersSql(operation: Selection, input: string, suspects: string): string {

@@ -16,7 +16,7 @@ import type { Workbench } from './workbench.ts';
 export interface OperationRows {
   all: string;
   /** At least the rows at the places in this table. */
-  around(places: string): Promise<string>;
+  around(places: Places): Promise<string>;
 }
 
 export const rowsOfTable = (table: string): OperationRows => ({ all: table, around: async () => table });
@@ -42,12 +42,10 @@ async function tableOf({ engine, newName }: Workbench, select: string): Promise<
 /** The rows that share their `_hash` with another. */
 export async function suspectsAmong(bench: Workbench, hashes: Places): Promise<Places> {
   const slices = Math.min(MOST_SLICES, 1 + Math.floor(hashes.rows / HASHES_AT_ONCE));
-  const suspects = await tableOf(bench, repeatedSql(hashes.table, 0, slices));
+  const repeated = await tableOf(bench, repeatedSql(hashes.table, 0, slices));
   for (let slice = 1; slice < slices; slice++)
-    suspects.rows += await bench.engine.count(
-      `INSERT INTO ${suspects.table} ${repeatedSql(hashes.table, slice, slices)}`,
-    );
-  return suspects;
+    await bench.engine.rows(`INSERT INTO ${repeated.table} ${repeatedSql(hashes.table, slice, slices)}`);
+  return tableOf(bench, `SELECT _at FROM ${hashes.table} SEMI JOIN ${repeated.table} USING (_hash)`);
 }
 
 /** The rows of a query that share the hash of their key with another. */
@@ -66,7 +64,7 @@ async function losersAmong(
   suspects: Places,
 ): Promise<Places> {
   if (suspects.rows === 0) return suspects;
-  return tableOf(bench, losersSql(operation, await input.around(suspects.table), suspects.table));
+  return tableOf(bench, losersSql(operation, await input.around(suspects), suspects.table));
 }
 
 /** The join compares in full, and costs no more than hashing both sides would. */
@@ -103,7 +101,7 @@ export async function selectRows(
     const tables: string[] = [];
     for (let portion = 0; portion < portions; portion++) {
       const cut = (rows: string) => portionSql(operation, rows, portion, portions);
-      const own = { all: cut(input.all), around: async (places: string) => cut(await input.around(places)) };
+      const own = { all: cut(input.all), around: async (places: Places) => cut(await input.around(places)) };
       tables.push((await selectAtOnce(bench, operation, own)).table);
     }
     return await tableOf(bench, tables.map((table) => `SELECT _at FROM ${table}`).join(' UNION ALL '));
