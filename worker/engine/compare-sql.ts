@@ -64,5 +64,3 @@ export function laterCopiesSql(operation: Compare, input: string, copies: string
   const ranked = `SELECT _at, first(_at) OVER equal AS _first, row_number() OVER equal AS _rank FROM ${rows} WINDOW equal AS (PARTITION BY ${keyList(operation)} ORDER BY _at)`;
   return `SELECT _at FROM (${ranked}) JOIN ${several} USING (_first) WHERE _rank BETWEEN 2 AND _copies`;
 }
-
-export { isSelection, type Selection } from '../../jobs/plan/selection.ts';

@@ -1,7 +1,7 @@
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Projection } from '../../jobs/plan/flow.ts';
+import { isSelection } from '../../jobs/plan/selection.ts';
 import type { ColumnType } from '../../jobs/types/column-type.ts';
-import { isSelection } from '../engine/compare-sql.ts';
 import { EngineError } from '../engine/engine.ts';
 import { tableOfCopies } from '../engine/exchange-files.ts';
 import { finalSql, partialSql } from '../engine/operation-sql.ts';

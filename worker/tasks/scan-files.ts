@@ -173,5 +173,3 @@ function misfitsSql(
   ];
   return `SELECT ${columns.join(', ')} FROM (${numbered}) WHERE ${isBad}`;
 }
-
-export { COUNTED };

@@ -1,5 +1,6 @@
+import { COUNTED } from '../../jobs/plan/selection.ts';
 import { formatOf } from '../formats/registry.ts';
-import { COUNTED, type PlacedScan, scanQuickly } from './scan-files.ts';
+import { type PlacedScan, scanQuickly } from './scan-files.ts';
 import type { Workbench, Write } from './workbench.ts';
 
 /** The engine cannot plan a query that is nested much deeper. */
