@@ -13,8 +13,9 @@ import { diff, latest, latestOfCsv, ofSnapshots } from './keys.mjs';
 import { merge } from './merge.mjs';
 import { orderBy, parquetToCsv, whereByStatistics } from './ordering.mjs';
 import { partitionByDay } from './partitions.mjs';
+import { requests } from './requests.mjs';
 import { manySchedules } from './schedules.mjs';
-import { cluster, ledger, requests } from './services.mjs';
+import { cluster, ledger } from './services.mjs';
 import { addComputed, addConstants } from './shaping.mjs';
 import { workbook } from './workbooks.mjs';
 

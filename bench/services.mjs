@@ -1,26 +1,24 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Redis } from 'ioredis';
 import { DuckDbLedger } from '../dist/infra/ledger/duckdb-ledger.js';
 import { encodeRun } from '../dist/infra/ledger/ledger.js';
 import { RedisLedger } from '../dist/infra/ledger/redis-ledger.js';
 import { Client } from '../dist/jobs/client.js';
 import { newRun } from '../dist/jobs/records/run-record.js';
-import { startProxy } from '../test/support/s3-proxy.mjs';
-import { kill, startRedis, startS3 } from '../test/support/servers.mjs';
+import { kill, startRedis } from '../test/support/servers.mjs';
 import { onCleanUp, TOKEN, Yard } from '../test/support/yard.mjs';
 import { dataset, duckdb } from './data.mjs';
 import { jobOf } from './files.mjs';
 import { median, report } from './measure.mjs';
 import { fingerprint } from './results.mjs';
 
-async function redisServer() {
+export async function redisServer() {
   const redis = await startRedis();
   onCleanUp(redis.stop);
   return redis.url;
 }
 
-async function timedRun(client, job) {
+export async function timedRun(client, job) {
   const run = await client.wait((await client.submit(job)).run.id);
   if (run.status !== 'succeeded') throw new Error(run.error.message);
   return { run, seconds: (Date.parse(run.finishedAt) - Date.parse(run.createdAt)) / 1000 };
@@ -57,50 +55,6 @@ export async function cluster(bench) {
   }
   report('Cluster, one-core workers on Redis and a shared folder, CSV to Parquet', results);
   if (prints.size > 1) throw new Error('The results disagree.');
-}
-
-/** What a run asks of Redis and S3, at two sizes, so that the cost of one more task shows. */
-export async function requests(bench) {
-  const [url, s3] = [await redisServer(), await startS3()];
-  onCleanUp(s3.stop);
-  const proxy = await startProxy(s3.endpoint);
-  const redis = new Redis(url);
-  onCleanUp(() => redis.disconnect());
-  const yard = new Yard({
-    redis: url,
-    s3: proxy.endpoint,
-    env: { UNIONYARD_TOKEN: TOKEN, UNIONYARD_PARTITION_SIZE: '1kb' },
-  });
-  await yard.json('datasets', 'import', 'w/c/in', await dataset(bench, 'csv', 60, 60_000));
-  const client = new Client({ url: (await yard.start('scheduler')).url, token: TOKEN });
-  await yard.start('worker');
-  const counts = async () => {
-    const info = await redis.info('all');
-    return [
-      Number(/total_commands_processed:(\d+)/.exec(info)[1]),
-      Number(/used_cpu_user:(\S+)/.exec(info)[1]) + Number(/used_cpu_sys:(\S+)/.exec(info)[1]),
-      proxy.requests(),
-    ];
-  };
-  console.log('\nRequests of one run on 60 CSV files on S3');
-  for (const [operation, parallelism] of [
-    ['union', 10],
-    ['union', 60],
-    ['distinct', 10],
-    ['distinct', 30],
-  ]) {
-    const before = await counts();
-    const { run, seconds } = await timedRun(client, {
-      sources: [{ dataset: 'w/c/in' }],
-      operation,
-      parallelism,
-      target: { workspace: 'w', collection: 'c', dataset: `${operation}${parallelism}` },
-    });
-    const [commands, cpu, calls] = (await counts()).map((count, at) => count - before[at]);
-    console.log(
-      `  ${operation}, ${run.tasks.length} tasks, ${seconds.toFixed(1)} s: ${commands} Redis commands (${(cpu * 1000).toFixed(0)} ms of its processor time), ${calls} S3 requests`,
-    );
-  }
 }
 
 const RUNS = 100_000;

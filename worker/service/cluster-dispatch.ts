@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { ownerOf } from '../../infra/catalog/sweep-store.ts';
@@ -13,6 +14,8 @@ type Reply = { done: Done } | { error: Failure };
 
 /** A task that has been begun this often, and never ended, is what kills its workers. */
 const MOST_STARTS = 4;
+/** A stage may send off a thousand tasks at once, and a request that waits for a connection soon times out. */
+const SAVES_AT_ONCE = 16;
 
 const locationOf = ({ layout }: Catalog, { folder, key }: TaskMessage) => `${layout.root}/${folder}/tasks/${key}.json`;
 
@@ -21,6 +24,8 @@ const locationOf = ({ layout }: Catalog, { folder, key }: TaskMessage) => `${lay
  * finds the result of every task that is still the same.
  */
 export function clusterDispatch(tasks: BullTasks, catalog: Catalog): Dispatch {
+  // The tasks of one stage share a signal.
+  const savings = new WeakMap<AbortSignal, LimitFunction>();
   return async ({ run, plan, id, lane, small, task }, signal, started) => {
     const { layout, store } = catalog;
     const message = {
@@ -31,12 +36,13 @@ export function clusterDispatch(tasks: BullTasks, catalog: Catalog): Dispatch {
       lane,
       small,
     };
-    const reply = await tasks.request<Reply>(
-      message,
-      () => store.put(locationOf(catalog, message), jsonBytes(task)),
-      signal,
-      started,
-    );
+    const saving = savings.get(signal) ?? pLimit(SAVES_AT_ONCE);
+    savings.set(signal, saving);
+    const save = async () => {
+      signal.throwIfAborted();
+      await store.put(locationOf(catalog, message), jsonBytes(task));
+    };
+    const reply = await tasks.request<Reply>(message, () => saving(save), signal, started);
     if ('error' in reply) throw fromFailure(reply.error);
     return reply.done;
   };
