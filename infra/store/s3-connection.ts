@@ -41,6 +41,9 @@ export function addressOf(location: string): { Bucket: string; Key: string } {
   return { Bucket, Key: key.join('/') };
 }
 
+export const copySourceOf = (location: string): string =>
+  location.slice('s3://'.length).split('/').map(encodeURIComponent).join('/');
+
 /** Servers disagree on the names of errors, but not on their status. */
 export const statusOf = (error: unknown): number | undefined =>
   (error as { $metadata?: { httpStatusCode?: number } }).$metadata?.httpStatusCode;

@@ -5,7 +5,7 @@ import * as s3 from '@aws-sdk/client-s3';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
 import { nameOf } from './location.ts';
-import { addressOf, connect, explainS3, statusOf, unless } from './s3-connection.ts';
+import { addressOf, connect, copySourceOf, explainS3, statusOf, unless } from './s3-connection.ts';
 import { bareTag, checkedEnd, wrongRange } from './s3-range.ts';
 import { md5, PART_BYTES, partsOf, Uploads } from './s3-upload.ts';
 import {
@@ -218,7 +218,7 @@ export class S3Store implements Store {
     const file = await this.stat(from);
     if (!file) return false;
     if (file.size > LARGEST_COPY) return this.write(to, this.read(file)).then(() => true);
-    const CopySource = from.slice('s3://'.length).split('/').map(encodeURIComponent).join('/');
+    const CopySource = copySourceOf(from);
     try {
       await this.#guard(from, this.#client.send(new s3.CopyObjectCommand({ ...addressOf(to), CopySource })));
       return true;
@@ -257,7 +257,7 @@ export class S3Store implements Store {
     // process dies before it learns the id.
     const note = (id?: string) => this.put(`${staging}/${nameOf(location)}.json`, jsonBytes({ location, id }));
     await note();
-    return this.#uploads.send(location, partsOf(content), signal, note);
+    return this.#uploads.send(location, content, signal, note);
   }
 
   async reveal(location: string, staging: string, upload: Upload): Promise<boolean> {

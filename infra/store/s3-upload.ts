@@ -1,30 +1,39 @@
 import { createHash } from 'node:crypto';
 import * as s3 from '@aws-sdk/client-s3';
 import { must } from '../../jobs/errors.ts';
+import { type CopiedRanges, copiedIn, LEAST_PART_BYTES, type Origin } from './copied-ranges.ts';
 import { bytesOf } from './local-file.ts';
-import { addressOf, unless } from './s3-connection.ts';
+import { addressOf, copySourceOf, unless } from './s3-connection.ts';
 import type { Content, Upload } from './store.ts';
 
-/** All parts but the last are this size, as some servers demand. With S3's 10,000 parts, a file can reach 160 GiB. */
+/** All parts but the last are of one size, as some servers demand. With S3's 10,000 parts, a file can reach 160 GiB. */
 export const PART_BYTES = 16 * 2 ** 20;
 const AT_ONCE = 2;
 
 export const md5 = (bytes: Buffer): string => createHash('md5').update(bytes).digest('base64');
 
+/** A size that divides the bytes which a server can copy, so that only what follows them is uploaded. */
+function partBytesFor(copied: CopiedRanges | undefined): number {
+  const bytes = copied?.leading ?? 0;
+  return bytes < LEAST_PART_BYTES ? PART_BYTES : Math.floor(bytes / Math.ceil(bytes / PART_BYTES));
+}
+
 /** The content in buffers, which the SDK can send again after a fault, unlike streams. There is always at least one. */
-export async function* partsOf(content: Content): AsyncGenerator<Buffer> {
+export async function* partsOf(content: Content, partBytes = PART_BYTES): AsyncGenerator<Buffer> {
   let held: Uint8Array[] = [];
   let size = 0;
   for await (let chunk of bytesOf(content)) {
-    while (size + chunk.length > PART_BYTES) {
-      yield Buffer.concat([...held, chunk], PART_BYTES);
-      [chunk, held, size] = [chunk.subarray(PART_BYTES - size), [], 0];
+    while (size + chunk.length > partBytes) {
+      yield Buffer.concat([...held, chunk], partBytes);
+      [chunk, held, size] = [chunk.subarray(partBytes - size), [], 0];
     }
     held.push(chunk);
     size += chunk.length;
   }
   yield Buffer.concat(held);
 }
+
+type Part = { Bucket: string; Key: string; UploadId: string; PartNumber: number; Body: Buffer };
 
 /** Multipart uploads, which nobody sees until they are completed. */
 export class Uploads {
@@ -42,29 +51,27 @@ export class Uploads {
   }
 
   /** Sends all parts, or leaves nothing. `begun` learns the upload's id before the first is sent. */
-  async send(
-    location: string,
-    parts: AsyncIterable<Buffer>,
-    abortSignal?: AbortSignal,
-    begun?: (id: string) => Promise<void>,
-  ) {
+  async send(location: string, content: Content, abortSignal?: AbortSignal, begun?: (id: string) => Promise<void>) {
+    const copied = copiedIn(content);
     const id = await this.#begin(location);
     const sent: Promise<string>[] = [];
     let bytes = 0;
+    let mayCopy = true;
+    const sendPart = async (part: Part, origin: Origin | undefined) => {
+      if (origin && mayCopy) {
+        const tag = await this.#copy(part, origin, abortSignal);
+        if (tag) return tag;
+        mayCopy = false;
+      }
+      const command = new s3.UploadPartCommand({ ...part, ContentMD5: md5(part.Body) });
+      return must((await this.#ask(location, this.#client.send(command, { abortSignal })))?.ETag);
+    };
     try {
       await begun?.(id);
-      for await (const Body of parts) {
+      for await (const Body of partsOf(content, partBytesFor(copied))) {
+        const part = { ...addressOf(location), UploadId: id, PartNumber: sent.length + 1, Body };
+        const sending = sendPart(part, copied?.originOf(bytes, Body.length));
         bytes += Body.length;
-        const command = new s3.UploadPartCommand({
-          ...addressOf(location),
-          UploadId: id,
-          PartNumber: sent.length + 1,
-          Body,
-          ContentMD5: md5(Body),
-        });
-        const sending = this.#ask(location, this.#client.send(command, { abortSignal })).then((reply) =>
-          must(reply?.ETag),
-        );
         sending.catch(() => {});
         sent.push(sending);
         await sent.at(-AT_ONCE);
@@ -74,6 +81,28 @@ export class Uploads {
       await Promise.allSettled(sent);
       await this.abort(location, id).catch(() => {});
       throw error;
+    }
+  }
+
+  /**
+   * Has the server copy a part, and gives its tag. Nothing, if it refuses or copies another number of bytes. Some servers
+   * ignore the condition, so the caller still has to see afterwards that the file has not changed.
+   */
+  async #copy({ Body, PartNumber, ...upload }: Part, { file, start, end }: Origin, abortSignal?: AbortSignal) {
+    const command = new s3.UploadPartCopyCommand({
+      ...upload,
+      PartNumber,
+      CopySource: copySourceOf(file.location),
+      CopySourceRange: `bytes=${start}-${end - 1}`,
+      CopySourceIfMatch: file.stamp ? `"${file.stamp}"` : undefined,
+    });
+    const listing = new s3.ListPartsCommand({ ...upload, PartNumberMarker: String(PartNumber - 1), MaxParts: 1 });
+    try {
+      const { CopyPartResult } = await this.#client.send(command, { abortSignal });
+      const [listed] = (await this.#client.send(listing, { abortSignal })).Parts ?? [];
+      return listed?.PartNumber === PartNumber && listed.Size === Body.length ? CopyPartResult?.ETag : undefined;
+    } catch {
+      return undefined;
     }
   }
 

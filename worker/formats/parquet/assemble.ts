@@ -1,4 +1,5 @@
 import { appendFile, open, stat } from 'node:fs/promises';
+import { type CopiedRanges, mayBeCopied } from '../../../infra/store/copied-ranges.ts';
 import { FolderStore } from '../../../infra/store/folder-store.ts';
 import { type ByteRange, type Pinned, readBytes, type Store } from '../../../infra/store/store.ts';
 import { must } from '../../../jobs/errors.ts';
@@ -24,6 +25,8 @@ interface Rewritten {
 export interface Placed {
   chunk: Chunk;
   from: Pinned | Buffer[] | Rewritten;
+  /** The file that has the very bytes which are written. */
+  origin?: Pinned | undefined;
   /** Is given the chunk's bytes as they come from the file. */
   onRead?: (bytes: Buffer) => Promise<void>;
 }
@@ -59,12 +62,22 @@ async function* bytesOf(store: Store, run: Run | undefined, signal?: AbortSignal
   }
 }
 
+/** A file's first chunk brings along the magic bytes before it, if it is the first here too and they are sound. */
+async function noteCopy(store: Store, copied: CopiedRanges, at: number, file: Pinned, { start, end }: ByteRange) {
+  if (!mayBeCopied(file)) return;
+  const isFirst = at === MAGIC.length && start === at;
+  if (isFirst && MAGIC.equals(await readBytes(store, file, { start: 0, end: start })))
+    copied.add(0, file, { start: 0, end });
+  else copied.add(at, file, { start, end });
+}
+
 /** A Parquet file made of existing chunks, none of them decoded. Chunks that lie side by side are read as one. */
 export async function* assemble(
   store: Store,
   { columns, metadata }: Schema,
   groups: AsyncIterable<PlacedGroup> | PlacedGroup[],
   signal?: AbortSignal,
+  copied?: CopiedRanges,
 ): AsyncGenerator<Uint8Array> {
   yield MAGIC;
   let offset = MAGIC.length;
@@ -74,6 +87,7 @@ export async function* assemble(
     const chunks: Chunk[] = [];
     for (const placed of group.chunks) {
       const { chunk, from } = placed;
+      if (copied && placed.origin) await noteCopy(store, copied, offset, placed.origin, chunk);
       if ('pages' in from) {
         yield* bytesOf(store, run, signal);
         run = undefined;

@@ -1,5 +1,6 @@
 import { readFile, rm } from 'node:fs/promises';
 import pLimit from 'p-limit';
+import { CopiedRanges } from '../../../infra/store/copied-ranges.ts';
 import { sum } from '../../../jobs/collections.ts';
 import type { Output } from '../../../jobs/definition/job.ts';
 import { must } from '../../../jobs/errors.ts';
@@ -148,6 +149,7 @@ export async function splice(bench: SpliceBench, sink: PartSink): Promise<Splice
   if (!(await addFilteredRows(bench, inputs, isLarge))) return undefined;
 
   const checks = new PageChecks();
+  const copied = new CopiedRanges(inputs[0]?.groups.at(-1)?.chunks.at(-1)?.end);
   const written: Pick<RowGroup, 'chunks'>[] = [];
   async function* groups(): AsyncGenerator<PlacedGroup> {
     for (const input of inputs) {
@@ -163,12 +165,12 @@ export async function splice(bench: SpliceBench, sink: PartSink): Promise<Splice
     }
   }
   async function* content(): AsyncGenerator<Uint8Array> {
-    yield* assemble(bench.store, schema, groups(), bench.signal);
+    yield* assemble(bench.store, schema, groups(), bench.signal, copied);
     await checks.finish();
   }
   const rowsOf = (input: Input) => sum(input.groups, (group) => rowsLeft(input, group));
   return {
-    content: content(),
+    content: Object.assign(content(), { copied }),
     bounds: () => partBounds(sink, elements, written),
     rows: sum(inputs, rowsOf),
     pieceRows: Object.fromEntries(inputs.map((input) => [input.piece.ordinal, rowsOf(input)])),
@@ -193,15 +195,16 @@ async function placeGroup(
   const held =
     !isStreamed && copies.some((copy) => copy?.required) ? chunksOf(copies.flatMap((copy) => copy?.leaves ?? [])) : [];
   const bytes = await readChunks(bench.store, piece.file, held);
-  const originOf = (chunk: Chunk) => ({ label: piece.file.label, footer, leaf: group.chunks.indexOf(chunk) });
-  const check = (chunk: Chunk, own: Buffer) => checks.add(chunk, own, originOf(chunk));
+  const placeOf = (chunk: Chunk) => ({ label: piece.file.label, footer, leaf: group.chunks.indexOf(chunk) });
+  const check = (chunk: Chunk, own: Buffer) => checks.add(chunk, own, placeOf(chunk));
   for (const [at, chunk] of held.entries()) await check(chunk, must(bytes[at]));
   // Pages are given new headers and checksums only once they are known to be sound.
   if (held.length > 0) await checks.finish();
   const copied = (chunk: Chunk, required: boolean): Placed => {
-    if (isStreamed) return streamedChunk(bench, piece.file, chunk, originOf(chunk), required);
+    const origin = required || piece.file.member ? undefined : piece.file;
+    if (isStreamed) return { ...streamedChunk(bench, piece.file, chunk, placeOf(chunk), required), origin };
     const own = bytes[held.indexOf(chunk)];
-    if (!own) return { chunk, from: piece.file, onRead: (read) => check(chunk, read) };
+    if (!own) return { chunk, from: piece.file, origin, onRead: (read) => check(chunk, read) };
     return required ? asOptional(chunk, own) : { chunk, from: [own] };
   };
   const placed = values.map((value, column): Placed[] | undefined => {
