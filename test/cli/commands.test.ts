@@ -183,7 +183,7 @@ test('with only Node: import, plan, serve, submit, look, restore, export', async
   );
   expect((await yard.cli('runs', 'logs', run.id)).stdout).toMatch(/Started by[\s\S]*Succeeded: 2 rows/);
   expect((await yard.spawn(['runs', 'list'], { UNIONYARD_TOKEN: 'wrong' }).ended).stderr).toMatch(
-    /token is missing or wrong/,
+    /token is missing, wrong or revoked/,
   );
 
   await yard.json('datasets', 'restore', 'w/c/out');
