@@ -27,6 +27,8 @@ function whatHappened({ event, overdue }: Alert, run: RunSummary | undefined): s
       return `failed${inRun}: ${run?.error?.message}`;
     case 'recovered':
       return `has recovered${inRun}.`;
+    case 'missing':
+      return `got no file for the window ${run?.window?.from} to ${run?.window?.before}${inRun}.`;
     case 'rejected':
       return `has rejected ${count(rejected, 'row')}${inRun}.`;
     case 'set_aside':

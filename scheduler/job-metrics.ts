@@ -1,8 +1,10 @@
 import pLimit from 'p-limit';
 import { Counter, type CounterConfiguration, Gauge } from 'prom-client';
 import { blankState } from '../infra/ledger/turns.ts';
+import { toJob } from '../jobs/definition/job.ts';
 import { NO_TOTALS, type SavedJob } from '../jobs/records/job-record.ts';
 import { overdueSince } from '../jobs/records/overdue.ts';
+import { missingStretches } from './job-views.ts';
 import type { SchedulerServices } from './services.ts';
 
 type About = (name: string, help: string, label: string) => Omit<CounterConfiguration<string>, 'collect'>;
@@ -47,7 +49,7 @@ export function jobMetrics(services: SchedulerServices, about: About): () => Pro
       states.set(name, state);
       metrics.lag.set({ name }, secondsLate(queued.get(name) ?? nextOf(saved)));
       metrics.overdue.set({ name }, overdueSince(saved, state, now()) ? 1 : 0);
-      metrics.gaps.set({ name }, state.gaps?.length ?? 0);
+      metrics.gaps.set({ name }, missingStretches(toJob(saved.definition), state));
     }
     for (const { name, lastSuccessAt, lastNewRowsAt, totals = NO_TOTALS } of states.values()) {
       if (lastSuccessAt) metrics.lastSuccess.set({ name }, Date.parse(lastSuccessAt) / 1000);

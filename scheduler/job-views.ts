@@ -15,6 +15,7 @@ import { versionOf } from './job-versions.ts';
 import type { SchedulerServices } from './services.ts';
 import { SHOWN_FIRES, scheduleOf } from './triggers/cron.ts';
 import { MOST_WAITING } from './triggers/fire.ts';
+import { faultOfLastRun } from './triggers/inputs.ts';
 
 // A list of jobs takes the same few requests to the ledger however long it is, and none to the store.
 
@@ -26,6 +27,13 @@ interface Standing {
   lastRun: RunSummary | null;
   /** Its newest run that waits for files. */
   waiting: RunSummary | undefined;
+  furtherUp: Hold[];
+}
+
+/** Where a view finds its own job and those before it in a chain. */
+interface Jobs {
+  savedOf(name: string): Promise<SavedJob | undefined>;
+  stateOf(name: string): Promise<JobState>;
 }
 
 export async function statesByJob(ledger: Ledger): Promise<(job: string) => JobState> {
@@ -57,20 +65,45 @@ function holdsOf(saved: SavedJob, waiting: RunSummary | undefined): Hold[] {
   return ofCursor ?? (waiting ? [{ job: null, reason: waiting.reason ?? '' }] : []);
 }
 
-function viewOf(saved: SavedJob, { state, lastRun, waiting }: Standing, now: number): JobView {
+/** A job that replaces has no gaps, but its target is stale while the latest window has no file. */
+export function missingStretches(job: Job, { gaps = [], missedWindow }: JobState): number {
+  if (keepsWindows(job)) return gaps.length;
+  return usesPeriod(job) && missedWindow ? 1 : 0;
+}
+
+const inputNames = (saved: SavedJob | undefined) => saved?.definition.schedule?.after ?? [];
+
+/** A job's cursor knows only of its own inputs, and a fault anywhere before them leaves it as stale. */
+async function holdsFurtherUp(saved: SavedJob, { savedOf, stateOf }: Jobs): Promise<Hold[]> {
+  if (saved.paused) return [];
+  const holds: Hold[] = [];
+  const inputs = inputNames(saved);
+  const chain = new Set(inputs);
+  // A loop over a set also visits what is added on the way.
+  for (const name of chain) {
+    const earlier = await savedOf(name);
+    for (const next of inputNames(earlier)) chain.add(next);
+    if (!earlier || inputs.includes(name)) continue;
+    const fault = faultOfLastRun({ name, paused: earlier.paused, state: await stateOf(name) });
+    if (fault) holds.push(fault);
+  }
+  return holds;
+}
+
+function viewOf(saved: SavedJob, { state, lastRun, waiting, furtherUp }: Standing, now: number): JobView {
   const job = toJob(saved.definition);
   const overdue = overdueSince(saved, state, now);
   const problems: JobView['problems'] = [];
   if (state.failing) problems.push('failed');
   if (overdue) problems.push('overdue');
-  if (state.gaps?.length && keepsWindows(job)) problems.push('missing windows');
+  if (missingStretches(job, state) > 0) problems.push('missing windows');
   return {
     ...saved,
     version: versionOf(saved),
     dataset: job.target.dataset,
     schedule: triggerInWords(must(job.trigger), job.timezone),
     nextRuns: nextRunsOf(saved, job, now),
-    heldBy: holdsOf(saved, waiting),
+    heldBy: [...holdsOf(saved, waiting), ...furtherUp],
     lastRun,
     problems,
     lastNewRowsAt: state.lastNewRowsAt ?? null,
@@ -82,18 +115,20 @@ function viewOf(saved: SavedJob, { state, lastRun, waiting }: Standing, now: num
 async function viewsOf(
   { ledger, now }: SchedulerServices,
   jobs: SavedJob[],
-  stateOf: (job: string) => JobState,
+  known: Jobs,
   waitingRuns: RunSummary[],
 ): Promise<JobView[]> {
-  const ids = jobs.map(({ name }) => stateOf(name)).flatMap((state) => state.failedRun ?? state.lastSuccess?.run ?? []);
+  const states = await Promise.all(jobs.map(({ name }) => known.stateOf(name)));
+  const ids = states.flatMap((state) => state.failedRun ?? state.lastSuccess?.run ?? []);
   const lastRuns = new Map((await ledger.summaries(ids)).map((run) => [run.id, run]));
   const waiting = groupBy(waitingRuns, (run) => run.job);
   const views: JobView[] = [];
   let sliceEnd = performance.now() + SLICE_MILLIS;
-  for (const saved of jobs) {
-    const state = stateOf(saved.name);
+  for (const [at, saved] of jobs.entries()) {
+    const state = must(states[at]);
+    const furtherUp = await holdsFurtherUp(saved, known);
     const lastRun = await lastRunOf(ledger, state, lastRuns);
-    views.push(viewOf(saved, { state, lastRun, waiting: waiting.get(saved.name)?.[0] }, now()));
+    views.push(viewOf(saved, { state, lastRun, waiting: waiting.get(saved.name)?.[0], furtherUp }, now()));
     if (performance.now() < sliceEnd) continue;
     await nextTurn();
     sliceEnd = performance.now() + SLICE_MILLIS;
@@ -108,13 +143,18 @@ export async function listJobs(services: SchedulerServices): Promise<JobView[]> 
     statesByJob(ledger),
     ledger.runs({ status: 'waiting', limit: MOST_WAITING }),
   ]);
-  return viewsOf(services, jobs, stateOf, waiting);
+  const byName = new Map(jobs.map((saved) => [saved.name, saved]));
+  const known: Jobs = { savedOf: async (name) => byName.get(name), stateOf: async (name) => stateOf(name) };
+  return viewsOf(services, jobs, known, waiting);
 }
 
 export async function jobView(services: SchedulerServices, saved: SavedJob): Promise<JobView> {
   const { ledger } = services;
-  const state = (await ledger.get('state', saved.name)) ?? blankState(saved.name);
+  const known: Jobs = {
+    savedOf: (name) => ledger.get('job', name),
+    stateOf: async (name) => (await ledger.get('state', name)) ?? blankState(name),
+  };
   const waiting = await ledger.runs({ job: saved.name, status: 'waiting', limit: 1 });
-  const [view] = await viewsOf(services, [saved], () => state, waiting);
+  const [view] = await viewsOf(services, [saved], known, waiting);
   return must(view);
 }

@@ -27,8 +27,8 @@ const hasNotice = (run: Run, wanted: string) => run.diagnostics?.some(({ code })
 const hasPublished = (run: Run): boolean => !hasNotice(run, 'nothing_new');
 
 /** A job has recovered when nothing is wrong with it any more, and not merely when a run has succeeded. */
-export const hasRecovered = ({ owesRecovery, failing, isToldOverdue, gaps = [] }: JobState): boolean =>
-  owesRecovery === true && !failing && !isToldOverdue && gaps.length === 0;
+export const hasRecovered = ({ owesRecovery, failing, isToldOverdue, missedWindow, gaps = [] }: JobState): boolean =>
+  owesRecovery === true && !failing && !isToldOverdue && !missedWindow && gaps.length === 0;
 
 function withNews(run: Run, state: JobState, now: number): JobState {
   const { news = NO_NEWS } = run;
@@ -83,6 +83,15 @@ function ofFailure(run: Run, state: JobState, now: number): Consequences {
   };
 }
 
+/** The webhook hears of the first window of a stretch without files, and not of each. */
+function ofMissedWindow(run: Run, state: JobState, now: number): Consequences {
+  return {
+    run,
+    state: { ...state, updatedAt: iso(now), missedWindow: run.window ?? undefined, owesRecovery: true },
+    alerts: state.missedWindow ? [] : [alertOf('missing', run)],
+  };
+}
+
 /** A run that does not succeed may leave its window missing. The scheduler then asks the target whether it has. */
 function withGaps({ window, status, definition }: Run, state: JobState): JobState {
   if (!window || !keepsWindows(toJob(definition))) return state;
@@ -97,6 +106,6 @@ export function consequencesOf(run: Run, before: JobState, now: number): Consequ
   if (run.status === 'succeeded') return ofSuccess(run, state, now);
   if (run.status === 'failed') return ofFailure(run, state, now);
   if (run.status === 'skipped' && run.window && hasNotice(run, 'window_without_files'))
-    return { run, state: { ...state, updatedAt: iso(now), missedWindow: run.window }, alerts: [] };
+    return ofMissedWindow(run, state, now);
   return { run, state, alerts: [] };
 }

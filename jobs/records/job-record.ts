@@ -150,7 +150,7 @@ export interface JobState {
 /** Something that the webhook has yet to be told. */
 export interface Alert {
   key: string;
-  event: 'failed' | 'recovered' | 'overdue' | 'rejected' | 'set_aside';
+  event: 'failed' | 'recovered' | 'overdue' | 'missing' | 'rejected' | 'set_aside';
   /** One that no run has led to names its job instead. */
   run?: string | undefined;
   job?: string | undefined;

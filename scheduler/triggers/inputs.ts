@@ -40,15 +40,18 @@ export function readInputs(reader: Pick<Transaction, 'get'>, job: Job): Promise<
 export const lastSuccesses = (inputs: Input[]): AfterCursor['taken'] =>
   inputs.flatMap(({ name, state }) => (state.lastSuccess ? [{ ...state.lastSuccess, job: name }] : []));
 
-export const holdBy = ({ name, paused }: Input, what: string): Hold => ({
+export const holdBy = ({ name, paused }: Omit<Input, 'job'>, what: string): Hold => ({
   job: name,
   reason: `${name} ${what}${paused ? ', and is paused' : ''}.`,
 });
 
 /** An input that is gone, or whose last run has failed or found no file. */
 export function faultOf(input: Input): Hold | undefined {
+  return input.job ? faultOfLastRun(input) : holdBy(input, 'is not a recurring job');
+}
+
+export function faultOfLastRun(input: Omit<Input, 'job'>): Hold | undefined {
   const { failedRun, missedWindow } = input.state;
-  if (!input.job) return holdBy(input, 'is not a recurring job');
   if (failedRun) return holdBy(input, `has failed (run ${failedRun})`);
   return missedWindow && holdBy(input, `got no file for the window ${missedWindow.from} to ${missedWindow.before}`);
 }

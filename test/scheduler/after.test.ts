@@ -86,7 +86,9 @@ describe.each(BACK_ENDS)('%s', (_, backEnd) => {
     const failed = await run('b', 'x');
     await run('a', '3');
     expect([await holds('c'), await ids('d')]).toEqual([[`b has failed (run ${failed}).`], '1,2']);
+    expect(await holds('d')).toEqual([`b has failed (run ${failed}).`]);
     await run('b', '4');
+    expect(await holds('d')).toEqual([]);
     expect([(await runs({ job: 'd' })).length, await ids('d')]).toEqual([2, '3,4']);
   });
 

@@ -102,8 +102,22 @@ describe.each(BACK_ENDS)('%s', (_, backEnd) => {
     await backfill(services, 'd', { from: '2026-03-11T02:00', before: '2026-03-12T02:00' });
     expect([await until('12T02:12'), await until('13T02:00')]).toEqual([
       ['', ''],
-      ['', 'missing windows'],
+      ['missing', 'missing windows'],
     ]);
+  });
+
+  test.each(['append', 'replace'])('days without a file are told once, and so is their end (%s)', async (mode) => {
+    const { until, bench, services, heard } = await open(
+      { ...WINDOWED, target: { mode } },
+      { ...dayFile('09'), ...dayFile(10) },
+    );
+    expect(await until('11T02:00')).toEqual(['', '']);
+    expect(await until('12T02:00')).toEqual(['missing', 'missing windows']);
+    expect(heard[0].text).toContain('got no file for the window 2026-03-11T02:00');
+    expect(await until('13T02:00')).toEqual(['', 'missing windows']);
+    bench.write({ ...dayFile(11), ...dayFile(12) });
+    await backfill(services, 'd', { from: '2026-03-11T02:00', before: '2026-03-13T02:00' });
+    expect(await until('13T03:00')).toEqual(['recovered', '']);
   });
 
   test('bad rows, bad files and failed checks are told once, as text, and counted alike by every scheduler', async () => {

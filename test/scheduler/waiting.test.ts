@@ -83,6 +83,24 @@ describe.each(BACK_ENDS)('%s', (_, backEnd) => {
     expect((await trigger(services, 'n', {})).status).toBe('queued');
   });
 
+  test('where paths have no dates, the rows tell which window got no file, and an empty file a quiet one', async () => {
+    const drop = (name, ...days) => ({
+      [`in/drop/${name}.csv`]: `id,day\n${days.map((day) => `${day},2026-03-${day}\n`).join('')}`,
+    });
+    const job = nightly(undefined, { column: 'day', last: 'period' });
+    const { services, bench, statusesAt } = await open(job, drop('a', 10, 12));
+    expect(await statusesAt('14T02:00')).toBe('succeeded,succeeded,succeeded,skipped');
+    bench.write(drop('late', 13));
+    expect(await statusesAt('15T02:00')).toMatch(/skipped,skipped$/);
+    await backfill(services, 'n', { from: '2026-03-13T02:00', before: '2026-03-14T02:00' });
+    await statusesAt('15T03:00');
+    bench.write(drop('empty'));
+    expect(await statusesAt('16T02:00')).toMatch(/succeeded$/);
+    expect(await statusesAt('17T02:00')).toMatch(/skipped$/);
+    const { missing } = await jobDetail(services, 'n');
+    expect([(await bench.rows()).length, missing.map(({ from }) => from.slice(8, 10))]).toEqual([3, ['14', '16']]);
+  });
+
   test.each([
     ['by path', { last: 'period' }],
     ['by a column', { column: 'day', last: 'period' }],

@@ -30,7 +30,7 @@ import type { Lateness } from '../targets/late-data.ts';
 import { findLateData } from '../targets/late-data.ts';
 import { loadedBy, nextBatches } from '../targets/loaded-files.ts';
 import { modeOf, planRequestOf, withPlan } from '../targets/prepare.ts';
-import type { Prepared, Selected } from '../targets/target.ts';
+import type { Absence, Prepared, Selected } from '../targets/target.ts';
 import { boundsTaken, checkLoads } from '../targets/window-rows.ts';
 import type { PartSink } from '../tasks/task.ts';
 import { combine, writingAside } from './combine.ts';
@@ -61,6 +61,7 @@ export class DatasetDestination implements Destination<Ending> {
   #notices: Diagnostic[] = [];
   #checks: CheckResult[] = [];
   #late: Lateness | undefined;
+  #absence: Absence | undefined;
   #fingerprint: string | undefined;
   #news = NO_NEWS;
 
@@ -77,7 +78,7 @@ export class DatasetDestination implements Destination<Ending> {
   async arrange(plan: Plan): Promise<Arrangement | { result: Ending }> {
     const { report, progress } = this.#attempt;
     const prepared = withPlan(must(this.#selected), plan, report);
-    const { job, base, batching, absence } = prepared;
+    const { job, base, batching } = prepared;
     assertSound(report, plan);
     const intact = await this.#review(prepared);
     progress.update({
@@ -85,7 +86,7 @@ export class DatasetDestination implements Destination<Ending> {
       sources: receiptsOf(plan, []),
       badFiles: badFilesInRecord(prepared.sources),
     });
-    if (absence?.isTotal) throw new UnionyardError('no_input', absence.notice);
+    if (this.#absence?.isTotal) throw new UnionyardError('no_input', this.#absence.notice);
 
     const mode = modeOf(job);
     const asItIs = { plan, made: base?.parts.map((part) => ({ part, action: 'keep' as const })) ?? [], results: [] };
@@ -159,7 +160,8 @@ export class DatasetDestination implements Destination<Ending> {
       batching.added = batching.added.map((batch) => ({ ...batch, ...window }));
     }
     this.#notices = [...(late?.notices ?? []), ...plan.findings.notices, ...target.notices, ...report.notices];
-    if (prepared.absence) this.#notices.push(prepared.absence.notice);
+    this.#absence = late && prepared.absence?.(late.ofOtherWindows);
+    if (this.#absence) this.#notices.push(this.#absence.notice);
     return target.intact;
   }
 

@@ -19,7 +19,7 @@ import type { RunStage } from '../stages/run-stage.ts';
 import { countTimes, type TimeCounts } from './count-times.ts';
 import { TimeRanges } from './file-times.ts';
 import { inputNameOf, isAsRecorded, isFileOf, recordOf, tableNameOf } from './input-records.ts';
-import type { Prepared } from './target.ts';
+import type { FilesBySource, Prepared } from './target.ts';
 
 interface Late {
   file: string;
@@ -33,9 +33,18 @@ export interface Lateness {
   inputs: InputRecord[];
   checked: string[];
   times: TimeRanges;
+  /** The files whose times show that they did not come for the run's window. */
+  ofOtherWindows: FilesBySource;
 }
 
 const checkOf = (file: ResolvedFile) => digestOf([file.location, file.size, file.stamp]);
+
+const liesOutside = ({ range }: TimeCounts, { from, before }: Bounds): boolean =>
+  !range || range[1] < from || range[0] >= before;
+
+/** A file that comes without rows, or with only those that are published, is how a feed tells of a quiet window. */
+const hasNothingNew = ({ range }: TimeCounts, published: { taken: Bounds }[]): boolean =>
+  !range || published.some(({ taken }) => range[1] >= taken.from && range[1] < taken.before);
 
 /** Looks for data that belongs to windows which the job has already published. It says so on every run, until they are run again. */
 export async function findLateData(
@@ -58,6 +67,7 @@ export async function findLateData(
     file.table ? { file: tableNameOf(catalog, file.table), size: 0, stamp: '' } : recordOf(catalog, file);
   const late: Late[] = [];
   const counted: ResolvedFile[] = [];
+  const ofOtherWindows: FilesBySource = new Map();
   const timeless: { file: string; rows: number }[] = [];
 
   for (const feed of sourceFeeds(plan.feeds)) {
@@ -75,7 +85,8 @@ export async function findLateData(
     }
     const { from, before, read } = feed.origin.window;
     const published = publishedFor(source.name, scaleOf(read.type));
-    const ranges = [{ from: must(from), before: must(before) }, ...published.map((batch) => batch.taken)];
+    const bounds = { from: must(from), before: must(before) };
+    const ranges = [bounds, ...published.map((batch) => batch.taken)];
     const groups = [...groupBy(source.files.entries(), ([, file]) => countedAs(file).file).values()];
     const sourceInputs = groups.map((entries) => {
       const isChecked = entries.every(([, file]) => checked.has(checkOf(file)));
@@ -85,6 +96,8 @@ export async function findLateData(
     const wanted = sourceInputs.flatMap(({ toCount, isChecked }) => toCount.map(([at]) => ({ at, isChecked })));
     const counts = await countFiles(plan, feed, wanted, ranges, catalog, stage);
     for (const [file, found] of counts) times.learn(file, found);
+    const elsewhere = new Set<string>();
+    ofOtherWindows.set(source.name, elsewhere);
 
     for (const { files, isChecked, toCount } of sourceInputs) {
       const own = toCount.map(([, file]) => must(counts.get(file)));
@@ -102,7 +115,11 @@ export async function findLateData(
         rows: rowsIn(at + 1) - (batch.inputs.find((input) => input.file === record.file)?.rows ?? 0),
       }));
       late.push(...more.filter((each) => each.rows > 0));
-      if (more.every((each) => each.rows <= 0)) counted.push(...files);
+      const isLate = more.some((each) => each.rows > 0);
+      if (!isLate) counted.push(...files);
+      const isQuiet = !isChecked && !isLate && own.every((each) => hasNothingNew(each, published));
+      if (!isQuiet && own.every((each) => liesOutside(each, bounds)) && bounds.from < bounds.before)
+        elsewhere.add(first.location);
     }
   }
   const notices = noticesOf(job, late);
@@ -116,7 +133,7 @@ export async function findLateData(
         )} in ${listed(timeless.map((each) => each.file))}.`,
       ),
     );
-  return { notices, inputs: [...inputs.values()], checked: unique(counted.map(checkOf)), times };
+  return { notices, inputs: [...inputs.values()], checked: unique(counted.map(checkOf)), times, ofOtherWindows };
 }
 
 /** Of the files whose paths lie in a published window, those that it was not made from. */

@@ -1,13 +1,24 @@
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import { listed, shellWord } from '../../jobs/wording.ts';
 import type { ResolvedSource } from '../sources/resolve.ts';
-import { filesThatCame, isOwedFiles } from '../sources/window-files.ts';
-import type { Absence, BatchRequest } from './target.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
+import { filesThatCame, isDatedForWindow, isOwedFiles } from '../sources/window-files.ts';
+import type { Absence, BatchRequest, FilesBySource } from './target.ts';
 
-export function absenceOf({ job, moment, sources, permissions }: BatchRequest): Absence | undefined {
+export function absenceOf(request: BatchRequest, ofOtherWindows: FilesBySource): Absence | undefined {
+  const { job, moment, sources, permissions } = request;
   if (!moment.window) return undefined;
   const windowed = sources.filter(({ definition }) => definition.time?.last === 'period');
-  const hasNone = (source: ResolvedSource) => filesThatCame(source, moment, job.timezone).length === 0;
+  // Only its rows tell what an undated file is for. A dataset, a table or the one file of a source stays, and does not come.
+  const isUndatedDelivery = ({ location, published, table }: ResolvedFile, source: ResolvedSource) =>
+    !published &&
+    !table &&
+    location !== source.definition.path &&
+    isDatedForWindow(location, source, moment, job.timezone) === undefined;
+  const hasNone = (source: ResolvedSource) =>
+    filesThatCame(source, moment, job.timezone).every(
+      (file) => ofOtherWindows.get(source.name)?.has(file.location) && isUndatedDelivery(file, source),
+    );
   const absent = windowed.filter(
     (source) => !source.definition.optional && isOwedFiles(source, moment, job.timezone) && hasNone(source),
   );

@@ -79,7 +79,7 @@ export async function selectInputs(request: JobRequest, attempt: Attempt): Promi
     base,
     sources: batching.sources ?? sources,
     batching,
-    absence: absenceOf(batchRequest),
+    absence: (ofOtherWindows) => absenceOf(batchRequest, ofOtherWindows),
   };
 }
 

@@ -59,6 +59,9 @@ export interface Absence {
   isTotal: boolean;
 }
 
+/** The locations of files, by the name of their source. */
+export type FilesBySource = Map<string, Set<string>>;
+
 /** What a run is to read, and what its target already holds. */
 export interface Selected {
   /** The job with its tables looked up. */
@@ -68,7 +71,8 @@ export interface Selected {
   base: Version | undefined;
   sources: ResolvedSource[];
   batching: Batching;
-  absence?: Absence | undefined;
+  /** It can be told only once the times in the files are known. */
+  absence?(ofOtherWindows: FilesBySource): Absence | undefined;
 }
 
 export interface Prepared extends Selected {
