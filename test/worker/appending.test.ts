@@ -139,7 +139,7 @@ describe('by window', () => {
 
   test('by column: older rows in a new or grown file are named until they are taken in', async () => {
     const bench = new Bench({ 'd/a.csv': 'id,at\n1,2026-03-10 08:00:00\n' }, { env: TINY });
-    const job = daily({ path: 'd', time: { column: 'at', last: 'period' } });
+    const job = daily({ path: 'd', time: { column: 'at', last: 'period' }, optional: true });
     await bench.publish(job, on(11));
     bench.write({ 'd/a.csv': 'id,at\n1,2026-03-10 08:00:00\n2,2026-03-11 08:00:00\n' });
     expect((await bench.publish(job, on(12))).notices).toEqual([]);

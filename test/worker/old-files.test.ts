@@ -5,9 +5,10 @@ import { getJson, jsonBytes } from '../../infra/store/store.ts';
 import { Bench, OUT, TINY } from '../support/in-process.ts';
 
 const BAD = 'w/c/bad';
+/** Its source is optional, so that a window without a file is published too. */
 const daily = (source, more) => ({
   name: 'daily',
-  sources: [{ path: 'in', time: { column: 'at', last: 'period' }, ...source }],
+  sources: [{ path: 'in', time: { column: 'at', last: 'period' }, optional: true, ...source }],
   schedule: { cron: '0 0 * * *' },
   target: { mode: 'append' },
   ...more,

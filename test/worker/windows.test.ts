@@ -32,7 +32,10 @@ describe('windows that release 0.1.0 published', () => {
   /** It took the day that began in the window, as a window that ends at the next midnight does now. */
   async function publishedBefore(files) {
     const bench = new Bench(files);
-    await bench.publish(nightly({ column: 'day' }, { schedule: { cron: '0 0 * * *' } }), on(12));
+    await bench.publish(nightly({ column: 'day' }, { schedule: { cron: '0 0 * * *' } }), {
+      ...on(12),
+      allowMissing: true,
+    });
     const path = bench.catalog.layout.version(OUT, 1);
     const { selections, ...version } = JSON.parse(readFileSync(path, 'utf8'));
     const window = { from: '2026-03-10T02:00:00.000Z', before: '2026-03-11T02:00:00.000Z' };
