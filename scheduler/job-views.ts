@@ -27,7 +27,8 @@ interface Standing {
   lastRun: RunSummary | null;
   /** Its newest run that waits for files. */
   waiting: RunSummary | undefined;
-  furtherUp: Hold[];
+  /** Of all the jobs before it in its chain. */
+  faults: Hold[];
 }
 
 /** Where a view finds its own job and those before it in a chain. */
@@ -74,29 +75,30 @@ export function missingStretches(job: Job, { gaps = [], missedWindow }: JobState
 const inputNames = (saved: SavedJob | undefined) => saved?.definition.schedule?.after ?? [];
 
 /** A job's cursor knows only of its own inputs, and a fault anywhere before them leaves it as stale. */
-async function holdsFurtherUp(saved: SavedJob, { savedOf, stateOf }: Jobs): Promise<Hold[]> {
+async function faultsBefore(saved: SavedJob, { savedOf, stateOf }: Jobs): Promise<Hold[]> {
   if (saved.paused) return [];
   const holds: Hold[] = [];
-  const inputs = inputNames(saved);
-  const chain = new Set(inputs);
+  const chain = new Set(inputNames(saved));
   // A loop over a set also visits what is added on the way.
   for (const name of chain) {
     const earlier = await savedOf(name);
     for (const next of inputNames(earlier)) chain.add(next);
-    if (!earlier || inputs.includes(name)) continue;
+    if (!earlier) continue;
     const fault = faultOfLastRun({ name, paused: earlier.paused, state: await stateOf(name) });
     if (fault) holds.push(fault);
   }
   return holds;
 }
 
-function viewOf(saved: SavedJob, { state, lastRun, waiting, furtherUp }: Standing, now: number): JobView {
+function viewOf(saved: SavedJob, { state, lastRun, waiting, faults }: Standing, now: number): JobView {
   const job = toJob(saved.definition);
   const overdue = overdueSince(saved, state, now);
   const problems: JobView['problems'] = [];
   if (state.failing) problems.push('failed');
   if (overdue) problems.push('overdue');
   if (missingStretches(job, state) > 0) problems.push('missing windows');
+  if (faults.length > 0) problems.push('stale input');
+  const furtherUp = faults.filter((fault) => !inputNames(saved).some((name) => name === fault.job));
   return {
     ...saved,
     version: versionOf(saved),
@@ -126,9 +128,9 @@ async function viewsOf(
   let sliceEnd = performance.now() + SLICE_MILLIS;
   for (const [at, saved] of jobs.entries()) {
     const state = must(states[at]);
-    const furtherUp = await holdsFurtherUp(saved, known);
+    const faults = await faultsBefore(saved, known);
     const lastRun = await lastRunOf(ledger, state, lastRuns);
-    views.push(viewOf(saved, { state, lastRun, waiting: waiting.get(saved.name)?.[0], furtherUp }, now()));
+    views.push(viewOf(saved, { state, lastRun, waiting: waiting.get(saved.name)?.[0], faults }, now()));
     if (performance.now() < sliceEnd) continue;
     await nextTurn();
     sliceEnd = performance.now() + SLICE_MILLIS;

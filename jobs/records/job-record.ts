@@ -48,7 +48,9 @@ export const jobViewSchema = savedJobSchema
     nextRuns: z.array(z.string()),
     heldBy: z.array(holdSchema).describe('What keeps its next run from starting'),
     lastRun: runSummarySchema.nullable().describe('The newest that has succeeded or failed'),
-    problems: z.array(z.enum(['failed', 'overdue', 'missing windows'])).describe('Empty for a healthy job'),
+    problems: z
+      .array(z.enum(['failed', 'overdue', 'missing windows', 'stale input']))
+      .describe('Empty for a healthy job'),
     lastNewRowsAt: z.string().nullable(),
     overdueSince: z.string().nullable(),
     windowed: z.boolean().describe('It uses "last: period", and can be backfilled'),

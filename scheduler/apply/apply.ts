@@ -1,8 +1,11 @@
 import { checkChains } from '../../jobs/definition/chains.ts';
-import { toJob } from '../../jobs/definition/job.ts';
+import { type Job, toJob } from '../../jobs/definition/job.ts';
+import { inputsOf } from '../../jobs/definition/trigger.ts';
+import { diagnostic } from '../../jobs/diagnostics.ts';
 import { checkEach, explain, UnionyardError } from '../../jobs/errors.ts';
 import type { Applied, AppliedJob, Deployment } from '../../jobs/records/deployment.ts';
 import type { SavedJob } from '../../jobs/records/job-record.ts';
+import { quoted } from '../../jobs/wording.ts';
 import { checkEdit } from '../job-edits.ts';
 import { checkVersion, versionOf } from '../job-versions.ts';
 import { removeJob } from '../jobs.ts';
@@ -33,7 +36,7 @@ export async function apply(
   const saved = await ledger.list('job');
   const pruned = prunedBy(deployment, entries, saved);
   const staying = saved.filter((job) => !pruned.includes(job));
-  await checkTogether(services, entries, staying);
+  await checkTogether(services, entries, staying, pruned);
 
   if (!dryRun) {
     signal.throwIfAborted();
@@ -49,12 +52,18 @@ export async function apply(
 }
 
 /** Checks the jobs against each other, and against the saved ones that stay. */
-async function checkTogether(services: SchedulerServices, entries: Entry[], staying: SavedJob[]): Promise<void> {
+async function checkTogether(
+  services: SchedulerServices,
+  entries: Entry[],
+  staying: SavedJob[],
+  pruned: SavedJob[],
+): Promise<void> {
   const stayingByName = new Map(staying.map((saved) => [saved.name, saved]));
   const before = staying.map((saved) => toJob(saved.definition));
   const changed = entries.filter((entry) => entry.isChanged).map((entry) => entry.job);
   const after = [...before.filter((job) => !changed.some(({ name }) => name === job.name)), ...changed];
   checkAgainstSavedJobs(before, changed);
+  checkNotFollowed(pruned, after);
   checkChains(after);
   await checkEntries(entries, async ({ job, saved, isChanged }) => {
     checkVersion(job.name, stayingByName.get(job.name), versionOf(saved));
@@ -63,6 +72,21 @@ async function checkTogether(services: SchedulerServices, entries: Entry[], stay
     const itselfBefore = before.filter(({ name }) => name === job.name);
     await checkEdit(services, [...itselfBefore, ...after.filter((other) => other !== job)], job);
   });
+}
+
+function checkNotFollowed(pruned: SavedJob[], jobs: Job[]): void {
+  const gone = new Set(pruned.map(({ name }) => name));
+  const faults = jobs.flatMap((job) =>
+    inputsOf(job)
+      .filter((input) => gone.has(input))
+      .map((input) =>
+        diagnostic(
+          'job_is_followed',
+          `${quoted(job.name)} runs after ${quoted(input)}, which would be pruned. Put its file back, or take it out of "after".`,
+        ),
+      ),
+  );
+  if (faults.length > 0) throw new UnionyardError('refused', faults);
 }
 
 /** Reports the faults of all entries at once, each under its job file. */

@@ -115,7 +115,9 @@ describe.each(['embedded', 'on Redis'])('%s', (way) => {
     yard.write({ 'pair/a.json': job('head') });
     await apply('pair');
     rmSync(yard.path('pair/a.json'));
-    expect((await yard.cli('apply', 'pair', '--prune')).stderr).toContain('"tail" runs after "head"');
+    expect((await yard.cli('apply', 'pair', '--prune')).stderr).toContain(
+      '"tail" runs after "head", which would be pruned',
+    );
     rmSync(yard.path('pair/b.json'));
     expect(await apply('pair', '--prune')).toEqual(['delete head', 'delete tail']);
   });

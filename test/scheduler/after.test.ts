@@ -59,7 +59,7 @@ describe.each(BACK_ENDS)('%s', (_, backEnd) => {
   }
 
   test('a job runs once when all its inputs have succeeded with something new, and says what holds it up', async () => {
-    const { run, runs, holds, ids } = await open([
+    const { services, run, runs, holds, ids } = await open([
       head('a'),
       head('b'),
       follower('c', ['a', 'b']),
@@ -87,6 +87,7 @@ describe.each(BACK_ENDS)('%s', (_, backEnd) => {
     await run('a', '3');
     expect([await holds('c'), await ids('d')]).toEqual([[`b has failed (run ${failed}).`], '1,2']);
     expect(await holds('d')).toEqual([`b has failed (run ${failed}).`]);
+    expect((await jobDetail(services, 'd')).problems).toEqual(['stale input']);
     await run('b', '4');
     expect(await holds('d')).toEqual([]);
     expect([(await runs({ job: 'd' })).length, await ids('d')]).toEqual([2, '3,4']);

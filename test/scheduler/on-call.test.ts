@@ -87,7 +87,7 @@ describe.each(BACK_ENDS)('%s', (_, backEnd) => {
     const sources = [{ dataset: OUT, time: { column: 'day', last: 'period' } }];
     await submit({ name: 'f', sources, target: { dataset: 'f', mode: 'append' }, schedule: { after: ['d'] } });
     bench.write({ ...dayFile(11, 'x'), ...dayFile(12) });
-    expect(await until('12T02:00')).toEqual(['failed', 'failed,missing windows', 'missing windows']);
+    expect(await until('12T02:00')).toEqual(['failed', 'failed,missing windows', 'missing windows,stale input']);
     expect(await until('13T02:00')).toEqual(['', 'missing windows', 'missing windows']);
     bench.write(dayFile(11));
     await backfill(services, 'd', { from: '2026-03-11T02:00', before: '2026-03-12T02:00' });
