@@ -97,7 +97,7 @@ async function checkOutput(store: Store, { output, overwrite }: OutputFlags): Pr
 }
 
 /** Writes the rows of a definition to the file that the flags name, or to standard output. */
-export async function writeRows(
+async function writeRows(
   definition: Definition,
   flags: OutputFlags,
   flagNames: FlagNames,

@@ -38,7 +38,7 @@ test('every link in the manual leads to a file, and to a heading of it', () => {
       const anchors = () =>
         textOf(target)
           .match(/(?<=^#+ ).*/gm)
-          .map((heading) => heading.toLowerCase().replaceAll(' ', '-'));
+          .map((heading) => heading.toLowerCase().replaceAll(' ', '-').replaceAll('?', ''));
       return existsSync(join(ROOT, target)) && (!anchor || anchors().includes(anchor)) ? [] : `${page}: ${link}`;
     }),
   );

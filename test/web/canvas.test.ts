@@ -92,7 +92,8 @@ test('a file in another encoding and a bad row are settled on the page, and a jo
   await press('Save');
   await field('Dataset name').fill('days');
   for (const label of ['Next', 'Submit']) await press(label);
-  await page.getByRole('heading', { name: 'union-w-days succeeded' }).waitFor();
+  // No file has come for the last period.
+  await page.getByRole('heading', { name: 'union-w-days skipped' }).waitFor();
   expect(await bench.json('jobs', 'show', 'union-w-days', '--definition')).toMatchObject({
     sources: [{ time: { column: 'day', last: 'period' } }],
     errorsInto: 'w/errors/bad_rows',

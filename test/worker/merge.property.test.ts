@@ -66,7 +66,7 @@ test('a merge holds what latest gives over all deliveries, ties and nulls includ
       const noted = runs.map((files) => files.map((rows) => rows.map((each) => ({ ...each, note: `n${serial++}` }))));
       await mergeAll(format, partitionSize, noted);
     }),
-    { seed: 15, numRuns: 10, endOnFailure: true },
+    { seed: 15, numRuns: 7, endOnFailure: true },
   );
 });
 

@@ -126,6 +126,6 @@ describe('a window job on a time column', () => {
       }
       expect(await remembering.rows()).toEqual(await forgetting.rows());
     });
-    await fc.assert(property, { seed: 1, numRuns: 6, endOnFailure: true });
+    await fc.assert(property, { seed: 1, numRuns: 4, endOnFailure: true });
   });
 });

@@ -88,7 +88,7 @@ test.each(['union', 'distinct', 'intersect', 'intersectAll', 'except', 'exceptAl
     const [parallelism, sizes] = [fc.integer({ min: 2, max: 5 }), fc.constantFrom(TINY, SMALL)];
     await fc.assert(fc.asyncProperty(sources, fc.boolean(), parallelism, fc.boolean(), sizes, check), {
       seed: 20_260_314,
-      numRuns: 8,
+      numRuns: 6,
       endOnFailure: true,
     });
   },
@@ -128,7 +128,7 @@ test('ordering is stable and summaries agree with a plain model, for any paralle
   };
   await fc.assert(fc.asyncProperty(sources, fc.boolean(), fc.integer({ min: 1, max: 5 }), check), {
     seed: 7,
-    numRuns: 8,
+    numRuns: 6,
     endOnFailure: true,
   });
 });

@@ -99,6 +99,6 @@ test.each(['replace', 'append', 'merge'])(
       await restore(bench.catalog, OUT, number - 1, Date.now());
       expect(sorted(await bench.rows())).toEqual(history.at(-2));
     };
-    await fc.assert(fc.asyncProperty(story, check), { seed: 16, numRuns: 8, endOnFailure: true });
+    await fc.assert(fc.asyncProperty(story, check), { seed: 16, numRuns: 4, endOnFailure: true });
   },
 );

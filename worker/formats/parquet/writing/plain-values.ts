@@ -26,7 +26,7 @@ export function putTexts(from: DataView, { ranges }: Vector, rows: number, out: 
   out.length = at;
 }
 
-export function putVarint(value: number, out: ByteBuffer): void {
+function putVarint(value: number, out: ByteBuffer): void {
   out.reserve(5);
   let rest = value;
   for (; rest >= 0x80; rest >>>= 7) out.bytes[out.length++] = (rest & 0x7f) | 0x80;
