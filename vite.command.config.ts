@@ -31,8 +31,13 @@ export default defineConfig({
     target: 'node20',
     rolldownOptions: {
       input: { main: 'cli/main.ts', thread: 'worker/formats/thread.ts' },
-      // V8 folds a `const` into the reader's loops, but loads a `var` each time.
-      output: { topLevelVar: false },
+      output: {
+        // V8 folds a `const` into the reader's loops, but loads a `var` each time.
+        topLevelVar: false,
+        // Without comments and spaces the command starts sooner. Names stay, so that a stack can be read.
+        minify: { compress: false, mangle: false },
+        comments: { legal: true, annotation: false, jsdoc: false },
+      },
     },
   },
 });
