@@ -29,7 +29,7 @@ async function prepare(rig) {
 
 const STEPS = {
   'a part written aside': /^PUT .*\/files\/part-/,
-  'a bucket of keys': /^PUT .*-bucket-/,
+  'a bucket of keys': /^PUT .*-buckets/,
   'send part': 'send part',
   version: 'version',
   reveal: 'reveal',
