@@ -2,7 +2,7 @@ import { fromFailure } from '../../jobs/errors.ts';
 import { titleOf } from '../../jobs/records/check-result.ts';
 import { causeInWords } from '../../jobs/records/run-cause.ts';
 import type { Outcome, Run, RunSummary } from '../../jobs/records/run-record.ts';
-import { count, durationInWords, shellWord } from '../../jobs/wording.ts';
+import { count, durationInWords, shellWord, withCommas } from '../../jobs/wording.ts';
 import { type JsonFlag, print, printJson, tell } from './output.ts';
 import { facts, table, timeInWords } from './table.ts';
 
@@ -31,11 +31,11 @@ function partitionsInWords({ partitions: { total, done, reused, spliced } }: Out
 function mergedInWords({ merged }: Outcome): string | undefined {
   if (!merged) return undefined;
   const shown = Object.entries(merged).filter(([what, rows]) => what !== 'deleted' || rows > 0);
-  return shown.map(([what, rows]) => `${rows.toLocaleString('en-US')} ${what}`).join(', ');
+  return shown.map(([what, rows]) => `${withCommas(rows)} ${what}`).join(', ');
 }
 
 export function outcomeLine(outcome: Outcome, took: string | undefined): string {
-  const removed = outcome.removed > 0 ? ` (${outcome.removed.toLocaleString('en-US')} removed by the operation)` : '';
+  const removed = outcome.removed > 0 ? ` (${withCommas(outcome.removed)} removed by the operation)` : '';
   const merged = outcome.merged ? ` (${mergedInWords(outcome)})` : '';
   const place = outcome.location
     ? ` -> ${outcome.location}${outcome.version ? ` (version ${outcome.version})` : ''}`

@@ -3,6 +3,9 @@ import { COLON, MINUS, POINT, putText, ZERO } from './cell-bytes.ts';
 // Arithmetic on the Gregorian calendar, with years that start on 1 March so that the leap day comes last.
 
 export const DAY_SECONDS = 86_400;
+export const MONTHS = 'january february march april may june july august september october november december'.split(
+  ' ',
+);
 const DAYS_BEFORE_1970 = 719_468;
 const MONTH_LENGTHS = Uint8Array.of(0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31);
 

@@ -1,4 +1,4 @@
-import { DAY_SECONDS, epochDays, isRealDate } from './calendar.ts';
+import { DAY_SECONDS, epochDays, isRealDate, MONTHS } from './calendar.ts';
 import {
   bytesOfText,
   COLON,
@@ -45,7 +45,6 @@ const STEPS: Record<string, number> = {
   p: HALF,
   z: ZONE,
 };
-const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const [LETTER_A, LETTER_M, LETTER_P, LETTER_T, LETTER_Z] = [0x61, 0x6d, 0x70, 0x74, 0x7a];
 const FAILED = -1;
 

@@ -1,4 +1,4 @@
-import { isRealDate } from '../cells/calendar.ts';
+import { isRealDate, MONTHS } from '../cells/calendar.ts';
 import type { ColumnType } from '../types/column-type.ts';
 import { DATE, TEXT, TIMESTAMP } from '../types/column-type.ts';
 import { quoted } from '../wording.ts';
@@ -27,7 +27,6 @@ type Token =
 
 export type PathPattern = Token[];
 
-const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const MONTH_NAME = [...MONTHS, ...MONTHS.map((name) => name.slice(0, 3))].join('|');
 /** Two-digit years from this one on are in the 1900s, as in a cell. */
 const FIRST_OLD_YEAR = 69;

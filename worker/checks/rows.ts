@@ -3,7 +3,7 @@ import { must } from '../../jobs/errors.ts';
 import { call, constant, readOf } from '../../jobs/expressions/value.ts';
 import type { CheckResult } from '../../jobs/records/check-result.ts';
 import { BOOLEAN, INTEGER } from '../../jobs/types/column-type.ts';
-import { count } from '../../jobs/wording.ts';
+import { count, withCommas } from '../../jobs/wording.ts';
 import type { Plan, PlanServices } from '../planning/plan.ts';
 import { bucketsOf } from '../stages/exchange.ts';
 import type { Executed } from '../stages/execute.ts';
@@ -45,7 +45,7 @@ export async function checkAllRows(
     const found = violationsIn([...written, ...earlier], at);
     const before = violationsIn(earlier, at).count;
     const finding = condition.check === 'notNull' ? `${condition.name} is null in` : `${condition.asks} is false for`;
-    const among = before > 0 ? `, of which ${target?.dataset} already holds ${before.toLocaleString('en-US')}` : '';
+    const among = before > 0 ? `, of which ${target?.dataset} already holds ${withCommas(before)}` : '';
     const message = `${finding} ${count(found.count, 'row')}${among}`;
     return resultOf(condition, { ...found, failed: found.count > 0, message });
   });

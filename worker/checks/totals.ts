@@ -6,7 +6,7 @@ import type { Receipt } from '../../jobs/records/run-record.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import type { Column } from '../../jobs/types/column-type.ts';
 import { sameType, typeName } from '../../jobs/types/column-type.ts';
-import { count, listed } from '../../jobs/wording.ts';
+import { count, listed, withCommas } from '../../jobs/wording.ts';
 import { resultOf, skipped } from './results.ts';
 
 // The checks that need no look at a row.
@@ -29,7 +29,7 @@ export function checkShrink(allowed: Allowance, base: Version | undefined, rows:
   const asked = { check: 'maxShrink', asks: String(allowed) } as const;
   if (!base) return skipped(asked, NO_VERSION);
   const lost = Math.max(0, base.rows - rows);
-  const message = `the dataset loses ${count(lost, 'row')} of ${base.rows.toLocaleString('en-US')} (${shareOf(lost, base.rows)}), and may lose ${allowed}`;
+  const message = `the dataset loses ${count(lost, 'row')} of ${withCommas(base.rows)} (${shareOf(lost, base.rows)}), and may lose ${allowed}`;
   return resultOf(asked, { failed: exceeds(allowed, lost, base.rows), count: lost, message });
 }
 
@@ -43,7 +43,7 @@ export async function checkRejected(
   const read = sum(receipts, (receipt) => receipt.read);
   const rejected = sum(receipts, (receipt) => receipt.rejected);
   const failed = exceeds(allowed, rejected, read);
-  const message = `the run rejects ${count(rejected, 'row')} of ${read.toLocaleString('en-US')} (${shareOf(rejected, read)}), and may reject ${allowed}`;
+  const message = `the run rejects ${count(rejected, 'row')} of ${withCommas(read)} (${shareOf(rejected, read)}), and may reject ${allowed}`;
   return resultOf(asked, { failed, count: rejected, message, examples: failed ? await firstRejects() : [] });
 }
 
