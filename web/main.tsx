@@ -7,6 +7,7 @@ import './styles/states.css';
 import './styles/union.css';
 import './styles/canvas.css';
 import './styles/monitoring.css';
+import './styles/access.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { must } from '../jobs/errors.ts';

@@ -35,3 +35,15 @@ export const callerSchema = z
   })
   .meta({ id: 'Caller' });
 export type Caller = z.infer<typeof callerSchema>;
+
+/** The least role for all that a viewer may not do. The routes enforce it, and the page's controls follow it. */
+export const ROLE_TO = {
+  lookAtFiles: 'editor',
+  editJobs: 'editor',
+  runJobs: 'editor',
+  upload: 'editor',
+  restore: 'editor',
+  deleteDatasets: 'admin',
+  manageTokens: 'admin',
+} as const satisfies Record<string, Role>;
+export type Action = keyof typeof ROLE_TO;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import {
   callerSchema,
   createdTokenSchema,
+  ROLE_TO,
   ROLES,
   tokenNameSchema,
   tokenViewSchema,
@@ -35,7 +36,7 @@ export function accessRoutes(app: App, services: SchedulerServices, credentials:
   app.get(
     '/api/tokens',
     {
-      config: { role: 'admin' },
+      config: { role: ROLE_TO.manageTokens },
       schema: { summary: 'List the named tokens', response: answers(z.array(tokenViewSchema)) },
     },
     () => listTokens(services),
@@ -43,7 +44,7 @@ export function accessRoutes(app: App, services: SchedulerServices, credentials:
   app.post(
     '/api/tokens',
     {
-      config: { role: 'admin' },
+      config: { role: ROLE_TO.manageTokens },
       schema: {
         summary: 'Create a named token. A pass cannot',
         body: z.strictObject({ name: tokenNameSchema, role: z.enum(ROLES) }),
@@ -60,7 +61,7 @@ export function accessRoutes(app: App, services: SchedulerServices, credentials:
   app.delete(
     '/api/tokens/:name',
     {
-      config: { role: 'admin' },
+      config: { role: ROLE_TO.manageTokens },
       schema: {
         summary: 'Revoke a token, with its passes and event streams',
         params: z.object({ name: z.string() }),

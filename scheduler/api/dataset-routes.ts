@@ -7,6 +7,7 @@ import { restore } from '../../infra/catalog/restore.ts';
 import { datasetNameOf, segmentSchema } from '../../jobs/definition/dataset-name.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
+import { ROLE_TO } from '../../jobs/records/access.ts';
 import { filePageSchema, fileQuerySchema } from '../../jobs/records/input-files.ts';
 import {
   DDL_ENGINES,
@@ -50,7 +51,7 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
   app.delete(
     ONE,
     {
-      config: { role: 'admin' },
+      config: { role: ROLE_TO.deleteDatasets },
       schema: {
         summary: 'Delete a dataset that no saved job and no run uses, with all its versions',
         params,
@@ -127,7 +128,7 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
   app.post(
     `${ONE}/restore`,
     {
-      config: { role: 'editor' },
+      config: { role: ROLE_TO.restore },
       schema: { summary: 'Publish a kept version again', params, body: number, response: answers(number) },
     },
     async (request) => ({
@@ -159,7 +160,7 @@ export function uploadRoutes(app: App, { catalog }: SchedulerServices): void {
     querystring: z.object({ overwrite: z.stringbool().optional() }),
     response: answers(listedDatasetSchema),
   };
-  app.put(`${ONE}/files/:file`, { config: { role: 'editor' }, schema }, async (request) => {
+  app.put(`${ONE}/files/:file`, { config: { role: ROLE_TO.upload }, schema }, async (request) => {
     const name = datasetNameOf(request.params);
     await importFile(
       catalog,

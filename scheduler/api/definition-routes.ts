@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { readJobFile } from '../../jobs/definition/job-file.ts';
 import { definitionSchema } from '../../jobs/definition/job-schema.ts';
+import { ROLE_TO } from '../../jobs/records/access.ts';
 import { NO_VERSION, submissionSchema } from '../../jobs/records/job-record.ts';
 import { planReportSchema, previewSchema } from '../../jobs/records/reports.ts';
 import type { SchedulerServices } from '../services.ts';
@@ -36,7 +37,7 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
   app.post(
     '/api/jobs',
     {
-      config: { role: 'editor' },
+      config: { role: ROLE_TO.editJobs },
       schema: {
         summary: 'Queue a one-time job, or save a recurring one',
         consumes,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ROLE_TO } from '../../jobs/records/access.ts';
 import { appliedSchema, deploymentSchema } from '../../jobs/records/deployment.ts';
 import {
   backfilledSchema,
@@ -42,7 +43,7 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
   app.delete(
     '/api/jobs/:name',
     {
-      config: { role: 'editor' },
+      config: { role: ROLE_TO.editJobs },
       schema: { summary: 'Delete a recurring job. Its data stays', params, response: answers(params) },
     },
     (request) => deleteJob(services, request.params.name, request.caller.name).then(() => request.params),
@@ -51,7 +52,7 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
     app.post(
       `/api/jobs/:name/${verb}`,
       {
-        config: { role: 'editor' },
+        config: { role: ROLE_TO.editJobs },
         schema: {
           summary: `${verb === 'pause' ? 'Pause' : 'Resume'} a recurring job`,
           params,
@@ -64,7 +65,7 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
   app.post(
     '/api/jobs/:name/trigger',
     {
-      config: { role: 'editor' },
+      config: { role: ROLE_TO.runJobs },
       schema: {
         summary: 'Run a recurring job now',
         params,
@@ -77,7 +78,7 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
   app.post(
     '/api/jobs/:name/reload',
     {
-      config: { role: 'editor' },
+      config: { role: ROLE_TO.runJobs },
       schema: {
         summary: 'Read appended files again under the present definition, and replace their rows',
         params,
@@ -90,7 +91,7 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
   app.post(
     '/api/jobs/:name/backfill',
     {
-      config: { role: 'editor' },
+      config: { role: ROLE_TO.runJobs },
       schema: { summary: 'Run past windows', params, body: backfillSchema, response: answers(backfilledSchema) },
     },
     (request) => backfill(services, request.params.name, request.body, request.caller.name),
@@ -98,7 +99,7 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
   app.post(
     '/api/apply',
     {
-      config: { role: 'editor' },
+      config: { role: ROLE_TO.editJobs },
       bodyLimit: MANY_JOBS_BYTES,
       schema: {
         summary: 'Check a set of recurring jobs, and then save all that differ',
@@ -119,7 +120,7 @@ export function jobRoutes(app: App, services: SchedulerServices): void {
   app.post(
     '/api/import',
     {
-      config: { role: 'editor' },
+      config: { role: ROLE_TO.editJobs },
       bodyLimit: MANY_JOBS_BYTES,
       schema: { summary: 'Import an export', body: exportSchema, response: answers(z.array(z.string())) },
     },

@@ -3,7 +3,7 @@ import { allSources } from '../../jobs/definition/job.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
-import { type Caller, includesRole, type Role } from '../../jobs/records/access.ts';
+import { type Caller, includesRole, ROLE_TO, type Role } from '../../jobs/records/access.ts';
 import { quoted } from '../../jobs/wording.ts';
 import { type Credentials, unauthorized } from '../access/credentials.ts';
 import type { App } from './route-kit.ts';
@@ -57,5 +57,5 @@ export function describeRole({ role }: FastifyContextConfig = {}): object {
 export function checkMayLook(caller: Caller, { sources = [], query, target }: Definition): void {
   const namesFiles = allSources(sources).some((source) => source.path !== undefined || source.table !== undefined);
   if (namesFiles || query !== undefined || target !== undefined)
-    checkRole(caller, 'editor', 'A plan or a preview with a path, a table, a query or a target');
+    checkRole(caller, ROLE_TO.lookAtFiles, 'A plan or a preview with a path, a table, a query or a target');
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { placeOf } from '../../infra/ledger/ledger.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
+import { ROLE_TO } from '../../jobs/records/access.ts';
 import { logEntrySchema, workerSchema } from '../../jobs/records/job-record.ts';
 import { boundOf, runPageSchema, runQuerySchema } from '../../jobs/records/run-query.ts';
 import { permissionsSchema, runSchema } from '../../jobs/records/run-record.ts';
@@ -48,7 +49,7 @@ export function runRoutes(app: App, services: SchedulerServices): void {
   );
   app.post(
     '/api/runs/:id/cancel',
-    { config: { role: 'editor' }, schema: { summary: 'Cancel a run', params, response: answers(runSchema) } },
+    { config: { role: ROLE_TO.runJobs }, schema: { summary: 'Cancel a run', params, response: answers(runSchema) } },
     async (request) => {
       const run = await cancelRun(services, request.params.id, { by: request.caller.name });
       if (run.status !== 'cancelled')
@@ -62,7 +63,7 @@ export function runRoutes(app: App, services: SchedulerServices): void {
   app.post(
     '/api/runs/:id/retry',
     {
-      config: { role: 'editor' },
+      config: { role: ROLE_TO.runJobs },
       schema: {
         summary: 'Start a new run for the same time and window',
         params,

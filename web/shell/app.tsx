@@ -10,6 +10,7 @@ import { RunsPage } from '../runs/runs-page.tsx';
 import { WorkersPage } from '../runs/workers-page.tsx';
 import { UnionPage } from '../union/union-page.tsx';
 import { useLiveRuns } from './live.ts';
+import { SignedIn } from './role.tsx';
 import { href, type Route, useRoute } from './route.ts';
 import { session, signOut } from './session.ts';
 import { SignIn } from './sign-in.tsx';
@@ -68,6 +69,7 @@ function Shell() {
         >
           <Icon name="theme" />
         </button>
+        <SignedIn />
         <button type="button" className="quiet" onClick={() => signOut()}>
           Sign out
         </button>
