@@ -86,7 +86,7 @@ test('two files from the desk become a recurring union, which is watched, reopen
   await field('Time zone').fill('Europe/Berlin');
   expect(
     await field('Next runs')
-      .getByText(/-01 06:00$/)
+      .getByText(/-01 06:00 UTC/)
       .count(),
   ).toBe(4);
   await shoot('schedule');

@@ -92,7 +92,7 @@ test("a job's page backfills its windows, shows each by status, and pauses", asy
   await press('Pause');
   await page.getByRole('heading', { name: 'daily paused' }).waitFor();
   await shoot('job');
-  await windows.getByRole('link', { name: `${dayOf(4)} 00:00 to ${dayOf(3)} 00:00: failed` }).click();
+  await windows.getByRole('link', { name: `${dayOf(4)} 00:00 to ${dayOf(3)} 00:00 UTC: failed` }).click();
   await page.getByRole('alert').getByText('1.csv line 6').waitFor();
   await shoot('failed');
   expect(faults).toEqual([]);

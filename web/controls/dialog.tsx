@@ -1,4 +1,5 @@
 import { type ReactNode, useId } from 'react';
+import { ActionButton } from './action-button.tsx';
 import { Form } from './form.tsx';
 import { Icon } from './icon.tsx';
 import { Problem } from './states.tsx';
@@ -42,9 +43,9 @@ export function Dialog({ title, action, onSubmit, onClose, busy, error, extra, c
           <button type="button" onClick={onClose}>
             Cancel
           </button>
-          <button type="submit" className="primary" disabled={busy}>
+          <ActionButton type="submit" className="primary" disabled={busy}>
             {action}
-          </button>
+          </ActionButton>
         </footer>
       </Form>
     </dialog>

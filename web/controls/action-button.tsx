@@ -1,0 +1,41 @@
+import { type ButtonHTMLAttributes, type MouseEvent, useEffect, useState } from 'react';
+
+/** The longest pause within a double click, as desktops are set by default. */
+const REST_MILLIS = 500;
+
+interface ActionProps extends Omit<ButtonHTMLAttributes<HTMLButtonElement>, 'onClick' | 'children'> {
+  /** Left out for a button that submits its form. */
+  onPress?(): void;
+  /** Whether its work is under way. Unlike `disabled`, this keeps the keyboard's focus. */
+  busy?: boolean | undefined;
+  children: string;
+}
+
+/**
+ * A button that changes something on the server. It rests after a press and after a change of its label,
+ * so that no second press by key or finger repeats the action, or starts the one that has taken its place.
+ */
+export function ActionButton({ onPress, busy, children: label, ...button }: ActionProps) {
+  const [readyAs, setReadyAs] = useState<string | undefined>(label);
+  const resting = readyAs !== label;
+  useEffect(() => {
+    if (readyAs === label) return;
+    const timer = setTimeout(() => setReadyAs(label), REST_MILLIS);
+    return () => clearTimeout(timer);
+  }, [label, readyAs]);
+
+  function press(event: MouseEvent): void {
+    if (resting || busy) {
+      event.preventDefault();
+      return;
+    }
+    setReadyAs(undefined);
+    onPress?.();
+  }
+
+  return (
+    <button type="button" {...button} aria-disabled={resting || busy} aria-busy={busy} onClick={press}>
+      {label}
+    </button>
+  );
+}
