@@ -11,9 +11,11 @@ import './styles/access.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { must } from '../jobs/errors.ts';
+import { ignoreDoublePresses } from './controls/double-press.ts';
 import { App } from './shell/app.tsx';
 import { queries, takePassFromLink } from './shell/session.ts';
 
+ignoreDoublePresses();
 window.addEventListener('hashchange', takePassFromLink);
 await takePassFromLink();
 
