@@ -27,6 +27,7 @@ import type {
 } from './records/reports.ts';
 import type { RunPage, RunQuery } from './records/run-query.ts';
 import type { Permissions, Run, RunSummary } from './records/run-record.ts';
+import type { TargetView } from './records/target-view.ts';
 
 export interface ClientOptions {
   url: string;
@@ -100,6 +101,9 @@ export class Client {
       body: definition,
       headers: idempotencyKey ? { 'idempotency-key': idempotencyKey } : {},
     });
+  /** Refuses and warns as `submit` would, and neither saves nor runs the job. */
+  check = (definition: Definition, ifVersion?: string): Promise<Submission> =>
+    this.#call('POST', `/api/jobs?${searchOf({ ifVersion, dryRun: true })}`, { body: definition });
   apply = (deployment: Deployment): Promise<Applied> => this.#call('POST', '/api/apply', { body: deployment });
   plan = (definition: Definition, signal?: AbortSignal): Promise<PlanReport> =>
     this.#call('POST', '/api/plan', { body: definition, signal });
@@ -131,6 +135,7 @@ export class Client {
 
   datasets = (): Promise<ListedDataset[]> => this.#call('GET', '/api/datasets');
   dataset = (name: string): Promise<DatasetView> => this.#call('GET', datasetPath(name));
+  target = (name: string): Promise<TargetView> => this.#call('GET', `${datasetPath(name)}/target`);
   versions = (name: string): Promise<VersionView[]> => this.#call('GET', `${datasetPath(name)}/versions`);
   files = (name: string, query: FileQuery = {}): Promise<FilePage> =>
     this.#call('GET', `${datasetPath(name)}/files?${searchOf(query)}`);

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { checkChains } from '../jobs/definition/chains.ts';
 import { validJob } from '../jobs/definition/job-rules.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
+import { messagesOf } from '../jobs/diagnostics.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import type { Submission } from '../jobs/records/job-record.ts';
 import { summaryOf } from '../jobs/records/run-record.ts';
@@ -20,6 +21,8 @@ import { runOf, startRuns } from './start-run.ts';
 export interface SubmitOrder extends Omit<SaveOrder, 'origin'> {
   /** A one-time job that is sent again with the same key is not run again. */
   key?: string | undefined;
+  /** Only check it. */
+  dryRun?: boolean | undefined;
 }
 
 /** Queues a one-time job, or saves a recurring one. A job that cannot work is refused now. */
@@ -44,7 +47,7 @@ export async function submit(
   // A job that could never start is told so, rather than that its source is missing.
   if (job.trigger?.kind === 'after') checkChains([...(await savedJobs(services)), job]);
   const coming = await comingFromInputs(services, job);
-  const notices = earlier ? [] : await checkWorkableOnce(services, { job, definition }, coming, signal);
+  const diagnostics = earlier ? [] : await checkWorkableOnce(services, { job, definition }, coming, signal);
   // Planning can take a while, so the other jobs are looked at after it.
   if (!earlier) {
     const saved = await savedJobs(services);
@@ -53,14 +56,16 @@ export async function submit(
     await checkAgainstAppends(services, job);
     await checkEdit(services, saved, job);
   }
+  const notices = messagesOf(diagnostics);
+  if (order.dryRun) return { run: null, job: null, changes: null, notices, diagnostics };
   if (job.trigger !== undefined) {
     const { saved, changes } = await saveJob(services, job, definition, order);
-    return { run: null, job: await jobView(services, saved), changes, notices };
+    return { run: null, job: await jobView(services, saved), changes, notices, diagnostics };
   }
 
   const run =
     earlier ??
     runOf(job, definition, momentAt(job, now()), now(), { trigger: 'submit', requestedBy: by, ...(id ? { id } : {}) });
   await startRuns(services, [run]);
-  return { run: summaryOf((await repeated()) ?? run), job: null, changes: null, notices: [] };
+  return { run: summaryOf((await repeated()) ?? run), job: null, changes: null, notices: [], diagnostics: [] };
 }

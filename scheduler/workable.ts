@@ -1,10 +1,13 @@
 import type { Definition } from '../jobs/definition/job-schema.ts';
-import { messagesOf } from '../jobs/diagnostics.ts';
+import { type Diagnostic, diagnostic, messagesOf, say, wordingOf } from '../jobs/diagnostics.ts';
 import { fromFailure } from '../jobs/errors.ts';
 import type { PlanReport } from '../jobs/records/reports.ts';
 import type { SchedulerServices } from './services.ts';
 
 export type Conflict = PlanReport['conflicts'][number];
+
+const introduced = (words: string, found: Diagnostic): Diagnostic =>
+  diagnostic(found.code, say`${words}: ${wordingOf(found)}`, found);
 
 /** Refuses a job that cannot work, and gives the notices of one that can. `excuse` picks conflicts that are going to pass. */
 export async function checkWorkable(
@@ -12,7 +15,7 @@ export async function checkWorkable(
   definition: Definition,
   signal: AbortSignal,
   excuse?: (conflicts: Conflict[]) => Promise<Conflict[]>,
-): Promise<string[]> {
+): Promise<Diagnostic[]> {
   const plan = await reader
     .plan(definition, signal, 'submission')
     .catch((error) => (error.code === 'bad_data' ? undefined : Promise.reject(error)));
@@ -20,7 +23,7 @@ export async function checkWorkable(
   const absent = plan?.conflicts.filter(({ code }) => code === 'not_found') ?? [];
   // Such a job is there to wait for its files, and without them the plan can say nothing useful about columns.
   if ((onArrival || waitFor) && absent.length > 0 && !plan?.conflicts.some(({ code }) => code === 'refused'))
-    return absent.map(({ message }) => `The job waits, and its columns are checked at the first run: ${message}`);
+    return absent.map((found) => introduced('The job waits, and its columns are checked at the first run', found));
   // A bad file may be mended by the time the job runs, and a type that is still a guess may turn out otherwise.
   const transient =
     plan?.conflicts.filter(({ code }) => code === 'bad_data' || (code === 'guessed' && !plan.certain)) ?? [];
@@ -34,7 +37,7 @@ export async function checkWorkable(
       diagnostics: plan?.diagnostics.filter((_, at) => permanent.some((conflict) => conflict === plan.conflicts[at])),
     });
   return [
-    ...transient.map(({ message }) => `As things are now, a run would fail: ${message}`),
-    ...(plan?.notices.map(({ message }) => message) ?? []),
+    ...transient.map((found) => introduced('As things are now, a run would fail', found)),
+    ...(plan?.notices ?? []),
   ];
 }

@@ -35,7 +35,7 @@ const csvOutputSchema = z.strictObject({
 });
 export type CsvOutput = z.infer<typeof csvOutputSchema>;
 
-const targetSchema = z.strictObject({
+export const targetSchema = z.strictObject({
   workspace: segmentSchema,
   collection: segmentSchema,
   dataset: segmentSchema,

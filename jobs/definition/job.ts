@@ -14,6 +14,7 @@ import {
 import { checkKeys, type Keyed } from './key-rules.ts';
 import { withSources } from './query.ts';
 import { problemsOf } from './schema-issues.ts';
+import { shortDigest } from './short-digest.ts';
 import type { Source } from './source-schema.ts';
 import { type Trigger, toTrigger } from './trigger.ts';
 
@@ -205,9 +206,5 @@ export function toJob(written: Definition): Job {
 /** Depends only on where the data comes from and goes, so that editing a filter does not make another job. */
 function nameSuffix(target: Target, union: Union): string {
   const places = allSources(union.sources).map((source) => source.dataset ?? source.path ?? source.table ?? '');
-  let hash = 0x811c9dc5;
-  for (const letter of JSON.stringify([target.dataset, places.filter(Boolean).sort()])) {
-    hash = Math.imul(hash ^ (letter.codePointAt(0) ?? 0), 0x01000193);
-  }
-  return (hash >>> 0).toString(16).padStart(8, '0');
+  return shortDigest([target.dataset, places.filter(Boolean).sort()]);
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { definitionSchema } from '../definition/job-schema.ts';
 import type { Window } from '../time/time-range.ts';
+import { diagnosticSchema } from './diagnostic-schema.ts';
 import { runSummarySchema, windowSchema } from './run-record.ts';
 import { afterCursorSchema, arrivalCursorSchema, holdSchema, type Success } from './trigger-records.ts';
 
@@ -78,6 +79,7 @@ export const submissionSchema = z.object({
     .nullable()
     .describe('What differs from the job as it was saved before; null for a new one'),
   notices: z.array(z.string()),
+  diagnostics: z.array(diagnosticSchema).describe('The notices, each with its code and its fix'),
 });
 export type Submission = z.infer<typeof submissionSchema>;
 

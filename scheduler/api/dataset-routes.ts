@@ -18,8 +18,10 @@ import {
   listedDatasetSchema,
   versionViewSchema,
 } from '../../jobs/records/reports.ts';
+import { targetViewSchema } from '../../jobs/records/target-view.ts';
 import { deleteUnusedDataset } from '../delete-dataset.ts';
 import type { SchedulerServices } from '../services.ts';
+import { targetView } from '../target-view.ts';
 import { type App, answers, disconnectSignal } from './route-kit.ts';
 
 const ONE = '/api/datasets/:workspace/:collection/:dataset';
@@ -77,6 +79,18 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
       schema: { summary: "A dataset's newest 50 versions", params, response: answers(z.array(versionViewSchema)) },
     },
     (request) => catalog.versions(datasetNameOf(request.params), 50),
+  );
+  app.get(
+    `${ONE}/target`,
+    {
+      config: { role: 'viewer' },
+      schema: {
+        summary: 'The jobs that write a dataset, what it holds and how it is written. It need not exist',
+        params,
+        response: answers(targetViewSchema),
+      },
+    },
+    (request) => targetView(services, datasetNameOf(request.params)),
   );
   app.get(
     `${ONE}/files`,

@@ -33,6 +33,7 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
       .min(1)
       .optional()
       .describe(`Refuse unless the saved job has this \`version\`. "${NO_VERSION}" stands for no job of that name`),
+    dryRun: z.stringbool().optional().describe('Refuse and warn as usual, but neither save nor run the job'),
   });
   app.post(
     '/api/jobs',
@@ -48,7 +49,7 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
       },
     },
     ({ body, headers, query, caller }, reply) => {
-      const order = { key: headers['idempotency-key'], ifVersion: query.ifVersion, by: caller.name };
+      const order = { key: headers['idempotency-key'], ...query, by: caller.name };
       return submit(services, body, order, disconnectSignal(reply));
     },
   );

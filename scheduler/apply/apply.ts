@@ -1,7 +1,7 @@
 import { checkChains } from '../../jobs/definition/chains.ts';
 import { type Job, toJob } from '../../jobs/definition/job.ts';
 import { inputsOf } from '../../jobs/definition/trigger.ts';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic, messagesOf } from '../../jobs/diagnostics.ts';
 import { checkEach, explain, UnionyardError } from '../../jobs/errors.ts';
 import type { Applied, AppliedJob, Deployment } from '../../jobs/records/deployment.ts';
 import type { SavedJob } from '../../jobs/records/job-record.ts';
@@ -29,7 +29,7 @@ export async function apply(
   const outcomes = await checkEntries(entries, async (entry) => {
     // A job that stays as it is must not hold up a deployment because its folder is empty today.
     const notices = entry.isChanged ? await checkWorkableOnce(services, entry, coming, signal) : [];
-    return outcomeOf(entry, notices);
+    return outcomeOf(entry, messagesOf(notices));
   });
 
   // Planning can take a while, so the other jobs are looked at after it.

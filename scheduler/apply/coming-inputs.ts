@@ -3,7 +3,7 @@ import { isWithin } from '../../infra/store/location.ts';
 import { splitDatasetName } from '../../jobs/definition/dataset-name.ts';
 import type { Job } from '../../jobs/definition/job.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
-import { messagesOf } from '../../jobs/diagnostics.ts';
+import { type Diagnostic, diagnostic, messagesOf } from '../../jobs/diagnostics.ts';
 import { leavesOf } from '../../jobs/plan/source-names.ts';
 import { quoted } from '../../jobs/wording.ts';
 import type { SchedulerServices } from '../services.ts';
@@ -98,7 +98,7 @@ export async function checkWorkableOnce(
   { job, definition }: Pick<Entry, 'job' | 'definition'>,
   coming: Coming[],
   signal: AbortSignal,
-): Promise<string[]> {
+): Promise<Diagnostic[]> {
   const awaited = await awaitedBy(services, job, coming);
   if (awaited.size === 0) return checkWorkable(services, definition, signal);
   const others = leavesOf(job.sources).filter((source) => !awaited.has(source) && !source.rows);
@@ -110,8 +110,10 @@ export async function checkWorkableOnce(
   const absent = [...new Set(awaited.values())].filter(({ exists }) => !exists);
   // Without a source, the plan can say nothing useful about columns.
   if (absent.length === 0) return notices;
-  return absent.map(
-    ({ dataset, publisher }) =>
+  return absent.map(({ dataset, publisher }) =>
+    diagnostic(
+      'source_to_come',
       `The job ${quoted(publisher)} has yet to publish ${dataset}, so columns are checked at the first run.`,
+    ),
   );
 }
