@@ -4,6 +4,7 @@ import './styles/base.css';
 import './styles/controls.css';
 import './styles/tables.css';
 import './styles/states.css';
+import './styles/union-page.css';
 import './styles/union.css';
 import './styles/canvas.css';
 import './styles/monitoring.css';

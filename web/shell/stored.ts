@@ -25,4 +25,5 @@ export class Stored<T> {
   };
 }
 
-export const useStored = <T>(stored: Stored<T>): T => useSyncExternalStore(stored.subscribe, stored.get);
+export const useStored = <T>(stored: Pick<Stored<T>, 'get' | 'subscribe'>): T =>
+  useSyncExternalStore(stored.subscribe, stored.get);

@@ -1,22 +1,26 @@
 import {
   Background,
+  ControlButton,
   Controls,
   type Node,
+  type NodeChange,
   Panel,
   ReactFlow,
   useNodesInitialized,
   useReactFlow,
   useViewportStore,
 } from '@xyflow/react';
-import { type DragEvent, useEffect, useMemo, useRef, useState } from 'react';
-import { type Draft, withCard, withConnection, withDataset, withoutCard } from './draft.ts';
+import { type DragEvent, type KeyboardEvent, useEffect, useMemo, useRef, useState } from 'react';
+import { Icon } from '../controls/icon.tsx';
+import { type Draft, type Point, withCard, withConnection, withDataset, withoutCard } from './draft.ts';
 import { edit } from './editor.ts';
-import { graphOf, UNION } from './graph.ts';
+import { graphOf, isCrowded, isTidy, tidied, UNION } from './graph.ts';
 import { EDGE_TYPES, NODE_TYPES } from './nodes.tsx';
 
 export const DRAGGED_DATASET = 'application/x-unionyard-dataset';
-const FIT = { minZoom: 0.5, maxZoom: 1, padding: 0.15 };
+const FIT = { minZoom: 0.35, maxZoom: 1, padding: 0.08 };
 const DELETE_KEYS = ['Delete', 'Backspace'];
+const CARD_CENTRE = { x: 120, y: 28 };
 
 interface CanvasProps {
   draft: Draft;
@@ -25,14 +29,14 @@ interface CanvasProps {
   onSelect(id: string | undefined): void;
 }
 
-/** Fits the view when a connection or a panel leaves a node out of it. Otherwise the view stays where it was put. */
-function useKeptInView(connections: number): void {
+/** Fits the view when the graph or a panel leaves a node out of it. Otherwise the view stays where it was put. */
+function useKeptInView(shape: string): void {
   const flow = useReactFlow();
   const measured = useNodesInitialized();
   const [right, bottom] = [useViewportStore((view) => view.width), useViewportStore((view) => view.height)];
   const seen = useRef('');
   useEffect(() => {
-    const layout = `${right} ${bottom} ${connections}`;
+    const layout = `${right} ${bottom} ${shape}`;
     if (!measured || seen.current === layout) return;
     const { x, y, width, height } = flow.getNodesBounds(flow.getNodes());
     const view = flow.getViewport();
@@ -40,8 +44,11 @@ function useKeptInView(connections: number): void {
     const room = [left, top, right - left - width * view.zoom, bottom - top - height * view.zoom];
     if (!seen.current || view.zoom < 1 || Math.min(...room) < 0) void flow.fitView(FIT);
     seen.current = layout;
-  }, [flow, measured, right, bottom, connections]);
+  }, [flow, measured, right, bottom, shape]);
 }
+
+const withPlace = (draft: Draft, id: string, at: Point): Draft =>
+  id === UNION ? { ...draft, unionAt: at } : withCard(draft, id, { at });
 
 export function Canvas({ draft, conflicts, selected, onSelect }: CanvasProps) {
   const flow = useReactFlow();
@@ -52,36 +59,56 @@ export function Canvas({ draft, conflicts, selected, onSelect }: CanvasProps) {
     () => graph.nodes.map((node) => ({ ...node, measured: sizes[node.id] })),
     [graph, sizes],
   );
+  const drags = useRef(0);
+  const [tidyings, setTidyings] = useState(0);
 
-  useKeptInView(graph.edges.length);
+  useKeptInView(`${nodes.length} ${graph.edges.length} ${sizes[UNION]?.width} ${tidyings}`);
+
+  function apply(change: NodeChange): void {
+    if (change.type === 'dimensions') setSizes((all) => ({ ...all, [change.id]: change.dimensions }));
+    if (change.type === 'select' && change.selected) onSelect(change.id);
+    if (change.type !== 'position' || !change.position) return;
+    const { id, position } = change;
+    edit((current) => withPlace(current, id, position), `move ${id} ${drags.current}`);
+  }
 
   function drop(event: DragEvent): void {
     const dataset = event.dataTransfer.getData(DRAGGED_DATASET);
     const { x, y } = flow.screenToFlowPosition({ x: event.clientX, y: event.clientY });
-    if (dataset) edit((current) => withDataset(current, dataset, { x: x - 120, y: y - 28 }));
+    if (dataset) edit((current) => withDataset(current, dataset, { x: x - CARD_CENTRE.x, y: y - CARD_CENTRE.y }));
+  }
+
+  /** The library's own handler hears these keys on the whole page, even behind a dialog. */
+  function removeOnDelete(event: KeyboardEvent<HTMLElement>): void {
+    const id = (event.target as Element).closest<HTMLElement>('.react-flow__node')?.dataset.id ?? selected;
+    if (!DELETE_KEYS.includes(event.key) || id === undefined || id === UNION) return;
+    edit((current) => withoutCard(current, id));
+    event.currentTarget.focus();
+  }
+
+  function tidy(): void {
+    edit(tidied);
+    setTidyings(tidyings + 1);
   }
 
   return (
     <ReactFlow
       aria-label="Canvas"
+      className={isCrowded(draft) ? 'crowded' : undefined}
+      tabIndex={-1}
       nodes={nodes}
       edges={graph.edges}
       nodeTypes={NODE_TYPES}
       edgeTypes={EDGE_TYPES}
       minZoom={0.1}
       connectionRadius={60}
-      deleteKeyCode={DELETE_KEYS}
+      deleteKeyCode={null}
       selectNodesOnDrag={false}
+      onKeyDown={removeOnDelete}
       onNodesChange={(changes) => {
-        for (const change of changes) {
-          if (change.type === 'dimensions') setSizes((all) => ({ ...all, [change.id]: change.dimensions }));
-          if (change.type === 'select' && change.selected) onSelect(change.id);
-          if (change.type === 'remove') edit((current) => withoutCard(current, change.id));
-          if (change.type !== 'position' || !change.position) continue;
-          const { id, position: at } = change;
-          edit((current) => (id === UNION ? { ...current, unionAt: at } : withCard(current, id, { at })));
-        }
+        for (const change of changes) apply(change);
       }}
+      onNodeDragStart={() => drags.current++}
       onConnect={({ source }) => edit((current) => withConnection(current, source))}
       onEdgeClick={(_, edge) => onSelect(edge.id)}
       onPaneClick={() => onSelect(undefined)}
@@ -89,7 +116,13 @@ export function Canvas({ draft, conflicts, selected, onSelect }: CanvasProps) {
       onDrop={drop}
     >
       <Background gap={20} />
-      <Controls position="top-right" showInteractive={false} fitViewOptions={FIT} />
+      <Controls position="top-right" showInteractive={false} fitViewOptions={FIT}>
+        {!isTidy(draft) && (
+          <ControlButton aria-label="Tidy up" title="Tidy up" onClick={tidy}>
+            <Icon name="tidy" />
+          </ControlButton>
+        )}
+      </Controls>
       {draft.cards.length === 0 && draft.settings.query === undefined && (
         <Panel position="top-center" className="canvas-hint">
           Drag datasets here from the explorer, or drop files from your computer.

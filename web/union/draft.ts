@@ -14,7 +14,12 @@ export interface Card {
   id: string;
   source: Source;
   connected: boolean;
-  at: Point;
+  /** It was disconnected, and gets its place among the sources back. */
+  keepsPlace?: boolean | undefined;
+  /** Where it was put by hand. */
+  at?: Point | undefined;
+  /** The column of text that has a type only so that the time filter can use it. */
+  typedForTime?: string | undefined;
 }
 
 export type Settings = Omit<Definition, 'sources'>;
@@ -24,23 +29,20 @@ export interface Draft {
   /** Connected cards are in source order. */
   cards: Card[];
   settings: Settings;
-  unionAt: Point;
+  unionAt?: Point | undefined;
   /** The name of the recurring job that it was opened from. */
   opened?: string | undefined;
   /** That job's definition as it was then, in JSON. */
   seen?: string | undefined;
 }
 
-const ROW = 96;
-
-export const BLANK: Draft = { cards: [], settings: {}, unionAt: { x: 500, y: ROW / 2 } };
+export const BLANK: Draft = { cards: [], settings: {} };
 
 export function draftOf(definition: Definition): Draft {
   const { sources = [], ...settings } = definition;
   return {
-    cards: sources.map((source, at) => ({ id: `${at}`, source, connected: true, at: { x: 0, y: at * ROW } })),
+    cards: sources.map((source, at) => ({ id: `${at}`, source, connected: true })),
     settings,
-    unionAt: { ...BLANK.unionAt, y: (Math.max(0, sources.length - 1) * ROW) / 2 },
     opened: settings.schedule && settings.name,
     seen: settings.schedule && JSON.stringify(definition),
   };
@@ -67,19 +69,24 @@ export const rejectsFor = (draft: Draft): string => `${workspaceOf(draft)}/error
 
 export const nameOf = (source: Source): string => nameSources([source]).get(source) ?? 'nested union';
 
-/** Without a place, the card goes below the others and is connected at once. */
-export function withDataset(draft: Draft, dataset: string, at?: Point): Draft {
+/** Adds a card under the first of these names that is free. Without a place on the canvas, it is connected at once. */
+export function withSource(draft: Draft, source: Source, names: string[], at?: Point): Draft {
   const { cards } = draft;
   const taken = new Set(cards.map((card) => nameOf(card.source)));
-  const [, collection, own = ''] = dataset.split('/');
-  const name = [own, `${collection}-${own}`].find((each) => !taken.has(each)) ?? `${own}-${cards.length + 1}`;
+  const numbered = Array.from({ length: cards.length + 1 }, (_, index) => `${names[0]}-${index + 2}`);
+  const name = [...names, ...numbered].find((each) => !taken.has(each));
   const card = {
     id: `${Math.max(-1, ...cards.map(({ id }) => Number(id))) + 1}`,
-    source: name === own ? { dataset } : { dataset, name },
+    source: name === nameOf(source) ? source : { ...source, name },
     connected: at === undefined,
-    at: at ?? { x: cards.at(-1)?.at.x ?? 0, y: Math.max(-ROW, ...cards.map((each) => each.at.y)) + ROW },
+    at,
   };
   return { ...draft, cards: [...cards, card] };
+}
+
+export function withDataset(draft: Draft, dataset: string, at?: Point): Draft {
+  const [, collection, own = ''] = dataset.split('/');
+  return withSource(draft, { dataset }, [own, `${collection}-${own}`], at);
 }
 
 export const withCard = (draft: Draft, id: string, change: Partial<Card>): Draft => ({
@@ -92,13 +99,22 @@ export const withoutCard = (draft: Draft, id: string): Draft => ({
   cards: draft.cards.filter((card) => card.id !== id),
 });
 
-/** Connects the card as the source at this place, or as the last. */
-export function withConnection(draft: Draft, id: string, place?: number): Draft {
+/** A card that was never connected becomes the last source. The order decides what Except and Diff give. */
+export function withConnection(draft: Draft, id: string): Draft {
   const card = draft.cards.find((each) => each.id === id);
-  if (!card || (card.connected && place === undefined)) return draft;
-  const others = withoutCard(draft, id);
-  const order = connectedCards(others).toSpliced(place ?? Infinity, 0, { ...card, connected: true });
-  return { ...draft, cards: [...order, ...others.cards.filter((each) => !each.connected)] };
+  if (!card || card.connected) return draft;
+  if (card.keepsPlace) return withCard(draft, id, { connected: true });
+  return { ...draft, cards: [...withoutCard(draft, id).cards, { ...card, connected: true }] };
+}
+
+export const withoutConnection = (draft: Draft, id: string): Draft =>
+  withCard(draft, id, { connected: false, keepsPlace: true });
+
+/** Moves a connected card to this place among the sources, counted from 0. */
+export function withOrder(draft: Draft, card: Card, place: number): Draft {
+  const displaced = connectedCards(draft)[place];
+  if (!displaced) return draft;
+  return { ...draft, cards: withoutCard(draft, card.id).cards.toSpliced(draft.cards.indexOf(displaced), 0, card) };
 }
 
 export const withSettings = (draft: Draft, change: Settings): Draft => ({

@@ -3,12 +3,14 @@ import { createContext, useEffect, useMemo, useState } from 'react';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { go, href } from '../shell/route.ts';
 import { api } from '../shell/session.ts';
-import { Stored } from '../shell/stored.ts';
 import { BLANK, type Draft, draftOf } from './draft.ts';
+import { DraftStore } from './draft-store.ts';
 
-export const storedDraft = new Stored<Draft>('draft', BLANK);
+export const storedDraft = new DraftStore();
 
-export const edit = (change: (draft: Draft) => Draft): void => storedDraft.set(change(storedDraft.get()));
+/** Each call is one step to undo, unless it shares its `gesture` with the one before. */
+export const edit = (change: (draft: Draft) => Draft, gesture?: unknown): void =>
+  storedDraft.set(change(storedDraft.get()), gesture);
 
 /** Puts another job on the canvas, after asking if a draft is there. */
 export function openOnCanvas(definition: Definition): void {
@@ -19,14 +21,15 @@ export function openOnCanvas(definition: Definition): void {
 
 const TYPING_MILLIS = 250;
 
-/** The union as it stood at the last pause, so that the server is not asked after every key. */
-export function useDebounced(union: Definition | undefined): Definition | undefined {
+/** The union as it stood at the last pause, so that the server is not asked after every key, nor while it is `held`. */
+export function useDebounced(union: Definition | undefined, held = false): Definition | undefined {
   const text = JSON.stringify(union ?? null);
   const [debounced, setDebounced] = useState(text);
   useEffect(() => {
+    if (held) return;
     const timer = setTimeout(() => setDebounced(text), TYPING_MILLIS);
     return () => clearTimeout(timer);
-  }, [text]);
+  }, [text, held]);
   return useMemo(() => JSON.parse(debounced) ?? undefined, [debounced]);
 }
 

@@ -14,11 +14,15 @@ import { withConnection } from './draft.ts';
 import { edit, Select } from './editor.ts';
 import type { SourceEdge, SourceNode, UnionNode } from './graph.ts';
 
-function SourceCard({ id, data: { name, origin, place } }: NodeProps<SourceNode>) {
+/** A connection runs straight for this long, so that the labels of many do not meet where they converge. */
+const LABEL_LANE = 190;
+
+function SourceCard({ id, data: { name, origin, place, role } }: NodeProps<SourceNode>) {
   return (
     <div className={place < 0 ? 'node loose' : 'node'}>
       <span className="node-mark">{place < 0 ? <Icon name="table" /> : place + 1}</span>
-      <span className="node-text" title={origin}>
+      {role && <small className="node-role">{role}</small>}
+      <span className="node-text" title={`${name}\n${origin}`}>
         <strong>{name}</strong>
         <small className="muted">{origin}</small>
       </span>
@@ -59,21 +63,22 @@ function UnionCard({ data: { operation, sources, conflicts } }: NodeProps<UnionN
 
 function Connection({ id, data, sourceX, sourceY, targetX, targetY }: EdgeProps<SourceEdge>) {
   const ends = { sourceX, sourceY, targetX, targetY, sourcePosition: Position.Right, targetPosition: Position.Left };
-  const [path, x, y] = getBezierPath(ends);
+  const [path] = getBezierPath({ ...ends, sourceX: sourceX + LABEL_LANE });
   const select = use(Select);
   return (
     <>
-      <BaseEdge path={path} />
+      <BaseEdge path={`M${sourceX},${sourceY} L${path.slice(1)}`} />
       <EdgeLabelRenderer>
         <button
           type="button"
           className="edge-label small nodrag nopan"
-          style={{ transform: `translate(-50%, -50%) translate(${x}px, ${y}px)` }}
+          style={{ transform: `translate(-50%, -50%) translate(${sourceX + LABEL_LANE / 2}px, ${sourceY}px)` }}
           aria-label={`Choose rows and columns of ${data?.name}`}
+          title={data?.shaping}
           onClick={() => select(id)}
         >
           <Icon name="filter" />
-          {data?.shaping || 'all data'}
+          <span>{data?.shaping || 'all data'}</span>
         </button>
       </EdgeLabelRenderer>
     </>

@@ -16,9 +16,10 @@ import {
   type Draft,
   nameOf,
   withCard,
-  withConnection,
   withEntry,
+  withOrder,
   withoutCard,
+  withoutConnection,
   withShaping,
 } from './draft.ts';
 import { edit } from './editor.ts';
@@ -124,7 +125,7 @@ export function SourcePanel({ draft, card, onClose }: { draft: Draft; card: Card
               label="Place among the sources"
               value={`${order.indexOf(card)}`}
               options={order.map((_, at) => [`${at}`, `${at + 1} of ${order.length}`] as const)}
-              onChange={(place) => edit((current) => withConnection(current, card.id, Number(place)))}
+              onChange={(place) => edit((current) => withOrder(current, card, Number(place)))}
             />
           )}
           {!source.rows && !source.sources && (
@@ -141,7 +142,7 @@ export function SourcePanel({ draft, card, onClose }: { draft: Draft; card: Card
             Remove
           </button>
           {card.connected && (
-            <button type="button" onClick={() => edit((current) => withCard(current, card.id, { connected: false }))}>
+            <button type="button" onClick={() => edit((current) => withoutConnection(current, card.id))}>
               Disconnect
             </button>
           )}

@@ -9,6 +9,7 @@ import { Explorer } from './explorer.tsx';
 import { UNION } from './graph.ts';
 import { SaveDialog } from './save-dialog.tsx';
 import { SourcePanel } from './source-panel.tsx';
+import { UndoButtons } from './undo-buttons.tsx';
 import { UnionPanel } from './union-panel.tsx';
 import { UploadDialog } from './upload-dialog.tsx';
 
@@ -35,6 +36,8 @@ export function UnionPage() {
   const union = useDebounced(unionOf(draft));
   const plan = usePlan(union);
   const card = draft.cards.find(({ id }) => id === selected);
+  // A new card may get the id of one that was removed.
+  if (selected !== undefined && selected !== UNION && !card) setSelected(UNION);
   const close = () => setDialog(undefined);
   return (
     <Select value={setSelected}>
@@ -43,6 +46,7 @@ export function UnionPage() {
         <header className="tool-bar">
           <h1>Configure Union</h1>
           <span className="muted grow">{draft.opened && `Editing ${draft.opened}`}</span>
+          <UndoButtons />
           <button
             type="button"
             className="quiet"
