@@ -17,8 +17,10 @@ export type { Caller, CreatedToken, Role, TokenView } from '../jobs/records/acce
 export type { Applied, Deployment } from '../jobs/records/deployment.ts';
 export type { FilePage, FileQuery, HeldFile } from '../jobs/records/input-files.ts';
 export type { JobView, Submission } from '../jobs/records/job-record.ts';
+export type { JobLinks } from '../jobs/records/lineage.ts';
 export type { PlanReport } from '../jobs/records/reports.ts';
 export type { Run, RunSummary, Status } from '../jobs/records/run-record.ts';
+export type { PartitionPage, PartPage, PartQuery } from '../jobs/records/stored-parts.ts';
 
 export interface RunOptions extends Omit<RunHereOptions, 'at'> {
   /** The time that the run is for. The default is now. */

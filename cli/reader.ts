@@ -7,7 +7,7 @@ import { exportRows } from '../worker/destinations/file.ts';
 import { planOnly, planReport } from '../worker/destinations/plan-report.ts';
 import { preview } from '../worker/destinations/preview.ts';
 import type { RunServices } from '../worker/services.ts';
-import { isSource } from '../worker/sources/is-source.ts';
+import { inputFinder } from '../worker/sources/find-inputs.ts';
 import { Progress } from '../worker/stages/progress.ts';
 import { probeSources } from '../worker/targets/probe-sources.ts';
 
@@ -27,7 +27,7 @@ export function readerOf(services: RunServices): Reader {
       planReport(definition, await planOnly(definition, services, { ...options(signal), cause })),
     probe: (job, moment) => probeSources(job, moment, services),
     preview: (definition, signal) => preview(definition, services, options(signal)),
-    isSource: (dataset, union) => isSource(services.catalog, dataset, union),
+    inputFinder: (datasets) => inputFinder(services.catalog, datasets),
     ddl: (dataset, engine) => ddlOf(services.catalog, dataset, engine),
     describe: (dataset, signal) => describeDataset(dataset, services, options(signal)),
     download(dataset, format, signal, deliver) {

@@ -14,6 +14,7 @@ import type {
   Submission,
   WorkerRecord,
 } from './records/job-record.ts';
+import type { JobLinks } from './records/lineage.ts';
 import type {
   DatasetView,
   Ddl,
@@ -27,6 +28,7 @@ import type {
 } from './records/reports.ts';
 import type { RunPage, RunQuery } from './records/run-query.ts';
 import type { Permissions, Run, RunSummary } from './records/run-record.ts';
+import type { PartitionPage, PartPage, PartQuery } from './records/stored-parts.ts';
 import type { TargetView } from './records/target-view.ts';
 
 export interface ClientOptions {
@@ -139,6 +141,11 @@ export class Client {
   versions = (name: string): Promise<VersionView[]> => this.#call('GET', `${datasetPath(name)}/versions`);
   files = (name: string, query: FileQuery = {}): Promise<FilePage> =>
     this.#call('GET', `${datasetPath(name)}/files?${searchOf(query)}`);
+  parts = (name: string, query: PartQuery = {}): Promise<PartPage> =>
+    this.#call('GET', `${datasetPath(name)}/parts?${searchOf(query)}`);
+  partitions = (name: string, query: PartQuery = {}): Promise<PartitionPage> =>
+    this.#call('GET', `${datasetPath(name)}/partitions?${searchOf(query)}`);
+  lineage = (): Promise<JobLinks[]> => this.#call('GET', '/api/lineage');
   ddl = (name: string, engine: DdlEngine): Promise<Ddl> =>
     this.#call('GET', `${datasetPath(name)}/ddl?for=${segment(engine)}`);
   restore = (name: string, version: number): Promise<{ version: number }> =>

@@ -7,6 +7,7 @@ import type { Ledger } from '../infra/ledger/ledger.ts';
 import { type Job, toJob } from '../jobs/definition/job.ts';
 import { diagnostic } from '../jobs/diagnostics.ts';
 import { UnionyardError } from '../jobs/errors.ts';
+import { usageOf } from '../jobs/records/lineage.ts';
 import type { DeletedDataset } from '../jobs/records/reports.ts';
 import { listed, quoted } from '../jobs/wording.ts';
 import type { Reader } from './services.ts';
@@ -14,7 +15,7 @@ import type { Reader } from './services.ts';
 interface Services {
   catalog: Catalog;
   ledger: Ledger;
-  reader: Pick<Reader, 'isSource'>;
+  reader: Pick<Reader, 'inputFinder'>;
   now(): number;
 }
 
@@ -45,9 +46,8 @@ async function isBeyondUse(catalog: Catalog, dataset: string): Promise<boolean> 
 }
 
 async function useOf({ reader }: Services, job: Job, dataset: string): Promise<string | undefined> {
-  if (job.target.dataset === dataset) return 'writes it';
-  if (job.errorsInto === dataset) return 'puts its bad rows there';
-  return (await reader.isSource(dataset, job)) ? 'reads it' : undefined;
+  const { reads } = await reader.inputFinder([dataset])(job);
+  return usageOf({ reads, writes: job.target.dataset, errorsInto: job.errorsInto ?? null }, dataset);
 }
 
 async function checkSavedJobs(services: Services, dataset: string): Promise<void> {

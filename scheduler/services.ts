@@ -3,6 +3,7 @@ import type { Coordination } from '../infra/ledger/turns.ts';
 import type { Log } from '../infra/log.ts';
 import type { Job, Union } from '../jobs/definition/job.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
+import type { Inputs } from '../jobs/records/lineage.ts';
 import type { DatasetView, Ddl, DdlEngine, DownloadFormat, PlanReport, Preview } from '../jobs/records/reports.ts';
 import type { SourcesProbe } from '../jobs/records/trigger-records.ts';
 import type { Moment } from '../jobs/time/time-range.ts';
@@ -21,8 +22,8 @@ export interface Reader {
     signal: AbortSignal,
     deliver: (bytes: AsyncIterable<Uint8Array>) => Promise<void>,
   ): Promise<unknown>;
-  /** Whether a union reads the dataset, by any of the ways to name it. */
-  isSource(dataset: string, union: Union): Promise<boolean>;
+  /** Finds what unions read, by any of the ways to name it. Paths are matched against these datasets. */
+  inputFinder(datasets: string[]): (union: Union) => Promise<Inputs>;
   ddl(dataset: string, engine: DdlEngine): Promise<Ddl>;
   describe(dataset: string, signal: AbortSignal): Promise<DatasetView>;
 }

@@ -5,7 +5,7 @@ import { UnionyardError } from '../../jobs/errors.ts';
 import type { DeletedDataset } from '../../jobs/records/reports.ts';
 import { listed } from '../../jobs/wording.ts';
 import { deleteUnusedDataset } from '../../scheduler/delete-dataset.ts';
-import { isSource } from '../../worker/sources/is-source.ts';
+import { inputFinder } from '../../worker/sources/find-inputs.ts';
 import { openLedger } from '../assemble.ts';
 import { type JsonFlag, present, tell } from '../terminal/output.ts';
 import { servicesFor } from './datasets.ts';
@@ -34,7 +34,7 @@ async function deleteWhereJobsAreKnown(
     const store = (await isListed(catalog, name)) ? catalog.layout.root : undefined;
     return (await connect()).deleteDataset(name, store);
   }
-  const reader = { isSource: isSource.bind(undefined, catalog) };
+  const reader = { inputFinder: inputFinder.bind(undefined, catalog) };
   return deleteUnusedDataset({ catalog, ledger, reader, now }, name).finally(() => ledger.close());
 }
 

@@ -74,6 +74,7 @@ export const datasetViewSchema = listedDatasetSchema
     bytes: z.number(),
     rows: z.number().nullable().describe('Null for plain CSV files, whose rows are not counted until they are read'),
     format: z.string(),
+    partitionBy: z.array(z.string()).describe('The columns by which a job has put it into folders'),
     version: z.number().nullable(),
     job: z.string().nullable(),
     columns: z.array(columnSchema),

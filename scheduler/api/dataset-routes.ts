@@ -1,14 +1,12 @@
 import { Readable } from 'node:stream';
 import contentDisposition from 'content-disposition';
 import { z } from 'zod';
-import { heldFiles } from '../../infra/catalog/held-files.ts';
 import { importFile } from '../../infra/catalog/import-file.ts';
 import { restore } from '../../infra/catalog/restore.ts';
 import { datasetNameOf, segmentSchema } from '../../jobs/definition/dataset-name.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
 import { ROLE_TO } from '../../jobs/records/access.ts';
-import { filePageSchema, fileQuerySchema } from '../../jobs/records/input-files.ts';
 import {
   DDL_ENGINES,
   datasetViewSchema,
@@ -24,8 +22,8 @@ import type { SchedulerServices } from '../services.ts';
 import { targetView } from '../target-view.ts';
 import { type App, answers, disconnectSignal } from './route-kit.ts';
 
-const ONE = '/api/datasets/:workspace/:collection/:dataset';
-const params = z.object({ workspace: segmentSchema, collection: segmentSchema, dataset: segmentSchema });
+export const ONE = '/api/datasets/:workspace/:collection/:dataset';
+export const params = z.object({ workspace: segmentSchema, collection: segmentSchema, dataset: segmentSchema });
 const CONTENT_TYPES = {
   csv: 'text/csv; charset=utf-8',
   xlsx: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
@@ -91,19 +89,6 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
       },
     },
     (request) => targetView(services, datasetNameOf(request.params)),
-  );
-  app.get(
-    `${ONE}/files`,
-    {
-      config: { role: 'viewer' },
-      schema: {
-        summary: 'The input files that a dataset holds, and those that were set aside, by name',
-        params,
-        querystring: fileQuerySchema,
-        response: answers(filePageSchema),
-      },
-    },
-    (request) => heldFiles(catalog, datasetNameOf(request.params), request.query),
   );
   app.get(
     `${ONE}/ddl`,

@@ -15,6 +15,7 @@ import type { Credentials } from '../access/credentials.ts';
 import { openMetrics } from '../metrics.ts';
 import type { SchedulerServices } from '../services.ts';
 import { accessRoutes } from './access-routes.ts';
+import { contentRoutes } from './content-routes.ts';
 import { datasetRoutes, uploadRoutes } from './dataset-routes.ts';
 import { definitionRoutes } from './definition-routes.ts';
 import { eventRoutes } from './event-routes.ts';
@@ -32,6 +33,7 @@ const ROUTES = [
   runRoutes,
   eventRoutes,
   datasetRoutes,
+  contentRoutes,
   uploadRoutes,
   pageRoutes,
 ];

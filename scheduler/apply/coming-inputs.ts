@@ -35,7 +35,9 @@ async function reads(
   if (source.table !== undefined) return namesTable(job, source.table, dataset);
   if (source.path === undefined) return source.dataset === dataset;
   // Following a path's links costs requests, and this is asked for every pair of jobs.
-  return isWithin(source.path, catalog.layout.root) && reader.isSource(dataset, { ...job, sources: [source] });
+  if (!isWithin(source.path, catalog.layout.root)) return false;
+  const inputs = await reader.inputFinder([dataset])({ ...job, sources: [source] });
+  return inputs.reads.includes(dataset);
 }
 
 /** The job's sources that are still to come, each with its dataset. */

@@ -1,4 +1,4 @@
-import { type ColumnType, decimalType, TEXT } from '../../jobs/types/column-type.ts';
+import { type ColumnType, TEXT } from '../../jobs/types/column-type.ts';
 import { jsonSql } from './json-sql.ts';
 import { cast } from './sql.ts';
 
@@ -16,6 +16,9 @@ function durationText(sql: string, digits: number): string {
   return `(CASE WHEN ${sql} < 0 THEN '-' ELSE '' END || ${clock} || ${fraction})`;
 }
 
+/** The engine writes `.25` for a decimal whose type has no whole digits, and the widest has no room for one. */
+const withLeadingZero = (text: string) => String.raw`regexp_replace(${text}, '^(-?)[.]', '\10.')`;
+
 /** A value as text that says all of it: ISO dates, JSON for what is nested, \xNN for bytes that are not printable. */
 export function rendered(sql: string, type: ColumnType): string {
   switch (type.kind) {
@@ -24,7 +27,7 @@ export function rendered(sql: string, type: ColumnType): string {
     case 'duration':
       return durationText(sql, type.unit === 'us' ? 6 : 9);
     case 'decimal':
-      return cast(type.precision === type.scale ? cast(sql, decimalType(type.precision + 1, type.scale)) : sql, TEXT);
+      return type.precision === type.scale ? withLeadingZero(cast(sql, TEXT)) : cast(sql, TEXT);
     case 'list':
     case 'map':
     case 'struct':

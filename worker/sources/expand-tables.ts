@@ -18,7 +18,11 @@ interface Table {
   source: Pick<Source, 'dataset' | 'path'>;
 }
 
-async function tablesIn(place: string | undefined, catalog: Catalog, roots: string[] | undefined): Promise<Table[]> {
+export async function tablesIn(
+  place: string | undefined,
+  catalog: Catalog,
+  roots: string[] | undefined,
+): Promise<Table[]> {
   if (place === undefined || !(place.startsWith('/') || isRemote(place))) {
     const prefix = place?.split('/') ?? [];
     if (prefix.some((segment) => /^[._]|^$/.test(segment)))
@@ -60,6 +64,9 @@ function fits(name: string, pattern: string): boolean {
   return at >= 0 && name.slice(at).endsWith(tail);
 }
 
+export const namesTables = (union: Union): boolean =>
+  allSources(union.sources).some((source) => source.table !== undefined);
+
 /** Replaces each `table` source by the datasets or paths that its name stands for now. */
 export async function expandTables<T extends Union>(
   union: T,
@@ -68,9 +75,13 @@ export async function expandTables<T extends Union>(
   report: Report,
   output?: string,
 ): Promise<T> {
-  if (!allSources(union.sources).some((source) => source.table !== undefined)) return union;
+  if (!namesTables(union)) return union;
+  return expandAmong(union, await tablesIn(union.in, catalog, roots), report, output);
+}
+
+export function expandAmong<T extends Union>(union: T, present: Table[], report: Report, output?: string): T {
   const written = [output, union.errorsInto, (union as { target?: { dataset: string } }).target?.dataset];
-  const tables = (await tablesIn(union.in, catalog, roots)).sort((a, b) => byText(a.name, b.name));
+  const tables = present.toSorted((a, b) => byText(a.name, b.name));
   const where = union.in ?? 'the store';
 
   const expand = ({ table, ...source }: Source): Source => {

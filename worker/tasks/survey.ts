@@ -30,15 +30,20 @@ export async function sample(bench: Workbench, operation: Operation): Promise<Ta
   return result;
 }
 
+/** Without the mark, a list that is cut within a number would seem to end in another number. */
+function markedIfCut(cell: unknown): string | null {
+  if (cell === null) return null;
+  const letters = [...String(cell)];
+  return letters.length > LONGEST_SHOWN ? `${letters.slice(0, LONGEST_SHOWN).join('')}…` : String(cell);
+}
+
 export async function firstRows(bench: Workbench, limit: number): Promise<TaskResult['rows']> {
   const { streams, types } = bench.task;
-  const cells = types.map((type, at) => `left(${rendered(`c${at}`, type)}, ${LONGEST_SHOWN})`);
+  const cells = types.map((type, at) => `left(${rendered(`c${at}`, type)}, ${LONGEST_SHOWN + 1})`);
   let rows: TaskResult['rows'];
   await queryStreams(bench, streams, types, false, async (select) => {
-    rows = (await bench.engine.rows(`SELECT ${cells.join(', ')} FROM (${select}) LIMIT ${limit}`)) as (
-      | string
-      | null
-    )[][];
+    const found = await bench.engine.rows(`SELECT ${cells.join(', ')} FROM (${select}) LIMIT ${limit}`);
+    rows = found.map((row) => row.map(markedIfCut));
     return undefined;
   });
   return rows;
