@@ -1,49 +1,6 @@
-/** The keys of a job that a message may name. A dot leads into a section. */
-export const ADVISED_KEYS = [
-  'columns',
-  'csv.comment',
-  'csv.dateFormat',
-  'csv.decimal',
-  'csv.delimiter',
-  'csv.encoding',
-  'csv.escape',
-  'csv.footer',
-  'csv.header',
-  'csv.nulls',
-  'csv.quotes',
-  'csv.shortRows',
-  'defaults',
-  'errorsInto',
-  'exclude',
-  'fileColumn',
-  'fromPath',
-  'match',
-  'minFiles',
-  'name',
-  'optional',
-  'parallelism',
-  'rename',
-  'sheet',
-  'time.column',
-  'types',
-  'where',
-] as const;
-export type AdvisedKey = (typeof ADVISED_KEYS)[number];
+import { type AdvisedKey, asTyped, type Fix, lastPartOf, type Permit, type Removal, type Setting } from './fixes.ts';
 
-/** Without a value, the user has to choose one. */
-export interface Setting {
-  kind: 'set';
-  key: AdvisedKey;
-  value?: string | number | boolean | undefined;
-}
-
-/** A change to the job that may settle a diagnostic. */
-export type Fix =
-  | Setting
-  | { kind: 'type'; column: string; type: string }
-  /** With a `source` it joins two columns of that. Without, it is the job's own `rename`. */
-  | { kind: 'rename'; source?: string | undefined; from: string; to: string }
-  | { kind: 'keepCommon' };
+export type { Fix };
 
 /** What reads differently in a job file and on a command line: a fix, a key that is only named, or words about job files. */
 export type Term = Fix | { kind: 'mention'; key: AdvisedKey } | { kind: 'jobOnly'; text: string };
@@ -52,6 +9,8 @@ export type Term = Fix | { kind: 'mention'; key: AdvisedKey } | { kind: 'jobOnly
 export type Wording = (string | Term)[];
 
 export interface Place {
+  /** The name of a source of the job. */
+  source?: string | undefined;
   file?: string | undefined;
   line?: number | undefined;
   column?: string | undefined;
@@ -71,6 +30,12 @@ export interface Diagnostic extends Place {
 export const setting = (key: AdvisedKey, value?: Setting['value']): Setting =>
   value === undefined ? { kind: 'set', key } : { kind: 'set', key, value };
 export const typed = (column: string, type: string): Fix => ({ kind: 'type', column, type });
+export const unset = (key: AdvisedKey, column?: string): Removal => ({ kind: 'unset', key, column });
+export const permit = (permission: Permit['permission'], glob?: string): Permit => ({
+  kind: 'permit',
+  permission,
+  glob,
+});
 export const mention = (key: AdvisedKey): Term => ({ kind: 'mention', key });
 export const jobOnly = (text: string): Term => ({ kind: 'jobOnly', text });
 
@@ -94,31 +59,10 @@ export function say(texts: TemplateStringsArray, ...inserts: (string | number | 
 export const render = (wording: Wording, spell: (term: Term) => string): string =>
   wording.map((piece) => (typeof piece === 'string' ? piece : spell(piece))).join('');
 
-const BLANKS: Partial<Record<AdvisedKey, string>> = { 'csv.header': 'N', 'csv.footer': 'N', 'csv.nulls': '[...]' };
-const scalar = (text: string) => (/^[A-Za-z_][\w-]*$/.test(text) ? text : JSON.stringify(text));
-
-function settingLine({ key, value }: Setting): string {
-  const [outer, inner] = key.split('.');
-  if (inner) return `${outer}: {${inner}: ${value ?? BLANKS[key] ?? '...'}}`;
-  return value === undefined ? key : `${key}: ${value}`;
-}
-
-/** A term as a job file has it, such as `"types: {amount: text}"`. */
+/** A term as a job file has it. */
 export function asKey(term: Term): string {
-  switch (term.kind) {
-    case 'set':
-      return `"${settingLine(term)}"`;
-    case 'type':
-      return `"types: {${scalar(term.column)}: ${scalar(term.type)}}"`;
-    case 'rename':
-      return `"rename: {${scalar(term.from)}: ${scalar(term.to)}}"`;
-    case 'keepCommon':
-      return '"keep: common"';
-    case 'mention':
-      return `"${term.key.split('.').at(-1)}"`;
-    case 'jobOnly':
-      return term.text;
-  }
+  if (term.kind === 'jobOnly') return term.text;
+  return term.kind === 'mention' ? `"${lastPartOf(term.key)}"` : asTyped(term);
 }
 
 const isFix = (piece: string | Term): piece is Fix =>
@@ -135,6 +79,7 @@ export function diagnostic(
 ): Diagnostic {
   const wording = [words].flat();
   const details = {
+    source: about.source,
     file: about.file,
     line: about.line,
     column: about.column,
@@ -148,9 +93,12 @@ export function diagnostic(
 
 export const wordingOf = ({ wording, message }: Diagnostic): Wording => wording ?? [message];
 
+/** Every fix that it advises, its own first. One may be there twice. */
+export const fixesOf = (found: Diagnostic): Fix[] => [found.fix ?? [], wordingOf(found).filter(isFix)].flat();
+
 /** The keys that a diagnostic advises to set. */
 export const advisedKeys = (found: Diagnostic): AdvisedKey[] =>
-  wordingOf(found).flatMap((piece) => (isFix(piece) && piece.kind === 'set' ? [piece.key] : []));
+  fixesOf(found).flatMap((fix) => (fix.kind === 'set' ? [fix.key] : []));
 
 export const advisesOnCsv = (found: Diagnostic): boolean => advisedKeys(found).some((key) => key.startsWith('csv.'));
 

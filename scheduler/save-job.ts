@@ -1,10 +1,11 @@
+import { changesBetween } from '../jobs/definition/changes.ts';
 import type { Job } from '../jobs/definition/job.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
 import { must } from '../jobs/errors.ts';
 import type { JobOrigin, SavedJob } from '../jobs/records/job-record.ts';
 import { expectedSinceOf } from '../jobs/records/overdue.ts';
 import { iso } from '../jobs/time/time-range.ts';
-import { changesBetween, checkVersion } from './job-versions.ts';
+import { checkVersion } from './job-versions.ts';
 import type { SchedulerServices } from './services.ts';
 import { fireOnClock, upcomingOf } from './triggers/cron.ts';
 import { cursorsOf } from './triggers/cursors.ts';

@@ -1,12 +1,5 @@
-import {
-  type AdvisedKey,
-  asKey,
-  type Diagnostic,
-  render,
-  type Setting,
-  type Term,
-  wordingOf,
-} from '../../jobs/diagnostics.ts';
+import { asKey, type Diagnostic, render, type Term, wordingOf } from '../../jobs/diagnostics.ts';
+import type { AdvisedKey, Setting } from '../../jobs/fixes.ts';
 import { shellWord } from '../../jobs/wording.ts';
 
 /** The flags of a command, by the key of a job that each sets. */
@@ -67,6 +60,11 @@ function asFlag(term: Term, flags: FlagNames): string | undefined {
       return pairFlag(flags.rename, term.from, term.to);
     case 'keepCommon':
       return flags.keep && `${flags.keep} common`;
+    case 'permit':
+    case 'backfill':
+    case 'command':
+      return asKey(term);
+    case 'unset':
     case 'mention':
       return flags[term.key];
     case 'jobOnly':

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { changesBetween } from '../../jobs/definition/changes.ts';
 import type { Job } from '../../jobs/definition/job.ts';
 import { readJobFile } from '../../jobs/definition/job-file.ts';
 import { validJob } from '../../jobs/definition/job-rules.ts';
@@ -8,7 +9,6 @@ import { checkEach, UnionyardError } from '../../jobs/errors.ts';
 import type { AppliedJob, Deployment, Scope } from '../../jobs/records/deployment.ts';
 import type { JobOrigin, SavedJob } from '../../jobs/records/job-record.ts';
 import { quoted } from '../../jobs/wording.ts';
-import { changesBetween } from '../job-versions.ts';
 
 /** A job of a deployment, beside the saved one of its name. */
 export interface Entry {

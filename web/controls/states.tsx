@@ -1,14 +1,9 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import { explain } from '../../jobs/errors.ts';
+import { DiagnosticNotes } from '../fixes/diagnostic-note.tsx';
 
-export function Note(props: { tone: 'error' | 'notice' | 'info'; action?: ReactNode; children: ReactNode }) {
-  return (
-    <div className={`note ${props.tone}`} role={props.tone === 'error' ? 'alert' : undefined}>
-      <p>{props.children}</p>
-      {props.action}
-    </div>
-  );
-}
+export { Note } from './note.tsx';
 
 export function Problem({ error, retry }: { error: Error | null | undefined; retry?: () => void }) {
   const again = retry && (
@@ -16,13 +11,7 @@ export function Problem({ error, retry }: { error: Error | null | undefined; ret
       Try again
     </button>
   );
-  return (
-    error && (
-      <Note tone="error" action={again}>
-        {error.message}
-      </Note>
-    )
-  );
+  return error && <DiagnosticNotes tone="error" diagnostics={explain(error).diagnostics} action={again} />;
 }
 
 export function Empty({ title, children }: { title: string; children?: ReactNode }) {

@@ -6,6 +6,7 @@ import { Badge, Facts, Page, Section } from '../controls/layout.tsx';
 import { Loaded, Note, Problem } from '../controls/states.tsx';
 import { Table } from '../controls/table.tsx';
 import { amountInWords, timeInWords, tookInWords, windowInWords } from '../controls/wording.ts';
+import { RunDiagnostics } from '../fixes/run-diagnostics.tsx';
 import { datasetHref, go, jobHref, runHref } from '../shell/route.ts';
 import { api } from '../shell/session.ts';
 import { openOnCanvas } from '../union/editor.ts';
@@ -105,15 +106,11 @@ function RunView({ run }: { run: Run }) {
   return (
     <Page title={title} about={`Run ${run.id}`} actions={actions}>
       <Problem error={act.error} />
-      {run.error && <Note tone={run.status === 'failed' ? 'error' : 'info'}>{run.error.message}</Note>}
+      <RunDiagnostics run={run} of="errors" />
       {run.reason && !run.notices.includes(run.reason) && <Note tone="info">{run.reason}</Note>}
       {!finished && <Progress {...run} />}
       <RunFacts {...run} />
-      {run.notices.map((notice) => (
-        <Note key={notice} tone="notice">
-          {notice}
-        </Note>
-      ))}
+      <RunDiagnostics run={run} of="notices" />
       {run.sources.length > 0 && <Receipts {...run} />}
       {run.startedAt && run.stages.length > 0 && (
         <Section title="Tasks by worker">

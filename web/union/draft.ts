@@ -1,7 +1,5 @@
-import { mapSources } from '../../jobs/definition/job.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
-import type { Fix, Setting } from '../../jobs/diagnostics.ts';
 import { nameSources } from '../../jobs/plan/source-names.ts';
 
 export interface Point {
@@ -136,21 +134,4 @@ export function withShaping(source: Source, change: Source): Source {
       next.exclude?.includes(name) || (source.columns?.includes(name) && next.columns?.includes(name) === false),
   );
   return { ...next, rename: dropped.reduce((rename, name) => withEntry(rename, name, undefined), next.rename) };
-}
-
-export function withFix(draft: Draft, fix: Exclude<Fix, Setting>): Draft {
-  if (fix.kind === 'keepCommon') return withSettings(draft, { keep: 'common' });
-  if (fix.kind === 'type') return withSettings(draft, { types: withEntry(draft.settings.types, fix.column, fix.type) });
-  if (fix.source === undefined)
-    return withSettings(draft, { rename: withEntry(draft.settings.rename, fix.from, fix.to) });
-  const renamed = (source: Source): Source => {
-    if (nameOf(source) !== fix.source && names.get(source) !== fix.source) return source;
-    const [original = fix.from] = Object.entries(source.rename ?? {}).find(([, to]) => to === fix.from) ?? [];
-    return { ...source, rename: withEntry(source.rename, original, fix.to) };
-  };
-  const names = nameSources(connectedCards(draft).map((card) => card.source));
-  return connectedCards(draft).reduce(
-    (next, card) => withCard(next, card.id, { source: mapSources([card.source], renamed)[0] }),
-    draft,
-  );
 }

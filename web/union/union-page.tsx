@@ -1,6 +1,7 @@
 import { ReactFlowProvider } from '@xyflow/react';
 import { useEffect, useState } from 'react';
 import { JobFileDialog } from '../controls/job-file-dialog.tsx';
+import { DraftFixes } from '../fixes/draft-fixes.tsx';
 import { useStored } from '../shell/stored.ts';
 import { Canvas } from './canvas.tsx';
 import { definitionOf, unionOf } from './draft.ts';
@@ -41,43 +42,45 @@ export function UnionPage() {
   const close = () => setDialog(undefined);
   return (
     <Select value={setSelected}>
-      <div className="union-page">
-        {draft.settings.query === undefined && <Explorer onFiles={setFiles} />}
-        <header className="tool-bar">
-          <h1>Configure Union</h1>
-          <span className="muted grow">{draft.opened && `Editing ${draft.opened}`}</span>
-          <UndoButtons />
-          <button
-            type="button"
-            className="quiet"
-            disabled={!union && draft.cards.length === 0}
-            onClick={() => openOnCanvas({})}
-          >
-            Start over
-          </button>
-          <button type="button" disabled={!union} onClick={() => setDialog('yaml')}>
-            YAML
-          </button>
-          <button type="button" className="primary" disabled={!union} onClick={() => setDialog('save')}>
-            Save
-          </button>
-        </header>
-        <div className="canvas">
-          <ReactFlowProvider>
-            <Canvas
-              draft={draft}
-              conflicts={(union && plan.data?.conflicts.length) ?? 0}
-              selected={selected}
-              onSelect={setSelected}
-            />
-          </ReactFlowProvider>
+      <DraftFixes>
+        <div className="union-page">
+          {draft.settings.query === undefined && <Explorer onFiles={setFiles} />}
+          <header className="tool-bar">
+            <h1>Configure Union</h1>
+            <span className="muted grow">{draft.opened && `Editing ${draft.opened}`}</span>
+            <UndoButtons />
+            <button
+              type="button"
+              className="quiet"
+              disabled={!union && draft.cards.length === 0}
+              onClick={() => openOnCanvas({})}
+            >
+              Start over
+            </button>
+            <button type="button" disabled={!union} onClick={() => setDialog('yaml')}>
+              YAML
+            </button>
+            <button type="button" className="primary" disabled={!union} onClick={() => setDialog('save')}>
+              Save
+            </button>
+          </header>
+          <div className="canvas">
+            <ReactFlowProvider>
+              <Canvas
+                draft={draft}
+                conflicts={(union && plan.data?.conflicts.length) ?? 0}
+                selected={selected}
+                onSelect={setSelected}
+              />
+            </ReactFlowProvider>
+          </div>
+          {card && <SourcePanel key={card.id} draft={draft} card={card} onClose={() => setSelected(UNION)} />}
+          {union && selected !== undefined && <UnionPanel union={union} />}
+          {files.length > 0 && <UploadDialog files={files} onClose={() => setFiles([])} />}
+          {dialog === 'save' && <SaveDialog draft={draft} onClose={close} />}
+          {dialog === 'yaml' && <JobFileDialog definition={definitionOf(draft)} onClose={close} />}
         </div>
-        {card && <SourcePanel key={card.id} draft={draft} card={card} onClose={() => setSelected(UNION)} />}
-        {union && selected !== undefined && <UnionPanel union={union} />}
-        {files.length > 0 && <UploadDialog files={files} onClose={() => setFiles([])} />}
-        {dialog === 'save' && <SaveDialog draft={draft} onClose={close} />}
-        {dialog === 'yaml' && <JobFileDialog definition={definitionOf(draft)} onClose={close} />}
-      </div>
+      </DraftFixes>
     </Select>
   );
 }

@@ -1,0 +1,90 @@
+import { literalOfNumber } from '../../jobs/definition/literal.ts';
+import type { AdvisedKey } from '../../jobs/fixes.ts';
+import { TYPE_NAMES } from '../../jobs/types/column-type.ts';
+
+export interface KeyField {
+  /** What the page calls the key. */
+  label: string;
+  /** How what is typed is read. Without this, it is text. */
+  takes?: 'number' | 'list';
+  /** It has an entry for each column. */
+  perColumn?: true;
+  suggestions?: readonly string[];
+  /** The words of the button for a value that needs no choosing. */
+  values?: Record<string, string>;
+  /** The words of the button that takes the key out. */
+  without?: string;
+}
+
+export const TYPE_SUGGESTIONS = TYPE_NAMES.map((name) => name.replace('p,s', '18,2'));
+
+export const KEYS: Record<AdvisedKey, KeyField> = {
+  add: { label: 'Computed column', perColumn: true },
+  badFiles: { label: 'Bad files', values: { setAside: 'Set bad files aside' }, without: 'Fail on bad files' },
+  'checks.columns': { label: 'Fixed columns', without: 'Let the columns change' },
+  'checks.maxRejected': { label: 'Most bad rows', takes: 'number', suggestions: ['1%', '5%', '100%'] },
+  'checks.maxShrink': { label: 'Most rows lost', takes: 'number', suggestions: ['10%', '50%', '100%'] },
+  'checks.minRows': { label: 'Fewest rows', takes: 'number', values: { 0: 'Allow an empty result' } },
+  'checks.notNull': { label: 'Never null', takes: 'list' },
+  'checks.rules': { label: 'Rule', perColumn: true },
+  'checks.unique': { label: 'Unique columns', takes: 'list' },
+  columns: { label: 'Selected columns', takes: 'list' },
+  'csv.comment': { label: 'Comment mark', suggestions: ['#', '//'] },
+  'csv.dateFormat': { label: 'Date format', suggestions: ['%d/%m/%Y', '%m/%d/%Y', '%d.%m.%Y', '%d/%m/%y', '%m/%d/%y'] },
+  'csv.decimal': { label: 'Decimal mark', suggestions: [',', '.'] },
+  'csv.delimiter': { label: 'Delimiter', suggestions: [',', ';', 'tab', '|'] },
+  'csv.encoding': { label: 'Encoding', suggestions: ['utf-8', 'windows-1252', 'windows-1250', 'shift_jis', 'gb18030'] },
+  'csv.escape': { label: 'Escape', values: { backslash: 'Backslash escapes' } },
+  'csv.footer': { label: 'Footer lines', takes: 'number' },
+  'csv.header': {
+    label: 'Header line',
+    takes: 'number',
+    values: { false: 'No header', true: 'Header in the first row' },
+  },
+  'csv.nulls': { label: 'Cells that mean null' },
+  'csv.quotes': { label: 'Quotes', values: { false: 'Quotes as plain text', true: 'Quotes as written' } },
+  'csv.shortRows': { label: 'Short rows', values: { pad: 'Pad short rows' } },
+  defaults: { label: 'Default value', perColumn: true },
+  errorsInto: { label: 'Dataset for bad rows', without: 'Fail on bad rows' },
+  exclude: { label: 'Leave out a column' },
+  fileColumn: { label: 'File column', suggestions: ['file'] },
+  fromPath: { label: 'Path pattern' },
+  'job.name': { label: 'Job name' },
+  key: { label: 'Key', takes: 'list' },
+  latestBy: { label: 'Latest by' },
+  match: { label: 'Match by', values: { nameIgnoreCase: 'Match names in any case' } },
+  minFiles: { label: 'Fewest files', takes: 'number' },
+  name: { label: 'Source name' },
+  nullKeys: { label: 'Null keys', values: { keep: 'Keep rows with a null key' } },
+  optional: { label: 'Optional', values: { true: 'Optional source' } },
+  orderBy: { label: 'Order', takes: 'list' },
+  parallelism: { label: 'Parallelism', takes: 'number' },
+  rename: { label: 'Rename', perColumn: true },
+  sheet: { label: 'Sheet', values: { '*': 'All sheets' } },
+  sourceColumn: { label: 'Source column', without: 'No source column' },
+  strict: { label: 'Strict', without: 'Allow differences' },
+  'target.changedFiles': {
+    label: 'Changed files',
+    values: { replace: 'Replace their earlier rows', add: 'Add as a new delivery' },
+  },
+  'target.compression': { label: 'Compression', suggestions: ['snappy', 'zstd', 'gzip'] },
+  'target.dataset': { label: 'Target dataset' },
+  'target.format': { label: 'Format', suggestions: ['parquet', 'csv', 'delta'] },
+  'target.mode': {
+    label: 'Write mode',
+    values: { replace: 'Replace the rows', append: 'Append to the rows', merge: 'Merge by key' },
+  },
+  'target.partitionBy': { label: 'Partition by', takes: 'list' },
+  'time.column': { label: 'Time column' },
+  timeout: { label: 'Time limit', suggestions: ['12h', '1d'] },
+  types: { label: 'Type', perColumn: true, suggestions: TYPE_SUGGESTIONS },
+  version: { label: 'Version', takes: 'number', without: 'Read the current version' },
+  where: { label: 'Filter' },
+};
+
+export function readValue(key: AdvisedKey, text: string): string | number | string[] {
+  const { takes } = KEYS[key];
+  if (takes === 'list') return text.split(',').flatMap((name) => name.trim() || []);
+  const number = literalOfNumber(text.trim());
+  return takes === 'number' && typeof number === 'number' ? number : text;
+}
