@@ -26,7 +26,7 @@ export async function runSteps<Result>(destination: Destination<Result>, attempt
   const plan = await makePlan(request, attempt);
   const arrangement = await destination.arrange(plan);
   if ('result' in arrangement) return arrangement.result;
-  const stages = stagesOf(arrangement, await unitsInOrder(arrangement, attempt.runStage));
+  const stages = stagesOf(arrangement, await unitsInOrder(plan, arrangement, attempt.runStage));
   const executed = await execute(plan, stages, arrangement, attempt);
   return destination.deliver(plan, executed);
 }

@@ -73,3 +73,5 @@ export const readsOf = ({ values, filters, checks, keys = [] }: Projection): Rea
   ...checks,
   ...readsIn([...filters, ...values, ...keys.map(({ value }) => value)]),
 ];
+
+export type Sort = Extract<Operation, { kind: 'sort' }>;

@@ -82,3 +82,26 @@ test('rows come out as a stable sort gives them, with or without a sort', async 
   await fc.assert(property, { seed: 19, numRuns: 25, examples });
   expect(ways.size).toBe(2);
 }, 180_000);
+
+test('files that are each in order but overlap are merged without an exchange, and every row is counted once', async () => {
+  const bench = new Bench({}, { env: { UNIONYARD_PARTITION_SIZE: '1kb' } });
+  const ROWS = 40_000;
+  const keys = { a: (row) => row >> 1, b: (row) => 5000 + row, c: (row) => row >> 3 };
+  for (const [name, key] of Object.entries({ a: 'i >> 1', b: '5000 + i', c: 'i >> 3' })) {
+    const amount = "CASE WHEN i = 30000 THEN 'none' ELSE i::VARCHAR END";
+    const select = `SELECT ${key} AS n, '${name}' AS name, ${amount} AS amount FROM range(${ROWS}) t(i)`;
+    await bench.parquet(`in/${name}.parquet`, select, 'ROW_GROUP_SIZE 2048');
+  }
+  const sources = [{ path: 'in', where: 'n % 7 <> 3' }];
+  const run = await bench.publish({ ...SORTED, sources, types: { amount: 'integer' }, errorsInto: 'w/errors/rows' });
+
+  expect(run.stages.map(({ name }) => name)).toEqual(['plan', 'order', 'rank', 'write', 'publish']);
+  const all = Object.entries(keys).flatMap(([name, key]) =>
+    Array.from({ length: ROWS }, (_, row) => [key(row), name, row]),
+  );
+  const expected = all.filter(([n, , row]) => n % 7 !== 3 && row !== 30_000).sort(([a], [b]) => a - b);
+  expect((await bench.rows()).join(' ')).toBe(expected.join(' '));
+  expect(run.sources).toMatchObject([{ read: 3 * ROWS, rejected: 3 }]);
+  const rejects = await bench.union({ sources: [{ dataset: 'w/errors/rows', columns: ['line'] }] });
+  expect(rejects.rows.flat()).toEqual(['30001', '30001', '30001']);
+});

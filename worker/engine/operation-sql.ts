@@ -1,16 +1,15 @@
-import type { Aggregate, Operation } from '../../jobs/plan/flow.ts';
+import type { Aggregate, Operation, Sort } from '../../jobs/plan/flow.ts';
 import type { Selection } from '../../jobs/plan/selection.ts';
 import { isFloating, isTextual, TEXT } from '../../jobs/types/column-type.ts';
 import { bucketSql } from './compare-sql.ts';
 import { keyHashSql } from './key-hash.ts';
 import { diffSql } from './keyed-sql.ts';
-import { columnsUpTo, literal } from './sql.ts';
+import { columnsUpTo, literal, rankAmong } from './sql.ts';
 
 // An operation's input has the columns c0, c1, …, and: `_at`, the row's place in the order of all inputs; `_side`, the
 // source that it counts for in a comparison.
 
 type Summarize = Extract<Operation, { kind: 'summarize' }>;
-type Sort = Extract<Operation, { kind: 'sort' }>;
 
 const keysOf = (operation: Operation) => columnsUpTo(operation.keys);
 const grouped = (keys: string[]) => (keys.length > 0 ? ` GROUP BY ${keys.join(', ')}` : '');
@@ -56,6 +55,12 @@ export function sortKeySql({ order }: Sort): string {
     ({ input, descending }) => `c${input}, ${literal(`${descending ? 'desc' : 'asc'} nulls last`)}`,
   );
   return `create_sort_key(${keys.join(', ')}, _at, 'asc nulls last')`;
+}
+
+/** Which of the ranges between the ascending `bounds`, in hex, a sort key lies in. */
+export function keyRangeSql(key: string, bounds: string[]): string {
+  const blobs = bounds.map((bound) => `from_hex(${literal(bound)})`);
+  return rankAmong(key, blobs);
 }
 
 /** The operation's result from what `partialSql` gave. `ordered` keeps rows in the order of their first occurrence. */

@@ -15,6 +15,8 @@ import { tableColumnsOf } from './table-columns.ts';
 /** Raise it whenever the same file could be read differently, so that nothing made the old way is used again. */
 export const READER_REVISION = 4;
 
+export const INSPECTED_AT_ONCE = 32;
+
 export const inspectionKey = (file: ResolvedFile, csv: CsvOptions): string =>
   digestOf([
     READER_REVISION,

@@ -6,7 +6,7 @@ import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import { type Diagnostic, withoutRepeats } from '../../jobs/diagnostics.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Guess, Surprise } from '../../jobs/guesses.ts';
-import { inspectFile, inspectionKey } from '../formats/inspect-file.ts';
+import { INSPECTED_AT_ONCE, inspectFile, inspectionKey } from '../formats/inspect-file.ts';
 import type { InspectedFile, Inspection } from '../formats/inspection.ts';
 import { formatOf } from '../formats/registry.ts';
 import { type Report, reporting } from '../sources/resolve.ts';
@@ -15,6 +15,8 @@ import type { ResolvedFile } from '../sources/resolved-file.ts';
 /** Raise it when `Inspection` changes its shape, so that those saved in another are not found. */
 const SAVED_SHAPE = 2;
 
+const keyOf = (file: ResolvedFile, csv: CsvOptions) => `${SAVED_SHAPE}:${inspectionKey(file, csv)}`;
+
 /** Inspects files, but not those that are as they were when this run, or the target's last one, looked at them. */
 export class Inspections {
   /** The files that this run has read through in search of bad ones, each with its fault if it has one. */
@@ -22,7 +24,7 @@ export class Inspections {
   readonly #store: Store;
   readonly #scratch: string;
   readonly #location: string | undefined;
-  readonly #limit = pLimit(32);
+  readonly #limit = pLimit(INSPECTED_AT_ONCE);
   readonly #used = new Map<string, InspectedFile>();
   /** The files whose samples a surprise has added to. */
   readonly #amended = new Set<string>();
@@ -44,6 +46,20 @@ export class Inspections {
         )
       : Promise.resolve({});
     return this.#saved;
+  }
+
+  /** The files that nobody has looked at yet. */
+  async unknown(files: ResolvedFile[], csv: CsvOptions): Promise<ResolvedFile[]> {
+    const saved = await this.#load();
+    return files.filter((file) => {
+      const key = keyOf(file, csv);
+      return !this.#used.has(key) && !saved[key];
+    });
+  }
+
+  /** Takes in what a task has found. */
+  add(file: ResolvedFile, csv: CsvOptions, inspection: Inspection): void {
+    this.#used.set(keyOf(file, csv), { ...inspection, ...file, csv });
   }
 
   /** The files that can be inspected. The faults of the others go into the report. */
@@ -70,7 +86,7 @@ export class Inspections {
     const saved = await this.#load();
     return this.#limit(async () => {
       signal.throwIfAborted();
-      const key = `${SAVED_SHAPE}:${inspectionKey(file, csv)}`;
+      const key = keyOf(file, csv);
       const inspection =
         this.#used.get(key) ?? saved[key] ?? (await inspectFile(this.#store, file, csv, this.#scratch));
       const result = { ...inspection, ...file, csv };

@@ -2,11 +2,12 @@ import { digestOf } from '../../infra/catalog/digest.ts';
 import type { Store } from '../../infra/store/store.ts';
 import { emptyProfile } from '../../jobs/cells/profile.ts';
 import { cellOptionsIn } from '../../jobs/cells/reading.ts';
+import { sum } from '../../jobs/collections.ts';
 import type { Origin } from '../../jobs/plan/flow.ts';
 import type { Slot } from '../../jobs/plan/inputs.ts';
 import type { Part } from '../../jobs/records/version.ts';
 import type { SplitRequest } from '../formats/format.ts';
-import type { FileFormat, InspectedFile } from '../formats/inspection.ts';
+import type { FileFormat, GroupFacts, InspectedFile } from '../formats/inspection.ts';
 import { formatOf } from '../formats/registry.ts';
 import type { Piece, Sample, TaskFile } from '../tasks/task.ts';
 import { FILE_BYTES, pieceSizeFor, type Sizing } from './partition.ts';
@@ -80,4 +81,16 @@ export async function piecesOf(
     return { ...stretch, bytes: stretch.bytes + FILE_BYTES, file, slots, guesses };
   });
   return { pieces, skipped };
+}
+
+/** The piece with only its file's row groups from `from` up to `before`. */
+export function withGroups(piece: SizedPiece, facts: GroupFacts[], from: number, before: number): SizedPiece {
+  const groups = facts.slice(from, before);
+  const firstRow = sum(facts.slice(0, from), ({ rows }) => rows);
+  return {
+    ...piece,
+    bytes: sum(groups, ({ bytes }) => bytes) + FILE_BYTES,
+    weight: sum(groups, ({ weight }) => weight),
+    groups: { from, before, firstRow, rows: sum(groups, ({ rows }) => rows), all: groups.length === facts.length },
+  };
 }

@@ -1,43 +1,32 @@
 import pLimit from 'p-limit';
-import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { sum } from '../../jobs/collections.ts';
-import type { Output, Union } from '../../jobs/definition/job.ts';
+import type { Output } from '../../jobs/definition/job.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import { diagnostic, withoutRepeats } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
-import { inFile } from '../../jobs/file-findings.ts';
 import type { Guess } from '../../jobs/guesses.ts';
 import { type Feed, sourceFeeds } from '../../jobs/plan/flow.ts';
 import { tableOfRows } from '../../jobs/plan/inline-rows.ts';
 import type { Slot, SourceInput, SourceMemory, Target } from '../../jobs/plan/inputs.ts';
 import { resultNames } from '../../jobs/plan/inputs.ts';
 import { type Mapping, mapColumns } from '../../jobs/plan/map-columns.ts';
-import { missingHeaders } from '../../jobs/plan/missing-headers.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
 import { inlineFormat } from '../formats/csv/own-files.ts';
 import { columnsOf } from '../formats/inspect-file.ts';
 import type { InspectedFile } from '../formats/inspection.ts';
 import { formatOf } from '../formats/registry.ts';
-import type { Report, ResolvedSource } from '../sources/resolve.ts';
-import { publishedAs, type ResolvedFile } from '../sources/resolved-file.ts';
-import type { RunStage } from '../stages/run-stage.ts';
+import type { Report } from '../sources/resolve.ts';
 import { bytesOf } from '../stages/units.ts';
-import { FileReport, inspectEach } from './file-report.ts';
-import type { Inspections } from './inspections.ts';
+import { type Inspected, type InspectRequest, type InspectServices, inspectSources } from './inspect-sources.ts';
 import { FILE_BYTES, type Sizing } from './partition.ts';
 import { openParts, pruneFolders } from './partition-pruning.ts';
 import { piecesOf, type SizedPiece } from './pieces.ts';
 import { withoutRuledOut } from './ruled-out.ts';
 import { isGuessed, surveyFiles } from './survey-files.ts';
 
-export interface PlannedSource {
-  name: string;
-  /** None for the target's earlier rows. */
-  definition?: Source | undefined;
-  files: InspectedFile[];
-  others: ResolvedFile[];
+export interface PlannedSource extends Omit<Inspected, 'models'> {
   slots: (Slot | null)[][];
   memory: SourceMemory;
   pieces: SizedPiece[];
@@ -56,37 +45,20 @@ export interface Plan
   certain: boolean;
 }
 
-export interface PlanRequest {
-  union: Union;
+export interface PlanRequest extends InspectRequest {
   output: Output;
   moment: Moment;
-  sources: ResolvedSource[];
-  /** The version that the result is appended to. */
-  earlier?: { dataset: string; version: Version } | undefined;
   /** The target's current version, in any mode, and the name of the job that writes it. */
   base?: { dataset: string; version: Version; job: string } | undefined;
   merges?: boolean | undefined;
-  memoryOf?: ((source: string) => SourceMemory | undefined) | undefined;
-  /** The files to read, with their batches, for a job that appends by file. */
-  byFile?: Map<string, string> | undefined;
   /** For a plan that no run will check: up to this much is read through, to settle the types. Past it, nothing is. */
   surveyBytes?: number | undefined;
 }
 
-export interface PlanServices {
-  catalog: Catalog;
-  inspections: Inspections;
+export interface PlanServices extends InspectServices {
   /** The guesses of earlier plans that were wrong. */
   wrong: Guess[];
-  runStage: RunStage;
   leastBytes: number;
-  report: Report;
-  signal: AbortSignal;
-}
-
-interface Inspected extends Omit<PlannedSource, 'slots' | 'memory' | 'pieces' | 'skipped'> {
-  /** A file that is not read, and only shows which columns the source has. */
-  models: InspectedFile[];
 }
 
 /** Inspects the files, maps their columns and cuts them into pieces. What stands in the way is left in the report and the findings. */
@@ -166,49 +138,6 @@ function isInDoubt({ findings, columns }: Mapping, guessed: InspectedFile[]): bo
   if (findings.doubtful) return guessed.length > 0;
   const isRefused = findings.conflicts.length > 0 || columns.length === 0;
   return isRefused && guessed.some((file) => formatOf(file).mayHideColumns);
-}
-
-async function inspectSources(
-  { sources, earlier, byFile, memoryOf, union }: PlanRequest,
-  { inspections, report, catalog, signal }: PlanServices,
-): Promise<Inspected[]> {
-  const fileReport = new FileReport();
-  const inspected: Inspected[] = await Promise.all(
-    sources.map(async ({ definition, name, files: all, others }) => {
-      const csv = definition.csv ?? {};
-      const wanted = all.filter((file) => byFile?.has(file.location) ?? true);
-      const files = await inspectEach(wanted, csv, { inspections, signal }, fileReport);
-      const remembered = (earlier && memoryOf?.(name)?.columns) ?? [];
-      for (const { file, fault } of missingHeaders(union, definition, files, remembered)) fileReport.fault(file, fault);
-      const needsModel = files.every((file) => !file.format) && !memoryOf?.(name);
-      const models = needsModel
-        ? await inspections.of(
-            others.filter((file) => file.size > 0).slice(-1),
-            csv,
-            { notices: [], problems: [] },
-            signal,
-          )
-        : [];
-      return { definition, name, files, others, models };
-    }),
-  );
-  for (const { label, notices, badRow } of inspected.flatMap((source) => source.files)) {
-    for (const notice of notices) fileReport.notice(label, notice);
-    if (badRow && !union.errorsInto) fileReport.fault(label, new UnionyardError('bad_data', inFile(label, badRow)));
-  }
-  fileReport.addTo(report);
-  if (!earlier) return inspected;
-  const { dataset, version } = earlier;
-  const parts = version.parts.map((part) => ({
-    ...catalog.partFile(dataset, part),
-    label: `${dataset}/${part.name}`,
-    folders: [],
-    published: publishedAs(dataset, version, part),
-  }));
-  return [
-    ...inspected,
-    { name: dataset, files: await inspections.of(parts, {}, report, signal), others: [], models: [] },
-  ];
 }
 
 /** Maps the columns, once every part that the filters leave is opened. */

@@ -5,8 +5,7 @@ import type { Projection } from '../../jobs/plan/flow.ts';
 import type { GroupFacts, InspectedFile } from '../formats/inspection.ts';
 import { keepsNoRow, mayProveFilters } from '../formats/piece-statistics.ts';
 import { formatOf } from '../formats/registry.ts';
-import { FILE_BYTES } from './partition.ts';
-import type { Cut, SizedPiece } from './pieces.ts';
+import { type Cut, type SizedPiece, withGroups } from './pieces.ts';
 
 /** A file's pieces without the row groups of which, by their statistics, the filters keep no row. */
 export async function withoutRuledOut(cut: Cut, file: InspectedFile, feed: Projection, store: Store): Promise<Cut> {
@@ -23,21 +22,11 @@ const rowsIn = (pieces: SizedPiece[]) => sum(pieces, ({ groups }) => must(groups
 
 function wantedRuns(piece: SizedPiece, facts: GroupFacts[], isWanted: boolean[]): SizedPiece[] {
   const own = must(piece.groups);
-  const runs: { from: number; before: number; firstRow: number }[] = [];
-  let { firstRow } = own;
+  const runs: { from: number; before: number }[] = [];
   for (let at = own.from; at < own.before; at++) {
     const open = runs.at(-1);
     if (isWanted[at] && open?.before === at) open.before++;
-    else if (isWanted[at]) runs.push({ from: at, before: at + 1, firstRow });
-    firstRow += must(facts[at]).rows;
+    else if (isWanted[at]) runs.push({ from: at, before: at + 1 });
   }
-  return runs.map((run) => {
-    const groups = facts.slice(run.from, run.before);
-    return {
-      ...piece,
-      bytes: sum(groups, ({ bytes }) => bytes) + FILE_BYTES,
-      weight: sum(groups, ({ weight }) => weight),
-      groups: { ...run, rows: sum(groups, ({ rows }) => rows), all: groups.length === facts.length },
-    };
-  });
+  return runs.map(({ from, before }) => withGroups(piece, facts, from, before));
 }

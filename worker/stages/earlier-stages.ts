@@ -1,12 +1,11 @@
 import pLimit from 'p-limit';
 import type { Store } from '../../infra/store/store.ts';
-import { byText } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
 import { writtenAside } from '../planning/left-piece.ts';
-import { pack } from '../planning/partition.ts';
 import type { Plan } from '../planning/plan.ts';
 import type { Sink, TaskResult } from '../tasks/task.ts';
 import { type LeftPieces, withPieces } from './awaited.ts';
+import { boundsOf } from './key-bounds.ts';
 import type { Stage } from './operation-units.ts';
 import type { RunStage } from './run-stage.ts';
 import { runSelection } from './select-stages.ts';
@@ -71,18 +70,9 @@ async function runOne(
 function sinkOf(stage: Extract<Stage, { kind: 'sample' | 'exchange' }>, results: TaskResult[][]): Sink {
   const { operation } = stage;
   if (stage.kind === 'sample') return { kind: 'sample', operation };
-  const bounds = stage.sample === undefined ? undefined : boundsOf(must(results[stage.sample]), stage.buckets);
+  const bounds =
+    stage.sample === undefined ? undefined : boundsOf(samplesIn(must(results[stage.sample])), stage.buckets);
   return { kind: 'buckets', operation, buckets: stage.buckets, bounds };
 }
 
-/** Sort keys that divide the rows into ranges of about equal size. */
-function boundsOf(results: TaskResult[], buckets: number): string[] {
-  const keys = results.flatMap(
-    ({ sample }) => sample?.keys.map((key) => ({ key, bytes: sample.rows / sample.keys.length })) ?? [],
-  );
-  const ranges = pack(
-    keys.sort((a, b) => byText(a.key, b.key)),
-    buckets,
-  );
-  return ranges.slice(1).map(([first]) => must(first).key);
-}
+const samplesIn = (results: TaskResult[]) => results.flatMap(({ sample }) => sample ?? []);

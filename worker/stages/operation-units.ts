@@ -1,4 +1,4 @@
-import { groupBy, sum } from '../../jobs/collections.ts';
+import { groupBy } from '../../jobs/collections.ts';
 import { readOf } from '../../jobs/expressions/value.ts';
 import type { Feed, Operation } from '../../jobs/plan/flow.ts';
 import { COUNTED, isSelection, removesRepeats, type Selection } from '../../jobs/plan/selection.ts';
@@ -6,7 +6,7 @@ import type { ColumnType } from '../../jobs/types/column-type.ts';
 import { formatOf } from '../formats/registry.ts';
 import { MOST_PARTITION_BYTES, pack, partitionsFor, type Sizing } from '../planning/partition.ts';
 import { isOnDisk } from '../sources/archives/member.ts';
-import { bytesOf, numbered, type OperationInput, type Unit } from './units.ts';
+import { bytesOf, numbered, type OperationInput, type Unit, weightOf } from './units.ts';
 
 /** Tasks that run side by side, each with its units. A stage may use the results of those before it. */
 export type Stage = { tasks: Unit[][] } & (
@@ -24,7 +24,12 @@ const MOST_IN_PLACE = 160;
 /** Files below this share of it are cheaper to join first than to read several times. */
 const SMALL_SHARE = 1 / 64;
 
-const weightOf = (units: Unit[]) => sum(units, (unit) => unit.weight);
+/** The fewest tasks among which an operation's input fits. */
+export const leastTasksFor = (units: Unit[], { leastBytes }: Sizing): number =>
+  Math.ceil(weightOf(units) / Math.max(leastBytes, MOST_PARTITION_BYTES));
+
+export const fitsInPlace = (units: Unit[], { leastBytes }: Sizing): boolean =>
+  weightOf(units) <= MOST_IN_PLACE * leastBytes && units.every(isLocal);
 
 /** The units that give an operation's rows. The stages that must run first are added to `stages`. */
 export function operationUnits(
@@ -46,12 +51,12 @@ export function operationUnits(
     }));
   const wanted = partitionsFor(bytesOf(below), sizing);
   const tasks = pack(below, wanted);
-  const needed = Math.ceil(weightOf(below) / Math.max(sizing.leastBytes, MOST_PARTITION_BYTES));
+  const needed = leastTasksFor(below, sizing);
   if (tasks.length <= 1 && needed <= 1) return unitsFor([{ units: below }]);
 
   // Every task writes a file for every bucket, so there are no more buckets than can be worked on at once, or must be.
   const buckets = operation.keys === 0 ? 1 : Math.max(needed, Math.min(wanted, sizing.cores));
-  const isInPlace = weightOf(below) <= MOST_IN_PLACE * sizing.leastBytes && below.every(isLocal);
+  const isInPlace = fitsInPlace(below, sizing);
   // The rows that another operation leaves may lie on S3, and a sort would bring them all to one worker.
   const sortsFiles = operation.kind === 'sort' && below.every((unit) => 'piece' in unit);
   if ((operation.kind === 'diff' || sortsFiles) && isInPlace)

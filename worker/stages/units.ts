@@ -48,6 +48,7 @@ function inputOf(input: OperationInput, results: TaskResult[][]): OperationStrea
 
 export const numbered = (units: Unit[]): Unit[] => units.map((unit, ordinal) => ({ ...unit, ordinal }));
 export const bytesOf = (units: readonly { bytes: number }[]): number => sum(units, (unit) => unit.bytes);
+export const weightOf = (units: readonly Unit[]): number => sum(units, (unit) => unit.weight);
 
 export function fileUnits(feed: Feed, pieces: SizedPiece[], badRows: FileStream['badRows'], side = 0): Unit[] {
   return pieces.map((piece) => ({ feed, side, ordinal: 0, bytes: piece.bytes, weight: piece.weight, piece, badRows }));

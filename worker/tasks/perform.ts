@@ -18,7 +18,8 @@ import { countRows, exampleRows } from './count-rows.ts';
 import { fetchInputs } from './fetch-inputs.ts';
 import { findFaults, verifyPieces } from './find-faults.ts';
 import { handOver } from './hand-over.ts';
-import { keyRanges } from './key-ranges.ts';
+import { inspectFiles } from './inspect-files.ts';
+import { keyRanges, rankKeys } from './key-ranges.ts';
 import { match, probe } from './match-keys.ts';
 import { cutIntoFragments } from './partition-by/cut.ts';
 import { gather } from './partition-by/gather.ts';
@@ -62,6 +63,8 @@ export async function performTask(task: Task, services: TaskServices, signal: Ab
     return { ...NOTHING_MADE, ...(await checkRows(checking, task.streams, task.sink.checks)) };
   if (task.sink.kind === 'faults')
     return { ...NOTHING_MADE, faults: await findFaults(fileStreams(task.streams), subtask) };
+  if (task.sink.kind === 'inspect')
+    return { ...NOTHING_MADE, inspections: await inspectFiles(task.sink, services, signal) };
   return withScratch(services.scratch, async (scratch) => {
     const folder = await realpath(scratch);
     let names = 0;
@@ -151,6 +154,7 @@ async function byEngine(
       located: sink.kind === 'locate' ? await locatePieces(bench, sink.columns) : undefined,
       sample: sink.kind === 'sample' ? await sample(bench, sink.operation) : undefined,
       keyRanges: sink.kind === 'order' ? await keyRanges(bench, sink.operation) : undefined,
+      ranks: sink.kind === 'rank' ? await rankKeys(bench, sink) : undefined,
       rows: sink.kind === 'rows' ? await firstRows(bench, sink.limit) : undefined,
       census: sink.kind === 'census' ? await census(bench, sink.bounds) : undefined,
       counts: sink.kind === 'count' ? await countRows(bench) : undefined,

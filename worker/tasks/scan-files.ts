@@ -30,7 +30,7 @@ export interface PlacedScan extends Scan {
 
 export function scansOf(stream: FileStream, placed: boolean): PlacedScan[] {
   const alike = groupBy(stream.pieces, (piece) =>
-    piece.drop || piece.lost || piece.take ? piece : piece.file.scanKey,
+    piece.drop || piece.lost || piece.take || piece.share ? piece : piece.file.scanKey,
   );
   return [...alike.values()].map((pieces) => ({ stream, pieces, placed }));
 }
@@ -155,7 +155,7 @@ function misfitsSql(
     readsOf(stream.projection).map((read) => [read.name, `${literal(read.name)}, ${scope.shown(read)}`]),
   );
   const { line, text } = trace ?? {
-    line: `${piece.groups?.firstRow ?? 0} + row_number() OVER ()`,
+    line: `${(piece.groups?.firstRow ?? 0) + (piece.share?.first ?? 0)} + row_number() OVER ()`,
     text: `json_object(${[...fields.values()].join(', ')})`,
   };
   const numbered = `SELECT *, ${line} AS _line FROM (${from})`;

@@ -30,9 +30,10 @@ export function tallyOf(source: number, pieces: PieceCounts[], later = { filtere
 export const statedCounts = (piece: {
   file: { location: string };
   groups?: { rows: number } | undefined;
+  share?: { rows: number } | undefined;
 }): PieceCounts => ({
   location: piece.file.location,
-  read: piece.groups?.rows ?? 0,
+  read: (piece.share ?? piece.groups)?.rows ?? 0,
   filtered: 0,
   rejected: 0,
 });

@@ -1,10 +1,11 @@
 import type { ByteRange, Pinned, Upload } from '../../infra/store/store.ts';
 import type { CellOptions, Profile } from '../../jobs/cells/profile.ts';
 import type { Output } from '../../jobs/definition/job.ts';
+import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import type { Read } from '../../jobs/expressions/value.ts';
 import type { CountedNotice } from '../../jobs/file-findings.ts';
-import type { Operation, Projection } from '../../jobs/plan/flow.ts';
+import type { Operation, Projection, Sort } from '../../jobs/plan/flow.ts';
 import type { Slot } from '../../jobs/plan/inputs.ts';
 import type { Condition } from '../../jobs/plan/row-checks.ts';
 import type { Segment } from '../../jobs/plan/segments.ts';
@@ -14,8 +15,9 @@ import type { Part, PartitionValues } from '../../jobs/records/version.ts';
 import type { Column, ColumnType } from '../../jobs/types/column-type.ts';
 import type { Slice } from '../engine/exchange-files.ts';
 import type { Losses } from '../engine/lost-rows.ts';
-import type { FileFormat } from '../formats/inspection.ts';
+import type { FileFormat, Inspection } from '../formats/inspection.ts';
 import type { InputFile } from '../sources/archives/member.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { TaskTally } from './tallies.ts';
 
 export interface TaskFile extends InputFile {
@@ -47,6 +49,8 @@ export interface Piece {
   range?: ByteRange | undefined;
   /** Of a Parquet file: the row groups from `from` up to `before`, and their rows. */
   groups?: { from: number; before: number; firstRow: number; rows: number; all: boolean } | undefined;
+  /** Of those row groups, it has only these `rows` from `first` on. The others belong to other pieces. */
+  share?: { first: number; rows: number } | undefined;
   /** Rows to leave out, each from the first up to the second number: those of a batch that is being replaced. */
   drop?: [number, number][] | undefined;
   /** More rows to leave out, numbered among those that `drop` leaves. */
@@ -208,7 +212,10 @@ export type Sink =
   | { kind: 'regroup'; files: Bucket[] }
   | { kind: 'sample'; operation: Operation }
   /** Says whether each piece's rows are in this order. */
-  | { kind: 'order'; operation: Extract<Operation, { kind: 'sort' }> }
+  | { kind: 'order'; operation: Sort }
+  /** Counts each piece's rows between ascending sort keys. */
+  | { kind: 'rank'; operation: Sort; bounds: string[] }
+  | { kind: 'inspect'; files: ResolvedFile[]; csv: CsvOptions }
   /** The first rows as text. */
   | { kind: 'rows'; limit: number }
   /** Counts each piece's rows between ascending times. */
@@ -253,8 +260,8 @@ export interface WrittenPart {
 /** A piece's rows, grouped by how many of the bounds their time has reached. Those without a time have the rank -1. */
 export type Census = { rank: number; rows: number; earliest: number; latest: number }[];
 
-/** The sort keys, in hex, of the first and last row of a piece that is in order. */
-export type KeyRange = { ordinal: number; first: string; last: string };
+/** The sort keys, in hex, of the first, the last and some other rows of a piece that is in order. */
+export type KeyRange = { ordinal: number; rows: number; first: string; last: string; keys: string[] };
 
 export interface TaskResult {
   tallies: TaskTally[];
@@ -270,6 +277,10 @@ export interface TaskResult {
   located?: { ordinal: number; rows: number; values: PartitionValues }[] | undefined;
   sample?: { keys: string[]; rows: number } | undefined;
   keyRanges?: KeyRange[] | undefined;
+  /** For each piece, its rows in each range that has any. */
+  ranks?: [ordinal: number, range: number, rows: number][] | undefined;
+  /** For each file. Nothing, for one that cannot be inspected. */
+  inspections?: (Inspection | null)[] | undefined;
   rows?: (string | null)[][] | undefined;
   /** For each condition that the task was to check. */
   violations?: Violations[] | undefined;

@@ -1,7 +1,7 @@
 import { sum } from '../../jobs/collections.ts';
 import { tableOfFiles } from '../engine/exchange-files.ts';
-import { hashBucketSql, partialSql, sortKeySql } from '../engine/operation-sql.ts';
-import { literal, rankAmong } from '../engine/sql.ts';
+import { hashBucketSql, keyRangeSql, partialSql, sortKeySql } from '../engine/operation-sql.ts';
+import { literal } from '../engine/sql.ts';
 import { collect, queryStreams } from './query-streams.ts';
 import type { Bucket, Sink } from './task.ts';
 import type { Workbench, Write } from './workbench.ts';
@@ -50,10 +50,7 @@ export async function writeBuckets(
     const rows = partialSql(operation, `(${select})`);
     const placed =
       operation.kind === 'sort'
-        ? `SELECT * EXCLUDE (_key), ${rankAmong(
-            '_key',
-            bounds.map((bound) => `from_hex(${literal(bound)})`),
-          )} AS _bucket FROM (SELECT *, ${sortKeySql(operation)} AS _key FROM (${rows}))`
+        ? `SELECT * EXCLUDE (_key), ${keyRangeSql('_key', bounds)} AS _bucket FROM (SELECT *, ${sortKeySql(operation)} AS _key FROM (${rows}))`
         : `SELECT *, ${hashBucketSql(operation, buckets)} AS _bucket FROM (${rows})`;
     written = await spread(bench, placed);
     return sum(written, (file) => file.rows);

@@ -59,13 +59,16 @@ async function partToRead(
 }
 
 export async function readParquet({ fetched }: Workbench, { pieces, numbered }: Scan): Promise<TypedRows> {
-  const [{ file, drop, take }] = pieces;
+  const [{ file, drop, take, share }] = pieces;
   const stretches = pieces.map((piece) => ({
     path: must(fetched.pieces.get(piece)).path,
     format: parquetFormatOf(piece.file),
     firstRow: piece.groups?.firstRow ?? 0,
   }));
-  const all = parquetScan(stretches, file.width, numbered);
+  const stored = parquetScan(stretches, file.width, numbered);
+  const all = share
+    ? `${stored} WHERE file_row_number BETWEEN ${share.first} AND ${share.first + share.rows - 1}`
+    : stored;
   const wanted = take ? `${all} LIMIT ${take}` : all;
   return {
     from: drop ? `SELECT *, row_number() OVER () AS _row FROM (${wanted})` : wanted,
