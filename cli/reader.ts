@@ -4,6 +4,7 @@ import type { Reader } from '../scheduler/services.ts';
 import { ddlOf } from '../worker/ddl/ddl.ts';
 import { describeDataset } from '../worker/destinations/describe-dataset.ts';
 import { exportRows } from '../worker/destinations/file.ts';
+import { listSheets } from '../worker/destinations/list-sheets.ts';
 import { planOnly, planReport } from '../worker/destinations/plan-report.ts';
 import { preview } from '../worker/destinations/preview.ts';
 import type { RunServices } from '../worker/services.ts';
@@ -26,6 +27,7 @@ export function readerOf(services: RunServices): Reader {
     plan: async (definition, signal, cause) =>
       planReport(definition, await planOnly(definition, services, { ...options(signal), cause })),
     probe: (job, moment) => probeSources(job, moment, services),
+    sheets: (definition, signal) => listSheets(definition, services, options(signal)),
     preview: (definition, signal) => preview(definition, services, options(signal)),
     inputFinder: (datasets) => inputFinder(services.catalog, datasets),
     ddl: (dataset, engine) => ddlOf(services.catalog, dataset, engine),

@@ -24,6 +24,7 @@ import type {
   ListedDataset,
   PlanReport,
   Preview,
+  SheetView,
   VersionView,
 } from './records/reports.ts';
 import type { RunPage, RunQuery } from './records/run-query.ts';
@@ -112,6 +113,8 @@ export class Client {
 
   preview = (definition: Definition, signal?: AbortSignal): Promise<Preview> =>
     this.#call('POST', '/api/preview', { body: definition, signal });
+  sheets = (definition: Definition, signal?: AbortSignal): Promise<SheetView[]> =>
+    this.#call('POST', '/api/sheets', { body: definition, signal });
 
   jobs = (): Promise<JobView[]> => this.#call('GET', '/api/jobs');
   job = (name: string): Promise<JobDetail> => this.#call('GET', `/api/jobs/${segment(name)}`);
@@ -153,10 +156,17 @@ export class Client {
   /** With `store`, it is refused by a server that has another. */
   deleteDataset = (name: string, store?: string): Promise<DeletedDataset> =>
     this.#call('DELETE', `${datasetPath(name)}?${new URLSearchParams(store ? { store } : {})}`);
-  upload = (name: string, fileName: string, file: Blob, overwrite = false): Promise<ListedDataset> =>
+  upload = (
+    name: string,
+    fileName: string,
+    file: Blob,
+    overwrite = false,
+    signal?: AbortSignal,
+  ): Promise<ListedDataset> =>
     this.#call('PUT', `${datasetPath(name)}/files/${segment(fileName)}?overwrite=${overwrite}`, {
       file,
       headers: { 'content-type': 'application/octet-stream' },
+      signal,
     });
   /** One CSV file for a spreadsheet. */
   download = (name: string, format: DownloadFormat = 'csv'): Promise<Response> =>

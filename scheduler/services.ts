@@ -4,7 +4,15 @@ import type { Log } from '../infra/log.ts';
 import type { Job, Union } from '../jobs/definition/job.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
 import type { Inputs } from '../jobs/records/lineage.ts';
-import type { DatasetView, Ddl, DdlEngine, DownloadFormat, PlanReport, Preview } from '../jobs/records/reports.ts';
+import type {
+  DatasetView,
+  Ddl,
+  DdlEngine,
+  DownloadFormat,
+  PlanReport,
+  Preview,
+  SheetView,
+} from '../jobs/records/reports.ts';
 import type { SourcesProbe } from '../jobs/records/trigger-records.ts';
 import type { Moment } from '../jobs/time/time-range.ts';
 
@@ -15,6 +23,7 @@ export interface Reader {
   /** Lists a job's sources, to tell whether a run for this moment should start. */
   probe(job: Job, moment: Moment): Promise<SourcesProbe>;
   preview(definition: Definition, signal: AbortSignal): Promise<Preview>;
+  sheets(definition: Definition, signal: AbortSignal): Promise<SheetView[]>;
   /** Makes one file of a dataset, for a spreadsheet. It is there for as long as `deliver` takes. */
   download(
     dataset: string,

@@ -49,9 +49,17 @@ export type PlanReport = z.infer<typeof planReportSchema>;
 /** Cells are text, so that no digit is lost on the way. */
 export const previewSchema = z.object({
   columns: z.array(columnSchema),
-  rows: z.array(z.array(z.string().nullable())),
+  rows: z.array(z.array(z.string().nullable())).describe('Some rows of the result'),
+  extent: z
+    .enum(['whole', 'sample', 'none'])
+    .describe('What was read: all input; the first rows of each source; or nothing, as a sample would give wrong rows'),
+  counts: z.object({ rows: z.number(), badRows: z.number() }).nullable().describe('Null unless all input was read'),
+  failures: z.array(diagnosticSchema).describe('What a run would fail on. The rows are then those that are not bad'),
 });
 export type Preview = z.infer<typeof previewSchema>;
+
+export const sheetViewSchema = z.object({ name: z.string(), hidden: z.boolean() });
+export type SheetView = z.infer<typeof sheetViewSchema>;
 
 export const listedDatasetSchema = z.object({ name: z.string(), kind: z.enum(['plain', 'published']) });
 export type ListedDataset = z.infer<typeof listedDatasetSchema>;

@@ -3,7 +3,7 @@ import { readJobFile } from '../../jobs/definition/job-file.ts';
 import { definitionSchema } from '../../jobs/definition/job-schema.ts';
 import { ROLE_TO } from '../../jobs/records/access.ts';
 import { NO_VERSION, submissionSchema } from '../../jobs/records/job-record.ts';
-import { planReportSchema, previewSchema } from '../../jobs/records/reports.ts';
+import { planReportSchema, previewSchema, sheetViewSchema } from '../../jobs/records/reports.ts';
 import type { SchedulerServices } from '../services.ts';
 import { submit } from '../submit.ts';
 import { checkMayLook } from './roles.ts';
@@ -74,7 +74,7 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
     {
       config: { role: 'viewer' },
       schema: {
-        summary: 'The result that the first rows of each source would give',
+        summary: 'Some rows of the result, and the first row that a run would fail on',
         consumes,
         body: definitionSchema,
         response: answers(previewSchema),
@@ -83,6 +83,22 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
     async ({ body, caller }, reply) => {
       checkMayLook(caller, body);
       return services.reader.preview(body, disconnectSignal(reply));
+    },
+  );
+  app.post(
+    '/api/sheets',
+    {
+      config: { role: 'viewer' },
+      schema: {
+        summary: "The sheets that have data, in the last ten workbooks of a job's sources",
+        consumes,
+        body: definitionSchema,
+        response: answers(z.array(sheetViewSchema)),
+      },
+    },
+    async ({ body, caller }, reply) => {
+      checkMayLook(caller, body);
+      return services.reader.sheets(body, disconnectSignal(reply));
     },
   );
 }

@@ -38,7 +38,7 @@ describe.each(['embedded', 'on Redis'])('%s', (way) => {
     const named = (chosen) => routes.filter(chosen).map(({ method, path }) => `${method} ${path}`);
     expect(named(({ role }) => !role)).toEqual([]);
     expect(named(({ role, method }) => role === 'viewer' && method !== 'GET').sort()).toEqual(
-      ['link', 'plan', 'preview', 'session'].map((name) => `POST /api/${name}`),
+      ['link', 'plan', 'preview', 'session', 'sheets'].map((name) => `POST /api/${name}`),
     );
     expect(named(({ role }) => role === 'admin').sort()).toEqual([
       'DELETE /api/datasets/{workspace}/{collection}/{dataset}',
@@ -70,7 +70,7 @@ describe.each(['embedded', 'on Redis'])('%s', (way) => {
       { query: 'union a, a', dialect: 'kql', in: yard.path('in') },
       { sources: [dataset], target: TARGET },
     ]) {
-      for (const ask of [viewer.plan, viewer.preview])
+      for (const ask of [viewer.plan, viewer.preview, viewer.sheets])
         await expect(ask(definition)).rejects.toMatchObject(failure('forbidden', 'role_needed'));
     }
   });

@@ -1,67 +1,95 @@
-import { groupBy } from '../../jobs/collections.ts';
-import { toOutput, toUnion } from '../../jobs/definition/job.ts';
+import { groupBy, sum } from '../../jobs/collections.ts';
+import { toOutput, toUnion, type Union } from '../../jobs/definition/job.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { toTrigger } from '../../jobs/definition/trigger.ts';
+import { hasCode } from '../../jobs/errors.ts';
 import type { Preview } from '../../jobs/records/reports.ts';
 import { namedTypes } from '../../jobs/records/reports.ts';
 import { momentAt } from '../../jobs/time/moment.ts';
-import type { SizedPiece } from '../planning/pieces.ts';
-import { assertSound } from '../planning/plan.ts';
+import type { Attempt } from '../attempts.ts';
+import { Inspections } from '../planning/inspections.ts';
+import { assertSound, type Plan } from '../planning/plan.ts';
 import type { Destination } from '../run.ts';
 import type { RunServices } from '../services.ts';
+import { checkSomeRowIsGood, rowsPassed } from '../stages/balance.ts';
+import type { Executed } from '../stages/execute.ts';
+import { receiptsOf } from '../stages/receipts.ts';
+import { extentOf, headsOf } from './preview-pieces.ts';
 import type { LookOptions } from './unpublished.ts';
 import { look, selectUnion } from './unpublished.ts';
 
-const ROWS_READ = 500;
 const ROWS_SHOWN = 60;
-const FILES_READ = 3;
 
-/** The first rows of a piece, as a piece that costs next to nothing to read. */
-function headOf({ groups, ...piece }: SizedPiece): SizedPiece {
-  const first = groups && { ...groups, before: groups.from + 1, all: false };
-  return { ...piece, bytes: 1, weight: 1, range: undefined, groups: first, take: ROWS_READ, guesses: undefined };
+/** Some rows of the result, and what a run would fail on among the rows that were read for them. */
+export async function preview(definition: Definition, services: RunServices, options: LookOptions): Promise<Preview> {
+  const union = { ...toUnion(definition), trigger: toTrigger(definition.schedule) };
+  const course = { signal: options.signal, inspections: new Inspections(services), badFiles: union.badFiles };
+  const read = (asRun: boolean) =>
+    look(union, services, course, (attempt) => previewDestination({ ...options, union, asRun }, attempt));
+  try {
+    return await read(true);
+  } catch (error) {
+    if (!hasCode(error, 'bad_data')) throw error;
+    return { ...(await read(false)), failures: error.diagnostics };
+  }
 }
 
-/** The result that the first rows of each source would give. It is a sample: filters and operations see no others. */
-export function preview(
-  definition: Definition,
-  services: RunServices,
-  { at, surveyBytes, signal }: LookOptions,
-): Promise<Preview> {
-  const given = { ...toUnion(definition), trigger: toTrigger(definition.schedule) };
-  return look(
-    given,
-    services,
-    { signal },
-    (attempt): Destination<Preview> => ({
-      select: async () => ({
-        ...(await selectUnion(given, momentAt(given, at), attempt)),
-        output: toOutput({}),
-        surveyBytes,
-      }),
+interface Request extends LookOptions {
+  union: Parameters<typeof momentAt>[0] & Union;
+  /** It fails where a run would. Otherwise it passes over bad rows. */
+  asRun: boolean;
+}
 
-      async arrange(plan) {
-        assertSound(attempt.report, plan);
-        return {
-          feeds: plan.feeds.slice(0, ROWS_SHOWN),
-          sizing: { ...plan.sizing, leastBytes: Infinity },
-          pieces: plan.sources.map(({ pieces }) => firstOfEachFile(pieces).slice(0, FILES_READ).map(headOf)),
-          badRows: 'skip',
-          // Each source gets its share of the rows that are shown.
-          chooseParts: (units) =>
-            [...groupBy(units, (unit) => unit.feed).values()].map((own) => ({ action: 'add', units: own })),
-          stage: 'preview',
-          sinkOf: (_, tasks) => ({ kind: 'rows', limit: Math.floor(ROWS_SHOWN / tasks) }),
-        };
-      },
-
-      deliver: async (plan, { results }) => ({
-        columns: namedTypes(plan.columns),
-        rows: results.flatMap((result) => result.rows ?? []),
-      }),
+function previewDestination({ union, at, surveyBytes, asRun }: Request, attempt: Attempt): Destination<Preview> {
+  const nothingOf = (plan: Plan): Preview => ({
+    columns: namedTypes(plan.columns),
+    rows: [],
+    extent: extentOf(plan, surveyBytes),
+    counts: null,
+    failures: [],
+  });
+  return {
+    select: async () => ({
+      ...(await selectUnion(union, momentAt(union, at), attempt)),
+      output: toOutput({}),
+      surveyBytes,
     }),
-  );
+
+    async arrange(plan) {
+      assertSound(attempt.report, plan);
+      const extent = extentOf(plan, surveyBytes);
+      if (extent === 'none') return { result: nothingOf(plan) };
+      const isWhole = extent === 'whole';
+      // After a second surprise a run looks at every value, and a preview cannot. So it cannot tell which rows are bad.
+      const trustsTypes = plan.certain || !attempt.wrong.includes('types');
+      return {
+        feeds: isWhole ? plan.feeds : plan.feeds.slice(0, ROWS_SHOWN),
+        sizing: { ...plan.sizing, leastBytes: Infinity },
+        pieces: plan.sources.map(({ pieces }) => (isWhole ? pieces : headsOf(pieces, trustsTypes))),
+        badRows: asRun && trustsTypes && !union.errorsInto ? 'fail' : 'skip',
+        // Each source gets its share of the rows that are shown.
+        chooseParts: (units) =>
+          [...groupBy(units, (unit) => unit.feed).values()].map((own) => ({ action: 'add', units: own })),
+        stage: 'preview',
+        sinkOf: (_, tasks) => ({ kind: 'rows', limit: Math.ceil(ROWS_SHOWN / tasks) }),
+      };
+    },
+
+    async deliver(plan, executed) {
+      const shown = { ...nothingOf(plan), rows: executed.results.flatMap((result) => result.rows ?? []) };
+      return shown.extent === 'whole' ? { ...shown, counts: countsOf(plan, executed, asRun) } : shown;
+    },
+  };
 }
 
-const firstOfEachFile = (pieces: SizedPiece[]) =>
-  pieces.filter((piece, at) => piece.file.label !== pieces[at - 1]?.file.label);
+function countsOf(plan: Plan, { results }: Executed, asRun: boolean): Preview['counts'] {
+  const receipts = receiptsOf(
+    plan,
+    results.flatMap((result) => result.tallies),
+  );
+  if (asRun) for (const receipt of receipts) checkSomeRowIsGood(plan, receipt);
+  return {
+    rows: rowsPassed(receipts) - sum(results, (result) => result.removed),
+    badRows: sum(receipts, (receipt) => receipt.rejected),
+  };
+}

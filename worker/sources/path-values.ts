@@ -16,7 +16,7 @@ type LabelledFile = Omit<ResolvedFile, 'folders'>;
 export function withPathValues(files: LabelledFile[], source: Source, base: string, timezone: string): ResolvedFile[] {
   const described = files.map((file) => ({
     ...file,
-    folders: file.published || file.table ? [] : foldersOf(file.location, base),
+    folders: file.published || file.table ? [] : foldersOf(file.location, base, source),
   }));
   const matched = source.fromPath === undefined ? described : withPattern(described, source.fromPath);
   if (!source.time || source.time.column !== undefined) return matched;
@@ -63,10 +63,10 @@ function withSpan(file: ResolvedFile, base: string, zone: string): ResolvedFile 
   );
 }
 
-/** The `key=value` folders below the source's own, and those that its own path ends with. */
-function foldersOf(location: string, base: string): ResolvedFile['folders'] {
+/** The `key=value` folders below the source's own, and those that its own path ends with. A dataset's name is only a name. */
+function foldersOf(location: string, base: string, { dataset }: Source): ResolvedFile['folders'] {
   const isKeyed = (segment: string) => /^[^=]+=/.test(segment);
-  const above = base.split('/');
+  const above = dataset === undefined ? base.split('/') : [];
   const below = relativeTo(base, location)
     .split('/')
     .slice(0, -1)

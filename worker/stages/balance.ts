@@ -46,6 +46,21 @@ export function balanceMerge(before: number, { inserted, deleted }: Merged, made
     );
 }
 
+export function checkSomeRowIsGood(plan: Plan, { name, read, rejected }: Receipt): void {
+  if (rejected === read && read > (plan.earlier ? FEW_ROWS : 0)) {
+    throw new UnionyardError(
+      'bad_data',
+      diagnostic(
+        'every_row_bad',
+        say`Every row of ${name} is bad (${count(read, 'row')}), which points to a wrong type, delimiter or header rather than to stray rows. Run it without ${mention('errorsInto')} to see the first.`,
+      ),
+    );
+  }
+}
+
+export const rowsPassed = (receipts: Receipt[]): number =>
+  sum(receipts, ({ read, filtered, rejected }) => read - filtered - rejected);
+
 /**
  * Accounts for every row before anything is published: read = written + filtered + rejected + removed by the
  * operation, + ignored by a merge. Each task has done so for its own files; this shows that no task, bucket or part is missing or doubled.
@@ -59,20 +74,13 @@ export function balance(
     ...made.flatMap(({ action, part }) => (action === 'reuse' ? (part.origin?.tallies ?? []) : [])),
   ];
   const sources = receiptsOf(plan, tallies);
-  for (const [index, { name, read, rejected }] of sources.entries()) {
+  for (const [index, receipt] of sources.entries()) {
+    const { name, read } = receipt;
     const { files = [] } = plan.sources[index] ?? {};
     const stated = files.length > 0 ? statedRows(files) : undefined;
     if (stated !== undefined && stated !== read)
       throw unbalanced(`the footers of ${name} state ${stated} rows, but ${read} were read`);
-    if (rejected === read && read > (plan.earlier ? FEW_ROWS : 0)) {
-      throw new UnionyardError(
-        'bad_data',
-        diagnostic(
-          'every_row_bad',
-          say`Every row of ${name} is bad (${count(read, 'row')}), which points to a wrong type, delimiter or header rather than to stray rows. Run it without ${mention('errorsInto')} to see the first.`,
-        ),
-      );
-    }
+    checkSomeRowIsGood(plan, receipt);
   }
   for (const { part } of made) {
     if (sum(part.batches, (batch) => batch.rows) !== part.rows)
@@ -83,7 +91,7 @@ export function balance(
   const written = sum(made, ({ action, part }) => (action === 'add' || action === 'reuse' ? part.rows : 0));
   const rows = written + (merged?.ignored ?? 0);
   const removed = sum(results, (result) => result.removed);
-  const passed = sum(sources, ({ read, filtered, rejected }) => read - filtered - rejected);
+  const passed = rowsPassed(sources);
   if (passed !== rows + removed)
     throw unbalanced(`the sources gave ${passed}, but ${rows} were written and ${removed} removed by the operation`);
   return { rows, removed, ...(merged && { merged }), sources, partitions };

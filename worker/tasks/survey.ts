@@ -6,7 +6,7 @@ import { sortKeySql } from '../engine/operation-sql.ts';
 import { rendered } from '../engine/render-sql.ts';
 import { literal, rankAmong } from '../engine/sql.ts';
 import { formatOf } from '../formats/registry.ts';
-import { queryStreams } from './query-streams.ts';
+import { collect, inOrder, queryStreams } from './query-streams.ts';
 import { ROW_BITS } from './scan-files.ts';
 import type { TaskResult } from './task.ts';
 import { piecesIn } from './task.ts';
@@ -40,13 +40,10 @@ function markedIfCut(cell: unknown): string | null {
 export async function firstRows(bench: Workbench, limit: number): Promise<TaskResult['rows']> {
   const { streams, types } = bench.task;
   const cells = types.map((type, at) => `left(${rendered(`c${at}`, type)}, ${LONGEST_SHOWN + 1})`);
-  let rows: TaskResult['rows'];
-  await queryStreams(bench, streams, types, false, async (select) => {
-    const found = await bench.engine.rows(`SELECT ${cells.join(', ')} FROM (${select}) LIMIT ${limit}`);
-    rows = found.map((row) => row.map(markedIfCut));
-    return undefined;
-  });
-  return rows;
+  // A limit on the scan itself would end it early, and the rows after it would be neither checked nor counted.
+  const all = inOrder(streams, await collect(bench, streams, types), types.length);
+  const found = await bench.engine.rows(`SELECT ${cells.join(', ')} FROM (${all}) LIMIT ${limit}`);
+  return found.map((row) => row.map(markedIfCut));
 }
 
 /** An infinite time has no number, and stands for the furthest that a date can be. */

@@ -4,6 +4,7 @@ import { cellOptionsIn, STANDARD_DIALECT } from '../../../jobs/cells/reading.ts'
 import type { CsvOptions } from '../../../jobs/definition/source-schema.ts';
 import { must } from '../../../jobs/errors.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
+import type { SheetView } from '../../../jobs/records/reports.ts';
 import type { ResolvedFile } from '../../sources/resolved-file.ts';
 import { rangedFile } from '../../sources/zip.ts';
 import { ByteBuffer } from '../cells/byte-buffer.ts';
@@ -24,18 +25,32 @@ const SAMPLE_SIZE = 4 * 2 ** 20;
 /** An open workbook holds some of its shared strings, and the places of all. */
 const fewAtOnce = pLimit(2);
 
+function withWorkbook<T>(
+  store: Store,
+  file: ResolvedFile,
+  scratch: string,
+  use: (book: Workbook) => Promise<T>,
+): Promise<T> {
+  return fewAtOnce(async () => {
+    if (file.size > LIMITS.workbookBytes) throw tooLarge(file.label, 'a size', file.size, LIMITS.workbookBytes);
+    await refuseOtherKinds(store, file);
+    const book = await openWorkbook(rangedFile(store, file), scratch);
+    return use(book).finally(() => book.strings.close());
+  }).catch(damaged(file.label));
+}
+
 export function inspectWorkbook(
   store: Store,
   file: ResolvedFile,
   options: CsvOptions,
   scratch: string,
 ): Promise<Inspection> {
-  return fewAtOnce(async () => {
-    if (file.size > LIMITS.workbookBytes) throw tooLarge(file.label, 'a size', file.size, LIMITS.workbookBytes);
-    await refuseOtherKinds(store, file);
-    const book = await openWorkbook(rangedFile(store, file), scratch);
-    return inspectSheets(book, file.sheet, options).finally(() => book.strings.close());
-  }).catch(damaged(file.label));
+  return withWorkbook(store, file, scratch, (book) => inspectSheets(book, file.sheet, options));
+}
+
+export async function sheetsOf(store: Store, file: ResolvedFile, scratch: string): Promise<SheetView[]> {
+  const filled = await withWorkbook(store, file, scratch, sheetsWithData);
+  return filled.map(({ name, isVisible }) => ({ name, hidden: !isVisible }));
 }
 
 async function inspectSheets(book: Workbook, wanted: ResolvedFile['sheet'], options: CsvOptions): Promise<Inspection> {
