@@ -136,6 +136,7 @@ export class Client {
   cancel = (id: string): Promise<Run> => this.#call('POST', `/api/runs/${segment(id)}/cancel`);
   retry = (id: string, permissions: Permissions = {}): Promise<Run> =>
     this.#call('POST', `/api/runs/${segment(id)}/retry`, { body: permissions });
+  jobNames = (): Promise<string[]> => this.#call('GET', '/api/job-names');
   workers = (): Promise<WorkerRecord[]> => this.#call('GET', '/api/workers');
 
   datasets = (): Promise<ListedDataset[]> => this.#call('GET', '/api/datasets');
@@ -198,14 +199,17 @@ export class Client {
     }
   }
 
-  /** Every change to a run, from now until the signal is aborted or the connection ends. */
-  async *changes(signal: AbortSignal, connected?: () => void): AsyncGenerator<RunSummary> {
+  /**
+   * Every change to a run, from now until the signal is aborted or the connection ends.
+   * `alive` is called at each sign of life, which a server gives every two seconds.
+   */
+  async *changes(signal: AbortSignal, connected?: () => void, alive?: () => void): AsyncGenerator<RunSummary> {
     const { body } = await this.#send('GET', '/api/events', { signal });
     connected?.();
     // Safari cannot iterate over a stream.
     const events = must(body)
       .pipeThrough(new TextDecoderStream())
-      .pipeThrough(new EventSourceParserStream())
+      .pipeThrough(new EventSourceParserStream({ onComment: alive }))
       .getReader();
     while (true) {
       const { done, value } = await events.read();

@@ -14,7 +14,7 @@ import {
 } from '../jobs/records/job-record.ts';
 import { expectedSinceOf } from '../jobs/records/overdue.ts';
 import type { Permissions, Run } from '../jobs/records/run-record.ts';
-import { momentAt } from '../jobs/time/moment.ts';
+import { joined, momentAt } from '../jobs/time/moment.ts';
 import type { Moment } from '../jobs/time/time-range.ts';
 import { listed, quoted, suggestion } from '../jobs/wording.ts';
 import { jobView } from './job-views.ts';
@@ -53,9 +53,9 @@ export async function jobDetail(services: SchedulerServices, name: string): Prom
   const view = await jobView(services, saved);
   const head = view.windowed ? await headOfChain(services, saved) : undefined;
   const windowSchedule = head ? scheduleOf(toJob(head.definition)) : null;
-  const missing =
-    head && keepsWindows(job) ? missingWindows(saved, await publishedWindows(services, job), head.cursor) : [];
-  return { ...view, windowSchedule, missing };
+  const published = view.windowed ? await publishedWindows(services, job) : [];
+  const missing = head && keepsWindows(job) ? missingWindows(saved, published, head.cursor) : [];
+  return { ...view, windowSchedule, held: joined(published), missing };
 }
 
 /** Runs that wait or are queued still finish. What happens meanwhile is dealt with when the job is resumed. */

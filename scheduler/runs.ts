@@ -1,5 +1,6 @@
 import { end } from '../infra/catalog/decisions.ts';
 import { ended, finishRun } from '../infra/ledger/turns.ts';
+import { byText, unique } from '../jobs/collections.ts';
 import { toJob } from '../jobs/definition/job.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import type { WorkerRecord } from '../jobs/records/job-record.ts';
@@ -28,6 +29,17 @@ export async function withReasons<T extends RunSummary>(services: SchedulerServi
   return runs.map((run) =>
     !isOpen(run.status) ? run : { ...run, reason: 'No worker is alive. Start one with "unionyard worker".' },
   );
+}
+
+/** Of every job that is saved or has runs, one-time jobs included. */
+export async function jobNames({ ledger }: SchedulerServices): Promise<string[]> {
+  const [saved, states, open] = await Promise.all([
+    ledger.list('job'),
+    ledger.list('state'),
+    ledger.jobsWithOpenRuns(),
+  ]);
+  const recorded = [...saved, ...states].map(({ name }) => name);
+  return unique([...recorded, ...open]).sort(byText);
 }
 
 export async function findRun({ ledger }: SchedulerServices, id: string): Promise<Run> {

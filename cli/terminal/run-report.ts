@@ -1,7 +1,7 @@
 import { fromFailure } from '../../jobs/errors.ts';
 import { titleOf } from '../../jobs/records/check-result.ts';
 import { causeInWords } from '../../jobs/records/run-cause.ts';
-import type { Outcome, Run, RunSummary } from '../../jobs/records/run-record.ts';
+import { type Outcome, type Run, type RunSummary, stageInWords } from '../../jobs/records/run-record.ts';
 import { count, durationInWords, shellWord, withCommas } from '../../jobs/wording.ts';
 import { type JsonFlag, print, printJson, tell } from './output.ts';
 import { facts, table, timeInWords } from './table.ts';
@@ -55,7 +55,7 @@ export function reportEnd(run: Run, { json }: JsonFlag): void {
 export function runTable(runs: RunSummary[]): string {
   if (runs.length === 0) return 'No runs.';
   const note = (run: RunSummary) =>
-    (run.error?.message ?? run.reason ?? (run.status === 'running' ? partitionsInWords(run) : (run.notices[0] ?? '')))
+    (run.error?.message ?? run.reason ?? (run.status === 'running' ? stageInWords(run.stage) : (run.notices[0] ?? '')))
       .split('\n')[0]
       ?.slice(0, 70);
   return table(

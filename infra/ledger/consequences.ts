@@ -107,5 +107,6 @@ export function consequencesOf(run: Run, before: JobState, now: number): Consequ
   if (run.status === 'failed') return ofFailure(run, state, now);
   if (run.status === 'skipped' && run.window && hasNotice(run, 'window_without_files'))
     return ofMissedWindow(run, state, now);
-  return { run, state, alerts: [] };
+  // A job keeps a state for as long as it has runs, whatever became of them.
+  return { run, state: { ...state, updatedAt: iso(now) }, alerts: [] };
 }

@@ -77,14 +77,11 @@ export function ended(run: Run, ending: Ending, now: number): Run {
   const closed = { ...run, stages, tasks, finishedAt, reason: null };
   if ('outcome' in ending) return { ...closed, ...ending.outcome, status: 'succeeded' };
   const { error, diagnostics } = failureReport(ending.error);
-  if (error.code === 'superseded' || error.code === 'no_input')
-    return { ...closed, status: 'skipped', reason: error.message };
-  return {
-    ...closed,
-    error,
-    diagnostics: [...diagnostics, ...(run.diagnostics ?? [])],
-    status: error.code === 'cancelled' ? 'cancelled' : 'failed',
-  };
+  // A window without files is among the run's notices already.
+  if (error.code === 'no_input') return { ...closed, status: 'skipped', reason: error.message };
+  const explained = { ...closed, diagnostics: [...diagnostics, ...(run.diagnostics ?? [])] };
+  if (error.code === 'superseded') return { ...explained, status: 'skipped', reason: error.message };
+  return { ...explained, error, status: error.code === 'cancelled' ? 'cancelled' : 'failed' };
 }
 
 /**

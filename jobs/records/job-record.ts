@@ -60,6 +60,7 @@ export const jobViewSchema = savedJobSchema
 export type JobView = z.infer<typeof jobViewSchema>;
 
 export const jobDetailSchema = jobViewSchema.extend({
+  held: z.array(windowSchema).describe('The stretches of time that the target holds'),
   missing: z.array(windowSchema).describe('The stretches of time that the target lacks'),
   windowSchedule: z
     .object({ cron: z.string(), timezone: z.string() })

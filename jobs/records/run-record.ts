@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { definitionSchema } from '../definition/job-schema.ts';
+import { count, withCommas } from '../wording.ts';
 import { badFileSchema, checkResultSchema } from './check-result.ts';
 import { diagnosticSchema } from './diagnostic-schema.ts';
 import { type Loaded, loadedSchema } from './input-files.ts';
@@ -115,6 +116,7 @@ export const runSummarySchema = z
     retryOf: z.string().nullable(),
     previousSuccess: z.string().optional().describe("Of a run that has succeeded: the job's last one that did before"),
     reason: z.string().nullable().describe('Why it was skipped, or what it waits for'),
+    stage: stageSchema.optional().describe('What it is doing, while it is running'),
     attempt: z.number(),
     worker: z.string().nullable(),
     createdAt: z.string(),
@@ -186,5 +188,11 @@ export function newRun({ id, job, scheduledAt, window, ...rest }: RunSeed): Run 
 export const isPublishing = ({ stages }: Pick<Run, 'stages'>): boolean => stages.some(({ name }) => name === 'publish');
 
 export function summaryOf({ definition, permissions, stages, tasks, loaded, ...summary }: Run): RunSummary {
-  return summary;
+  return { ...summary, stage: summary.status === 'running' ? stages.at(-1) : undefined };
+}
+
+export function stageInWords(stage: StageRecord | undefined): string {
+  if (!stage) return 'Starting';
+  const progress = stage.tasks > 0 ? `: ${withCommas(stage.done)} of ${count(stage.tasks, 'task')}` : '';
+  return `Stage ${stage.name}${progress}`;
 }

@@ -22,3 +22,15 @@ export async function pageRoutes(app: App): Promise<void> {
     },
   });
 }
+
+/** The page's routes live after the `#`. A browser that asks for `/runs` is sent to `/#/runs`. */
+export function redirectToPage(app: App): void {
+  app.addHook('onRequest', async ({ is404, method, url, headers }, reply) => {
+    const isNavigation = method === 'GET' && headers.accept?.includes('text/html');
+    if (!is404 || !isNavigation || url.startsWith('/api/')) return;
+    const [path = ''] = url.split('?');
+    const depth = path.slice(1).split('/').length - 1;
+    // Relative, since a proxy may mount the server under any path.
+    return reply.redirect(`./${'../'.repeat(depth)}#${url}`);
+  });
+}

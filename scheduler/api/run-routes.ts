@@ -5,7 +5,7 @@ import { ROLE_TO } from '../../jobs/records/access.ts';
 import { logEntrySchema, workerSchema } from '../../jobs/records/job-record.ts';
 import { boundOf, runPageSchema, runQuerySchema } from '../../jobs/records/run-query.ts';
 import { permissionsSchema, runSchema } from '../../jobs/records/run-record.ts';
-import { cancelRun, findRun, liveWorkers, retryRun, withReasons } from '../runs.ts';
+import { cancelRun, findRun, jobNames, liveWorkers, retryRun, withReasons } from '../runs.ts';
 import type { SchedulerServices } from '../services.ts';
 import { type App, answers } from './route-kit.ts';
 
@@ -72,6 +72,14 @@ export function runRoutes(app: App, services: SchedulerServices): void {
       },
     },
     (request) => retryRun(services, request.params.id, request.body ?? {}, request.caller.name),
+  );
+  app.get(
+    '/api/job-names',
+    {
+      config: { role: 'viewer' },
+      schema: { summary: 'Name every job that is saved or has runs', response: answers(z.array(z.string())) },
+    },
+    () => jobNames(services),
   );
   app.get(
     '/api/workers',

@@ -3,6 +3,8 @@ import { type ButtonHTMLAttributes, type MouseEvent, useEffect, useState } from 
 /** The longest pause within a double click, as desktops are set by default. */
 const REST_MILLIS = 500;
 
+let lastPressAt = Number.NEGATIVE_INFINITY;
+
 interface ActionProps extends Omit<ButtonHTMLAttributes<HTMLButtonElement>, 'onClick' | 'children'> {
   /** Left out for a button that submits its form. */
   onPress?(): void;
@@ -12,11 +14,13 @@ interface ActionProps extends Omit<ButtonHTMLAttributes<HTMLButtonElement>, 'onC
 }
 
 /**
- * A button that changes something on the server. It rests after a press and after a change of its label,
- * so that no second press by key or finger repeats the action, or starts the one that has taken its place.
+ * A button that changes something on the server. It rests after a press, after a change of its label, and when it
+ * appears just after a press, so that no second press by key or finger repeats the action,
+ * or starts the one that has taken its place.
  */
 export function ActionButton({ onPress, busy, children: label, ...button }: ActionProps) {
-  const [readyAs, setReadyAs] = useState<string | undefined>(label);
+  const comesAfterPress = performance.now() - lastPressAt < REST_MILLIS;
+  const [readyAs, setReadyAs] = useState(comesAfterPress ? undefined : label);
   const resting = readyAs !== label;
   useEffect(() => {
     if (readyAs === label) return;
@@ -29,6 +33,7 @@ export function ActionButton({ onPress, busy, children: label, ...button }: Acti
       event.preventDefault();
       return;
     }
+    lastPressAt = performance.now();
     setReadyAs(undefined);
     onPress?.();
   }

@@ -1,6 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { explain } from '../../jobs/errors.ts';
+import { explain, hasCode } from '../../jobs/errors.ts';
 import { DiagnosticNotes } from '../fixes/diagnostic-note.tsx';
 
 export { Note } from './note.tsx';
@@ -23,12 +23,12 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
   );
 }
 
-/** Shows an answer once it is there. When a refresh fails, the last answer stays below the error. */
+/** Shows an answer once it is there. When a refresh fails, the last answer stays below the error, unless the thing is gone. */
 export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; children(data: T): ReactNode }) {
   return (
     <>
       <Problem error={query.error} retry={query.refetch} />
-      {query.data !== undefined && children(query.data)}
+      {query.data !== undefined && !hasCode(query.error, 'not_found') && children(query.data)}
       {query.isPending && (
         <div className="loading" role="status" aria-label="Loading">
           <i />

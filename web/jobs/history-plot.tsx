@@ -6,13 +6,16 @@ import { runHref } from '../shell/route.ts';
 interface PlotProps {
   /** Oldest first. */
   runs: RunSummary[];
-  zone: string;
-  valueOf(run: RunSummary): number;
+  /** Null where it is not known. */
+  valueOf(run: RunSummary): number | null;
   inWords(value: number): string;
 }
 
-export function HistoryPlot({ runs, zone, valueOf: measure, inWords }: PlotProps) {
-  const top = Math.max(1, most(runs, measure));
+export function HistoryPlot({ runs, valueOf: measure, inWords }: PlotProps) {
+  const top = Math.max(
+    1,
+    most(runs, (run) => measure(run) ?? 0),
+  );
   return (
     <div className="card-body plot">
       <div className="scale muted">
@@ -21,14 +24,16 @@ export function HistoryPlot({ runs, zone, valueOf: measure, inWords }: PlotProps
       </div>
       <ol>
         {runs.map((run) => {
-          const label = `${timeInWords(run.scheduledAt, zone)}: ${inWords(measure(run))}`;
+          const value = measure(run);
+          const retried = run.retryOf ? `, retried ${timeInWords(run.createdAt)}` : '';
+          const label = `${timeInWords(run.scheduledAt)}${retried}: ${value === null ? run.status : inWords(value)}`;
           return (
             <li key={run.id} title={label}>
               <a
                 href={runHref(run.id)}
                 tabIndex={-1}
                 className={run.status}
-                style={{ height: `${(100 * measure(run)) / top}%` }}
+                style={{ height: `${(100 * (value ?? 0)) / top}%` }}
               >
                 <span className="unseen">{label}</span>
               </a>
@@ -37,8 +42,8 @@ export function HistoryPlot({ runs, zone, valueOf: measure, inWords }: PlotProps
         })}
       </ol>
       <div className="axis muted">
-        <span>{timeInWords(runs[0]?.scheduledAt, zone)}</span>
-        <span>{runs.length > 1 && timeInWords(runs.at(-1)?.scheduledAt, zone)}</span>
+        <span>{timeInWords(runs[0]?.scheduledAt)}</span>
+        <span>{runs.length > 1 && timeInWords(runs.at(-1)?.scheduledAt)}</span>
       </div>
     </div>
   );

@@ -1,88 +1,85 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import { byText } from '../../jobs/collections.ts';
 import type { JobDetail } from '../../jobs/records/job-record.ts';
-import type { RunSummary } from '../../jobs/records/run-record.ts';
-import { durationInWords } from '../../jobs/wording.ts';
+import { ActionButton } from '../controls/action-button.tsx';
 import { JobFileDialog } from '../controls/job-file-dialog.tsx';
-import { Badge, Facts, Page, Section } from '../controls/layout.tsx';
-import { Empty, Loaded, Note, Problem } from '../controls/states.tsx';
-import { amountInWords, millisBetween, timeInWords } from '../controls/wording.ts';
-import { RunTable } from '../runs/run-table.tsx';
+import { Badge, Facts, Page } from '../controls/layout.tsx';
+import { Loaded, Problem } from '../controls/states.tsx';
+import { timeInWords } from '../controls/wording.ts';
+import { Allowed } from '../shell/role.tsx';
 import { datasetHref, go, href, runHref } from '../shell/route.ts';
 import { api } from '../shell/session.ts';
 import { openOnCanvas } from '../union/editor.ts';
 import { BackfillDialog } from './backfill-dialog.tsx';
-import { HistoryPlot } from './history-plot.tsx';
-import { WindowGrid } from './window-grid.tsx';
-import { cellsOf } from './windows.ts';
+import { JobHealth } from './job-health.tsx';
+import { JobHistory } from './job-history.tsx';
+import { JobState } from './job-state.tsx';
+import { JobChain, triggerFacts } from './job-trigger.tsx';
+import { gapsOf, MOST_CELLS, withGaps } from './windows.ts';
 
-function History({ job, runs, zone }: { job: JobDetail; runs: RunSummary[]; zone: string }) {
-  const cells = cellsOf(job, runs);
-  const ended = runs.filter((run) => run.startedAt && run.finishedAt).slice(0, 90);
-  const plot = { runs: ended.sort((a, b) => byText(a.scheduledAt, b.scheduledAt)), zone };
-  if (cells.length === 0)
-    return (
-      <div className="card">
-        <Empty title="It has not run yet">Wait for its first run, or choose Run now.</Empty>
-      </div>
-    );
+function JobFacts({ job }: { job: JobDetail }) {
+  const { definition, dataset } = job;
+  const { errorsInto, expect } = definition;
   return (
-    <>
-      <Section title="Windows">
-        <WindowGrid cells={cells} zone={zone} />
-      </Section>
-      <div className="halves">
-        <Section title="Duration">
-          <HistoryPlot
-            {...plot}
-            valueOf={(run) => millisBetween(run.startedAt ?? '', run.finishedAt)}
-            inWords={durationInWords}
-          />
-        </Section>
-        <Section title="Rows">
-          <HistoryPlot {...plot} valueOf={(run) => run.rows ?? 0} inWords={amountInWords} />
-        </Section>
-      </div>
-      <Section title="Latest runs" aside={<a href={href(['runs'], { job: job.name })}>All runs</a>}>
-        <RunTable runs={runs.slice(0, 10)} zone={zone} />
-      </Section>
-    </>
+    <Facts
+      of={{
+        State: <JobState job={job} />,
+        Target: <a href={datasetHref(dataset)}>{dataset}</a>,
+        Mode: definition.target?.mode ?? 'replace',
+        ...(job.paused ? { 'Paused by': job.pausedBy } : triggerFacts(job)),
+        'Last run': timeInWords(job.lastRun?.finishedAt),
+        'Last new rows': timeInWords(job.lastNewRowsAt),
+        'Expects new rows': expect && `Every ${expect.newRowsEvery}`,
+        Checks: Object.keys(definition.checks ?? {}).join(', '),
+        'Bad rows go to': errorsInto && <a href={datasetHref(errorsInto)}>{errorsInto}</a>,
+      }}
+    />
   );
 }
 
 function JobView({ job }: { job: JobDetail }) {
-  const { name, definition, paused, lastRun } = job;
-  const zone = definition.timezone ?? 'UTC';
+  const { name, definition, paused } = job;
   const [dialog, setDialog] = useState<'backfill' | 'yaml'>();
-  const runs = useQuery({ queryKey: ['runs', 'of', name], queryFn: () => api().runs({ job: name, limit: 400 }) });
+  const runs = useQuery({
+    queryKey: ['runs', 'of', name],
+    queryFn: () => api().runs({ job: name, limit: MOST_CELLS }),
+  });
+  const gaps = runs.data && gapsOf(job, runs.data.runs);
   const act = useMutation({ mutationFn: (action: () => Promise<unknown>) => action() });
   const button = (label: string, action: () => Promise<unknown>, className?: string) => (
-    <button type="button" className={className} disabled={act.isPending} onClick={() => act.mutate(action)}>
+    <ActionButton className={className} busy={act.isPending} onPress={() => act.mutate(action)}>
       {label}
-    </button>
+    </ActionButton>
   );
   async function remove(): Promise<void> {
     if (!confirm(`Delete the job ${name}? Its data stays.`)) return;
     await api().deleteJob(name);
     go(href(['jobs']));
   }
+  async function runNow(): Promise<void> {
+    const run = await api().trigger(name);
+    go(runHref(run.id));
+  }
   const actions = (
     <>
-      {button('Delete', remove, 'quiet danger')}
+      <Allowed to="editJobs">{button('Delete', remove, 'quiet danger')}</Allowed>
       <button type="button" onClick={() => setDialog('yaml')}>
         YAML
       </button>
-      <button type="button" onClick={() => openOnCanvas(definition)}>
-        Edit on the canvas
-      </button>
-      {job.windowed && (
-        <button type="button" onClick={() => setDialog('backfill')}>
-          Backfill
+      <Allowed to="editJobs">
+        <button type="button" onClick={() => openOnCanvas(definition)}>
+          Edit on the canvas
         </button>
-      )}
-      {paused ? button('Resume', () => api().resume(name)) : button('Pause', () => api().pause(name))}
-      {button('Run now', async () => go(runHref((await api().trigger(name)).id)), 'primary')}
+        {paused ? button('Resume', () => api().resume(name)) : button('Pause', () => api().pause(name))}
+      </Allowed>
+      <Allowed to="runJobs">
+        {job.windowed && (
+          <button type="button" onClick={() => setDialog('backfill')}>
+            Backfill
+          </button>
+        )}
+        {button('Run now', runNow, 'primary')}
+      </Allowed>
     </>
   );
   const title = (
@@ -93,29 +90,13 @@ function JobView({ job }: { job: JobDetail }) {
   return (
     <Page title={title} about={job.schedule} actions={actions}>
       <Problem error={act.error} />
-      {lastRun?.error && <Note tone="error">The last run failed: {lastRun.error.message}</Note>}
-      {job.overdueSince && (
-        <Note tone="notice">
-          Overdue since {timeInWords(job.overdueSince, zone)}: it expects new rows every{' '}
-          {definition.expect?.newRowsEvery}.
-        </Note>
+      <JobHealth job={job} gaps={gaps ?? []} onBackfill={() => setDialog('backfill')} />
+      <JobFacts job={gaps ? withGaps(job, gaps) : job} />
+      <JobChain job={job} />
+      <Loaded query={runs}>{(page) => <JobHistory job={job} runs={page.runs} />}</Loaded>
+      {dialog === 'backfill' && (
+        <BackfillDialog job={job} zone={definition.timezone ?? 'UTC'} onClose={() => setDialog(undefined)} />
       )}
-      {job.heldBy.map(({ reason }) => (
-        <Note key={reason} tone="notice">
-          Held up: {reason}
-        </Note>
-      ))}
-      <Facts
-        of={{
-          Target: <a href={datasetHref(job.dataset)}>{job.dataset}</a>,
-          Mode: definition.target?.mode ?? 'replace',
-          'Next run': timeInWords(job.nextRuns[0], zone),
-          'Last run': timeInWords(lastRun?.finishedAt, zone),
-          'Times are in': zone,
-        }}
-      />
-      <Loaded query={runs}>{(page) => <History job={job} runs={page.runs} zone={zone} />}</Loaded>
-      {dialog === 'backfill' && <BackfillDialog job={job} zone={zone} onClose={() => setDialog(undefined)} />}
       {dialog === 'yaml' && <JobFileDialog definition={definition} onClose={() => setDialog(undefined)} />}
     </Page>
   );

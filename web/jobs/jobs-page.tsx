@@ -3,31 +3,19 @@ import type { JobView } from '../../jobs/records/job-record.ts';
 import { Badge, Page } from '../controls/layout.tsx';
 import { Empty, Loaded } from '../controls/states.tsx';
 import { Table } from '../controls/table.tsx';
-import { BROWSER_ZONE, timeInWords } from '../controls/wording.ts';
-import { href, jobHref, runHref } from '../shell/route.ts';
+import { timeInWords } from '../controls/wording.ts';
+import { href, jobHref } from '../shell/route.ts';
 import { jobList } from './job-queries.ts';
+import { JobState } from './job-state.tsx';
 
-/** A run that has succeeded does not speak for a job that is overdue or lacks a window. */
-function JobState({ job: { name, problems, lastRun } }: { job: JobView }) {
-  const ofLastRun = lastRun ? runHref(lastRun.id) : jobHref(name);
-  if (problems.length === 0)
-    return (
-      lastRun && (
-        <a href={ofLastRun}>
-          <Badge status={lastRun.status} />
-        </a>
-      )
-    );
-  return problems.map((problem) => (
-    <a key={problem} href={problem === 'failed' ? ofLastRun : jobHref(name)}>
-      <Badge status={problem} />
-    </a>
-  ));
+function NextRun({ paused, heldBy: [hold], nextRuns: [next] }: JobView) {
+  if (paused) return <Badge status="paused" />;
+  return hold ? <span className="wrapped">{hold.reason}</span> : timeInWords(next);
 }
 
 export function JobsPage() {
   return (
-    <Page title="Recurring jobs" about={`Unions that run on a schedule. Next runs are in ${BROWSER_ZONE}.`}>
+    <Page title="Recurring jobs" about="Unions that run on a schedule, after other jobs, or when their sources change.">
       <Loaded query={useQuery(jobList)}>
         {(jobs) => (
           <div className="card">
@@ -39,12 +27,19 @@ export function JobsPage() {
               <Table
                 rows={jobs}
                 columns={{
-                  job: (job) => <a href={jobHref(job.name)}>{job.name}</a>,
-                  target: (job) => job.dataset,
-                  schedule: (job) => job.schedule,
-                  'next run': (job) =>
-                    job.paused ? <Badge status="paused" /> : (job.heldBy[0]?.reason ?? timeInWords(job.nextRuns[0])),
+                  job: ({ name }) => (
+                    <a className="clipped name" href={jobHref(name)} title={name}>
+                      {name}
+                    </a>
+                  ),
                   state: (job) => <JobState job={job} />,
+                  target: ({ dataset }) => (
+                    <span className="clipped name" title={dataset}>
+                      {dataset}
+                    </span>
+                  ),
+                  schedule: (job) => <span className="wrapped">{job.schedule}</span>,
+                  'next run': (job) => <NextRun {...job} />,
                 }}
               />
             )}

@@ -1,7 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { DateTime } from 'luxon';
 import { Empty, Loaded } from '../controls/states.tsx';
+import { offsetInWords, timeInWords } from '../controls/wording.ts';
 import { api } from '../shell/session.ts';
+
+const clockInWords = (moment: DateTime) => `${moment.toFormat('HH:mm:ss.SSS')} ${offsetInWords(moment)}`;
 
 export function RunLog({ id }: { id: string }) {
   const log = useQuery({ queryKey: ['runs', id, 'log'], queryFn: () => api().logs(id) });
@@ -14,7 +17,9 @@ export function RunLog({ id }: { id: string }) {
           <ol className="log">
             {[...entries.entries()].map(([line, { time, level, task, message }]) => (
               <li key={line} className={level}>
-                <time className="muted">{DateTime.fromISO(time).toFormat('HH:mm:ss.SSS')}</time>
+                <time className="muted" dateTime={time} title={timeInWords(time)}>
+                  {clockInWords(DateTime.fromISO(time))}
+                </time>
                 <span>{task ? `[${task}] ${message}` : message}</span>
               </li>
             ))}

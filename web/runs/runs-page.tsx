@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { unique } from '../../jobs/collections.ts';
+import { byText, unique } from '../../jobs/collections.ts';
 import type { RunQuery } from '../../jobs/records/run-query.ts';
 import { STATUSES } from '../../jobs/records/run-record.ts';
 import { plainOptions, SelectField } from '../controls/fields.tsx';
@@ -7,7 +7,6 @@ import { Page } from '../controls/layout.tsx';
 import { Empty, Loaded } from '../controls/states.tsx';
 import { BROWSER_ZONE } from '../controls/wording.ts';
 import { datasetList } from '../datasets/dataset-queries.ts';
-import { jobList } from '../jobs/job-queries.ts';
 import { go, href } from '../shell/route.ts';
 import { api } from '../shell/session.ts';
 import { RunTable } from './run-table.tsx';
@@ -25,11 +24,13 @@ export function RunsPage({ filter }: { filter: Record<string, string> }) {
     queryFn: () => api().runs(filter as RunQuery),
     placeholderData: keepPreviousData,
   });
-  const jobs = unique([
-    ...(useQuery(jobList).data ?? []).map(({ name }) => name),
-    ...(page.data?.runs ?? []).map(({ job }) => job),
+  const jobs = useQuery({ queryKey: ['jobs', { only: 'names' }], queryFn: () => api().jobNames() }).data ?? [];
+  const published = (useQuery(datasetList).data ?? []).filter(({ kind }) => kind === 'published');
+  // A target whose runs have all failed is no dataset yet.
+  const targets = unique([
+    ...published.map(({ name }) => name),
+    ...(page.data?.runs ?? []).map(({ dataset }) => dataset),
   ]);
-  const targets = (useQuery(datasetList).data ?? []).flatMap(({ name, kind }) => (kind === 'published' ? name : []));
   const linkTo = (change: Record<string, string | undefined>) =>
     href(['runs'], { ...filter, cursor: undefined, ...change });
   const select = (key: string, label: string, options: readonly (readonly [string, string, string?])[]) => (
@@ -44,8 +45,8 @@ export function RunsPage({ filter }: { filter: Record<string, string> }) {
     <Page title="Job Monitoring" about={`Every run, newest first, as it happens. Times are in ${BROWSER_ZONE}.`}>
       <div className="filters">
         {select('status', 'Status', plainOptions(STATUSES))}
-        {select('job', 'Job', plainOptions(jobs.sort()))}
-        {select('dataset', 'Target', plainOptions(targets))}
+        {select('job', 'Job', plainOptions(jobs))}
+        {select('dataset', 'Target', plainOptions(targets.sort(byText)))}
         {select('since', 'Recorded', AGES)}
       </div>
       <Loaded query={page}>

@@ -9,7 +9,7 @@ import { RunPage } from '../runs/run-page.tsx';
 import { RunsPage } from '../runs/runs-page.tsx';
 import { WorkersPage } from '../runs/workers-page.tsx';
 import { UnionPage } from '../union/union-page.tsx';
-import { useLiveRuns } from './live.ts';
+import { Connection } from './connection.tsx';
 import { SignedIn } from './role.tsx';
 import { href, type Route, useRoute } from './route.ts';
 import { session, signOut } from './session.ts';
@@ -39,7 +39,6 @@ function Screen({ path: [section = 'union', ...rest], query }: Route) {
 
 function Shell() {
   const route = useRoute();
-  const { lost } = useLiveRuns();
   const [section = 'union'] = route.path;
   useEffect(() => {
     document.title = `${route.path.at(-1) ?? 'union'} · Unionyard`;
@@ -58,9 +57,7 @@ function Shell() {
             </a>
           ))}
         </nav>
-        <span role="status" className="lost">
-          {lost && 'The server does not answer. Reconnecting…'}
-        </span>
+        <span className="grow" />
         <button
           type="button"
           className="quiet"
@@ -74,6 +71,7 @@ function Shell() {
           Sign out
         </button>
       </header>
+      <Connection />
       <main>
         <Screen {...route} />
       </main>

@@ -1,53 +1,77 @@
 import { useEffect, useState } from 'react';
+import { hasCode } from '../../jobs/errors.ts';
 import { isFinished } from '../../jobs/records/run-record.ts';
-import { api, onError, queries } from './session.ts';
+import { Refresher } from './refresher.ts';
+import { api, onError, queries, session } from './session.ts';
+import { useStored } from './stored.ts';
 
 const REFRESH_MILLIS = 400;
-const RECONNECT_MILLIS = 2000;
+const RECONNECT_MILLIS = 1000;
+/** Three of the server's signs of life. One that hangs leaves its connections open, so only silence gives it away. */
+const SILENT_MILLIS = 6000;
 
-/** Keeps what is on the screen up to date with the server's runs. It says whether the server has gone silent. */
-export function useLiveRuns(): { lost: boolean } {
+/** Follows the server until the returned function is called. */
+function follow(setLost: (lost: boolean) => void): () => void {
+  const refresher = new Refresher();
+  let listening: AbortController | undefined;
+  let isConnected = false;
+
+  function connected(): void {
+    isConnected = true;
+    setLost(false);
+    refresher.markStale();
+    void queries.invalidateQueries({ predicate: ({ state }) => hasCode(state.error, 'unavailable') });
+  }
+
+  async function listen(stream: AbortController): Promise<void> {
+    let silence: ReturnType<typeof setTimeout> | undefined;
+    function giveUp(): void {
+      setLost(true);
+      stream.abort();
+    }
+    function alive(): void {
+      clearTimeout(silence);
+      silence = setTimeout(giveUp, SILENT_MILLIS);
+    }
+    alive();
+    try {
+      for await (const run of api().changes(stream.signal, connected, alive))
+        refresher.markStale(isFinished(run.status) ? undefined : ['runs', 'jobs']);
+    } catch (error) {
+      if (stream.signal.aborted) return;
+      // A connection that breaks is tried again before that counts as an outage.
+      if (hasCode(error, 'unauthorized')) onError(error);
+      else if (!isConnected) setLost(true);
+    } finally {
+      clearTimeout(silence);
+      isConnected = false;
+    }
+  }
+
+  async function keepListening(): Promise<void> {
+    // A browser opens only six connections to a server, so a hidden tab gives its own back.
+    if (document.hidden) listening?.abort();
+    if (document.hidden || listening) return;
+    listening = new AbortController();
+    await listen(listening);
+    listening = undefined;
+  }
+
+  void keepListening();
+  const timers = [
+    setInterval(keepListening, RECONNECT_MILLIS),
+    setInterval(() => isConnected && refresher.refresh(), REFRESH_MILLIS),
+  ];
+  return () => {
+    timers.forEach(clearInterval);
+    listening?.abort();
+  };
+}
+
+/** Keeps what is on the screen up to date. It says whether the server has gone silent. */
+export function useLive(): { lost: boolean } {
   const [lost, setLost] = useState(false);
-  useEffect(() => {
-    const stale = new Set<string>();
-    let listening: AbortController | undefined;
-
-    async function listen(): Promise<void> {
-      // A browser opens only six connections to a server, so a hidden tab gives its own back.
-      if (document.hidden) listening?.abort();
-      if (document.hidden || listening) return;
-      listening = new AbortController();
-      const connected = () => {
-        setLost(false);
-        stale.add('runs').add('jobs');
-        void queries.invalidateQueries({ predicate: ({ state }) => state.status === 'error' });
-      };
-      try {
-        for await (const run of api().changes(listening.signal, connected)) {
-          stale.add('runs').add('jobs');
-          if (isFinished(run.status)) stale.add('datasets');
-        }
-      } catch (error) {
-        onError(error);
-        setLost(!listening.signal.aborted);
-      }
-      listening = undefined;
-    }
-
-    function refresh(): void {
-      for (const kind of stale) {
-        if (queries.isFetching({ queryKey: [kind] }) > 0) continue;
-        stale.delete(kind);
-        void queries.invalidateQueries({ queryKey: [kind] });
-      }
-    }
-
-    void listen();
-    const timers = [setInterval(listen, RECONNECT_MILLIS), setInterval(refresh, REFRESH_MILLIS)];
-    return () => {
-      timers.forEach(clearInterval);
-      listening?.abort();
-    };
-  }, []);
+  const { pass } = useStored(session);
+  useEffect(() => (pass ? follow(setLost) : undefined), [pass]);
   return { lost };
 }

@@ -12,7 +12,6 @@ export const api = (): Client => clientWith(session.get().pass ?? '');
 
 export function signOut(problem?: string): void {
   session.set({ problem });
-  queries.clear();
 }
 
 export async function signIn(secret: string): Promise<void> {
@@ -29,7 +28,8 @@ export async function takePassFromLink(): Promise<void> {
 }
 
 export function onError(error: unknown): void {
-  if (hasCode(error, 'unauthorized') && session.get().pass) signOut('Your session has ended.');
+  if (hasCode(error, 'unauthorized') && session.get().pass)
+    signOut('Your session has ended. It has expired, or its token was replaced or revoked.');
 }
 
 export const queries = new QueryClient({
@@ -37,4 +37,9 @@ export const queries = new QueryClient({
   mutationCache: new MutationCache({ onError, onSuccess: (): void => void queries.invalidateQueries() }),
   // The server is often on this very machine, which the browser may take to be offline.
   defaultOptions: { queries: { retry: false, networkMode: 'always' }, mutations: { networkMode: 'always' } },
+});
+
+// Whichever tab signs out, none keeps what it has been shown.
+session.subscribe(() => {
+  if (!session.get().pass) queries.clear();
 });

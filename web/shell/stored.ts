@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from 'react';
 
-/** A value that outlives a reload, and that components can follow. */
+/** A value that outlives a reload, that all tabs share, and that components can follow. */
 export class Stored<T> {
   readonly #key: string;
   readonly #listeners = new Set<() => void>();
@@ -8,14 +8,23 @@ export class Stored<T> {
 
   constructor(name: string, initial: T) {
     this.#key = `unionyard.${name}`;
-    this.#value = JSON.parse(localStorage.getItem(this.#key) ?? 'null') ?? initial;
+    const read = (): T => JSON.parse(localStorage.getItem(this.#key) ?? 'null') ?? initial;
+    this.#value = read();
+    // Only other tabs get this event. Its key is null when the whole storage was cleared.
+    window.addEventListener('storage', ({ key }) => {
+      if (key === this.#key || key === null) this.#take(read());
+    });
+  }
+
+  #take(value: T): void {
+    this.#value = value;
+    for (const listener of this.#listeners) listener();
   }
 
   get = (): T => this.#value;
 
   set = (value: T): void => {
-    this.#value = value;
-    for (const listener of this.#listeners) listener();
+    this.#take(value);
     localStorage.setItem(this.#key, JSON.stringify(value));
   };
 
