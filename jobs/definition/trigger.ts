@@ -4,13 +4,13 @@ import { LENGTH } from '../time/time-range.ts';
 import { listed } from '../wording.ts';
 import { refuse } from './invalid-job.ts';
 
-const DEFAULT_EVERY = '30s';
+export const DEFAULT_EVERY = '30s';
 const MOST_INPUTS = 100;
 
-const length = z.string().regex(LENGTH, 'must be a length such as 30s, 45m or 3h');
+export const lengthSchema = z.string().regex(LENGTH, 'must be a length such as 30s, 45m or 3h');
 
 const waitForSchema = z.strictObject({
-  until: length.describe('How long after its fire time a run that still lacks files fails'),
+  until: lengthSchema.describe('How long after its fire time a run that still lacks files fails'),
   marker: z.string().min(1).max(200).optional().describe('A file that says that a delivery is whole, such as *.done'),
 });
 export type WaitFor = z.infer<typeof waitForSchema>;
@@ -25,7 +25,10 @@ export const scheduleSchema = z.strictObject({
     .optional()
     .describe('Start when all of these jobs have succeeded, and one of them has published something'),
   onArrival: z
-    .union([z.literal(true), z.strictObject({ every: length.optional() })], 'must be true, or such as {every: 30s}')
+    .union(
+      [z.literal(true), z.strictObject({ every: lengthSchema.optional() })],
+      'must be true, or such as {every: 30s}',
+    )
     .optional()
     .describe("Start when a source's files or version have changed"),
 });

@@ -82,7 +82,8 @@ test('two files from the desk become a recurring union, which is watched, reopen
   await press('Next');
   expect([await field('Degree of parallelism').inputValue(), await field('Cores').inputValue()]).toEqual(['30', '10']);
   await field('Recurring').check();
-  await field('Repeat').selectOption({ label: 'The first of each month' });
+  await field('Repeat').selectOption({ label: 'Every month' });
+  await field('Time').fill('06:00');
   await field('Time zone').fill('Europe/Berlin');
   expect(
     await field('Next runs')

@@ -11,20 +11,31 @@ interface DialogProps {
   onSubmit(): void;
   onClose(): void;
   busy?: boolean;
+  disabled?: boolean;
+  /** Of a dialog with several steps. When it changes, the focus goes to the new step's first field. */
+  step?: string;
+  /** Warnings, which stay in sight however far the fields are scrolled. */
+  notes?: ReactNode;
   error?: Error | null;
   /** More buttons, at the start of the footer. */
   extra?: ReactNode;
   children: ReactNode;
 }
 
+function focusFirstField(within: HTMLElement | null): void {
+  const marked = within?.querySelector<HTMLElement>('[data-first]');
+  (marked ?? within?.querySelector<HTMLElement>('.dialog-body :is(input, select)'))?.focus();
+}
+
 function open(dialog: HTMLDialogElement | null): (() => void) | undefined {
   const opener = document.activeElement as HTMLElement | null;
   dialog?.showModal();
-  dialog?.querySelector<HTMLElement>('.dialog-body :is(input, select)')?.focus();
+  focusFirstField(dialog);
   return () => queueMicrotask(() => opener?.focus());
 }
 
-export function Dialog({ title, action, onSubmit, onClose, busy, error, extra, children }: DialogProps) {
+export function Dialog(props: DialogProps) {
+  const { title, action, onSubmit, onClose, busy, disabled, step, notes, error, extra, children } = props;
   const id = useId();
   return (
     <dialog ref={open} aria-labelledby={id} onClose={onClose}>
@@ -35,7 +46,14 @@ export function Dialog({ title, action, onSubmit, onClose, busy, error, extra, c
             <Icon name="close" />
           </button>
         </header>
-        <div className="dialog-body stack">{children}</div>
+        <div key={step} ref={focusFirstField} className="dialog-body stack">
+          {children}
+        </div>
+        {notes && (
+          <div className="dialog-notes" aria-live="polite">
+            {notes}
+          </div>
+        )}
         <Problem error={error} />
         <footer>
           {extra}
@@ -43,7 +61,7 @@ export function Dialog({ title, action, onSubmit, onClose, busy, error, extra, c
           <button type="button" onClick={onClose}>
             Cancel
           </button>
-          <ActionButton type="submit" className="primary" disabled={busy}>
+          <ActionButton type="submit" className="primary" busy={busy} disabled={disabled}>
             {action}
           </ActionButton>
         </footer>

@@ -69,7 +69,7 @@ const RISKS: Partial<Record<Permit['permission'], string>> = {
   reload: 'The files are read again, and their rows replace those that they gave to',
 };
 
-const permissionsOf = ({ permission, glob = '*' }: Permit): Permissions =>
+export const permissionsOf = ({ permission, glob = '*' }: Permit): Permissions =>
   permission === 'reload' ? { reload: glob } : { [permission]: true };
 
 function RunAgainDialog({ run, step, onClose }: StepProps<Permit | Refill>) {

@@ -26,7 +26,8 @@ export function BackfillDialog({ job, zone, onClose }: { job: JobDetail; zone: s
     <Dialog
       title={`Backfill ${job.name}`}
       action={`Run ${count(amount, 'window')}`}
-      busy={backfill.isPending || amount === 0}
+      busy={backfill.isPending}
+      disabled={amount === 0}
       error={backfill.error}
       onSubmit={backfill.mutate}
       onClose={onClose}

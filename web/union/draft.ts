@@ -56,8 +56,11 @@ export function definitionOf(draft: Draft): Definition {
 
 /** The part of the job that decides its columns and rows, or nothing while it has no source. */
 export function unionOf(draft: Draft): Definition | undefined {
-  const { name, target, schedule, expect, parallelism, cores, ...union } = definitionOf(draft);
-  return union.sources?.length === 0 ? undefined : union;
+  const { name, target, schedule, expect, checks, parallelism, cores, ...union } = definitionOf(draft);
+  if (union.sources?.length === 0) return undefined;
+  if (target?.mode !== 'merge' || union.operation === 'latest') return union;
+  // The key of a merge belongs to its target.
+  return { ...union, key: union.operation === 'diff' ? union.key : undefined, latestBy: undefined };
 }
 
 /** The workspace that a job's datasets go to, unless its author says otherwise. */

@@ -1,107 +1,136 @@
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
-import { allSources, keepsRows, usesPeriod } from '../../jobs/definition/job.ts';
-import { hasCode, must } from '../../jobs/errors.ts';
-import { NO_VERSION } from '../../jobs/records/job-record.ts';
+import { datasetNameOf } from '../../jobs/definition/dataset-name.ts';
+import { allSources, keepsRows } from '../../jobs/definition/job.ts';
+import { explain } from '../../jobs/errors.ts';
+import type { Permissions } from '../../jobs/records/run-record.ts';
 import { Dialog } from '../controls/dialog.tsx';
 import { Check } from '../controls/fields.tsx';
-import { Note } from '../controls/states.tsx';
-import { jobList } from '../jobs/job-queries.ts';
-import { go, jobHref, runHref } from '../shell/route.ts';
-import { api } from '../shell/session.ts';
-import { BLANK, type Draft, definitionOf, type Settings, withSettings, workspaceOf } from './draft.ts';
+import { Note, Problem } from '../controls/states.tsx';
+import { DiagnosticNotes } from '../fixes/diagnostic-note.tsx';
+import { withMended } from '../fixes/draft-fixes.tsx';
+import { type Fixer, Fixing } from '../fixes/fixer.ts';
+import { permissionsOf } from '../fixes/run-fixes.tsx';
+import { useMay } from '../shell/role.tsx';
+import { go } from '../shell/route.ts';
+import { BLANK, type Draft } from './draft.ts';
 import { edit, storedDraft } from './editor.ts';
-import { NIGHTLY, ScheduleStep } from './schedule-step.tsx';
-import { type Target, TargetStep } from './target-step.tsx';
+import { JobChanged } from './save/job-changed.tsx';
+import { compiled, isWindowed, jobToSave, lossOf } from './save/job-to-save.ts';
+import { save } from './save/saving.ts';
+import { ScheduleStep } from './save/schedule-step.tsx';
+import { DiscardQuestion, TargetNotes } from './save/target-notes.tsx';
+import { TargetStep } from './save/target-step.tsx';
+import { useSaveForm } from './save/use-save-form.ts';
+import '../styles/save.css';
 
-function targetOf(draft: Draft, windowed: boolean): Target {
-  // A saved job without a mode is refused where it would discard data, and stays so.
-  const mode = draft.settings.target ? undefined : windowed ? 'append' : 'replace';
-  return { workspace: workspaceOf(draft), collection: 'curated', dataset: '', mode, ...draft.settings.target };
-}
-
-/** The version of the saved job if the draft was opened from just that, be it by way of a run. No other may be overwritten. */
-async function versionSeen(draft: Draft, name: string): Promise<string> {
-  if (name !== draft.opened) return NO_VERSION;
-  const saved = await api()
-    .job(name)
-    .catch((error) => (hasCode(error, 'not_found') ? undefined : Promise.reject(error)));
-  return saved && JSON.stringify(saved.definition) === draft.seen ? saved.version : NO_VERSION;
-}
+const STEPS = ['Target', 'Schedule'] as const;
 
 export function SaveDialog({ draft, onClose }: { draft: Draft; onClose(): void }) {
-  const [step, setStep] = useState<'Target' | 'Schedule'>('Target');
+  const [step, setStep] = useState<(typeof STEPS)[number]>('Target');
   const [runNow, setRunNow] = useState(draft.opened === undefined);
-  const others = (useQuery(jobList).data ?? []).map((job) => job.name).filter((name) => name !== draft.opened);
-  const { sources = [] } = definitionOf(draft);
-  const windowed = usesPeriod({ sources });
-  const target = targetOf(draft, windowed);
-  const generated = `union-${target.workspace}-${target.dataset}`;
-  const name = draft.settings.name ?? (others.includes(generated) ? `${generated}-${others.length + 1}` : generated);
-  const settings = {
-    ...draft.settings,
-    name,
-    target,
-    ...(windowed && !draft.settings.schedule && { schedule: { cron: NIGHTLY } }),
-  };
-  const set = (change: Settings) => edit((current) => withSettings(current, change));
-  const submit = useMutation({
-    async mutationFn() {
-      const ifVersion = settings.schedule && (await versionSeen(draft, name));
-      const { run, job } = await api().submit(definitionOf({ ...draft, settings }), undefined, ifVersion);
-      if (run) return runHref(run.id);
-      return runNow ? runHref((await api().trigger(must(job).name)).id) : jobHref(name);
-    },
-    onSuccess(place) {
+  const [agreed, setAgreed] = useState<string>();
+  const [dialogId] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join('-'));
+  const maySave = useMay('editJobs');
+  const { fields, jobs, view, follow, canvasNotices } = useSaveForm(draft);
+  const { settings, held } = fields;
+  const { name = '', target, schedule } = settings;
+  const windowed = isWindowed(draft);
+  const loss = lossOf(draft, settings, held);
+  const isAgreed = loss !== undefined && loss === agreed;
+  const definition = jobToSave(draft, settings, isAgreed);
+  // A job that starts on arrival takes the files that are there by itself.
+  const offersRun = schedule !== undefined && !schedule.onArrival;
+
+  const saving = useMutation({
+    mutationFn: save,
+    onSuccess({ place }) {
+      if (place === undefined) return;
       storedDraft.set(BLANK);
       go(place);
     },
   });
+  // The server's answer holds only for the job that it was asked about.
+  const isAnswered = JSON.stringify(saving.variables?.definition) === JSON.stringify(definition);
+  const warnings = (isAnswered && saving.data?.warnings) || [];
+  const error = isAnswered ? saving.error : null;
+  const isChanged = error && explain(error).diagnostics.some(({ code }) => code === 'job_changed');
+
+  function submit(runWith: Permissions | undefined): void {
+    const known = [...canvasNotices, ...warnings];
+    saving.mutate({ draft, settings, definition, agreed, known, runWith, dialogId });
+  }
+
+  const fixer: Fixer = {
+    job: {
+      definition: jobToSave(draft, settings, false),
+      change: (mended) => edit((current) => withMended(current, mended)),
+    },
+    // A one-time job is given leave on the page of its run.
+    permit: schedule && step === 'Schedule' ? (fix) => submit(permissionsOf(fix)) : undefined,
+  };
+  const notes = (
+    <Fixing value={fixer}>
+      {!maySave && <Note tone="info">Saving needs the role editor. “YAML” gives you the job to pass on.</Note>}
+      <Problem error={follow.error} retry={() => follow.mutate(target)} />
+      {isChanged && <JobChanged name={name} message={error.message} onSettled={saving.reset} onClose={onClose} />}
+      {!isChanged && <Problem error={error} />}
+      <DiagnosticNotes tone="notice" diagnostics={warnings} />
+      {held && loss && (
+        <DiscardQuestion
+          held={held}
+          dataset={datasetNameOf(target)}
+          agreed={isAgreed}
+          onChange={(on) => setAgreed(on ? loss : undefined)}
+        />
+      )}
+      {view && (
+        <TargetNotes settings={settings} view={view} opened={draft.opened} onFollow={() => follow.mutate(target)} />
+      )}
+      {windowed && !keepsRows(target) && (
+        <Note tone="notice">Each run takes only its own period, so Replace discards all earlier ones.</Note>
+      )}
+      {step === 'Schedule' && draft.opened && (!schedule || name !== draft.opened) && (
+        <Note tone="notice">{`The recurring job ${draft.opened} goes on as it is, until it is paused or deleted.`}</Note>
+      )}
+    </Fixing>
+  );
   const back = (
     <button type="button" onClick={() => setStep('Target')}>
       Back
     </button>
   );
+  const lastAction = warnings.length > 0 ? 'Submit anyway' : 'Submit';
   return (
     <Dialog
       title="Save and run"
-      action={step === 'Target' ? 'Next' : 'Submit'}
+      step={step}
+      action={step === 'Target' ? 'Next' : lastAction}
       extra={step === 'Schedule' && back}
-      busy={submit.isPending}
-      error={submit.error}
-      onSubmit={() => (step === 'Target' ? setStep('Schedule') : submit.mutate())}
+      notes={notes}
+      busy={saving.isPending || follow.isPending}
+      disabled={step === 'Schedule' && !maySave}
+      onSubmit={() => (step === 'Target' ? setStep('Schedule') : submit(runNow && offersRun ? {} : undefined))}
       onClose={onClose}
     >
       <ol className="steps">
-        {['Target', 'Schedule'].map((each) => (
+        {STEPS.map((each) => (
           <li key={each} aria-current={each === step ? 'step' : undefined}>
             {each}
           </li>
         ))}
       </ol>
       {step === 'Target' ? (
-        <TargetStep target={target} onChange={(next) => set({ target: next })} />
+        <TargetStep {...fields} windowed={windowed} onExisting={follow.mutate} />
       ) : (
         <ScheduleStep
-          settings={settings}
-          onChange={set}
-          nameProblem={
-            !submit.isPending &&
-            others.includes(name) &&
-            'A recurring job has this name. To change it, open it from Jobs.'
-          }
-          timed={allSources(sources).some((source) => source.time)}
+          {...fields}
+          jobs={jobs}
+          windowed={windowed}
+          timed={allSources(compiled(draft).sources ?? []).some((source) => source.time)}
         />
       )}
-      {step === 'Target' && windowed && !keepsRows(target) && (
-        <Note tone="notice">Each run takes only its own period, so Replace discards all earlier ones.</Note>
-      )}
-      {step === 'Schedule' && draft.opened && (!settings.schedule || name !== draft.opened) && (
-        <Note tone="notice">{`The recurring job ${draft.opened} goes on as it is, until it is paused or deleted.`}</Note>
-      )}
-      {step === 'Schedule' && settings.schedule && (
-        <Check label="Also run it now" value={runNow} onChange={setRunNow} />
-      )}
+      {step === 'Schedule' && offersRun && <Check label="Also run it now" value={runNow} onChange={setRunNow} />}
     </Dialog>
   );
 }

@@ -1,0 +1,44 @@
+import { plainOptions, SelectField } from '../../controls/fields.tsx';
+import { Note } from '../../controls/states.tsx';
+import type { Fields } from './form-state.ts';
+import { goneFrom, NameList } from './name-list.tsx';
+
+export function MergeFields({ settings, onChange, columns }: Fields) {
+  const { key, latestBy, ties, nullKeys } = settings;
+  const isGone = latestBy !== undefined && goneFrom(columns, [latestBy]).length > 0;
+  const clear = (
+    <button type="button" className="small" onClick={() => onChange({ ties: undefined, nullKeys: undefined })}>
+      Go by the merge
+    </button>
+  );
+  return (
+    <>
+      <NameList
+        label="Key"
+        names={columns}
+        value={key}
+        onChange={(next) => onChange({ key: next })}
+        hint="The columns that identify a row. A row with a null in one of them is a bad row."
+        required
+      />
+      <SelectField
+        label="Latest by"
+        value={latestBy ?? ''}
+        options={[['', 'The order of delivery'], ...plainOptions(columns.all)]}
+        onChange={(next) => onChange({ latestBy: next || undefined })}
+        hint={
+          isGone ? (
+            <span className="wrong">{`There is no ${latestBy} any more. Choose another.`}</span>
+          ) : (
+            'The row with the greatest value wins, and on a tie the later one.'
+          )
+        }
+      />
+      {(ties || nullKeys) && (
+        <Note tone="error" action={clear}>
+          The operation has a rule of its own for ties or for null keys, which a merge cannot follow.
+        </Note>
+      )}
+    </>
+  );
+}

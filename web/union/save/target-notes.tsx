@@ -1,0 +1,67 @@
+import type { TargetView, Writer } from '../../../jobs/records/target-view.ts';
+import { count, listed } from '../../../jobs/wording.ts';
+import { Note } from '../../controls/states.tsx';
+import { jobHref } from '../../shell/route.ts';
+import { departureInWords, type Targeted } from './target-settings.ts';
+
+const WRITES: Record<Writer['writes'], string> = {
+  replace: 'replaces this dataset on every run, and would discard what this job writes',
+  append: 'already appends to this dataset',
+  merge: 'already merges into this dataset',
+  errorsInto: 'sets its bad rows aside in this dataset',
+};
+
+interface NotesProps {
+  settings: Targeted;
+  view: TargetView;
+  /** The job that is being edited. */
+  opened: string | undefined;
+  onFollow(): void;
+}
+
+/** Who else writes the target, and how this job would change the way in which it is written. */
+export function TargetNotes({ settings, view, opened, onFollow }: NotesProps) {
+  const others = view.writers.filter(({ job }) => job !== opened || job !== settings.name);
+  const departure = view.held && departureInWords(settings, view.held);
+  const follow = (
+    <button type="button" className="small" onClick={onFollow}>
+      Follow the dataset
+    </button>
+  );
+  return (
+    <>
+      {others.map(({ job, writes }) => (
+        <Note key={job} tone="notice">
+          The recurring job <a href={jobHref(job)}>{job}</a> {WRITES[writes]}.
+        </Note>
+      ))}
+      {departure && (
+        <Note tone="notice" action={follow}>
+          {departure}
+        </Note>
+      )}
+    </>
+  );
+}
+
+interface QuestionProps {
+  held: NonNullable<TargetView['held']>;
+  dataset: string;
+  agreed: boolean;
+  onChange(agreed: boolean): void;
+}
+
+/** The form does not go on until this is ticked. */
+export function DiscardQuestion({ held, dataset, agreed, onChange }: QuestionProps) {
+  return (
+    <label className="note notice check">
+      <input
+        type="checkbox"
+        ref={(input) => input?.setCustomValidity(agreed ? '' : 'Tick this, or choose Append, Merge or a new dataset.')}
+        checked={agreed}
+        onChange={(event) => onChange(event.target.checked)}
+      />
+      {`Discard the ${count(held.rows, 'row')} that ${listed(held.jobs) || 'a job'} published in ${dataset}`}
+    </label>
+  );
+}
