@@ -1,9 +1,10 @@
 import { keepPreviousData, skipToken, useQuery } from '@tanstack/react-query';
 import { createContext, useEffect, useMemo, useState } from 'react';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
+import type { Source } from '../../jobs/definition/source-schema.ts';
 import { go, href } from '../shell/route.ts';
 import { api } from '../shell/session.ts';
-import { BLANK, type Draft, draftOf } from './draft.ts';
+import { BLANK, type Draft, draftOf, withCard } from './draft.ts';
 import { DraftStore } from './draft-store.ts';
 
 export const storedDraft = new DraftStore();
@@ -11,6 +12,13 @@ export const storedDraft = new DraftStore();
 /** Each call is one step to undo, unless it shares its `gesture` with the one before. */
 export const edit = (change: (draft: Draft) => Draft, gesture?: unknown): void =>
   storedDraft.set(change(storedDraft.get()), gesture);
+
+export function editSource(id: string, change: Source): void {
+  edit((draft) => {
+    const card = draft.cards.find((each) => each.id === id);
+    return card ? withCard(draft, id, { source: { ...card.source, ...change } }) : draft;
+  });
+}
 
 /** Puts another job on the canvas, after asking if a draft is there. */
 export function openOnCanvas(definition: Definition): void {

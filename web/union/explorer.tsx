@@ -7,6 +7,7 @@ import { Icon } from '../controls/icon.tsx';
 import { useFirst } from '../controls/show-more.tsx';
 import { Empty, Loaded } from '../controls/states.tsx';
 import { datasetList } from '../datasets/dataset-queries.ts';
+import { Allowed } from '../shell/role.tsx';
 import { DRAGGED_DATASET } from './canvas.tsx';
 import { withDataset } from './draft.ts';
 import { edit } from './editor.ts';
@@ -92,9 +93,11 @@ export const Explorer = memo(({ onFiles }: { onFiles(files: File[]): void }) => 
           }}
         </Loaded>
       </div>
-      <button type="button" className="drop-zone" onClick={() => picker.current?.click()}>
-        <Icon name="upload" /> Drop files here, or browse
-      </button>
+      <Allowed to="upload">
+        <button type="button" className="drop-zone" onClick={() => picker.current?.click()}>
+          <Icon name="upload" /> Drop files here, or browse
+        </button>
+      </Allowed>
       <input
         ref={picker}
         type="file"

@@ -1,71 +1,103 @@
 import { useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
 import type { Source } from '../../jobs/definition/source-schema.ts';
-import { advisesOnCsv } from '../../jobs/diagnostics.ts';
 import { parseExpression } from '../../jobs/expressions/parse.ts';
 import { listed } from '../../jobs/wording.ts';
 import { SelectField, TextField } from '../controls/fields.tsx';
 import { Form } from '../controls/form.tsx';
 import { Icon } from '../controls/icon.tsx';
-import { Loaded, Note } from '../controls/states.tsx';
-import { api } from '../shell/session.ts';
+import { Note } from '../controls/states.tsx';
+import { datasetList } from '../datasets/dataset-queries.ts';
 import { ColumnPicker } from './column-picker.tsx';
-import { CsvFields } from './csv-fields.tsx';
+import { zoneOf } from './date-range.ts';
 import {
   type Card,
   connectedCards,
   type Draft,
   nameOf,
-  withCard,
-  withEntry,
+  withConnection,
   withOrder,
   withoutCard,
   withoutConnection,
-  withShaping,
 } from './draft.ts';
-import { edit } from './editor.ts';
+import { edit, editSource } from './editor.ts';
+import { FileFields, SheetField, VersionField } from './file-fields.tsx';
 import { originOf } from './graph.ts';
+import { SourceEntries } from './source-entries.tsx';
+import { SourceProblems } from './source-problems.tsx';
+import { useSheets, useSourcePlans } from './source-queries.ts';
 import { TimeFields } from './time-fields.tsx';
 
-const SHOWN = [
-  'dataset',
-  'path',
-  'table',
-  'rows',
-  'sources',
-  'name',
-  'time',
-  'columns',
-  'exclude',
-  'where',
-  'csv',
-  'rename',
+const READING_KEYS = ['csv', 'fromPath', 'minFiles', 'optional'] as const;
+const SHOWN_KEYS: (keyof Source)[] = [
+  ...(['dataset', 'path', 'table', 'rows', 'sources', 'name', 'version', 'sheet'] as const),
+  ...(['time', 'columns', 'exclude', 'where', 'rename', 'types', 'add'] as const),
+  ...READING_KEYS,
 ];
-
-/** The columns that the source has before it is shaped. */
-function useColumns({ columns, exclude, rename, types, time, where, summarize, ...bare }: Source, place?: string) {
-  const union = { sources: [bare], in: place };
-  return useQuery({ queryKey: ['plan', union], queryFn: ({ signal }) => api().plan(union, signal) });
-}
 
 /** A panel that a button has opened takes the focus, and gives it back. A node keeps it, to be moved or deleted. */
 function takeFocus(panel: HTMLElement | null): (() => void) | undefined {
   const opener = document.activeElement;
   if (!(opener instanceof HTMLButtonElement)) return undefined;
   panel?.focus();
-  return () => queueMicrotask(() => opener.focus());
+  return () =>
+    queueMicrotask(() => (opener.isConnected ? opener : document.querySelector<HTMLElement>('.react-flow'))?.focus());
+}
+
+function SourceFields({ draft, card }: { draft: Draft; card: Card }) {
+  const { source } = card;
+  const change = (next: Source) => editSource(card.id, next);
+  const { bare, unfiltered } = useSourcePlans(source, draft.settings.in);
+  const isPublished = useQuery(datasetList).data?.some(
+    ({ name, kind }) => name === source.dataset && kind === 'published',
+  );
+  const hasFiles = !source.rows && !source.sources && !isPublished;
+  const sheets = useSheets(source, draft.settings.in);
+  const [hadOptions] = useState(READING_KEYS.some((key) => source[key] !== undefined));
+  const order = connectedCards(draft);
+  const filter = source.where ? parseExpression(source.where) : undefined;
+  const kept = Object.entries(source).flatMap(([key, value]) =>
+    value === undefined || SHOWN_KEYS.includes(key as keyof Source) ? [] : key,
+  );
+  return (
+    <div className="panel-body stack">
+      {(sheets.length > 0 || source.sheet !== undefined) && <SheetField card={card} sheets={sheets} />}
+      {(isPublished || source.version !== undefined) && <VersionField card={card} />}
+      {unfiltered && <TimeFields card={card} columns={unfiltered.columns} zone={zoneOf(draft)} />}
+      {bare && <ColumnPicker all={bare.columns} picked={source} onChange={change} />}
+      <TextField
+        label="Filter"
+        className="code"
+        placeholder="amount > 0 and country = 'DE'"
+        value={source.where ?? ''}
+        onChange={(where) => change({ where: where || undefined })}
+        hint="Only rows for which this is true are taken. It may use columns that are left out."
+        problem={filter?.kind === 'fault' && filter.message}
+      />
+      <SourceEntries card={card} />
+      {card.connected && order.length > 1 && (
+        <SelectField
+          label="Place among the sources"
+          value={`${order.indexOf(card)}`}
+          options={order.map((_, at) => [`${at}`, `${at + 1} of ${order.length}`] as const)}
+          onChange={(place) => edit((current) => withOrder(current, card, Number(place)))}
+        />
+      )}
+      {hasFiles && (
+        <details open={hadOptions}>
+          <summary>Reading its files</summary>
+          <div className="stack">
+            <FileFields card={card} files={bare?.sources.flatMap(({ files }) => files) ?? []} />
+          </div>
+        </details>
+      )}
+      {kept.length > 0 && <Note tone="info">Kept from the job file: {listed(kept, 20)}.</Note>}
+    </div>
+  );
 }
 
 export function SourcePanel({ draft, card, onClose }: { draft: Draft; card: Card; onClose(): void }) {
-  const { source } = card;
-  const change = (next: Source) => edit((current) => withCard(current, card.id, { source: withShaping(source, next) }));
-  const plan = useColumns(source, draft.settings.in);
-  const order = connectedCards(draft);
-  const renamed = (plan.data?.columns ?? []).map(({ name, type }) => ({
-    name: Object.entries(source.rename ?? {}).find(([from]) => from === name)?.[1] ?? name,
-    type,
-  }));
-  const filter = source.where ? parseExpression(source.where) : undefined;
-  const hidden = Object.keys(source).filter((key) => !SHOWN.includes(key));
+  const toggle = card.connected ? withoutConnection : withConnection;
   return (
     <aside
       ref={takeFocus}
@@ -78,74 +110,21 @@ export function SourcePanel({ draft, card, onClose }: { draft: Draft; card: Card
         <header>
           <div className="grow">
             <h2>{nameOf(card.source)}</h2>
-            <small className="muted">{originOf(source)}</small>
+            <small className="muted">{originOf(card.source)}</small>
           </div>
           <button type="button" className="quiet" aria-label="Close" onClick={onClose}>
             <Icon name="close" />
           </button>
         </header>
-        <div className="panel-body stack">
-          <TimeFields
-            time={source.time}
-            onChange={(time) => change({ time })}
-            columns={renamed}
-            zone={draft.settings.timezone ?? 'UTC'}
-          />
-          <Loaded query={plan}>
-            {({ columns, conflicts }) => (
-              <>
-                {conflicts[0] && <Note tone="error">{conflicts[0].message}</Note>}
-                <ColumnPicker all={columns} picked={source} onChange={change} />
-              </>
-            )}
-          </Loaded>
-          <TextField
-            label="Filter"
-            className="code"
-            placeholder="amount > 0 and country = 'DE'"
-            value={source.where ?? ''}
-            onChange={(where) => change({ where: where || undefined })}
-            hint="Only rows for which this is true are taken."
-            problem={filter?.kind === 'fault' && filter.message}
-          />
-          {Object.entries(source.rename ?? {}).map(([from, to]) => (
-            <div key={from} className="row centred">
-              <span className="grow">{`${from} is renamed to ${to}`}</span>
-              <button
-                type="button"
-                className="small"
-                onClick={() => change({ rename: withEntry(source.rename, from, undefined) })}
-              >
-                Undo
-              </button>
-            </div>
-          ))}
-          {card.connected && order.length > 1 && (
-            <SelectField
-              label="Place among the sources"
-              value={`${order.indexOf(card)}`}
-              options={order.map((_, at) => [`${at}`, `${at + 1} of ${order.length}`] as const)}
-              onChange={(place) => edit((current) => withOrder(current, card, Number(place)))}
-            />
-          )}
-          {!source.rows && !source.sources && (
-            <CsvFields
-              advised={plan.data?.diagnostics.some(advisesOnCsv) ?? false}
-              csv={source.csv}
-              onChange={(csv) => change({ csv })}
-            />
-          )}
-          {hidden.length > 0 && <Note tone="info">Kept from the job file: {listed(hidden, 20)}.</Note>}
-        </div>
+        <SourceFields draft={draft} card={card} />
+        <SourceProblems draft={draft} card={card} />
         <footer>
           <button type="button" className="danger" onClick={() => edit((current) => withoutCard(current, card.id))}>
             Remove
           </button>
-          {card.connected && (
-            <button type="button" onClick={() => edit((current) => withoutConnection(current, card.id))}>
-              Disconnect
-            </button>
-          )}
+          <button type="button" onClick={() => edit((current) => toggle(current, card.id))}>
+            {card.connected ? 'Disconnect' : 'Connect'}
+          </button>
           <span className="grow" />
           <button type="submit" className="primary">
             Done

@@ -1,9 +1,12 @@
-import { DateTime } from 'luxon';
-import type { Source } from '../../jobs/definition/source-schema.ts';
-import { instantOf } from '../../jobs/time/time-range.ts';
-import { Choice, SelectField, TextField } from '../controls/fields.tsx';
-
-type Time = Source['time'];
+import { unique } from '../../jobs/collections.ts';
+import { Choice, plainOptions, SelectField, TextField } from '../controls/fields.tsx';
+import { BROWSER_ZONE } from '../controls/wording.ts';
+import { DateFormatField } from './csv-fields.tsx';
+import { faultOf, type Time } from './date-range.ts';
+import { type Card, withCard, withEntry, withSettings } from './draft.ts';
+import { edit, editSource } from './editor.ts';
+import { RangeFields } from './range-fields.tsx';
+import { type Column, holdsTimes, withTime } from './time-column.ts';
 
 const KINDS = [
   ['all', 'All'],
@@ -21,15 +24,20 @@ const UNITS = [
   ['period', 'period of the schedule'],
 ] as const;
 
-interface TimeProps {
-  time: Time;
-  onChange(time: Time): void;
-  columns: { name: string; type: string }[];
-  zone: string;
+const READINGS = [
+  ['date', 'Dates'],
+  ['timestamp', 'Times'],
+  ['timestamptz', 'Times with a zone'],
+] as const;
+
+interface IntervalProps {
+  last: string;
+  problem: string | undefined;
+  onChange(last: string): void;
 }
 
-function Interval({ last, onChange }: { last: string; onChange(last: string): void }) {
-  const [, amount = '', unit = ''] = /^(\d*)(.*)$/.exec(last) ?? [];
+function Interval({ last, problem, onChange }: IntervalProps) {
+  const [, amount = '', unit = ''] = /^(.*?)(period|mo|[smhdwy])$/.exec(last) ?? [];
   return (
     <div className="row">
       {unit !== 'period' && (
@@ -40,7 +48,7 @@ function Interval({ last, onChange }: { last: string; onChange(last: string): vo
           max={99_999}
           value={amount}
           onChange={(next) => onChange(next + unit)}
-          required
+          problem={problem}
         />
       )}
       <SelectField<string>
@@ -54,48 +62,68 @@ function Interval({ last, onChange }: { last: string; onChange(last: string): vo
   );
 }
 
-export function TimeFields({ time, onChange, columns, zone }: TimeProps) {
-  const dated = columns.filter(({ type }) => /^(date|timestamp)/.test(type));
-  const column = time ? time.column : dated[0]?.name;
-  const starts = { all: undefined, range: { column }, interval: { column, last: '30d' } };
-  const bound = (key: 'from' | 'before', label: string) => (
-    <TextField
-      label={label}
-      type="datetime-local"
-      value={
-        time?.[key] ? DateTime.fromMillis(instantOf(time[key], zone), { zone }).toFormat("yyyy-MM-dd'T'HH:mm") : ''
-      }
-      onChange={(value) => onChange({ ...time, [key]: value || undefined })}
-      max="9999-12-31T23:59"
-      hint={key === 'before' && `The end is not included. Times are in ${zone}.`}
-      required={!time?.from && !time?.before}
-    />
+/** For a time column that the source gives its type. */
+function TextReading({ card, column, type }: { card: Card; column: string; type: string }) {
+  const { types, csv } = card.source;
+  return (
+    <div className="grid">
+      <SelectField<string>
+        label="Read its text as"
+        value={type}
+        options={READINGS}
+        onChange={(next) => editSource(card.id, { types: withEntry(types, column, next) })}
+        hint="If the column is taken, it has this type in the result too."
+      />
+      <DateFormatField label="Written as" csv={csv} onChange={(next) => editSource(card.id, { csv: next })} />
+    </div>
   );
+}
+
+function kindOf(time: Time | undefined) {
+  if (!time) return 'all';
+  return time.last === undefined ? 'range' : 'interval';
+}
+
+/** `columns` are all that the source has, also those that it leaves out. */
+export function TimeFields({ card, columns, zone }: { card: Card; columns: Column[]; zone: string }) {
+  const { time, types = {}, rows, sources } = card.source;
+  const set = (next: Time | undefined) => edit((draft) => withCard(draft, card.id, withTime(card, next, columns)));
+  const dated = columns.filter(holdsTimes);
+  const column = time ? time.column : dated[0]?.name;
+  const type = columns.find(({ name }) => name === column)?.type;
+  const declared = column !== undefined && Object.hasOwn(types, column) && types[column];
+  const starts = { all: undefined, range: { column }, interval: { column, last: '30d' } };
+  const places = [
+    ['', rows || sources ? 'Choose a column' : "The date in each file's path"] as const,
+    ...dated.map(({ name }) => [name, `Column ${name}`] as const),
+    ...columns.filter((each) => each.type === 'text').map(({ name }) => [name, `Text in column ${name}`] as const),
+  ];
   return (
     <>
-      <Choice
-        label="Select data by"
-        value={!time ? 'all' : time.last === undefined ? 'range' : 'interval'}
-        options={KINDS}
-        onChange={(kind) => onChange(starts[kind])}
-      />
-      {time && time.last === undefined && (
-        <>
-          {bound('from', 'Start time')}
-          {bound('before', 'End time')}
-        </>
-      )}
-      {time?.last !== undefined && <Interval last={time.last} onChange={(last) => onChange({ ...time, last })} />}
+      <Choice label="Select data by" value={kindOf(time)} options={KINDS} onChange={(kind) => set(starts[kind])} />
       {time && (
         <SelectField
           label="Take the time from"
           value={column ?? ''}
-          options={[
-            ['', "The date in each file's folder"],
-            ...dated.map(({ name }) => [name, `Column ${name}`] as const),
-          ]}
-          onChange={(next) => onChange({ ...time, column: next || undefined })}
-          hint={column === undefined && 'Folders such as 2026/03/14 or dt=2026-03-14.'}
+          options={places}
+          onChange={(next) => set({ ...time, column: next || undefined })}
+          hint={column === undefined && 'Such as 2026/03/14, dt=2026-03-14 or 20260314.'}
+        />
+      )}
+      {declared && time && <TextReading card={card} column={column} type={declared} />}
+      {time && time.last === undefined && (
+        <RangeFields time={time} onChange={set} hasClock={type !== 'date'} zone={zone} />
+      )}
+      {time?.last !== undefined && (
+        <Interval last={time.last} problem={faultOf(time, zone)?.words} onChange={(last) => set({ ...time, last })} />
+      )}
+      {time && (time.last !== undefined || type?.startsWith('timestamptz')) && (
+        <SelectField
+          label="Days and times are those of"
+          value={zone}
+          options={plainOptions(unique(['UTC', BROWSER_ZONE]))}
+          onChange={(timezone) => edit((draft) => withSettings(draft, { timezone }))}
+          hint="This zone holds for the whole job, and for its schedule."
         />
       )}
     </>

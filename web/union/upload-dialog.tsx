@@ -1,41 +1,75 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { useState } from 'react';
-import { unique } from '../../jobs/collections.ts';
+import { useEffect, useState } from 'react';
+import { groupBy } from '../../jobs/collections.ts';
 import { datasetNameOf } from '../../jobs/definition/dataset-name.ts';
 import { bytesInWords, count } from '../../jobs/wording.ts';
 import { Dialog } from '../controls/dialog.tsx';
-import { Check, TextField } from '../controls/fields.tsx';
+import { Check, SelectField, TextField } from '../controls/fields.tsx';
 import { datasetList } from '../datasets/dataset-queries.ts';
-import { api } from '../shell/session.ts';
-import { nameOf, withDataset } from './draft.ts';
+import { api, queries } from '../shell/session.ts';
 import { edit } from './editor.ts';
 import { nameProblem, PlaceFields } from './place-fields.tsx';
+import { SheetsDialog } from './sheets-dialog.tsx';
+import { datasetFor, type Uploaded, withUpload } from './uploads.ts';
 
-const datasetFor = (file: File) =>
-  nameOf({ path: file.name })
-    .replace(/[^\p{L}\p{M}\p{N}_-]+/gu, '_')
-    .replace(/^[_-]+|_+$/g, '')
-    .slice(0, 100) || 'upload';
+const MEMBERS = [
+  ['', 'All files'],
+  ['*.csv', 'Only CSV files'],
+  ['*.{json,jsonl,ndjson}', 'Only JSON files'],
+  ['*.parquet', 'Only Parquet files'],
+  ['*.{xlsx,xlsm}', 'Only workbooks'],
+] as const;
+
+const isArchive = ({ name }: File) => /\.zip$/i.test(name);
+
+/** `members` is a pattern for the names within the dataset's archives, or empty for all its files. */
+async function lookInto(dataset: string, members: string, signal: AbortSignal): Promise<Uploaded> {
+  const source = members ? { path: `${(await api().dataset(dataset)).location}*.zip/**/${members}` } : { dataset };
+  const sheets = await api().sheets({ sources: [source] }, signal);
+  return { dataset, source, sheets: sheets.filter(({ hidden }) => !hidden).map(({ name }) => name) };
+}
+
+/** It is aborted when the dialog goes, whether by Cancel, by Escape or by leaving the page. */
+function useLifetime(): AbortSignal {
+  const [lifetime] = useState(() => new AbortController());
+  useEffect(() => () => lifetime.abort(), [lifetime]);
+  return lifetime.signal;
+}
 
 export function UploadDialog({ files, onClose }: { files: File[]; onClose(): void }) {
   const known = new Set(useQuery(datasetList).data?.map(({ name }) => name));
   const [place, setPlace] = useState({ workspace: 'main', collection: 'uploads' });
   const [entries, setEntries] = useState(() => files.map((file) => ({ file, dataset: datasetFor(file) })));
+  const [members, setMembers] = useState('');
   const [overwrite, setOverwrite] = useState(false);
   const [sent, setSent] = useState<File[]>([]);
+  const [toChoose, setToChoose] = useState<Uploaded[]>([]);
+  const signal = useLifetime();
   const fullName = (dataset: string) => datasetNameOf({ ...place, dataset });
-  const upload = useMutation({
-    async mutationFn() {
-      for (const { file, dataset } of entries.filter((entry) => !sent.includes(entry.file))) {
-        const name = fullName(dataset);
-        await api().upload(name, file.name, file, overwrite);
+  const ask = (uploads: Uploaded[]) => (uploads.length > 0 ? setToChoose(uploads) : onClose());
+
+  async function send(): Promise<Uploaded[]> {
+    const withSeveralSheets: Uploaded[] = [];
+    for (const [name, own] of groupBy(entries, ({ dataset }) => fullName(dataset))) {
+      for (const { file } of own.filter((entry) => !sent.includes(entry.file))) {
+        await api().upload(name, file.name, file, overwrite, signal);
         setSent((earlier) => [...earlier, file]);
-        edit((draft) => (draft.cards.some(({ source }) => source.dataset === name) ? draft : withDataset(draft, name)));
       }
-    },
-    onSuccess: onClose,
-  });
-  const existing = unique(entries.map(({ dataset }) => fullName(dataset))).some((name) => known.has(name));
+      const uploaded = await lookInto(name, own.every(({ file }) => isArchive(file)) ? members : '', signal);
+      if (uploaded.sheets.length > 1) withSeveralSheets.push(uploaded);
+      else edit((draft) => withUpload(draft, uploaded), signal);
+    }
+    return withSeveralSheets;
+  }
+
+  // The files before one that failed, or was cancelled, are there.
+  const upload = useMutation({ mutationFn: send, onSuccess: ask, onError: () => void queries.invalidateQueries() });
+  const [choosing, ...later] = toChoose;
+  if (choosing) return <SheetsDialog key={choosing.dataset} uploaded={choosing} onClose={() => ask(later)} />;
+
+  const existing = entries.some(({ file, dataset }) => !sent.includes(file) && known.has(fullName(dataset)));
+  const hintOf = (file: File, dataset: string) =>
+    bytesInWords(file.size) + (known.has(fullName(dataset)) ? ', added to the existing dataset' : '');
   return (
     <Dialog
       title={`Upload ${count(files.length, 'file')}`}
@@ -45,24 +79,25 @@ export function UploadDialog({ files, onClose }: { files: File[]; onClose(): voi
       onSubmit={upload.mutate}
       onClose={onClose}
     >
-      <PlaceFields place={place} onChange={(change) => setPlace({ ...place, ...change })} />
+      <fieldset className="field" disabled={sent.length > 0}>
+        <PlaceFields place={place} onChange={(change) => setPlace({ ...place, ...change })} />
+      </fieldset>
       {entries.map(({ file, dataset }, at) => (
         <TextField
           key={file.name}
           label={`Dataset for ${file.name}`}
           value={dataset}
           onChange={(name) => setEntries(entries.with(at, { file, dataset: name }))}
-          hint={
-            sent.includes(file)
-              ? 'Uploaded.'
-              : `${bytesInWords(file.size)}${known.has(fullName(dataset)) ? ', added to the existing dataset' : ''}`
-          }
+          hint={sent.includes(file) ? 'Uploaded.' : hintOf(file, dataset)}
           problem={nameProblem(dataset)}
           disabled={sent.includes(file)}
           required
         />
       ))}
       {files.length > 1 && <p className="muted">Files that are given the same name go into one dataset.</p>}
+      {files.some(isArchive) && (
+        <SelectField<string> label="Read from archives" value={members} options={MEMBERS} onChange={setMembers} />
+      )}
       {existing && <Check label="Overwrite files of the same name" value={overwrite} onChange={setOverwrite} />}
     </Dialog>
   );
