@@ -15,7 +15,9 @@ export type JobLinks = z.infer<typeof jobLinksSchema>;
 export type Inputs = Pick<JobLinks, 'reads' | 'paths'>;
 
 /** What a job does with a dataset, in words that follow the job's name. */
-export function usageOf(links: Pick<JobLinks, 'reads' | 'writes' | 'errorsInto'>, dataset: string) {
+export type Usage = 'writes it' | 'puts its bad rows there' | 'reads it';
+
+export function usageOf(links: Pick<JobLinks, 'reads' | 'writes' | 'errorsInto'>, dataset: string): Usage | undefined {
   if (links.writes === dataset) return 'writes it';
   if (links.errorsInto === dataset) return 'puts its bad rows there';
   return links.reads.includes(dataset) ? 'reads it' : undefined;

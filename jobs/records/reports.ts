@@ -87,6 +87,7 @@ export const datasetViewSchema = listedDatasetSchema
     job: z.string().nullable(),
     columns: z.array(columnSchema),
     problems: z.array(z.string()),
+    diagnostics: z.array(diagnosticSchema).describe('The problems, as data'),
   })
   .meta({ id: 'Dataset' });
 export type DatasetView = z.infer<typeof datasetViewSchema>;

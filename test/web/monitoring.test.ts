@@ -54,6 +54,7 @@ test('runs are filtered through the address and change live; one is cancelled, r
 
   await page.getByRole('link', { name: 'w/c/out' }).click();
   await press('Restore version 1');
+  await press('Restore');
   await page.getByText('A restore of 1').waitFor();
   expect(await bench.rows()).toEqual([['1', '2']]);
   await page.getByRole('link', { name: 'Workers' }).click();

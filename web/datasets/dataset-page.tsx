@@ -1,96 +1,73 @@
-import { useMutation, useQuery } from '@tanstack/react-query';
-import type { DatasetView, DownloadFormat } from '../../jobs/records/reports.ts';
-import { bytesInWords, count } from '../../jobs/wording.ts';
-import { Facts, Page, Section } from '../controls/layout.tsx';
-import { Sample } from '../controls/sample.tsx';
-import { Loaded, Note, Problem } from '../controls/states.tsx';
-import { Table } from '../controls/table.tsx';
-import { amountInWords } from '../controls/wording.ts';
-import { jobList } from '../jobs/job-queries.ts';
-import { href, jobHref } from '../shell/route.ts';
-import { api } from '../shell/session.ts';
-import { datasetView } from './dataset-queries.ts';
-import { Versions } from './versions.tsx';
+import { useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
+import { hasCode } from '../../jobs/errors.ts';
+import type { DeletedDataset } from '../../jobs/records/reports.ts';
+import { listed } from '../../jobs/wording.ts';
+import { Page } from '../controls/layout.tsx';
+import { Note } from '../controls/note.tsx';
+import { Empty, Loaded } from '../controls/states.tsx';
+import { Allowed } from '../shell/role.tsx';
+import { go, href } from '../shell/route.ts';
+import { DatasetContents } from './dataset-contents.tsx';
+import { datasetList, datasetView } from './dataset-queries.ts';
+import { UserList, useUsers } from './dataset-users.tsx';
+import { DeleteDialog } from './delete-dialog.tsx';
+import { DownloadButton, DownloadProblem, useDownload } from './downloads.tsx';
+import '../styles/datasets.css';
 
-const DOWNLOADS = [
-  {
-    kind: 'xlsx',
-    label: 'Download workbook',
-    title: 'An Excel workbook, in which text stays text and dates are dates.',
-  },
-  {
-    kind: 'csv',
-    label: 'Download CSV',
-    title: 'One CSV file for a spreadsheet. Text that looks like a formula stays text.',
-  },
-] as const;
-
-/** A plain link could not carry the pass, so the file is fetched and then handed to the browser. */
-async function download(name: string, format: DownloadFormat): Promise<void> {
-  const url = URL.createObjectURL(await (await api().download(name, format)).blob());
-  Object.assign(document.createElement('a'), { href: url, download: `${name.split('/')[2]}.${format}` }).click();
-  URL.revokeObjectURL(url);
-}
-
-function Dataset({ name, kind, location, files, bytes, rows, format, version, job, columns, problems }: DatasetView) {
-  const saving = useMutation({ mutationFn: (kind: DownloadFormat) => download(name, kind) });
-  const recurring = useQuery(jobList).data?.some((each) => each.name === job);
-  const preview = useQuery({
-    queryKey: ['preview', name, version, files, bytes],
-    queryFn: ({ signal }) => api().preview({ sources: [{ dataset: name }], orderBy: 'none' }, signal),
-  });
-  const actions = DOWNLOADS.map(({ kind, label, title }) => (
-    <button
-      key={kind}
-      type="button"
-      className={kind === 'csv' ? 'primary' : undefined}
-      title={title}
-      disabled={saving.isPending}
-      onClick={() => saving.mutate(kind)}
-    >
-      {saving.isPending && saving.variables === kind ? 'Preparing…' : label}
-    </button>
-  ));
+function Absent({ name }: { name: string }) {
+  const users = useUsers(name);
   return (
-    <Page title={name} about={location} actions={actions}>
-      <Problem error={saving.error} />
-      {problems.map((problem) => (
-        <Note key={problem} tone="error">
-          {problem}
-        </Note>
-      ))}
-      <Facts
-        of={{
-          Kind: kind,
-          Rows: amountInWords(rows),
-          Size: `${bytesInWords(bytes)} in ${count(files, 'file')}`,
-          Format: format,
-          Version: version,
-          'Written by': job && <a href={recurring ? jobHref(job) : href(['runs'], { job })}>{job}</a>,
-        }}
-      />
-      {problems.length === 0 && (
-        <Section title="Preview" aside={<small className="muted">A sample of the first rows</small>}>
-          <Loaded query={preview}>{(sample) => <Sample {...sample} />}</Loaded>
-        </Section>
+    <div className="card">
+      <Empty title="There is no such dataset">
+        It has been deleted, or nothing has been put there yet. <a href={href(['datasets'])}>See all datasets</a>
+      </Empty>
+      {users.length > 0 && (
+        <div className="card-body">
+          <UserList users={users} />
+        </div>
       )}
-      <div className="halves">
-        <Section title="Schema" aside={<small className="muted">{count(columns.length, 'column')}</small>}>
-          <Table
-            rows={columns}
-            columns={{ column: (column) => column.name, type: (column) => <code>{column.type}</code> }}
-          />
-        </Section>
-        {kind === 'published' && (
-          <Section title="Versions">
-            <Versions name={name} />
-          </Section>
-        )}
-      </div>
-    </Page>
+    </div>
   );
 }
 
 export function DatasetPage({ name }: { name: string }) {
-  return <Loaded query={useQuery(datasetView(name))}>{(view) => <Dataset {...view} />}</Loaded>;
+  const query = useQuery(datasetView(name));
+  const isAbsent = hasCode(query.error, 'not_found');
+  const view = isAbsent ? undefined : query.data;
+  // A folder without files is still listed, and a dataset whose deletion was cut short cannot be shown. Both can be deleted.
+  const isListed = useQuery({ ...datasetList, enabled: isAbsent }).data?.some((each) => each.name === name);
+  const download = useDownload(name);
+  const [isDeleting, setDeleting] = useState(false);
+  const [left, setLeft] = useState<string[]>([]);
+
+  function onDeleted(deleted: DeletedDataset): void {
+    setDeleting(false);
+    setLeft(deleted.left);
+    if (deleted.left.length === 0) go(href(['datasets']));
+  }
+
+  const actions = (
+    <>
+      {(!isAbsent || isListed) && (
+        <Allowed to="deleteDatasets">
+          <button type="button" className="quiet danger" onClick={() => setDeleting(true)}>
+            Delete
+          </button>
+        </Allowed>
+      )}
+      {view && <DownloadButton download={download} format="xlsx" />}
+      {view && <DownloadButton download={download} format="csv" />}
+    </>
+  );
+  return (
+    <Page title={name} about={view?.location} actions={actions}>
+      <DownloadProblem download={download} />
+      {left.length > 0 && (
+        <Note tone="notice">It is deleted. What no job wrote stays here, as a plain dataset: {listed(left)}.</Note>
+      )}
+      {isAbsent ? <Absent name={name} /> : <Loaded query={query}>{(found) => <DatasetContents view={found} />}</Loaded>}
+      {isDeleting && <DeleteDialog name={name} onDeleted={onDeleted} onClose={() => setDeleting(false)} />}
+    </Page>
+  );
 }

@@ -28,9 +28,13 @@ export function DatasetsPage() {
                 <Table
                   rows={found}
                   columns={{
-                    dataset: ({ name }) => <a href={datasetHref(name)}>{name.split('/')[2]}</a>,
-                    workspace: ({ name }) => name.split('/')[0],
-                    collection: ({ name }) => name.split('/')[1],
+                    dataset: ({ name }) => (
+                      <a className="long-name" href={datasetHref(name)}>
+                        {name.split('/')[2]}
+                      </a>
+                    ),
+                    workspace: ({ name }) => <span className="long-name">{name.split('/')[0]}</span>,
+                    collection: ({ name }) => <span className="long-name">{name.split('/')[1]}</span>,
                     kind: ({ kind }) => kind,
                   }}
                 />

@@ -1,35 +1,48 @@
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
 import type { VersionView } from '../../jobs/records/reports.ts';
 import { Badge } from '../controls/layout.tsx';
-import { Loaded, Problem } from '../controls/states.tsx';
+import { Loaded } from '../controls/states.tsx';
 import { Table } from '../controls/table.tsx';
 import { amountInWords, timeInWords } from '../controls/wording.ts';
+import { Allowed } from '../shell/role.tsx';
 import { href } from '../shell/route.ts';
 import { api } from '../shell/session.ts';
+import { RestoreDialog } from './restore-dialog.tsx';
 
 export function Versions({ name }: { name: string }) {
   const versions = useQuery({ queryKey: ['datasets', name, 'versions'], queryFn: () => api().versions(name) });
-  const restore = useMutation({ mutationFn: (version: number) => api().restore(name, version) });
-  const ask = (version: number) =>
-    confirm(`Publish version ${version} again, as the newest?`) && restore.mutate(version);
-  function stateOf({ number, kept }: VersionView) {
-    if (number === versions.data?.[0]?.number) return <Badge status="current" />;
-    if (!kept) return <span className="muted">No longer kept</span>;
+  const [wanted, setWanted] = useState<VersionView>();
+  const current = versions.data?.[0];
+
+  function stateOf(version: VersionView) {
+    if (version === current) return <Badge status="current" />;
+    if (!version.kept) return <span className="muted">No longer kept</span>;
     return (
-      <button
-        type="button"
-        className="small"
-        aria-label={`Restore version ${number}`}
-        disabled={restore.isPending}
-        onClick={() => ask(number)}
-      >
-        Restore
-      </button>
+      <Allowed to="restore">
+        <button
+          type="button"
+          className="small"
+          aria-label={`Restore version ${version.number}`}
+          onClick={() => setWanted(version)}
+        >
+          Restore
+        </button>
+      </Allowed>
     );
   }
+
+  function makerOf({ restoredFrom, job }: VersionView) {
+    if (restoredFrom) return `A restore of ${restoredFrom}`;
+    return (
+      <a className="long-name" href={href(['runs'], { job, dataset: name })}>
+        {job}
+      </a>
+    );
+  }
+
   return (
     <>
-      <Problem error={restore.error} />
       <Loaded query={versions}>
         {(all) => (
           <Table
@@ -37,19 +50,17 @@ export function Versions({ name }: { name: string }) {
             numbers={['rows']}
             columns={{
               version: (version) => version.number,
-              published: (version) => timeInWords(version.createdAt),
-              rows: (version) => amountInWords(version.rows),
-              by: ({ restoredFrom, job }) =>
-                restoredFrom ? (
-                  `A restore of ${restoredFrom}`
-                ) : (
-                  <a href={href(['runs'], { job, dataset: name })}>{job}</a>
-                ),
               state: stateOf,
+              rows: (version) => amountInWords(version.rows),
+              published: (version) => timeInWords(version.createdAt),
+              by: makerOf,
             }}
           />
         )}
       </Loaded>
+      {wanted && current && (
+        <RestoreDialog name={name} wanted={wanted} current={current} onClose={() => setWanted(undefined)} />
+      )}
     </>
   );
 }

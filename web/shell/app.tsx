@@ -5,18 +5,27 @@ import { DatasetPage } from '../datasets/dataset-page.tsx';
 import { DatasetsPage } from '../datasets/datasets-page.tsx';
 import { JobPage } from '../jobs/job-page.tsx';
 import { JobsPage } from '../jobs/jobs-page.tsx';
+import { LineagePage } from '../lineage/lineage-page.tsx';
 import { RunPage } from '../runs/run-page.tsx';
 import { RunsPage } from '../runs/runs-page.tsx';
 import { WorkersPage } from '../runs/workers-page.tsx';
+import { TokensPage } from '../tokens/tokens-page.tsx';
 import { UnionPage } from '../union/union-page.tsx';
 import { Connection } from './connection.tsx';
-import { SignedIn } from './role.tsx';
+import { SignedIn, useMay } from './role.tsx';
 import { href, type Route, useRoute } from './route.ts';
 import { session, signOut } from './session.ts';
 import { SignIn } from './sign-in.tsx';
 import { Stored, useStored } from './stored.ts';
 
-const SECTIONS = { union: 'Union', runs: 'Runs', jobs: 'Jobs', datasets: 'Datasets', workers: 'Workers' };
+const SECTIONS = {
+  union: 'Union',
+  runs: 'Runs',
+  jobs: 'Jobs',
+  datasets: 'Datasets',
+  lineage: 'Lineage',
+  workers: 'Workers',
+};
 const theme = new Stored<'' | 'light' | 'dark'>('theme', '');
 
 function Screen({ path: [section = 'union', ...rest], query }: Route) {
@@ -30,6 +39,10 @@ function Screen({ path: [section = 'union', ...rest], query }: Route) {
       return name ? <JobPage key={name} name={name} /> : <JobsPage />;
     case 'datasets':
       return name ? <DatasetPage key={name} name={name} /> : <DatasetsPage />;
+    case 'lineage':
+      return <LineagePage of={query.of} />;
+    case 'tokens':
+      return <TokensPage />;
     case 'workers':
       return <WorkersPage />;
     default:
@@ -39,6 +52,7 @@ function Screen({ path: [section = 'union', ...rest], query }: Route) {
 
 function Shell() {
   const route = useRoute();
+  const sections = useMay('manageTokens') ? { ...SECTIONS, tokens: 'Tokens' } : SECTIONS;
   const [section = 'union'] = route.path;
   useEffect(() => {
     document.title = `${route.path.at(-1) ?? 'union'} · Unionyard`;
@@ -51,7 +65,7 @@ function Shell() {
           <img src="./icon.svg" alt="" width="22" height="22" /> Unionyard
         </a>
         <nav aria-label="Sections">
-          {Object.entries(SECTIONS).map(([key, label]) => (
+          {Object.entries(sections).map(([key, label]) => (
             <a key={key} href={href([key])} aria-current={key === section ? 'page' : undefined}>
               {label}
             </a>

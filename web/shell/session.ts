@@ -6,7 +6,7 @@ import { Stored } from './stored.ts';
 /** The browser keeps a pass that expires, never the token. It is sent as a header, so no other site can use it. */
 export const session = new Stored<{ pass?: string; problem?: string }>('session', {});
 
-const clientWith = (token: string) => new Client({ url: new URL('.', location.href).href, token });
+export const clientWith = (token: string) => new Client({ url: new URL('.', location.href).href, token });
 
 export const api = (): Client => clientWith(session.get().pass ?? '');
 

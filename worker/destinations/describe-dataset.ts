@@ -27,6 +27,7 @@ export async function describeDataset(name: string, services: RunServices, optio
       job,
       columns: namedTypes(columns),
       problems: [],
+      diagnostics: [],
     };
   }
   const { plan, report } = await planOnly({ sources: [{ dataset: name }] }, services, options);
@@ -47,5 +48,6 @@ export async function describeDataset(name: string, services: RunServices, optio
     job: null,
     columns: namedTypes(plan.columns),
     problems: [...report.problems, ...plan.findings.conflicts].map(({ message }) => message),
+    diagnostics: [...report.problems.flatMap((problem) => problem.diagnostics), ...plan.findings.conflicts],
   };
 }
