@@ -128,13 +128,3 @@ export function withEntry<T>(record: Record<string, T> | undefined, key: string,
   const entries = Object.entries({ ...record, [key]: value }).filter(([, each]) => each !== undefined);
   return entries.length > 0 ? (Object.fromEntries(entries) as Record<string, T>) : undefined;
 }
-
-/** The source with these changes. A column that is no longer taken cannot be renamed either. */
-export function withShaping(source: Source, change: Source): Source {
-  const next = { ...source, ...change };
-  const dropped = Object.keys(next.rename ?? {}).filter(
-    (name) =>
-      next.exclude?.includes(name) || (source.columns?.includes(name) && next.columns?.includes(name) === false),
-  );
-  return { ...next, rename: dropped.reduce((rename, name) => withEntry(rename, name, undefined), next.rename) };
-}

@@ -20,7 +20,7 @@ export function SheetsDialog({ uploaded, onClose }: { uploaded: Uploaded; onClos
     <Dialog
       title={`Choose sheets of ${dataset}`}
       action="Add to the canvas"
-      busy={!isStacked && chosen.length === 0}
+      disabled={!isStacked && chosen.length === 0}
       onSubmit={add}
       onClose={onClose}
     >

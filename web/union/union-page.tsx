@@ -4,6 +4,7 @@ import { JobFileDialog } from '../controls/job-file-dialog.tsx';
 import { DraftFixes } from '../fixes/draft-fixes.tsx';
 import { useStored } from '../shell/stored.ts';
 import { Canvas } from './canvas.tsx';
+import { unfinishedIn } from './date-range.ts';
 import { definitionOf, unionOf } from './draft.ts';
 import { openOnCanvas, Select, storedDraft, useDebounced, usePlan } from './editor.ts';
 import { Explorer } from './explorer.tsx';
@@ -21,7 +22,7 @@ function useDroppedFiles(take: (files: File[]) => void): void {
     const handle = (event: DragEvent) => {
       if (!event.dataTransfer?.types.includes('Files')) return;
       event.preventDefault();
-      if (event.type === 'drop') take([...event.dataTransfer.files]);
+      if (event.type === 'drop' && !document.querySelector('dialog[open]')) take([...event.dataTransfer.files]);
     };
     for (const type of ['dragover', 'drop'] as const) window.addEventListener(type, handle, { signal: mounted.signal });
     return () => mounted.abort();
@@ -34,7 +35,8 @@ export function UnionPage() {
   const [dialog, setDialog] = useState<'save' | 'yaml'>();
   const [files, setFiles] = useState<File[]>([]);
   useDroppedFiles(setFiles);
-  const union = useDebounced(unionOf(draft));
+  const unfinished = unfinishedIn(draft);
+  const union = useDebounced(unionOf(draft), unfinished !== undefined);
   const plan = usePlan(union);
   const card = draft.cards.find(({ id }) => id === selected);
   // A new card may get the id of one that was removed.
@@ -47,7 +49,15 @@ export function UnionPage() {
           {draft.settings.query === undefined && <Explorer onFiles={setFiles} />}
           <header className="tool-bar">
             <h1>Configure Union</h1>
-            <span className="muted grow">{draft.opened && `Editing ${draft.opened}`}</span>
+            <span className="muted grow">
+              {unfinished && unfinished.id !== selected ? (
+                <button type="button" className="link" onClick={() => setSelected(unfinished.id)}>
+                  Finish the time filter of {unfinished.name}
+                </button>
+              ) : (
+                draft.opened && `Editing ${draft.opened}`
+              )}
+            </span>
             <UndoButtons />
             <button
               type="button"
@@ -60,7 +70,13 @@ export function UnionPage() {
             <button type="button" disabled={!union} onClick={() => setDialog('yaml')}>
               YAML
             </button>
-            <button type="button" className="primary" disabled={!union} onClick={() => setDialog('save')}>
+            <button
+              type="button"
+              className="primary"
+              disabled={!unionOf(draft) || unfinished !== undefined}
+              title={unfinished?.words}
+              onClick={() => setDialog('save')}
+            >
               Save
             </button>
           </header>
