@@ -1,7 +1,8 @@
 import { type KeyboardEvent, useState } from 'react';
-import { applyFix, needsSource, valueAt } from '../../jobs/definition/apply-fix.ts';
+import { applyFix, needsSource } from '../../jobs/definition/apply-fix.ts';
 import { allSources, checkDefinition } from '../../jobs/definition/job.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
+import { valueAt } from '../../jobs/definition/keys.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { explain } from '../../jobs/errors.ts';
 import type { Setting } from '../../jobs/fixes.ts';

@@ -9,6 +9,8 @@ import { definitionOf, unionOf } from './draft.ts';
 import { openOnCanvas, Select, storedDraft, useDebounced, usePlan } from './editor.ts';
 import { Explorer } from './explorer.tsx';
 import { UNION } from './graph.ts';
+import { DefaultsGuard } from './mapping/defaults-guard.tsx';
+import { editJob } from './mapping/edits.ts';
 import { SaveDialog } from './save-dialog.tsx';
 import { SourcePanel } from './source-panel.tsx';
 import { UndoButtons } from './undo-buttons.tsx';
@@ -67,7 +69,7 @@ export function UnionPage() {
             >
               Start over
             </button>
-            <button type="button" disabled={!union} onClick={() => setDialog('yaml')}>
+            <button type="button" onClick={() => setDialog('yaml')}>
               YAML
             </button>
             <button
@@ -93,8 +95,18 @@ export function UnionPage() {
           {card && <SourcePanel key={card.id} draft={draft} card={card} onClose={() => setSelected(UNION)} />}
           {union && selected !== undefined && <UnionPanel union={union} />}
           {files.length > 0 && <UploadDialog files={files} onClose={() => setFiles([])} />}
-          {dialog === 'save' && <SaveDialog draft={draft} onClose={close} />}
-          {dialog === 'yaml' && <JobFileDialog definition={definitionOf(draft)} onClose={close} />}
+          {dialog === 'save' && (
+            <DefaultsGuard draft={draft} onClose={close}>
+              <SaveDialog draft={draft} onClose={close} />
+            </DefaultsGuard>
+          )}
+          {dialog === 'yaml' && (
+            <JobFileDialog
+              definition={definitionOf(draft)}
+              onApply={(edited) => editJob(() => edited)}
+              onClose={close}
+            />
+          )}
         </div>
       </DraftFixes>
     </Select>

@@ -1,60 +1,24 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useDeferredValue, useState } from 'react';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
+import type { PlanReport } from '../../jobs/records/reports.ts';
 import { count } from '../../jobs/wording.ts';
-import { Check, Search, SelectField } from '../controls/fields.tsx';
+import { Search } from '../controls/fields.tsx';
 import { Sample } from '../controls/sample.tsx';
-import { Empty, Loaded } from '../controls/states.tsx';
+import { Empty, Loaded, Problem } from '../controls/states.tsx';
 import { api } from '../shell/session.ts';
-import { draftOf, type Settings, withSettings } from './draft.ts';
-import { edit, usePlan } from './editor.ts';
-import { MappingTable } from './mapping-table.tsx';
+import { useStored } from '../shell/stored.ts';
+import { draftOf } from './draft.ts';
+import { edit, storedDraft, usePlan } from './editor.ts';
+import { ComputedDialog } from './mapping/computed-dialog.tsx';
+import { MappingTable } from './mapping/mapping-table.tsx';
+import { OperationFields } from './mapping/operation-fields.tsx';
+import { beforeOperation } from './mapping/operations.ts';
+import '../styles/mapping.css';
 
-const OPERATIONS = [
-  ['union', 'Union: all rows'],
-  ['distinct', 'Distinct: each row once'],
-  ['intersect', 'Intersect: rows in every source'],
-  ['intersectAll', 'Intersect, with duplicates'],
-  ['except', 'Except: rows only in the first'],
-  ['exceptAll', 'Except, with duplicates'],
-  ['latest', 'Latest: one row for each key'],
-  ['diff', 'Diff: what changed, by key'],
-] as const;
-const MATCHES = [
-  ['name', 'Name'],
-  ['nameIgnoreCase', 'Name, in any case'],
-  ['position', 'Position'],
-] as const;
-const KEEPS = [
-  ['all', 'All columns'],
-  ['common', 'Shared columns'],
-] as const;
+const FEWEST_TO_SEARCH = 13;
 
-const set = (change: Settings) => edit((draft) => withSettings(draft, change));
-
-function Operation({ union }: { union: Definition }) {
-  const { operation = 'union', match = 'name', keep = 'all', sourceColumn, errorsInto } = union;
-  return (
-    <>
-      <SelectField
-        label="Operation"
-        value={operation}
-        options={OPERATIONS}
-        onChange={(next) => set({ operation: next })}
-      />
-      <SelectField label="Match by" value={match} options={MATCHES} onChange={(next) => set({ match: next })} />
-      <SelectField label="Keep" value={keep} options={KEEPS} onChange={(next) => set({ keep: next })} />
-      <Check
-        label="Add a source column"
-        value={sourceColumn !== undefined}
-        onChange={(on) => set({ sourceColumn: on ? 'source' : undefined })}
-      />
-      {errorsInto && (
-        <Check label={`Set bad rows aside in ${errorsInto}`} value onChange={() => set({ errorsInto: undefined })} />
-      )}
-    </>
-  );
-}
+const namesIn = (plan: PlanReport | undefined) => plan?.columns.flatMap(({ name, kept }) => (kept ? [name] : [])) ?? [];
 
 function Preview({ union }: { union: Definition }) {
   const preview = useQuery({
@@ -71,9 +35,14 @@ function Preview({ union }: { union: Definition }) {
 
 export function UnionPanel({ union }: { union: Definition }) {
   const plan = usePlan(union);
+  const stackedUnion = beforeOperation(union);
+  const stacked = usePlan(stackedUnion);
+  const { settings } = useStored(storedDraft);
+  const [isAdding, setAdding] = useState(false);
   const [typed, setTyped] = useState('');
   const search = useDeferredValue(typed);
-  const { columns = [], conflicts = [], certain = true, definition } = plan.data ?? {};
+  const { columns = [], certain = true } = stacked.data ?? {};
+  const { conflicts = [], definition } = plan.data ?? {};
   const unfold = () =>
     edit((draft) => {
       const { name, target, schedule, parallelism, cores } = draft.settings;
@@ -84,7 +53,7 @@ export function UnionPanel({ union }: { union: Definition }) {
     <div className="union-panel">
       <div className="operation">
         {union.query === undefined ? (
-          <Operation union={union} />
+          <OperationFields settings={settings} stacked={namesIn(stacked.data)} result={namesIn(plan.data)} />
         ) : (
           <>
             <code className="grow query">{union.query}</code>
@@ -101,9 +70,18 @@ export function UnionPanel({ union }: { union: Definition }) {
             {count(columns.length, 'column')}
             {!certain && '; types are from the first rows, and the run checks every value'}
           </small>
-          {columns.length > 12 && <Search label="Find a column" value={typed} onChange={setTyped} />}
+          {(columns.length >= FEWEST_TO_SEARCH || typed !== '') && (
+            <Search label="Find a column" value={typed} onChange={setTyped} />
+          )}
+          <button type="button" className="link" disabled={!stacked.data} onClick={() => setAdding(true)}>
+            Add a computed column
+          </button>
         </header>
-        <Loaded query={plan}>{(report) => <MappingTable plan={report} search={search} />}</Loaded>
+        {stackedUnion !== union && !stacked.isError && <Problem error={plan.error} />}
+        <Loaded query={stacked}>
+          {(report) => <MappingTable plan={report} found={plan.data ?? report} search={search} />}
+        </Loaded>
+        {isAdding && stacked.data && <ComputedDialog plan={stacked.data} onClose={() => setAdding(false)} />}
       </section>
       <section aria-label="Preview">
         <header>
