@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { parquetReadObjects } from 'hyparquet';
 import { Redis } from 'ioredis';
 import { Client } from '../../dist/jobs/client.js';
+import { startDeltaProcess } from '../support/delta-process.mjs';
+import { provide } from '../support/programs.mjs';
 import { startProxy } from '../support/s3-proxy.mjs';
 import { freePort, kill, s3Client, startRedis, until } from '../support/servers.mjs';
 import { TOKEN, Yard } from '../support/yard.mjs';
@@ -22,6 +24,7 @@ export class Rig {
   processes = [];
   intercept = () => undefined;
   #stops = [];
+  #delta;
 
   /** `kind` is `cluster` (Redis and S3), `serve` (on S3) or `folder` (`serve` on a folder). */
   static async open(s3, kind) {
@@ -43,9 +46,9 @@ export class Rig {
     for (const name of FOREIGN) await this.put(name, 'not ours');
   }
 
-  async start(command, env = {}) {
+  async start(command, env = {}, port = this.port) {
     const proxy = await startProxy(this.s3);
-    const args = command === 'worker' ? ['--cores', '1'] : ['--port', `${this.port}`];
+    const args = command === 'worker' ? ['--cores', '1'] : ['--port', `${port}`];
     const entry = { command };
     proxy.choose = (request) => entry.child && this.intercept(request, entry);
     this.#stops.push(proxy.close);
@@ -70,13 +73,24 @@ export class Rig {
     return this.send('DeleteObject', { Key: `${this.prefix}/${name}` });
   }
 
-  async #list(folder) {
+  async list(folder) {
     if (this.kind === 'folder') return this.yard.files(`store/${folder}`).map((name) => `${folder}/${name}`);
-    const { Contents = [] } = await this.send('ListObjectsV2', { Prefix: `${this.prefix}/${folder}/` });
-    return Contents.map(({ Key }) => Key.slice(this.prefix.length + 1)).filter((name) => !name.endsWith('/'));
+    const keys = [];
+    let page = {};
+    do {
+      const query = { Prefix: `${this.prefix}/${folder}/`, ContinuationToken: page.NextContinuationToken };
+      page = await this.send('ListObjectsV2', query);
+      keys.push(...(page.Contents ?? []).map(({ Key }) => Key));
+    } while (page.IsTruncated);
+    return keys.map((key) => key.slice(this.prefix.length + 1)).filter((name) => !name.endsWith('/'));
   }
 
-  async #get(name) {
+  async modifiedAt(name) {
+    if (this.kind === 'folder') return statSync(this.yard.path(`store/${name}`)).mtimeMs;
+    return (await this.send('HeadObject', { Key: `${this.prefix}/${name}` })).LastModified.getTime();
+  }
+
+  async get(name) {
     if (this.kind === 'folder') return new Uint8Array(readFileSync(this.yard.path(`store/${name}`)));
     return new Uint8Array(
       await (await this.send('GetObject', { Key: `${this.prefix}/${name}` })).Body.transformToByteArray(),
@@ -85,9 +99,9 @@ export class Rig {
 
   /** The rows that another tool finds in a dataset's folder. */
   async folderHash(dataset = OUT) {
-    const parts = (await this.#list(dataset)).filter((name) => name.endsWith('.parquet'));
+    const parts = (await this.list(dataset)).filter((name) => name.endsWith('.parquet'));
     const rows = await Promise.all(
-      parts.map(async (name) => parquetReadObjects({ file: (await this.#get(name)).buffer })),
+      parts.map(async (name) => parquetReadObjects({ file: (await this.get(name)).buffer })),
     );
     return hashOf(rows.flat().map(({ id, word }) => `${id},${word}`));
   }
@@ -97,6 +111,12 @@ export class Rig {
     const { stdout, stderr, code } = await this.yard.cli('datasets', 'export', dataset);
     assert.equal(code, 0, stderr);
     return hashOf(stdout.trimEnd().split('\n').slice(1));
+  }
+
+  /** Runs Python steps on a Delta table, with the deltalake package. */
+  askDelta(dataset, ...steps) {
+    this.#delta ??= startDeltaProcess(provide('deltalake'), this.s3);
+    return this.#delta.ask(`${this.yard.store}/${dataset}`, ...steps);
   }
 
   async submit(job) {
@@ -115,8 +135,8 @@ export class Rig {
 
   async #leftovers() {
     const left = [
-      ...(await this.#list('_unionyard/runs')),
-      ...(await this.#list(OUT)).filter((name) => name.includes('being-replaced')),
+      ...(await this.list('_unionyard/runs')),
+      ...(await this.list('w')).filter((name) => name.includes('being-replaced')),
       ...this.yard.files('scratch').filter((name) => name !== 'mine.txt'),
     ];
     if (this.kind === 'folder') return [...left, ...this.yard.files('store').filter((name) => /(^|\/)\./.test(name))];
@@ -128,22 +148,28 @@ export class Rig {
     return [...left, ...keys.filter((key) => /:task-|:run-|:dispatch:/.test(key) && !key.includes(':stop:'))];
   }
 
-  /** The dataset holds these rows, the sweep leaves nothing behind, and it has touched nothing of others. */
-  async verify(lines, dataset = OUT) {
+  /** The sweep leaves nothing behind, and it has touched nothing of others. */
+  async verifySwept(millis = 60_000) {
     let left = [];
     const swept = async () => {
       left = await this.#leftovers();
       return left.length === 0;
     };
-    await until('the sweep', swept, 60_000).catch(() => assert.fail(`Left behind: ${left.join(', ')}`));
-    assert.equal(await this.folderHash(dataset), hashOf(lines));
-    for (const name of FOREIGN) assert.equal(Buffer.from(await this.#get(name)).toString(), 'not ours');
+    await until('the sweep', swept, millis).catch(() => assert.fail(`Left behind: ${left.join(', ')}`));
+    for (const name of FOREIGN) assert.equal(Buffer.from(await this.get(name)).toString(), 'not ours');
     assert.deepEqual(this.yard.files('scratch'), ['mine.txt']);
+  }
+
+  /** The dataset holds these rows, once the sweep is done. */
+  async verify(lines, dataset = OUT) {
+    await this.verifySwept();
+    assert.equal(await this.folderHash(dataset), hashOf(lines));
   }
 
   async close() {
     await Promise.all(this.processes.map(({ child }) => kill(child)));
     for (const stop of this.#stops) stop();
+    await this.#delta?.stop();
     await this.redis?.stop();
   }
 }

@@ -1,26 +1,11 @@
-import { spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
-import { fileURLToPath } from 'node:url';
 import { afterAll, inject } from 'vitest';
-import { kill, s3Variables } from './servers.mjs';
+import { startDeltaProcess } from './delta-process.mjs';
 
-/**
- * The deltalake package, which shares nothing with the product. It gives a function that runs Python steps on a table,
- * with the helpers of delta-peer.py, and answers with the last one's value. One process serves a whole test file.
- */
+/** Runs Python steps on a table with the deltalake package. One process serves a whole test file. */
 export function deltaPeer() {
-  const script = fileURLToPath(new URL('delta-peer.py', import.meta.url));
-  const env = { PATH: process.env.PATH, AWS_EC2_METADATA_DISABLED: 'true' };
-  const child = spawn(inject('python'), [script], { env, stdio: ['pipe', 'pipe', 'inherit'] });
-  const answers = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
-  afterAll(() => kill(child));
-  return async (table, ...steps) => {
-    const options = table.startsWith('s3://') ? { ...s3Variables(inject('s3')), AWS_ALLOW_HTTP: 'true' } : null;
-    child.stdin.write(`${JSON.stringify({ table, options, steps })}\n`);
-    const { value, error } = JSON.parse((await answers.next()).value);
-    if (error) throw new Error(error);
-    return value;
-  };
+  const { ask, stop } = startDeltaProcess(inject('python'), inject('s3'));
+  afterAll(stop);
+  return ask;
 }
 
 export const PLACES = [
