@@ -1,100 +1,229 @@
-import { expect, inject, test } from 'vitest';
+import { utimesSync } from 'node:fs';
+import { afterEach, beforeAll, expect, inject, test } from 'vitest';
+import { Client } from '../../jobs/client.ts';
 import { cellsOf, openPage } from '../support/browser.ts';
 import { Bench, TARGET } from '../support/in-process.ts';
 import { TOKEN } from '../support/yard.mjs';
 
+// The tests share one cluster on Redis and S3, and one page. The first has no worker, and starts two.
+
+const LONG = `orders-${'from-every-vendor-'.repeat(4)}`.concat('merged');
+const NEVER = { cron: '0 0 1 1 *' };
 const dayOf = (ago) => new Date(Date.now() - ago * 86_400_000).toISOString().slice(0, 10);
 
-test('without a pass the page asks for the token, and says when it is wrong', async () => {
-  const { url } = await new Bench({}, { env: { UNIONYARD_TOKEN: TOKEN } }).start('serve');
-  const { page, press, field, shoot } = await openPage(`${url}/#pass=1.expired`);
-  await page.getByText('That link has expired.').waitFor();
-  await shoot('sign-in');
-  await field('Token or link').fill('wrong');
-  await press('Sign in');
-  await page.getByText('That is not the token of this server.').waitFor();
-  await field('Token or link').fill(TOKEN);
-  await press('Sign in');
-  await page.getByText('No datasets yet').waitFor();
-  expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain(TOKEN);
-});
+let bench: Bench;
+let client: Client;
+let url: string;
+let browser: Awaited<ReturnType<typeof openPage>>;
 
-test('runs are filtered through the address and change live; one is cancelled, retried and restored', async () => {
-  const job = (name) => ({ name, sources: [{ dataset: 'w/c/in' }], target: { ...TARGET, mode: 'replace' } });
-  const bench = new Bench(
-    { 'store/w/c/in/1.csv': 'a,b\n1,2\n', 'one.json': job('one'), 'two.json': job('two') },
-    { redis: inject('redis') },
+beforeAll(async () => {
+  bench = new Bench(
+    { 'in/one/1.csv': 'a\n1\n' },
+    { redis: inject('redis'), onS3: true, env: { UNIONYARD_TOKEN: TOKEN } },
   );
-  const { link, url } = await bench.start('scheduler');
-  const { page, faults, press, field, shoot } = await openPage(link);
-  await page.getByRole('link', { name: 'Workers' }).click();
-  await page.getByText('No worker is alive').waitFor();
-  await page.getByRole('link', { name: 'Runs' }).click();
-  await page.getByText('No runs yet').waitFor();
-  await bench.json('submit', 'one.json');
-  await page.getByRole('link', { name: 'one' }).click();
-  await page.getByText('No worker is alive').waitFor();
-  await shoot('queued');
-  await press('Cancel run');
-  await press('Retry');
-  await page.getByRole('heading', { name: 'one queued' }).waitFor();
-  await bench.start('worker');
-  await page.getByRole('heading', { name: 'one succeeded' }).waitFor();
-
-  bench.write({ 'store/w/c/in/2.csv': 'a,b\n3,4\n' });
-  await bench.json('submit', 'two.json', '--wait');
-  await page.getByRole('link', { name: 'Runs' }).click();
-  await page.getByRole('link', { name: 'two' }).waitFor();
-  await shoot('runs');
-  await field('Status').selectOption('succeeded');
-  await field('Job').selectOption('one');
-  expect(page.url()).toBe(`${url}/#/runs?status=succeeded&job=one`);
-  await page.reload();
-  await expect.poll(async () => (await cellsOf(page)).map((row) => row.slice(0, 2))).toEqual([['succeeded', 'one']]);
-
-  await page.getByRole('link', { name: 'w/c/out' }).click();
-  await press('Restore version 1');
-  await press('Restore');
-  await page.getByText('A restore of 1').waitFor();
-  expect(await bench.rows()).toEqual([['1', '2']]);
-  await page.getByRole('link', { name: 'Workers' }).click();
-  await page.getByText('Idle').waitFor();
-  await shoot('workers');
-  expect(faults).toEqual([]);
+  const scheduler = await bench.start('scheduler');
+  url = scheduler.url;
+  client = new Client({ url, token: TOKEN });
+  browser = await openPage(scheduler.link, { timezoneId: 'Asia/Kolkata' });
+  await browser.page.getByText('No datasets yet').waitFor();
 });
 
-test("a job's page backfills its windows, shows each by status, and pauses", async () => {
-  const days = [2, 3, 4, 5, 6, 7].map((ago) => [
-    `store/w/c/in/${dayOf(ago)}/1.csv`,
-    `a,b\n${'1,2\n'.repeat(ago)}${ago === 4 ? '1,2,3\n' : ''}`,
+afterEach(() => expect(browser.faults).toEqual([]));
+
+/** Submits a job that writes the dataset of its own name. */
+const submit = (name, { target, ...job }) =>
+  client.submit(bench.definition({ name, ...job, target: { ...TARGET, dataset: name, ...target } }));
+const runOnce = async (name, job) => client.wait((await submit(name, job)).run.id);
+const runsOf = async (job) => (await client.runs({ job })).runs;
+const visit = (path) => browser.page.goto(`${url}/#/${path}`);
+const heading = (name) => browser.page.getByRole('heading', { name, exact: true }).waitFor();
+const region = (name) => browser.page.getByRole('region', { name, exact: true });
+const button = (name) => browser.page.getByRole('button', { name, exact: true });
+
+/** Also at the width of a phone, where only tables may scroll sideways. */
+async function look(name) {
+  const { page, shoot } = browser;
+  await shoot(name);
+  const wide = page.viewportSize();
+  await page.setViewportSize({ width: 390, height: 1400 });
+  await shoot(`${name}-narrow`);
+  expect(await page.locator('main').evaluate((main) => main.scrollWidth), name).toBe(390);
+  await page.setViewportSize(wide);
+}
+
+test('a second press neither repeats an action nor hits the button that takes its place', async () => {
+  const { page } = browser;
+  await submit('twice', { sources: ['in/one/'], schedule: NEVER });
+  await visit('workers');
+  await page.getByText('No worker is alive').waitFor();
+  await visit('jobs/twice');
+  await button('Run now').dblclick();
+  await heading('twice queued');
+  await button('Cancel run').dblclick({ delay: 150 });
+  await heading('twice cancelled');
+  await button('Retry').click();
+  await heading('twice queued');
+  await button('Cancel run').click({ trial: true });
+  await button('Cancel run').press('Enter');
+  await page.keyboard.press('Enter');
+  await heading('twice cancelled');
+  await button('Retry').click({ trial: true });
+  expect((await runsOf('twice')).map(({ trigger, status }) => [trigger, status])).toEqual([
+    ['retry', 'cancelled'],
+    ['manual', 'cancelled'],
   ]);
-  const job = {
-    name: 'daily',
-    sources: [{ dataset: 'w/c/in', time: { last: 'period' } }],
-    target: { ...TARGET, mode: 'append' },
-    schedule: { cron: '0 0 * * *' },
-  };
-  const bench = new Bench({ ...Object.fromEntries(days), 'job.json': job });
-  const { link } = await bench.start('serve');
-  await bench.json('submit', 'job.json');
-  const { page, faults, press, field, shoot } = await openPage(link, { colorScheme: 'dark' });
-  await page.getByRole('link', { name: 'Jobs' }).click();
-  await page.getByRole('link', { name: 'daily' }).waitFor();
-  await shoot('jobs');
-  await page.getByRole('link', { name: 'daily' }).click();
+
+  await Promise.all([bench.start('worker'), bench.start('worker')]);
+  await visit('workers');
+  await expect.poll(() => page.getByText('Idle').count()).toBe(2);
+  await look('workers');
+  expect(await client.datasets()).toEqual([]);
+});
+
+test('a retry asks before it overwrites a newer version or undoes a restore', async () => {
+  const { page, press } = browser;
+  const old = await runOnce('asked', { sources: ['in/one/'] });
+  await runOnce('asked', { sources: [{ rows: [{ a: 2 }] }] });
+  await visit(`runs/${old.id}`);
+  await press('Retry');
+  await heading('Overwrite a newer version?');
+  await page.keyboard.press('Escape');
+  expect(await runsOf('asked')).toHaveLength(2);
+
+  await press('Retry');
+  await button('Publish over version 2').waitFor();
+  await runOnce('asked', { sources: [{ rows: [{ a: 3 }] }] });
+  await client.restore('w/c/asked', 2);
+  await press('Publish over version 2');
+  await heading('Undo the restore?');
+  await look('retry');
+  expect(await bench.rows('w/c/asked')).toEqual([['2']]);
+  await press('Publish over version 4');
+  await page.getByRole('link', { name: 'A retry' }).waitFor();
+  await heading('asked succeeded');
+  expect(await bench.rows('w/c/asked')).toEqual([['1']]);
+});
+
+test('a long run shows its time as it passes, and no count that it does not know', async () => {
+  const { page, press } = browser;
+  bench.write({ 'in/growing/1.csv': 'a\n1' });
+  utimesSync(bench.path('in/growing/1.csv'), new Date(), new Date());
+  await visit('runs?job=slow');
+  const { run } = await submit('slow', { sources: [{ path: 'in/growing/', stableFor: '1m' }] });
+  const took = async () => (await cellsOf(page))[0]?.[4];
+  await expect.poll(took).toMatch(/^[\d.]+ s$/);
+  await expect.poll(took).not.toBe(await took());
+  expect((await runsOf('slow'))[0].stage.name).toBe('plan');
+  await visit(`runs/${run.id}`);
+  await page.getByText('Stage plan').waitFor();
+  await press('Cancel run');
+  await heading('slow cancelled');
+});
+
+test('runs are filtered by any job through the address, and every time is in one zone that it names', async () => {
+  const { page, field } = browser;
+  await visit('runs?limit=1');
+  await field('Status').selectOption('succeeded');
+  await field('Job').selectOption('asked');
+  expect(page.url()).toBe(`${url}/#/runs?limit=1&status=succeeded&job=asked`);
+  await page.reload();
+  const [retry] = await runsOf('asked');
+  const inKolkata = (time) => new Date(Date.parse(time) + 5.5 * 3_600_000).toISOString().slice(0, 19).replace('T', ' ');
+  const shown = (time) => `${inKolkata(time).replace(/:00$/, '')} UTC+5:30`;
+  await expect
+    .poll(async () => (await cellsOf(page)).map((row) => row.slice(0, 4)))
+    .toEqual([['succeeded', 'asked', 'w/c/asked', `${shown(retry.createdAt)}retry for ${shown(retry.scheduledAt)}`]]);
+  await expect.poll(() => field('Job').locator('option').allTextContents()).toEqual(['Any', 'asked', 'slow', 'twice']);
+});
+
+test("a run's page shows its checks, its merge and what it set aside, and its job the failure", async () => {
+  const { page } = browser;
+  bench.write({ 'in/keyed/1.csv': 'id,n\n1,5\n1,6\n2,7\n3,8,9\n', 'in/keyed/2.csv': 'id,n\n"4,1\n' });
+  await submit(LONG, {
+    sources: ['in/keyed/'],
+    key: ['id'],
+    errorsInto: 'w/c/rejects',
+    badFiles: 'setAside',
+    checks: { notNull: ['n'], rules: { positive: 'n > 0' } },
+    target: { mode: 'merge' },
+    schedule: NEVER,
+    expect: { newRowsEvery: '26h' },
+  });
+  await submit('totals', { sources: ['in/one/'], schedule: { after: [LONG] } });
+  await visit(`runs/${(await client.trigger(LONG)).id}`);
+  await heading(`${LONG} succeeded`);
+  const firstTwo = async (name) => (await cellsOf(region(name))).map((row) => row.slice(0, 2).join(' '));
+  expect(await firstTwo('Checks')).toEqual(['passed notNull.n', 'passed rules.positive']);
+  expect(await firstTwo('Merge')).toEqual(['inserted 2', 'updated 0', 'ignored 1', 'deleted 0']);
+  expect(await region('Set aside').textContent()).toMatch(
+    /w\/c\/rejects1 bad row and 1 unreadable file.*keyed\/2\.csv/,
+  );
+  await look('run-results');
+
+  bench.write({ 'in/keyed/3.csv': 'id,n\n5,-1\n' });
+  await visit(`runs/${(await client.trigger(LONG)).id}`);
+  await region('Checks').getByText('1 of 2 failed').waitFor();
+  await region('Checks').getByText('n = "-1"').waitFor();
+  await look('run-failed');
+
+  await visit('jobs/totals');
+  await page.getByText(`Held up: ${LONG} has failed`).waitFor();
+  await page.getByText('stale input').waitFor();
+  await look('job-held');
+  await page.getByRole('link', { name: 'Open that job' }).press('Enter');
+  await region('The last run failed').getByText('rules.positive failed').waitFor();
+  await expect.poll(() => firstTwo('Chain')).toEqual(['is followed by totals']);
+  await look('job-failed');
+  await visit('jobs');
+  await page.getByText('stale input').waitFor();
+  await look('jobs');
+  await visit('runs');
+  await page.getByRole('link', { name: 'slow' }).waitFor();
+  await look('runs');
+});
+
+test('the grid is green only for the windows that the target holds, whoever has changed it', async () => {
+  const { page, press, field } = browser;
+  bench.write(
+    Object.fromEntries([2, 3, 4].map((ago) => [`in/days/${dayOf(ago)}/1.csv`, `a\n${ago === 3 ? '1,2' : ago}\n`])),
+  );
+  const sources = [{ path: 'in/days/', time: { last: 'period' } }];
+  await submit('daily', { sources, target: { mode: 'append' }, schedule: { cron: '0 0 * * *' } });
+  await visit('jobs/daily');
   await press('Backfill');
-  await field('From').fill(`${dayOf(7)}T00:00`);
-  await field('Before').fill(`${dayOf(1)}T00:00`);
-  await shoot('backfill');
-  await press('Run 6 windows');
-  const windows = page.getByRole('region', { name: 'Windows' });
-  await windows.getByText('5 succeeded').waitFor();
-  expect(await bench.rows()).toHaveLength(23);
-  await press('Pause');
-  await page.getByRole('heading', { name: 'daily paused' }).waitFor();
-  await shoot('job');
-  await windows.getByRole('link', { name: `${dayOf(4)} 00:00 to ${dayOf(3)} 00:00 UTC: failed` }).click();
-  await page.getByRole('alert').getByText('1.csv line 6').waitFor();
-  await shoot('failed');
-  expect(faults).toEqual([]);
+  await field('From').fill(`${dayOf(4)}T05:30`);
+  await field('Before').fill(`${dayOf(1)}T05:30`);
+  await look('backfill');
+  await press('Run 3 windows');
+  await region('Windows').getByText('2 succeeded').waitFor();
+  expect(await bench.rows('w/c/daily')).toEqual([['4'], ['2']]);
+
+  await client.restore('w/c/daily', 1);
+  const cell = (ago, status) =>
+    region('Windows').getByRole('link', { name: `${dayOf(ago)} 05:30 to ${dayOf(ago - 1)} 05:30 UTC+5:30: ${status}` });
+  await cell(2, 'missing').waitFor();
+  await page.getByText('missing windows').waitFor();
+  await look('job');
+  await cell(2, 'missing').press('ArrowLeft');
+  await page.keyboard.press('Enter');
+  await page.getByRole('alert').getByText('1.csv line 2').waitFor();
+  expect((await cellsOf(region('Rows per source')))[0].slice(1)).toEqual(['1', '–', '–', '–', '–']);
+});
+
+test('open pages follow what other programs do, and a viewer can change nothing', async () => {
+  const { token } = await client.createToken('guest', 'viewer');
+  const { pass } = await new Client({ url, token }).link();
+  const { page: jobPage } = await openPage(`${url}/#pass=${pass}`);
+  await jobPage.getByRole('link', { name: 'Jobs' }).click();
+  await jobPage.getByRole('link', { name: 'twice', exact: true }).click();
+  await jobPage.getByText('guest').waitFor();
+  await visit('datasets/w/c/asked');
+  await region('Preview').getByRole('cell', { name: '1', exact: true }).waitFor();
+  for (const name of ['Run now', 'Pause', 'Delete'])
+    expect(await jobPage.getByRole('button', { name, exact: true }).isDisabled()).toBe(true);
+
+  await client.pause('twice');
+  await bench.publish({ name: 'asked', sources: [{ rows: [{ a: 77 }] }], target: { dataset: 'asked' } });
+  await jobPage.getByRole('heading', { name: 'twice paused' }).waitFor();
+  await region('Preview').getByRole('cell', { name: '77' }).waitFor();
 });

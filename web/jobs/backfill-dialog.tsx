@@ -1,21 +1,31 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { DateTime } from 'luxon';
 import { useState } from 'react';
+import { DEFAULTS } from '../../jobs/definition/job.ts';
 import type { JobDetail } from '../../jobs/records/job-record.ts';
 import { count } from '../../jobs/wording.ts';
 import { Dialog } from '../controls/dialog.tsx';
 import { Check, TextField } from '../controls/fields.tsx';
 import { Loaded, Note } from '../controls/states.tsx';
-import { windowInWords } from '../controls/wording.ts';
+import { BROWSER_ZONE, windowInWords } from '../controls/wording.ts';
 import { api } from '../shell/session.ts';
 
-export function BackfillDialog({ job, zone, onClose }: { job: JobDetail; zone: string; onClose(): void }) {
-  const now = DateTime.now().setZone(zone);
-  const typed = (time: DateTime) => time.toFormat("yyyy-MM-dd'T'HH:mm");
-  const start = job.missing[0]
-    ? DateTime.fromISO(job.missing[0].from, { zone })
-    : now.minus({ days: 7 }).startOf('day');
-  const [request, setRequest] = useState({ from: typed(start), before: typed(now.plus({ minutes: 1 })), all: false });
+const USUAL_DAYS = 7;
+const LISTED_WINDOWS = 8;
+
+const typed = (time: DateTime) => time.toFormat("yyyy-MM-dd'T'HH:mm");
+/** The server would read a time without an offset in the job's zone. */
+const withOffset = (text: string) => DateTime.fromISO(text).toISO() ?? text;
+
+export function BackfillDialog({ job, onClose }: { job: JobDetail; onClose(): void }) {
+  const now = DateTime.now();
+  const usualStart = now
+    .setZone(job.definition.timezone ?? DEFAULTS.timezone)
+    .minus({ days: USUAL_DAYS })
+    .startOf('day');
+  const start = job.missing[0] ? DateTime.fromISO(job.missing[0].from) : usualStart.toLocal();
+  const [fields, setFields] = useState({ from: typed(start), before: typed(now.plus({ minutes: 1 })), all: false });
+  const request = { ...fields, from: withOffset(fields.from), before: withOffset(fields.before) };
   const trial = useQuery({
     queryKey: ['backfill', job.name, request],
     queryFn: () => api().backfill(job.name, { ...request, dryRun: true }),
@@ -32,34 +42,34 @@ export function BackfillDialog({ job, zone, onClose }: { job: JobDetail; zone: s
       onSubmit={backfill.mutate}
       onClose={onClose}
     >
-      <div className="row">
+      <div className="row wrapping">
         <TextField
           label="From"
           type="datetime-local"
-          hint={`In ${zone}.`}
-          value={request.from}
-          onChange={(from) => setRequest({ ...request, from })}
+          hint={`In ${BROWSER_ZONE}.`}
+          value={fields.from}
+          onChange={(from) => setFields({ ...fields, from })}
         />
         <TextField
           label="Before"
           type="datetime-local"
-          value={request.before}
-          onChange={(before) => setRequest({ ...request, before })}
+          value={fields.before}
+          onChange={(before) => setFields({ ...fields, before })}
         />
       </div>
       <Check
         label="Also run published windows again"
-        value={request.all}
-        onChange={(all) => setRequest({ ...request, all })}
+        value={fields.all}
+        onChange={(all) => setFields({ ...fields, all })}
       />
       <Loaded query={trial}>
         {({ windows }) => (
           <Note tone="info">
             {windows
-              .slice(0, 8)
-              .map((window) => windowInWords(window, zone))
+              .slice(0, LISTED_WINDOWS)
+              .map((window) => windowInWords(window))
               .join('\n') || 'No complete window in that time is missing.'}
-            {amount > 8 && `\nand ${amount - 8} more`}
+            {amount > LISTED_WINDOWS && `\nand ${amount - LISTED_WINDOWS} more`}
           </Note>
         )}
       </Loaded>
