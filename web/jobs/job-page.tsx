@@ -94,9 +94,7 @@ function JobView({ job }: { job: JobDetail }) {
       <JobFacts job={gaps ? withGaps(job, gaps) : job} />
       <JobChain job={job} />
       <Loaded query={runs}>{(page) => <JobHistory job={job} runs={page.runs} />}</Loaded>
-      {dialog === 'backfill' && (
-        <BackfillDialog job={job} zone={definition.timezone ?? 'UTC'} onClose={() => setDialog(undefined)} />
-      )}
+      {dialog === 'backfill' && <BackfillDialog job={job} onClose={() => setDialog(undefined)} />}
       {dialog === 'yaml' && <JobFileDialog definition={definition} onClose={() => setDialog(undefined)} />}
     </Page>
   );

@@ -1,4 +1,4 @@
-import { useMutation } from '@tanstack/react-query';
+import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { toJob } from '../../jobs/definition/job.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
@@ -46,6 +46,15 @@ function Warning({ dataset, mode, current, restore }: Overwrite) {
       </Note>
     </>
   );
+}
+
+/** For the other dialogs that run a run again. */
+export function OverwriteWarning({ run }: { run: Run }) {
+  const { data } = useQuery({
+    queryKey: ['datasets', { overwrittenBy: run.id }],
+    queryFn: async () => (await findOverwrite(run)) ?? null,
+  });
+  return data && <Warning {...data} />;
 }
 
 interface Request {

@@ -79,10 +79,10 @@ function Checks({ checks }: { checks: CheckResult[] }) {
         columns={{
           result: ({ status }) => <Badge status={status} />,
           check: (result) => <span className="wrapped">{titleOf(result)}</span>,
-          asks: ({ asks }) => <code className="wrapped">{asks}</code>,
           found: (result) => (
             <span className="wrapped">
               {result.message}
+              <small className="muted below">Asks for {result.asks}</small>
               <Examples {...result} />
             </span>
           ),
@@ -107,15 +107,18 @@ function SetAside({ sources, badFiles = [], news, status, definition: { errorsIn
     >
       <p className="card-body">
         {found.filter(Boolean).join(' and ')}
-        {status !== 'succeeded' && '. They are recorded only by a run that succeeds.'}
+        {status !== 'succeeded' && '. Only a run that succeeds records what is new.'}
       </p>
       {badFiles.length > 0 && (
         <Table
           rows={badFiles}
           columns={{
-            file: ({ file }) => <span className="wrapped">{file}</span>,
-            source: ({ source }) => <span className="wrapped">{source}</span>,
-            reason: ({ message }) => <span className="wrapped">{message}</span>,
+            'unreadable file': ({ file, source, message }) => (
+              <span className="wrapped">
+                {file} <span className="muted">of the source {source}</span>
+                <small className="muted below">{message}</small>
+              </span>
+            ),
           }}
         />
       )}
