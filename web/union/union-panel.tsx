@@ -1,12 +1,9 @@
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useDeferredValue, useState } from 'react';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import type { PlanReport } from '../../jobs/records/reports.ts';
 import { count } from '../../jobs/wording.ts';
 import { Search } from '../controls/fields.tsx';
-import { Sample } from '../controls/sample.tsx';
-import { Empty, Loaded, Problem } from '../controls/states.tsx';
-import { api } from '../shell/session.ts';
+import { Loaded, Problem } from '../controls/states.tsx';
 import { useStored } from '../shell/stored.ts';
 import { draftOf } from './draft.ts';
 import { edit, storedDraft, usePlan } from './editor.ts';
@@ -14,24 +11,12 @@ import { ComputedDialog } from './mapping/computed-dialog.tsx';
 import { MappingTable } from './mapping/mapping-table.tsx';
 import { OperationFields } from './mapping/operation-fields.tsx';
 import { beforeOperation } from './mapping/operations.ts';
+import { PreviewSection } from './preview-section.tsx';
 import '../styles/mapping.css';
 
 const FEWEST_TO_SEARCH = 13;
 
 const namesIn = (plan: PlanReport | undefined) => plan?.columns.flatMap(({ name, kept }) => (kept ? [name] : [])) ?? [];
-
-function Preview({ union }: { union: Definition }) {
-  const preview = useQuery({
-    queryKey: ['preview', union],
-    queryFn: ({ signal }) => api().preview(union, signal),
-    placeholderData: keepPreviousData,
-  });
-  return (
-    <div className="fill" aria-busy={preview.isPlaceholderData}>
-      <Loaded query={preview}>{(sample) => <Sample {...sample} />}</Loaded>
-    </div>
-  );
-}
 
 export function UnionPanel({ union }: { union: Definition }) {
   const plan = usePlan(union);
@@ -42,7 +27,7 @@ export function UnionPanel({ union }: { union: Definition }) {
   const [typed, setTyped] = useState('');
   const search = useDeferredValue(typed);
   const { columns = [], certain = true } = stacked.data ?? {};
-  const { conflicts = [], definition } = plan.data ?? {};
+  const { definition } = plan.data ?? {};
   const unfold = () =>
     edit((draft) => {
       const { name, target, schedule, parallelism, cores } = draft.settings;
@@ -83,17 +68,7 @@ export function UnionPanel({ union }: { union: Definition }) {
         </Loaded>
         {isAdding && stacked.data && <ComputedDialog plan={stacked.data} onClose={() => setAdding(false)} />}
       </section>
-      <section aria-label="Preview">
-        <header>
-          <h2>Preview</h2>
-          <small className="muted">A sample, made from the first rows of each source</small>
-        </header>
-        {conflicts.length > 0 || plan.isError ? (
-          <Empty title="No preview yet">Settle what is marked in red first.</Empty>
-        ) : (
-          <Preview union={union} />
-        )}
-      </section>
+      <PreviewSection union={union} />
     </div>
   );
 }
