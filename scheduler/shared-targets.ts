@@ -1,4 +1,5 @@
 import { type Job, keepsRows, toJob } from '../jobs/definition/job.ts';
+import { diagnostic, say, setting } from '../jobs/diagnostics.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import { quoted } from '../jobs/wording.ts';
 import type { SchedulerServices } from './services.ts';
@@ -17,10 +18,8 @@ function checkKeeps(replacer: Job, other: Job): void {
   const { dataset } = replacer.target;
   const use = keepsReplacing(replacer) && useOf(other, dataset);
   if (!use) return;
-  throw new UnionyardError(
-    'refused',
-    `The recurring job ${quoted(replacer.name)} replaces ${dataset} on every run, which would wipe what ${quoted(other.name)} ${use}. Give each job a dataset of its own, let both append, or delete one of them; pausing it is not enough.`,
-  );
+  const words = `The recurring job ${quoted(replacer.name)} replaces ${dataset} on every run, which would wipe what ${quoted(other.name)} ${use}. Give each job a dataset of its own, let both append, or delete one of them; pausing it is not enough.`;
+  throw new UnionyardError('refused', diagnostic('shared_target', words, { fix: setting('target.dataset') }));
 }
 
 function checkPair(job: Job, other: Job): void {
@@ -37,23 +36,28 @@ export function checkAgainstSavedJobs(saved: Job[], jobs: Job[]): void {
   }
 }
 
-/** Refuses a recurring replace of a dataset to which other jobs are about to append, or have appended. */
-export async function checkAgainstAppends({ ledger, catalog }: SchedulerServices, job: Job): Promise<void> {
-  if (!keepsReplacing(job)) return;
-  // Runs come first, so that one which ends in between is found in the dataset.
+/** The job of each run that has yet to end, as that run has it. */
+export async function jobsOfOpenRuns({ ledger }: SchedulerServices, except: Job[]): Promise<Job[]> {
+  const jobs: Job[] = [];
   for (const name of await ledger.jobsWithOpenRuns()) {
-    if (name === job.name) continue;
+    if (except.some((job) => job.name === name)) continue;
     for (const id of await ledger.openRuns(name, 100)) {
       const run = await ledger.run(id);
-      if (run) checkKeeps(job, toJob(run.definition));
+      if (run) jobs.push(toJob(run.definition));
     }
   }
+  return jobs;
+}
+
+/** Refuses a recurring replace of a dataset to which other jobs are about to append, or have appended. */
+export async function checkAgainstAppends(services: SchedulerServices, job: Job): Promise<void> {
+  if (!keepsReplacing(job)) return;
+  // Runs come first, so that one which ends in between is found in the dataset.
+  for (const other of await jobsOfOpenRuns(services, [job])) checkKeeps(job, other);
   const { dataset } = job.target;
-  const batches = (await catalog.current(dataset))?.batches ?? [];
+  const batches = (await services.catalog.current(dataset))?.batches ?? [];
   const appended = batches.find((batch) => batch.job !== job.name && batch.kind !== 'replace');
   if (!appended) return;
-  throw new UnionyardError(
-    'refused',
-    `The recurring job ${quoted(job.name)} would wipe what ${quoted(appended.job)} has appended to ${dataset}. Choose another target, or use "mode: append". To discard those rows, first run it once with "mode: replace" and no schedule.`,
-  );
+  const words = say`The recurring job ${quoted(job.name)} would wipe what ${quoted(appended.job)} has appended to ${dataset}. Choose another target, or use ${setting('target.mode', 'append')}. To discard those rows, first run it once with "mode: replace" and no schedule.`;
+  throw new UnionyardError('refused', diagnostic('wipes_appended', words, { fix: setting('target.dataset') }));
 }

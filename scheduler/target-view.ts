@@ -4,11 +4,16 @@ import type { Held, TargetView, Writer } from '../jobs/records/target-view.ts';
 import type { Version } from '../jobs/records/version.ts';
 import { savedJobs } from './jobs.ts';
 import type { SchedulerServices } from './services.ts';
+import { jobsOfOpenRuns } from './shared-targets.ts';
 
 export async function targetView(services: SchedulerServices, dataset: string): Promise<TargetView> {
-  const [jobs, version] = await Promise.all([savedJobs(services), services.catalog.current(dataset)]);
+  const saved = await savedJobs(services);
+  // Runs come first, so that one which ends in between is found in the dataset.
+  const running = await jobsOfOpenRuns(services, saved);
+  const version = await services.catalog.current(dataset);
   return {
-    writers: jobs.flatMap((job) => asWriter(job, dataset) ?? []),
+    writers: saved.flatMap((job) => asWriter(job, dataset) ?? []),
+    running: unique(running.filter((job) => job.target.dataset === dataset).map((job) => job.name)),
     held: version ? heldBy(version) : null,
   };
 }

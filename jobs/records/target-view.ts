@@ -22,6 +22,7 @@ export type Held = z.infer<typeof heldSchema>;
 /** What the author of a job must know before making a dataset its target. */
 export const targetViewSchema = z.object({
   writers: z.array(writerSchema).describe('The recurring jobs that write it, whether or not they have run'),
+  running: z.array(z.string()).describe('Other jobs, whose runs are about to write it'),
   held: heldSchema.nullable().describe('Null until a job has published it'),
 });
 export type TargetView = z.infer<typeof targetViewSchema>;

@@ -15,9 +15,10 @@ test('one-time appends share a suggested name only if they select the same', () 
   expect(names[3]).toBe(names[0]);
 });
 
-test('a recurring append is offered no name that is saved, or whose rows the dataset holds', () => {
+test('a recurring append is offered no name that is saved or running, or whose rows the dataset holds', () => {
   const draft = appending({ dataset: 'w/c/a' }, { schedule: { onArrival: true } });
-  expect(suggestedName(draft, ['union-w-out'], held({}, ['union-w-out-2']))).toBe('union-w-out-3');
+  const view = { writers: [], running: ['union-w-out-2'], held: held({}, ['union-w-out-3']) };
+  expect(suggestedName(draft, ['union-w-out'], view)).toBe('union-w-out-4');
 });
 
 test('only a job that already replaces its own rows is not asked about them', () => {

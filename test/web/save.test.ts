@@ -36,7 +36,6 @@ const succeeded = () => tab.page.getByRole('heading', { name: /succeeded/ }).wai
 
 async function startSaving(source) {
   await tab.page.goto(`${url}/#/union`);
-  await tab.page.reload();
   await tab.press(`Add w/raw/${source}`);
   await tab.press('Save');
 }
@@ -147,12 +146,16 @@ test('a recurring merge with checks is made without a job file, after the warnin
   await dialog().getByText('As things are now, a run would fail').waitFor();
   await tab.shoot('save-warning');
   await expect(admin.job('union-w-checked')).rejects.toMatchObject({ code: 'not_found' });
-  await press('Set bad rows aside', dialog());
-  await press('Submit');
+  await press('Back');
+  await unfold('Bad rows and files');
+  await field('Set bad files aside too').check();
+  await finish();
   await succeeded();
   expect(await bench.rows('w/curated/checked')).toEqual([['1', 'DE', '9']]);
   expect((await admin.job('union-w-checked')).definition).toMatchObject({
     key: ['id'],
+    errorsInto: 'w/errors/bad_rows',
+    badFiles: 'setAside',
     checks: { notNull: ['land'], maxRejected: '50%', rules: { positive: 'id > 0' } },
     schedule: { cron: '45 7 * * 0,1' },
     timezone: 'Europe/Berlin',
@@ -201,5 +204,26 @@ test('a check whose column has gone is shown and cleared, and the other keys of 
   await finish();
   await tab.page.getByRole('button', { name: 'Run now' }).waitFor();
   expect((await admin.job('drift')).definition).toEqual({ ...job, checks: { notNull: ['id'] } });
+});
+
+test('a job is made to run after another, and is refused a dataset that the other would wipe', async () => {
+  await admin.submit({ name: 'head', sources: from('a'), target: into('head'), schedule: YEARLY });
+  await startSaving('b');
+  await tab.field('Dataset name').fill('head');
+  await dialog().getByText('The recurring job head replaces this dataset on every run').waitFor();
+  await tab.press('Next');
+  await tab.field('Job name').fill('tail');
+  await tab.field('Recurring').check();
+  await tab.field('Repeat').selectOption('After other jobs');
+  await tick('Jobs', 'head').check();
+  await tab.field('Also run it now').uncheck();
+  await tab.press('Submit');
+  await dialog().getByRole('alert').getByText('which would wipe').waitFor();
+  await tab.shoot('save-refused');
+  await tab.press('Back');
+  await tab.field('Dataset name').fill('tail');
+  await finish();
+  await tab.page.getByRole('button', { name: 'Run now' }).waitFor();
+  expect((await admin.job('tail')).definition.schedule).toEqual({ after: ['head'] });
   expect(tab.faults).toEqual([]);
 });

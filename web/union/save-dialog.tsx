@@ -128,9 +128,10 @@ export function SaveDialog({ draft, onClose }: { draft: Draft; onClose(): void }
           jobs={jobs}
           windowed={windowed}
           timed={allSources(compiled(draft).sources ?? []).some((source) => source.time)}
-        />
+        >
+          {offersRun && <Check label="Also run it now" value={runNow} onChange={setRunNow} />}
+        </ScheduleStep>
       )}
-      {step === 'Schedule' && offersRun && <Check label="Also run it now" value={runNow} onChange={setRunNow} />}
     </Dialog>
   );
 }

@@ -50,7 +50,7 @@ export function CheckFields({ settings, onChange, columns }: Fields) {
           schema={checksSchema.shape.maxRejected}
           value={maxRejected}
           onChange={(next) => change({ maxRejected: next })}
-          hint="Of those set aside."
+          hint="Such as 1% or 10."
         />
       </div>
       <Check

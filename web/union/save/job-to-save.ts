@@ -4,7 +4,7 @@ import type { Definition } from '../../../jobs/definition/job-schema.ts';
 import { withSources } from '../../../jobs/definition/query.ts';
 import { shortDigest } from '../../../jobs/definition/short-digest.ts';
 import { hasCode } from '../../../jobs/errors.ts';
-import type { Held } from '../../../jobs/records/target-view.ts';
+import type { Held, TargetView } from '../../../jobs/records/target-view.ts';
 import { type Draft, definitionOf, unionOf, workspaceOf } from '../draft.ts';
 import { NIGHTLY } from './repeat.ts';
 import type { Target, Targeted } from './target-settings.ts';
@@ -38,13 +38,15 @@ export function withDefaults(draft: Draft): Targeted {
 
 /**
  * A dataset knows by a job's name what that job has added. So a one-time job that adds rows is named for what it
- * selects, and a recurring one takes no name that has added rows before.
+ * selects, and a recurring one takes no name that has added rows before. The server lets a job replace its own
+ * rows unasked, so none takes the name of a run that has yet to publish.
  */
-export function suggestedName(draft: Draft, saved: string[], held: Held | undefined): string {
+export function suggestedName(draft: Draft, saved: string[], view: TargetView | undefined): string {
   const { target, schedule } = withDefaults(draft);
   const stem = [...`union-${target.workspace}-${target.dataset}`].slice(0, LONGEST_STEM).join('');
   const base = keepsRows(target) && !schedule ? `${stem}-${shortDigest(unionOf(draft))}` : stem;
-  const taken = new Set(schedule && keepsRows(target) ? [...saved, ...(held?.jobs ?? [])] : saved);
+  const addedBefore = schedule && keepsRows(target) ? view?.held?.jobs : undefined;
+  const taken = new Set([saved, view?.running ?? [], addedBefore ?? []].flat());
   let name = base;
   for (let number = 2; taken.has(name); number++) name = `${base}-${number}`;
   return name;

@@ -51,9 +51,11 @@ async function versionSeen({ opened, seen }: Draft, { name, schedule }: Definiti
 export async function save(request: SaveRequest): Promise<SaveOutcome> {
   const { draft, settings, definition, agreed, known, runWith, dialogId } = request;
   // The dataset may have come, or gained another job's rows, since the dialog looked.
-  const { held } = await queries.fetchQuery(targetView(settings.target));
+  const { held, running } = await queries.fetchQuery(targetView(settings.target));
   const loss = lossOf(draft, settings, held ?? undefined);
   if (loss !== undefined && loss !== agreed) return {};
+  // Its run has made a suggested name move on.
+  if (draft.settings.name === undefined && running.some((name) => name === settings.name)) return {};
 
   const ifVersion = await versionSeen(draft, definition);
   const { diagnostics } = await api().check(definition, ifVersion);

@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react';
 import { DEFAULTS } from '../../../jobs/definition/job.ts';
 import { definitionSchema } from '../../../jobs/definition/job-schema.ts';
 import { checkCron, nextFires } from '../../../jobs/time/schedule.ts';
@@ -23,6 +24,8 @@ interface StepProps extends Fields {
   /** Whether a source has a time filter, which the job's zone bears on too. */
   timed: boolean;
   windowed: boolean;
+  /** Shown below the schedule. */
+  children: ReactNode;
 }
 
 function NextFires({ cron, timezone }: { cron: string; timezone: string }) {
@@ -46,7 +49,7 @@ function nameProblem(name: string, jobs: Names): string | undefined {
   return issue && `It ${issue.message}.`;
 }
 
-export function ScheduleStep({ settings, onChange, jobs, timed, windowed }: StepProps) {
+export function ScheduleStep({ settings, onChange, jobs, timed, windowed, children }: StepProps) {
   const { name = '', schedule, timezone = DEFAULTS.timezone } = settings;
   const amount = (key: 'parallelism' | 'cores', label: string, hint: string) => (
     <TextField
@@ -96,6 +99,7 @@ export function ScheduleStep({ settings, onChange, jobs, timed, windowed }: Step
         />
       )}
       {schedule?.cron && <NextFires cron={schedule.cron} timezone={timezone} />}
+      {children}
       <div className="row">
         {amount('parallelism', 'Degree of parallelism', 'The most tasks at once.')}
         {amount('cores', 'Cores', 'The most threads, across all workers.')}

@@ -2,7 +2,7 @@ import type { TargetView, Writer } from '../../../jobs/records/target-view.ts';
 import { count, listed } from '../../../jobs/wording.ts';
 import { Note } from '../../controls/states.tsx';
 import { jobHref } from '../../shell/route.ts';
-import { departureInWords, type Targeted } from './target-settings.ts';
+import { departureInWords, storageOf, type Targeted } from './target-settings.ts';
 
 const WRITES: Record<Writer['writes'], string> = {
   replace: 'replaces this dataset on every run, and would discard what this job writes',
@@ -23,6 +23,7 @@ interface NotesProps {
 export function TargetNotes({ settings, view, opened, onFollow }: NotesProps) {
   const others = view.writers.filter(({ job }) => job !== opened || job !== settings.name);
   const departure = view.held && departureInWords(settings, view.held);
+  const leavesDelta = view.held?.target.format === 'delta' && storageOf(settings, view.held).format !== 'delta';
   const follow = (
     <button type="button" className="small" onClick={onFollow}>
       Follow the dataset
@@ -35,9 +36,13 @@ export function TargetNotes({ settings, view, opened, onFollow }: NotesProps) {
           The recurring job <a href={jobHref(job)}>{job}</a> {WRITES[writes]}.
         </Note>
       ))}
+      {view.running.length > 0 && (
+        <Note tone="notice">{`A run of ${listed(view.running)} is about to write this dataset.`}</Note>
+      )}
       {departure && (
         <Note tone="notice" action={follow}>
           {departure}
+          {leavesDelta && ' That is refused, because a Delta table cannot become a plain folder again.'}
         </Note>
       )}
     </>

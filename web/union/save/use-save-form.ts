@@ -31,7 +31,7 @@ export function useSaveForm(draft: Draft) {
   const saved = useQuery(jobList).data;
   const others = (saved ?? []).map((job) => job.name).filter((name) => name !== draft.opened);
   const jobs: Names = { all: others, complete: saved !== undefined };
-  const settings = { ...defaults, name: defaults.name ?? suggestedName(draft, others, held) };
+  const settings = { ...defaults, name: defaults.name ?? suggestedName(draft, others, view) };
 
   const plan = usePlan(useDebounced(unionOf(draft))).data;
   const own = plan?.columns.filter(({ kept }) => kept).map(({ name }) => name) ?? [];
