@@ -1,9 +1,10 @@
-FROM node:20-bookworm-slim AS build
+# Node brings the time zone data with it, so build with --pull from time to time.
+FROM node:26-trixie-slim AS build
 WORKDIR /app
 COPY . .
 RUN npm ci && npm prune --omit=dev --ignore-scripts
 
-FROM node:20-bookworm-slim
+FROM node:26-trixie-slim
 ENV NODE_ENV=production UNIONYARD_HOME=/data/home UNIONYARD_SCRATCH=/data/scratch
 WORKDIR /app
 COPY --from=build /app/package.json ./

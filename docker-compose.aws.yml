@@ -10,6 +10,7 @@ x-aws: &aws
 
 services:
   seaweedfs: { profiles: [local-s3] }
+  s3: { profiles: [local-s3] }
   bucket: { profiles: [local-s3] }
   scheduler: *aws
   worker: *aws

@@ -1,9 +1,9 @@
 # A cluster on one machine. Copy .env.example to .env first; docs/operations.md has the rest.
 name: unionyard
 
+# With no `image`, each service gets a tag of its own: builds that share one collide. They still share their layers.
 x-unionyard: &unionyard
   build: .
-  image: unionyard:local
   pull_policy: build
   init: true
   restart: unless-stopped
@@ -11,7 +11,9 @@ x-unionyard: &unionyard
     UNIONYARD_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379
     UNIONYARD_STORE: s3://unionyard
     UNIONYARD_SOURCE_ROOTS: ${UNIONYARD_SOURCE_ROOTS:-}
-    AWS_ENDPOINT_URL: http://seaweedfs:8333
+    # Left to itself, every container would budget half of the whole host.
+    UNIONYARD_MEMORY: ${UNIONYARD_MEMORY:-1GiB}
+    AWS_ENDPOINT_URL: http://s3:8333
     AWS_REGION: us-east-1
     AWS_ACCESS_KEY_ID: unionyard
     AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?set it in .env}
@@ -43,7 +45,9 @@ services:
 
   seaweedfs:
     image: chrislusf/seaweedfs:4.18
-    # Only the S3 port asks for keys, so the master, volume and filer ports listen inside the container alone.
+    # Only the S3 port asks for keys. The master, volume and filer ports listen inside the container alone. The gRPC port
+    # of the S3 server (18334) cannot be bound apart from its S3 port, so only the service `s3` shares this network.
+    networks: [storage]
     command:
       - server
       - -dir=/data
@@ -52,7 +56,7 @@ services:
       - -filer
       - -s3
       - -s3.ip.bind=0.0.0.0
-      - -s3.port=8333
+      - -s3.port=8334
       - -s3.port.iceberg=0
       - -s3.iam=false
       - -master.telemetry=false
@@ -62,14 +66,34 @@ services:
       AWS_ACCESS_KEY_ID: unionyard
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?set it in .env}
       WEED_MASTER_VOLUME_GROWTH_COPY_1: "1"
-    ports: ["127.0.0.1:8333:8333"]
     volumes: [seaweedfs:/data]
     restart: unless-stopped
     stop_grace_period: 30s
     healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8334/healthz"]
       interval: 5s
       retries: 12
+
+  # Passes on the S3 port of SeaweedFS, and no other.
+  s3:
+    <<: *unionyard
+    entrypoint: [node, -e]
+    command:
+      - >-
+        const { connect, createServer } = require('node:net');
+        const { pipeline } = require('node:stream');
+        const options = { allowHalfOpen: true, noDelay: true };
+        createServer(options, (client) =>
+        pipeline(client, connect({ ...options, host: 'seaweedfs', port: 8334 }), client, () => {}))
+        .listen(8333, '0.0.0.0');
+    environment: {}
+    networks: [default, storage]
+    ports: ["127.0.0.1:8333:8333"]
+    depends_on:
+      seaweedfs: { condition: service_healthy }
+    healthcheck:
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:8333/healthz').then((reply) => process.exit(reply.ok ? 0 : 1))"]
+      interval: 10s
 
   bucket:
     <<: *unionyard
@@ -81,7 +105,7 @@ services:
         new S3Client({ forcePathStyle: true, maxAttempts: 10 }).send(new CreateBucketCommand({ Bucket: 'unionyard' }))
         .catch((error) => { if (!error.name.startsWith('BucketAlready')) throw error; });
     depends_on:
-      seaweedfs: { condition: service_healthy }
+      s3: { condition: service_healthy }
 
   scheduler:
     <<: *unionyard
@@ -105,6 +129,10 @@ services:
     healthcheck:
       test: [CMD, node, -e, "fetch('http://127.0.0.1:7421/healthz').then((reply) => process.exit(reply.ok ? 0 : 1))"]
       interval: 10s
+
+networks:
+  storage:
+    internal: true
 
 volumes:
   redis:

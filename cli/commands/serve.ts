@@ -50,6 +50,8 @@ async function runUntilStopped(command: string, roles: Roles, { cores, healthPor
       url: running.api?.url,
       cores: roles.worker ? settings.cores : undefined,
       queue: settings.redisUrl ? 'redis' : 'embedded',
+      node: process.versions.node,
+      zoneData: process.versions.tz,
     },
     `The ${command === 'serve' ? 'server' : command} is ready.`,
   );
