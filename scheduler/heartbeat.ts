@@ -6,6 +6,9 @@ import type { SchedulerServices } from './services.ts';
 import { prune, sweepLeftovers, sweepQueue } from './sweep.ts';
 import { fireDue, followJobs, releaseWaiting, watchArrivals } from './triggers/fire.ts';
 
+/** A scheduler that only reads would not notice that a failover has left it with a replica. */
+const checkLedger = ({ ledger }: SchedulerServices) => ledger.checkWritable();
+
 /** node-cron only keeps time here. It never reads a user's schedule: it loses fire times around clock changes and downtime. */
 const DUTIES = [
   ['* * * * * *', fireDue],
@@ -16,6 +19,7 @@ const DUTIES = [
   ['*/2 * * * * *', sweepQueue],
   ['1-59/2 * * * * *', watchOverdue],
   ['1-59/2 * * * * *', reviewGaps],
+  ['*/2 * * * * *', checkLedger],
   ['*/10 * * * * *', sweepLeftovers],
   ['0 17 * * * *', prune],
 ] as const;

@@ -117,6 +117,10 @@ export class DuckDbLedger extends TransactionalLedger implements Ledger {
     return true;
   }
 
+  checkWritable(): Promise<void> {
+    return this.#inTurn(() => this.#writeRecord({ kind: 'probe', key: 'writable', text: encode(Date.now()) }));
+  }
+
   async #writeRun(run: Run): Promise<void> {
     const { id, job, dataset, status } = run;
     const { summary, detail } = encodeRun(run);

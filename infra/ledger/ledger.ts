@@ -75,6 +75,8 @@ export interface Ledger {
   /** Returns the record as it is afterwards. */
   update<K extends keyof Records>(kind: K, key: string, change: Change<Records[K]>): Promise<Records[K] | undefined>;
 
+  /** Tries a write that changes no run and no record. */
+  checkWritable(): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -1,8 +1,8 @@
-import type { Redis } from 'ioredis';
 import { byText } from '../../jobs/collections.ts';
 import type { LogEntry } from '../../jobs/records/job-record.ts';
 import { isFinished, isOpen, type RunSummary, STATUSES, type Status } from '../../jobs/records/run-record.ts';
-import { connectRedis, redisRisks, unreachable } from '../redis.ts';
+import { connectRedis, type RedisConnection } from '../redis.ts';
+import { checkRedisVersion, redisRisks } from '../redis-checks.ts';
 import {
   decode,
   decodeRun,
@@ -19,30 +19,47 @@ import {
 import { COMMIT, LIST_RUNS, PRUNE_RUNS, READ_SUMMARIES, RELABEL_JOBS } from './redis-scripts.ts';
 import { type Commit, type RunRead, TransactionalLedger } from './transaction.ts';
 
+const PROBE_LASTS_SECONDS = 60;
+
 /** The ledger of a cluster. */
 export class RedisLedger extends TransactionalLedger implements Ledger {
-  readonly #url: string;
   readonly #prefix: string;
-  readonly #redis: Redis;
-  readonly #subscriber: Redis;
+  readonly #redis: RedisConnection;
+  readonly #subscriber: RedisConnection;
   readonly #listeners = new Set<(run: RunSummary) => void>();
 
-  private constructor(url: string, prefix: string, redis: Redis, subscriber: Redis) {
+  private constructor(prefix: string, redis: RedisConnection, subscriber: RedisConnection) {
     super();
-    this.#url = url;
     this.#prefix = `${prefix}:ledger:`;
     this.#redis = redis;
     this.#subscriber = subscriber;
   }
 
   static async open(url: string, prefix: string): Promise<RedisLedger> {
-    const ledger = new RedisLedger(url, prefix, await connectRedis(url, 'prompt'), await connectRedis(url, 'waiting'));
-    ledger.#subscriber.on('message', (_, summary: string) => {
-      for (const listener of ledger.#listeners) listener(JSON.parse(summary).value);
+    const redis = await connectRedis(url, 'prompt');
+    let ledger: RedisLedger | undefined;
+    try {
+      await checkRedisVersion(redis, `${prefix}:ledger:runs:all`);
+      ledger = new RedisLedger(prefix, redis, await connectRedis(url, 'waiting'));
+      await ledger.#start();
+      return ledger;
+    } catch (error) {
+      redis.disconnect();
+      await ledger?.close();
+      throw error;
+    }
+  }
+
+  async #start(): Promise<void> {
+    this.#subscriber.on('message', (_, summary: string) => {
+      for (const listener of this.#listeners) listener(JSON.parse(summary).value);
     });
-    await ledger.#subscriber.subscribe(`${ledger.#prefix}changes`);
-    await ledger.#script(RELABEL_JOBS, RELABEL.from, RELABEL.to);
-    return ledger;
+    await this.#subscriber.ask(this.#subscriber.subscribe(`${this.#prefix}changes`));
+    await this.#script(RELABEL_JOBS, RELABEL.from, RELABEL.to);
+  }
+
+  async checkWritable(): Promise<void> {
+    await this.#ask(this.#redis.set(`${this.#prefix}writable`, 1, 'EX', PROBE_LASTS_SECONDS));
   }
 
   risks(): Promise<string[]> {
@@ -50,7 +67,7 @@ export class RedisLedger extends TransactionalLedger implements Ledger {
   }
 
   #ask<T>(command: Promise<T>): Promise<T> {
-    return command.catch((error) => Promise.reject(unreachable(this.#url, error)));
+    return this.#redis.ask(command);
   }
 
   #script<T>(script: string, ...values: (string | number)[]): Promise<T> {

@@ -1,6 +1,5 @@
 import { Queue } from 'bullmq';
-import type { Redis } from 'ioredis';
-import { connectRedis, unreachable } from '../redis.ts';
+import { connectRedis, type RedisConnection } from '../redis.ts';
 import { type BullOptions, consumeQueue } from './bull-consumer.ts';
 import { BullTasks } from './bull-tasks.ts';
 import type { RunHandler, RunQueue } from './queue.ts';
@@ -9,10 +8,10 @@ import type { RunHandler, RunQueue } from './queue.ts';
 export class BullQueue implements RunQueue {
   readonly tasks: BullTasks;
   readonly #options: BullOptions;
-  readonly #redis: Redis;
+  readonly #redis: RedisConnection;
   readonly #runs: Queue;
 
-  private constructor(options: BullOptions, redis: Redis) {
+  private constructor(options: BullOptions, redis: RedisConnection) {
     this.#options = options;
     this.#redis = redis;
     this.#runs = new Queue('runs', { connection: redis, prefix: options.prefix, streams: { events: { maxLen: 100 } } });
@@ -24,13 +23,9 @@ export class BullQueue implements RunQueue {
     return new BullQueue(options, await connectRedis(options.url, 'prompt'));
   }
 
-  #ask<T>(command: Promise<T>): Promise<T> {
-    return command.catch((error) => Promise.reject(unreachable(this.#options.url, error)));
-  }
-
   async enqueue(id: string): Promise<void> {
     // The prefix keeps the id from being a number, or one of BullMQ's own keys.
-    await this.#ask(
+    await this.#redis.ask(
       this.#runs.add('run', { run: id }, { jobId: `run-${id}`, removeOnComplete: true, removeOnFail: true }),
     );
   }
@@ -40,15 +35,18 @@ export class BullQueue implements RunQueue {
   }
 
   dropTasks(run: string): Promise<void> {
-    return this.#ask(this.tasks.drop(run));
+    return this.#redis.ask(this.tasks.drop(run));
   }
 
   runsWithTasks(): Promise<string[]> {
-    return this.#ask(this.tasks.runs());
+    return this.#redis.ask(this.tasks.runs());
   }
 
   async depth(): Promise<{ runs: number; tasks: number }> {
-    return { runs: await this.#ask(this.#runs.getWaitingCount()), tasks: await this.#ask(this.tasks.waiting()) };
+    return {
+      runs: await this.#redis.ask(this.#runs.getWaitingCount()),
+      tasks: await this.#redis.ask(this.tasks.waiting()),
+    };
   }
 
   async close(): Promise<void> {

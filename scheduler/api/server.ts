@@ -107,15 +107,15 @@ export async function buildServer(
     schema: { summary, response: answers(z.object({ status: z.literal('ok') })) },
   });
   app.get('/healthz', health('Whether the process answers'), async () => ({ status: 'ok' as const }));
-  app.get('/readyz', health('Whether the ledger and the store answer too'), async () => {
+  app.get('/readyz', health('Whether the ledger takes a write, and the store answers'), async () => {
     // Anyone may ask, so the answer names no address.
-    const reach = (what: string, answer: Promise<unknown>) =>
+    const reach = (fault: string, answer: Promise<unknown>) =>
       Promise.race([answer, sleep(READY_MILLIS, undefined, { ref: false }).then(() => Promise.reject())]).catch(() =>
-        Promise.reject(new UnionyardError('unavailable', `The ${what} does not answer.`)),
+        Promise.reject(new UnionyardError('unavailable', fault)),
       );
     await Promise.all([
-      reach('ledger', ledger.get('job', '')),
-      reach('store', catalog.store.folders(catalog.layout.own)),
+      reach('The ledger takes no writes.', ledger.checkWritable()),
+      reach('The store does not answer.', catalog.store.folders(catalog.layout.own)),
     ]);
     return { status: 'ok' as const };
   });

@@ -46,7 +46,7 @@ export async function kill(child, signal = 'SIGKILL') {
   await gone;
 }
 
-export async function startRedis() {
+export async function startRedis(...more) {
   const [port, folder] = [await freePort(), mkdtempSync(join(tmpdir(), 'redis-'))];
   const url = `redis://127.0.0.1:${port}`;
   let child;
@@ -64,6 +64,7 @@ export async function startRedis() {
       '',
       '--maxmemory-policy',
       'noeviction',
+      ...more,
     ];
     child = spawn(provide('redis'), settings.map(String), { stdio: 'ignore' });
     await until('Redis', async () => {
