@@ -8,9 +8,10 @@ import { nearest } from '../../jobs/wording.ts';
 import { nameOf, relativeTo } from '../store/location.ts';
 import type { Entry, Pinned, Store } from '../store/store.ts';
 import { isGuard } from './guards.ts';
+import { unkeptParts } from './history.ts';
 import { Layout } from './layout.ts';
 import { readNewest } from './newest-version.ts';
-import { settle, settleNewest } from './settle.ts';
+import { settle, settleForReading } from './settle.ts';
 import { isWhole, readVersion, readVersionFile } from './version-files.ts';
 
 /** A part, which lies in the dataset's folder or, once a later version has dropped it, in the history. */
@@ -72,24 +73,41 @@ export class Catalog {
     return readVersion(this, name, number);
   }
 
-  /** The newest version, settled. Nothing for a plain dataset, or one that does not exist. */
-  async current(name: string): Promise<Version | undefined> {
+  /** The newest version, settled, for whoever is going to write. Nothing for a plain dataset, or one that does not exist. */
+  async settled(name: string): Promise<Version | undefined> {
     const version = await readNewest(this, name, readVersion);
     if (!isKept(version)) return undefined;
     await settle(this, name, version);
     return version;
   }
 
+  /**
+   * The version to read, which needs no right to write. It is the one before the newest while that has parts which are
+   * only staged: no part leaves the folder until all new ones are there.
+   */
+  async current(name: string): Promise<Version | undefined> {
+    const newest = await readNewest(this, name, readVersion);
+    if (!isKept(newest)) return undefined;
+    if (await settleForReading(this, name, newest)) return newest;
+    if (newest.number === 1) return undefined;
+    const before = await this.version(name, newest.number - 1);
+    // It is emptied only once the newest is in place.
+    return isKept(before) ? before : newest;
+  }
+
   /** The newest versions first. */
   async versions(name: string, amount: number): Promise<VersionView[]> {
-    const newest = await settleNewest(this, name);
+    const newest = (await this.current(name))?.number ?? 0;
     const numbers = Array.from({ length: Math.min(amount, newest) }, (_, at) => newest - at);
     const versions = (await pLimit(8).map(numbers, (number) => readVersionFile(this, name, number))).flatMap(
       (version) => version ?? [],
     );
+    const wholeNumbers = versions.filter(isWhole).map(({ number }) => number);
+    const unkept = await unkeptParts(this, name, wholeNumbers);
     return versions.map((version) => {
+      const kept = isWhole(version) && !version.parts.some((part) => unkept.has(part.name));
       const { number, createdAt, job, run, rows, restoredFrom = null } = version;
-      return { number, createdAt, job, run, rows, restoredFrom, kept: isWhole(version) };
+      return { number, createdAt, job, run, rows, restoredFrom, kept };
     });
   }
 
@@ -121,10 +139,10 @@ export class Catalog {
   /** The version that a job would publish on top of. A plain dataset is never a target. */
   async baseFor(name: string): Promise<Version | undefined> {
     await this.checkUnlinked(this.layout.dataset(name));
-    const current = await this.current(name);
+    const current = await this.settled(name);
     if (current || (await this.looseFiles(name)).length === 0) return current;
     // The files may be those of a first version that was committed in the meantime.
-    const first = await this.current(name);
+    const first = await this.settled(name);
     if (first) return first;
     throw new UnionyardError(
       'refused',

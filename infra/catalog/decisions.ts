@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import type { Failure } from '../../jobs/errors.ts';
 import type { Guess } from '../../jobs/guesses.ts';
 import type { Outcome } from '../../jobs/records/run-record.ts';
@@ -7,6 +8,7 @@ import { PROCESS_NAME } from '../process-name.ts';
 import { getJson, jsonBytes } from '../store/store.ts';
 import type { Catalog } from './catalog.ts';
 import { notInTable, withTableStates } from './delta-checks.ts';
+import { historyNotice } from './history.ts';
 import { missedTable, settle } from './settle.ts';
 import { isWhole, prepareVersionFile, readVersionFile } from './version-files.ts';
 
@@ -52,7 +54,13 @@ async function carryOut(
   const mayHaveTable = !isWhole(version) || version.delta !== undefined;
   if (mayHaveTable && (await missedTable(catalog, dataset, number)))
     return { error: notInTable(dataset, number).toJSON() };
-  return { outcome: version.outcome };
+  const notice = await historyNotice(catalog, dataset, number);
+  return { outcome: notice ? withNotice(version.outcome, notice) : version.outcome };
+}
+
+function withNotice(outcome: Outcome, notice: Diagnostic): Outcome {
+  const { notices, diagnostics = [] } = outcome;
+  return { ...outcome, notices: [notice.message, ...notices], diagnostics: [notice, ...diagnostics] };
 }
 
 async function decide(catalog: Catalog, run: string, plan: number, mark: Mark): Promise<RunState> {

@@ -27,7 +27,7 @@ export async function placeForImport(
       `${quoted(path)} is not named as a file that can be read (.csv, .tsv, .txt, .jsonl, .ndjson or .json, which .gz or .zst may follow; .parquet; .xlsx or .xlsm; .zip). Save any other spreadsheet, such as an old .xls, as .xlsx first.`,
     );
   }
-  if (await catalog.current(dataset))
+  if (await catalog.settled(dataset))
     throw new UnionyardError(
       'refused',
       `${dataset} is published by a job, so files cannot be added to it. Choose another dataset.`,

@@ -42,6 +42,7 @@ export class Layout {
   versions = (name: string): string => `${this.records(name)}/versions`;
   version = (name: string, number: number): string => `${this.versions(name)}/${String(number).padStart(10, '0')}.json`;
   settled = (name: string, number: number): string => this.version(name, number).replace(/json$/, 'settled');
+  historyNote = (name: string, number: number): string => this.version(name, number).replace(/json$/, 'history');
   latest = (name: string): string => `${this.records(name)}/latest.json`;
   manifests = (name: string): string => `${this.records(name)}/manifests`;
   manifest = (name: string, manifest: string): string => `${this.manifests(name)}/${manifest}`;

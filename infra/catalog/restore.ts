@@ -8,6 +8,7 @@ import { relativeTo } from '../store/location.ts';
 import type { Catalog } from './catalog.ts';
 import { commit, end, takeLease } from './decisions.ts';
 import { checkPartsRemain, hasDiverged } from './delta-checks.ts';
+import { checkKept } from './history.ts';
 import { renamedPart } from './layout.ts';
 
 /**
@@ -15,7 +16,7 @@ import { renamedPart } from './layout.ts';
  * Restoring the current one discards what other writers have done to its Delta table.
  */
 export async function restore(catalog: Catalog, dataset: string, number: number, now: number): Promise<number> {
-  const current = await catalog.current(dataset);
+  const current = await catalog.settled(dataset);
   if (!current)
     throw new UnionyardError('not_found', `${dataset} has no versions: only a dataset that a job published does.`);
   if (number === 0 && current.number === 1)
@@ -32,6 +33,7 @@ export async function restore(catalog: Catalog, dataset: string, number: number,
       'refused',
       `Version ${number} of ${dataset} is from before it became a Delta table, and cannot be restored. A job can still read it, with "version: ${number}" on its source.`,
     );
+  await checkKept(catalog, dataset, wanted, current);
   if (number === current.number) await checkPartsRemain(catalog, dataset, current);
 
   const run = `restore-${randomUUID()}`;

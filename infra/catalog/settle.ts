@@ -2,11 +2,11 @@ import pLimit from 'p-limit';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { commitToTable } from './delta-settle.ts';
 import { whileGuarded } from './guards.ts';
+import { keepOutgoing, trimHistory } from './history.ts';
 import type { Place } from './layout.ts';
 import type { StoredVersion } from './long-lists.ts';
-import { removeManifestsBefore } from './manifests.ts';
 import { noteLatest, readNewest } from './newest-version.ts';
-import { emptyVersionFile, isWhole, readVersionFile } from './version-files.ts';
+import { isWhole, readVersionFile } from './version-files.ts';
 
 const NOTHING = Buffer.alloc(0);
 const NOT_IN_TABLE = Buffer.from('Another writer changed the Delta table first.\n');
@@ -26,7 +26,7 @@ export async function settle(place: Place, dataset: string, version: StoredVersi
   if (version.delta?.before) await revealParts(place, dataset, version);
   else await swapParts(place, dataset, version);
   const isShown = !version.delta || (await commitToTable(place, dataset, version));
-  await forgetOldVersions(place, dataset, version);
+  await trimHistory(place, dataset, version);
   await noteLatest(place, dataset, version.number);
   await store.put(layout.settled(dataset, version.number), isShown ? NOTHING : NOT_IN_TABLE);
 }
@@ -36,23 +36,30 @@ export async function missedTable({ store, layout }: Place, dataset: string, num
   return (await store.get(layout.settled(dataset, number)))?.equals(NOT_IN_TABLE) ?? false;
 }
 
-/** Settles the newest version, and gives its number: 0 if there is none. */
-export async function settleNewest(place: Place, dataset: string): Promise<number> {
+/** Settles the newest version, if there is one. */
+export async function settleNewest(place: Place, dataset: string): Promise<void> {
   const version = await readNewest(place, dataset, readVersionFile);
-  if (!isWhole(version)) return 0;
-  await settle(place, dataset, version);
-  return version.number;
+  if (isWhole(version)) await settle(place, dataset, version);
+}
+
+/**
+ * Whether all parts of the newest version can be read. A reader helps to settle it, but may have no right to write:
+ * that failure is for the version's run and the sweep to report.
+ */
+export async function settleForReading(place: Place, dataset: string, version: StoredVersion): Promise<boolean> {
+  const { store, layout } = place;
+  try {
+    await settle(place, dataset, version);
+    return true;
+  } catch {
+    const found = await pLimit(16).map(version.incoming, ({ name }) => store.stat(layout.part(dataset, name)));
+    // A part can also be absent because a later version has replaced it.
+    return found.every(Boolean) || isSettled(place, dataset, version);
+  }
 }
 
 async function isSettled({ store, layout }: Place, dataset: string, version: StoredVersion): Promise<boolean> {
   return (await store.get(layout.settled(dataset, version.number))) !== undefined;
-}
-
-async function keepOutgoing({ store, layout }: Place, dataset: string, version: StoredVersion): Promise<void> {
-  if (version.keepVersions <= 1) return;
-  await pLimit(8).map(version.outgoing, (part) =>
-    store.copy(layout.part(dataset, part), layout.history(dataset, part)),
-  );
 }
 
 async function swapParts(place: Place, dataset: string, version: StoredVersion): Promise<void> {
@@ -81,26 +88,4 @@ async function revealParts(place: Place, dataset: string, version: StoredVersion
       `Version ${version.number} of ${dataset} cannot be completed, because the store dropped its staged part ${lost}. The earlier parts are untouched; docs/operations.md says how to go back to them.`,
     );
   }
-}
-
-/** Empties the versions that are no longer kept, oldest first, and removes what only they needed. */
-async function forgetOldVersions(place: Place, dataset: string, newest: StoredVersion): Promise<void> {
-  const { store, layout } = place;
-  const firstKept = newest.number - newest.keepVersions + 1;
-  if (firstKept <= 1) return;
-  const old: StoredVersion[] = [];
-  for (let number = firstKept - 1; number >= 1; number--) {
-    const version = await readVersionFile(place, dataset, number);
-    if (!isWhole(version)) break;
-    old.unshift(version);
-  }
-  const oldestKept = await readVersionFile(place, dataset, firstKept);
-  for (const [at, version] of old.entries()) {
-    // What the next version dropped is needed by this one and earlier ones only.
-    const next = old[at + 1] ?? oldestKept;
-    const dropped = isWhole(next) ? next.outgoing.map((part) => layout.history(dataset, part)) : [];
-    await store.remove(dropped, layout.histories(dataset));
-    await emptyVersionFile(place, dataset, version);
-  }
-  if (isWhole(oldestKept)) await removeManifestsBefore(place, dataset, oldestKept);
 }

@@ -1,11 +1,12 @@
-import { randomUUID } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as s3 from '@aws-sdk/client-s3';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
-import { nameOf } from './location.ts';
-import { addressOf, connect, copySourceOf, explainS3, statusOf, unless } from './s3-connection.ts';
+import { addressOf, nameOf } from './location.ts';
+import { copySourceOf, S3Connection } from './s3-connection.ts';
+import { explainS3, notDeleted } from './s3-errors.ts';
+import { checkConditionalWrites } from './s3-exclusive.ts';
 import { bareTag, checkedEnd, wrongRange } from './s3-range.ts';
 import { md5, PART_BYTES, partsOf, Uploads } from './s3-upload.ts';
 import {
@@ -23,39 +24,24 @@ import {
 } from './store.ts';
 
 const LARGEST_COPY = 5e9;
+const COPY_REFUSED_STATUSES = [400, 403, 405, 500, 501];
 const TRIES = 5;
 /** For all the tries of one look together, so that whoever waits hears of a silent server in seconds. */
-const promptly = () => ({ abortSignal: AbortSignal.timeout(10_000) });
+const promptly = () => ({ use: 'looking' as const, abortSignal: AbortSignal.timeout(10_000) });
 
 export class S3Store implements Store {
-  readonly #client: s3.S3Client;
-  readonly #looker: s3.S3Client;
+  readonly #s3: S3Connection;
   readonly #uploads: Uploads;
-  readonly #env: NodeJS.ProcessEnv;
   readonly #exclusive = new Set<string>();
 
   constructor(env: NodeJS.ProcessEnv) {
-    this.#env = env;
-    this.#client = connect(env, 'moving');
-    this.#uploads = new Uploads(this.#client, env);
-    this.#looker = connect(env, 'looking');
-  }
-
-  #guard<T>(location: string, request: Promise<T>): Promise<T> {
-    return request.catch((error) => Promise.reject(explainS3(error, location, this.#env)));
-  }
-
-  #unless<T>(statuses: number[], location: string, request: Promise<T>): Promise<T | undefined> {
-    return unless(statuses, location, request, this.#env);
+    this.#s3 = new S3Connection(env);
+    this.#uploads = new Uploads(this.#s3);
   }
 
   async stat(location: string): Promise<Entry | undefined> {
     if (!addressOf(location).Key) return undefined;
-    const head = await this.#unless(
-      [404],
-      location,
-      this.#looker.send(new s3.HeadObjectCommand(addressOf(location)), promptly()),
-    );
+    const head = await this.#s3.askUnless([404], location, new s3.HeadObjectCommand(addressOf(location)), promptly());
     // Some servers answer for a folder as if it were an empty object.
     if (!head || (!head.ContentLength && (await this.#page(location, { MaxKeys: 1 })).Contents?.length))
       return undefined;
@@ -69,10 +55,8 @@ export class S3Store implements Store {
 
   #page(folder: string, options: Partial<s3.ListObjectsV2CommandInput>) {
     const { Bucket, Key } = addressOf(folder);
-    return this.#guard(
-      folder,
-      this.#looker.send(new s3.ListObjectsV2Command({ Bucket, Prefix: Key && `${Key}/`, ...options }), promptly()),
-    );
+    const command = new s3.ListObjectsV2Command({ Bucket, Prefix: Key && `${Key}/`, ...options });
+    return this.#s3.ask(folder, command, promptly());
   }
 
   async *#pages(folder: string, shallow: boolean, StartAfter?: string) {
@@ -140,7 +124,7 @@ export class S3Store implements Store {
         Range: `bytes=${at}-${range.end - 1}`,
         IfMatch: stamp ? `"${stamp}"` : undefined,
       });
-      const reply = await this.#unless([404, 412, 416], location, this.#client.send(command, { abortSignal }));
+      const reply = await this.#s3.askUnless([404, 412, 416], location, command, { abortSignal });
       if (!reply) throw changedUnderfoot(location);
       const asked = { start: at, end: range.end };
       const body = reply.Body as Readable;
@@ -164,24 +148,18 @@ export class S3Store implements Store {
 
   async get(location: string): Promise<Buffer | undefined> {
     for (let tries = 1; ; tries++) {
-      const reply = await this.#unless(
-        [404],
-        location,
-        this.#looker.send(new s3.GetObjectCommand(addressOf(location))),
-      );
+      const command = new s3.GetObjectCommand(addressOf(location));
+      const reply = await this.#s3.askUnless([404], location, command, { use: 'looking' });
       try {
         return reply && Buffer.from(await must(reply.Body).transformToByteArray());
       } catch (error) {
-        if (tries === TRIES) throw explainS3(error, location, this.#env);
+        if (tries === TRIES) throw explainS3(error, { server: this.#s3.server, action: 'GetObject', location });
       }
     }
   }
 
   async put(location: string, Body: Buffer): Promise<void> {
-    await this.#guard(
-      location,
-      this.#client.send(new s3.PutObjectCommand({ ...addressOf(location), Body, ContentMD5: md5(Body) })),
-    );
+    await this.#s3.ask(location, new s3.PutObjectCommand({ ...addressOf(location), Body, ContentMD5: md5(Body) }));
   }
 
   async create(location: string, Body: Buffer): Promise<boolean> {
@@ -192,7 +170,7 @@ export class S3Store implements Store {
         ContentMD5: md5(Body),
         IfNoneMatch: '*',
       });
-      if (await this.#unless([409, 412], location, this.#client.send(command))) return true;
+      if (await this.#s3.askUnless([409, 412], location, command)) return true;
       // What is there may be our own write, sent again after its reply was lost. A 409 may leave nothing there.
       const standing = await this.get(location);
       if (standing) return standing.equals(Body);
@@ -217,10 +195,8 @@ export class S3Store implements Store {
   async copy(from: string, to: string): Promise<boolean> {
     const file = await this.stat(from);
     if (!file) return false;
-    if (file.size > LARGEST_COPY) return this.write(to, this.read(file)).then(() => true);
-    const CopySource = copySourceOf(from);
     try {
-      await this.#guard(from, this.#client.send(new s3.CopyObjectCommand({ ...addressOf(to), CopySource })));
+      if (!(await this.#copyOnServer(file, to))) await this.write(to, this.read(file));
       return true;
     } catch (error) {
       // Servers answer in several ways for a source that has just gone.
@@ -229,16 +205,21 @@ export class S3Store implements Store {
     }
   }
 
+  /** CopyObject needs more than reading and writing do, such as the permissions for a file's tags. */
+  async #copyOnServer({ location, size }: Pinned, to: string): Promise<boolean> {
+    if (size > LARGEST_COPY) return false;
+    const command = new s3.CopyObjectCommand({ ...addressOf(to), CopySource: copySourceOf(location) });
+    return (await this.#s3.askUnless(COPY_REFUSED_STATUSES, to, command)) !== undefined;
+  }
+
   async remove(locations: string[]): Promise<void> {
     for (let at = 0; at < locations.length; at += 1000) {
       const location = must(locations[at]);
       const Objects = locations.slice(at, at + 1000).map((each) => ({ Key: addressOf(each).Key }));
-      const command = new s3.DeleteObjectsCommand({
-        Bucket: addressOf(location).Bucket,
-        Delete: { Objects, Quiet: true },
-      });
-      const [fault] = (await this.#guard(location, this.#client.send(command))).Errors ?? [];
-      if (fault) throw new UnionyardError('unavailable', `S3 did not delete ${fault.Key} (${fault.Code}).`);
+      const { Bucket } = addressOf(location);
+      const command = new s3.DeleteObjectsCommand({ Bucket, Delete: { Objects, Quiet: true } });
+      const [fault] = (await this.#s3.ask(location, command)).Errors ?? [];
+      if (fault) throw notDeleted(fault, Bucket, this.#s3.server);
     }
   }
 
@@ -279,23 +260,7 @@ export class S3Store implements Store {
   async checkExclusive(folder: string): Promise<void> {
     const { Bucket } = addressOf(folder);
     if (this.#exclusive.has(Bucket)) return;
-    const probe = `${folder}/probe-${randomUUID()}`;
-    await this.put(probe, Buffer.from('first'));
-    const command = new s3.PutObjectCommand({ ...addressOf(probe), Body: Buffer.from('second'), IfNoneMatch: '*' });
-    const status = await this.#guard(
-      probe,
-      this.#client.send(command).then(
-        () => 200,
-        (error) => ([400, 412, 501].includes(statusOf(error) ?? 0) ? statusOf(error) : Promise.reject(error)),
-      ),
-    );
-    await this.remove([probe]);
-    if (status !== 412) {
-      throw new UnionyardError(
-        'misconfigured',
-        `The S3 server of ${Bucket} does not honour conditional writes (If-None-Match), so two runs could both publish the same version. Nothing was published. Use a server that does, or a folder.`,
-      );
-    }
+    await checkConditionalWrites(this.#s3, folder);
     this.#exclusive.add(Bucket);
   }
 }

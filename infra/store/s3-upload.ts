@@ -3,7 +3,8 @@ import * as s3 from '@aws-sdk/client-s3';
 import { must } from '../../jobs/errors.ts';
 import { type CopiedRanges, copiedIn, LEAST_PART_BYTES, type Origin } from './copied-ranges.ts';
 import { bytesOf } from './local-file.ts';
-import { addressOf, copySourceOf, unless } from './s3-connection.ts';
+import { addressOf } from './location.ts';
+import { copySourceOf, type S3Connection } from './s3-connection.ts';
 import type { Content, Upload } from './store.ts';
 
 /** All parts but the last are of one size, as some servers demand. With S3's 10,000 parts, a file can reach 160 GiB. */
@@ -37,17 +38,10 @@ type Part = { Bucket: string; Key: string; UploadId: string; PartNumber: number;
 
 /** Multipart uploads, which nobody sees until they are completed. */
 export class Uploads {
-  readonly #client: s3.S3Client;
-  readonly #env: NodeJS.ProcessEnv;
+  readonly #s3: S3Connection;
 
-  constructor(client: s3.S3Client, env: NodeJS.ProcessEnv) {
-    this.#client = client;
-    this.#env = env;
-  }
-
-  /** Gives nothing when the answer has one of these statuses. */
-  #ask<T>(location: string, request: Promise<T>, ...statuses: number[]): Promise<T | undefined> {
-    return unless(statuses, location, request, this.#env);
+  constructor(connection: S3Connection) {
+    this.#s3 = connection;
   }
 
   /** Sends all parts, or leaves nothing. `begun` learns the upload's id before the first is sent. */
@@ -59,12 +53,12 @@ export class Uploads {
     let mayCopy = true;
     const sendPart = async (part: Part, origin: Origin | undefined) => {
       if (origin && mayCopy) {
-        const tag = await this.#copy(part, origin, abortSignal);
+        const tag = await this.#copy(location, part, origin, abortSignal);
         if (tag) return tag;
         mayCopy = false;
       }
       const command = new s3.UploadPartCommand({ ...part, ContentMD5: md5(part.Body) });
-      return must((await this.#ask(location, this.#client.send(command, { abortSignal })))?.ETag);
+      return must((await this.#s3.ask(location, command, { abortSignal })).ETag);
     };
     try {
       await begun?.(id);
@@ -88,7 +82,12 @@ export class Uploads {
    * Has the server copy a part, and gives its tag. Nothing, if it refuses or copies another number of bytes. Some servers
    * ignore the condition, so the caller still has to see afterwards that the file has not changed.
    */
-  async #copy({ Body, PartNumber, ...upload }: Part, { file, start, end }: Origin, abortSignal?: AbortSignal) {
+  async #copy(
+    location: string,
+    { Body, PartNumber, ...upload }: Part,
+    { file, start, end }: Origin,
+    abortSignal?: AbortSignal,
+  ) {
     const command = new s3.UploadPartCopyCommand({
       ...upload,
       PartNumber,
@@ -98,8 +97,8 @@ export class Uploads {
     });
     const listing = new s3.ListPartsCommand({ ...upload, PartNumberMarker: String(PartNumber - 1), MaxParts: 1 });
     try {
-      const { CopyPartResult } = await this.#client.send(command, { abortSignal });
-      const [listed] = (await this.#client.send(listing, { abortSignal })).Parts ?? [];
+      const { CopyPartResult } = await this.#s3.ask(location, command, { abortSignal });
+      const [listed] = (await this.#s3.ask(location, listing, { abortSignal })).Parts ?? [];
       return listed?.PartNumber === PartNumber && listed.Size === Body.length ? CopyPartResult?.ETag : undefined;
     } catch {
       return undefined;
@@ -107,9 +106,7 @@ export class Uploads {
   }
 
   async #begin(location: string): Promise<string> {
-    const reply = must(
-      await this.#ask(location, this.#client.send(new s3.CreateMultipartUploadCommand(addressOf(location)))),
-    );
+    const reply = await this.#s3.ask(location, new s3.CreateMultipartUploadCommand(addressOf(location)));
     // A try whose answer was lost may have begun one too.
     if ((reply.$metadata.attempts ?? 1) > 1) await this.abortUnder(location, reply.UploadId);
     return must(reply.UploadId);
@@ -123,28 +120,18 @@ export class Uploads {
       UploadId: id,
       MultipartUpload: { Parts },
     });
-    return (await this.#ask(location, this.#client.send(command), 404)) !== undefined;
+    return (await this.#s3.askUnless([404], location, command)) !== undefined;
   }
 
   async abort(location: string, UploadId: string): Promise<void> {
-    await this.#ask(
-      location,
-      this.#client.send(new s3.AbortMultipartUploadCommand({ ...addressOf(location), UploadId })),
-      404,
-    );
+    await this.#s3.askUnless([404], location, new s3.AbortMultipartUploadCommand({ ...addressOf(location), UploadId }));
   }
 
   /** Aborts the uploads to one key or, if it ends with a slash, below it, as far as the server lets them be listed. */
   async abortUnder(location: string, spared?: string): Promise<void> {
     const { Bucket, Key: Prefix } = addressOf(location);
-    const listing = await this.#ask(
-      location,
-      this.#client.send(new s3.ListMultipartUploadsCommand({ Bucket, Prefix })),
-      400,
-      403,
-      404,
-      501,
-    );
+    const command = new s3.ListMultipartUploadsCommand({ Bucket, Prefix });
+    const listing = await this.#s3.askUnless([400, 403, 404, 501], location, command);
     for (const { Key = '', UploadId } of listing?.Uploads ?? []) {
       const meant = Prefix.endsWith('/') ? Key.startsWith(Prefix) : Key === Prefix;
       if (meant && UploadId && UploadId !== spared) await this.abort(`s3://${Bucket}/${Key}`, UploadId);

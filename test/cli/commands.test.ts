@@ -130,7 +130,12 @@ test('a mistake gets one clear message, the right exit code, and writes nothing'
     [['run', 'lost.json'], {}, 1, /There is no dataset a\/b\/c/],
     [['union', 'in/c.csv', '-o', 'out.csv'], {}, 1, /in\/c.csv matches no files/],
     [['run', 'job.json'], { ...onS3, AWS_ENDPOINT_URL: `http://${nobody}` }, 1, /Cannot reach S3 at 127.0.0.1/],
-    [['run', 'job.json'], { ...onS3, AWS_SECRET_ACCESS_KEY: 'hunter2' }, 1, /refused access.*AWS_SECRET_ACCESS_KEY/],
+    [
+      ['run', 'job.json'],
+      { ...onS3, AWS_SECRET_ACCESS_KEY: 'hunter2' },
+      1,
+      /SignatureDoesNotMatch.*AWS_SECRET_ACCESS_KEY/,
+    ],
     [['run', 'job.json'], { UNIONYARD_STORE: 's3://no-such-bucket' }, 1, /no bucket "no-such-bucket"/],
     [['worker'], { UNIONYARD_REDIS_URL: `redis://:hunter2@${nobody}` }, 1, /Cannot reach Redis at 127.0.0.1/],
     [['worker'], {}, 1, /needs UNIONYARD_REDIS_URL/],

@@ -1,4 +1,5 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { checkKept } from '../../infra/catalog/history.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import { diagnostic, say, setting } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
@@ -58,7 +59,10 @@ export class DatasetVersions {
       throw new UnionyardError('not_found', diagnostic('no_such_version', words));
     }
     const version = await this.#catalog.version(dataset, number);
-    if (isKept(version)) return version;
+    if (isKept(version)) {
+      await checkKept(this.#catalog, dataset, version, current);
+      return version;
+    }
     const words = `Version ${number} of ${dataset} is no longer kept: the dataset is at version ${current.number}, and its job keeps ${count(current.keepVersions, 'version')}. Name a later one, and raise "keepVersions" in that job's target to keep more from now on.`;
     throw new UnionyardError('not_found', diagnostic('version_not_kept', words));
   }

@@ -49,14 +49,15 @@ function columnsOf(folder: string, { metaData }: Snapshot): Column[] {
 }
 
 /** Where a path of the log leads. It may be a whole address. */
-export const addressedIn = (folder: string, path: string): string =>
-  /^(\/|file:\/|s3a?:\/\/)/.test(path)
-    ? absolute(path.replace(/^file:/, '').replace(/^s3a:/, 's3:'))
-    : absolute(path, folder);
+export function addressedIn(folder: string, path: string): string {
+  if (/^(\/|file:\/|s3a?:\/\/)/.test(path)) return absolute(path.replace(/^file:/, '').replace(/^s3a:/, 's3:'));
+  const isOnAnotherService = /^\w+:\//.test(path);
+  return isOnAnotherService ? path : absolute(path, folder);
+}
 
 function locationOf(folder: string, path: string): string {
   const location = addressedIn(folder, path);
-  if (isWithin(location, folder) && !/^(?!file:|s3a?:)\w+:\//.test(path)) return location;
+  if (isWithin(location, folder)) return location;
   throw lackedFeatures(folder, 'files outside its folder, as a shallow clone does');
 }
 
