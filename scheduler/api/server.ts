@@ -20,7 +20,7 @@ import { datasetRoutes, uploadRoutes } from './dataset-routes.ts';
 import { definitionRoutes } from './definition-routes.ts';
 import { eventRoutes } from './event-routes.ts';
 import { jobRoutes } from './job-routes.ts';
-import { pageRoutes } from './page-routes.ts';
+import { pageRoutes, redirectToPage } from './page-routes.ts';
 import { describeRole, enforceRoles } from './roles.ts';
 import { type App, answers } from './route-kit.ts';
 import { runRoutes } from './run-routes.ts';
@@ -77,6 +77,7 @@ export async function buildServer(
     Promise.reject(new UnionyardError('not_found', 'There is no such route. /api/openapi.json lists them.')),
   );
   await addSecurityHeaders(app);
+  redirectToPage(app);
   enforceRoles(app, credentials);
 
   const components = { securitySchemes: { token: { type: 'http', scheme: 'bearer' } as const } };
