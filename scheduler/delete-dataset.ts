@@ -5,7 +5,7 @@ import { isBeingDeleted, newestNumber } from '../infra/catalog/newest-version.ts
 import { ownerOf } from '../infra/catalog/sweep-store.ts';
 import type { Ledger } from '../infra/ledger/ledger.ts';
 import { type Job, toJob } from '../jobs/definition/job.ts';
-import { diagnostic } from '../jobs/diagnostics.ts';
+import { diagnostic, say } from '../jobs/diagnostics.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import { usageOf } from '../jobs/records/lineage.ts';
 import type { DeletedDataset } from '../jobs/records/reports.ts';
@@ -51,13 +51,16 @@ async function useOf({ reader }: Services, job: Job, dataset: string): Promise<s
 }
 
 async function checkSavedJobs(services: Services, dataset: string): Promise<void> {
-  const uses: string[] = [];
+  const uses: { name: string; words: string }[] = [];
   for (const { name, definition } of await services.ledger.list('job')) {
     const use = await useOf(services, toJob(definition), dataset);
-    if (use) uses.push(`the job ${quoted(name)} ${use}`);
+    if (use) uses.push({ name, words: `the job ${quoted(name)} ${use}` });
   }
-  if (uses.length === 0) return;
-  const message = `${dataset} is not deleted, because ${listed(uses)}. Change the job, or use "unionyard jobs delete"; pausing it is not enough.`;
+  const [first] = uses;
+  if (!first) return;
+  const reasons = listed(uses.map(({ words }) => words));
+  const deleteJob = { kind: 'command', command: 'jobs delete', name: first.name } as const;
+  const message = say`${dataset} is not deleted, because ${reasons}. Change the job, or use ${deleteJob}; pausing it is not enough.`;
   throw new UnionyardError('refused', diagnostic('dataset_in_use', message));
 }
 

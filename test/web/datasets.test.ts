@@ -48,6 +48,8 @@ test("a dataset's page, the lineage and the tokens do what an admin asks, and a 
 
   await press('Restore version 1');
   await dialog.getByText('in place of the 30 rows of version 2').waitFor();
+  await press('Pause load');
+  await expect.poll(() => admin.job('load')).toMatchObject({ paused: true });
   await press('Restore', dialog);
   await page.getByText('A restore of 1').waitFor();
   expect(await bench.rows()).toHaveLength(1);

@@ -59,7 +59,7 @@ test("a job's trouble shows on its target, and puts its graph first", () => {
     'dataset:alone-out': 'not up to date',
     'dataset:b-out': 'no data',
   });
-  const [calm, failing] = componentsOf(graph).map((each) => urgencyOf(each, health));
+  const [calm, failing] = componentsOf(graph).map((each) => urgencyOf(each.nodes, health));
   expect(failing).toBeLessThan(calm);
 });
 

@@ -39,12 +39,12 @@ export function DatasetContents({ view }: { view: DatasetView }) {
   );
   return (
     <>
-      <DiagnosticNotes tone="error" diagnostics={diagnostics} action={mend} />
+      <DiagnosticNotes tone="error" diagnostics={diagnostics} action={diagnostics.some(({ fix }) => fix) && mend} />
       <Facts
         of={{
           Kind: kind,
           Rows: amountInWords(rows),
-          Size: `${bytesInWords(bytes)} in ${count(files, 'file')}`,
+          Size: diagnostics.length === 0 && `${bytesInWords(bytes)} in ${count(files, 'file')}`,
           Format: format,
           'Partitioned by': partitionBy.join(', '),
           Version: version,
@@ -52,7 +52,7 @@ export function DatasetContents({ view }: { view: DatasetView }) {
         }}
       />
       {diagnostics.length === 0 && <PreviewSection view={view} />}
-      <div className="halves">
+      <div className="halves dataset-halves">
         <Section title="Schema" aside={<small className="muted">{count(columns.length, 'column')}</small>}>
           <Table
             rows={columns}
@@ -72,7 +72,7 @@ export function DatasetContents({ view }: { view: DatasetView }) {
           )}
           {kind === 'published' && (
             <Section title="Versions">
-              <Versions name={name} />
+              <Versions name={name} format={format} />
             </Section>
           )}
         </div>

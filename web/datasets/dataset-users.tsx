@@ -1,4 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
 import { type Usage, usageOf } from '../../jobs/records/lineage.ts';
 import { useFirst } from '../controls/show-more.tsx';
 import { lineageQuery } from '../lineage/lineage-query.ts';
@@ -20,13 +21,13 @@ export function useUsers(dataset: string): User[] {
   return users.sort((a, b) => Number(a.usage === 'reads it') - Number(b.usage === 'reads it'));
 }
 
-export function UserList({ users }: { users: User[] }) {
+export function UserList({ users, controlOf }: { users: User[]; controlOf?(job: string): ReactNode }) {
   const [shown, more] = useFirst(users, SHOWN_AT_FIRST);
   return (
     <ul className="dataset-users">
       {shown.map(({ job, usage }) => (
         <li key={job}>
-          <a href={jobHref(job)}>{job}</a> {usage}
+          <a href={jobHref(job)}>{job}</a> {usage} {controlOf?.(job)}
         </li>
       ))}
       {more && <li>{more}</li>}

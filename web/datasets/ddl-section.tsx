@@ -1,8 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
+import { hasCode } from '../../jobs/errors.ts';
 import { type DatasetView, DDL_ENGINES, type DdlEngine } from '../../jobs/records/reports.ts';
 import { Copyable } from '../controls/copyable.tsx';
 import { Choice } from '../controls/fields.tsx';
 import { Section } from '../controls/layout.tsx';
+import { Note } from '../controls/note.tsx';
 import { Loaded } from '../controls/states.tsx';
 import { DiagnosticNotes } from '../fixes/diagnostic-note.tsx';
 import { api } from '../shell/session.ts';
@@ -23,17 +25,21 @@ export function DdlSection({ view: { name, version } }: { view: DatasetView }) {
         <Choice label="Engine" value={engine} onChange={chosenEngine.set} options={OPTIONS} />
       </div>
       <div className="card-body stack">
-        <Loaded query={ddl}>
-          {({ statements, diagnostics }) => (
-            <>
-              <DiagnosticNotes tone="notice" diagnostics={diagnostics} />
-              {statements.length > 1 && <p className="muted">Run these one by one, in this order.</p>}
-              {statements.map((statement, at) => (
-                <Copyable key={statement} label={`statement ${at + 1}`} text={statement} />
-              ))}
-            </>
-          )}
-        </Loaded>
+        {hasCode(ddl.error, 'refused') ? (
+          <Note tone="notice">{ddl.error?.message}</Note>
+        ) : (
+          <Loaded query={ddl}>
+            {({ statements, diagnostics }) => (
+              <>
+                <DiagnosticNotes tone="notice" diagnostics={diagnostics} />
+                {statements.length > 1 && <p className="muted">Run these one by one, in this order.</p>}
+                {statements.map((statement, at) => (
+                  <Copyable key={statement} label={`statement ${at + 1}`} text={statement} />
+                ))}
+              </>
+            )}
+          </Loaded>
+        )}
       </div>
     </Section>
   );

@@ -1,11 +1,37 @@
-import { useMutation } from '@tanstack/react-query';
+import { useMutation, useQuery } from '@tanstack/react-query';
 import type { VersionView } from '../../jobs/records/reports.ts';
 import { count } from '../../jobs/wording.ts';
+import { ActionButton } from '../controls/action-button.tsx';
 import { Dialog } from '../controls/dialog.tsx';
+import { Badge } from '../controls/layout.tsx';
 import { Note } from '../controls/note.tsx';
+import { Problem } from '../controls/states.tsx';
 import { timeInWords } from '../controls/wording.ts';
+import { jobList } from '../jobs/job-queries.ts';
 import { api } from '../shell/session.ts';
 import { UserList, useUsers } from './dataset-users.tsx';
+
+function Pause({ job }: { job: string }) {
+  const isPaused = useQuery(jobList).data?.find(({ name }) => name === job)?.paused;
+  const pause = useMutation({ mutationFn: () => api().pause(job) });
+  if (isPaused) return <Badge status="paused" />;
+  return (
+    <>
+      <ActionButton className="small" aria-label={`Pause ${job}`} busy={pause.isPending} onPress={pause.mutate}>
+        Pause
+      </ActionButton>
+      <Problem error={pause.error} />
+    </>
+  );
+}
+
+function consequenceOf(name: string, wanted: VersionView, current: VersionView): string {
+  if (wanted.number === current.number)
+    return `What other programs have written to ${name} since this version is discarded.`;
+  const restored = `the ${count(wanted.rows, 'row')} of ${timeInWords(wanted.createdAt)}`;
+  const replaced = `the ${count(current.rows, 'row')} of version ${current.number}`;
+  return `${name} will hold ${restored}, in place of ${replaced}. They are published as version ${current.number + 1}.`;
+}
 
 interface RestoreProps {
   name: string;
@@ -26,16 +52,11 @@ export function RestoreDialog({ name, wanted, current, onClose }: RestoreProps) 
       busy={restore.isPending}
       error={restore.error}
     >
-      <p className="sentence">
-        {name} will hold the {count(wanted.rows, 'row')} of {timeInWords(wanted.createdAt)}, in place of the{' '}
-        {count(current.rows, 'row')} of version {current.number}. They are published as version {current.number + 1}.
-      </p>
+      <p className="sentence">{consequenceOf(name, wanted, current)}</p>
       {writers.length > 0 && (
         <>
-          <Note tone="notice">
-            A job's next run can bring back what you are undoing. To prevent that, pause the job on its page.
-          </Note>
-          <UserList users={writers} />
+          <Note tone="notice">A job's next run can bring back what you are undoing. To prevent that, pause it.</Note>
+          <UserList users={writers} controlOf={(job) => <Pause job={job} />} />
         </>
       )}
     </Dialog>

@@ -10,14 +10,23 @@ import { href } from '../shell/route.ts';
 import { api } from '../shell/session.ts';
 import { RestoreDialog } from './restore-dialog.tsx';
 
-export function Versions({ name }: { name: string }) {
+export function Versions({ name, format }: { name: string; format: string }) {
   const versions = useQuery({ queryKey: ['datasets', name, 'versions'], queryFn: () => api().versions(name) });
   const [wanted, setWanted] = useState<VersionView>();
   const current = versions.data?.[0];
 
   function stateOf(version: VersionView) {
-    if (version === current) return <Badge status="current" />;
     if (!version.kept) return <span className="muted">No longer kept</span>;
+    if (version !== current) return restoreButton(version);
+    // Other programs can write to a Delta table, and restoring its current version undoes that.
+    return (
+      <>
+        <Badge status="current" /> {format === 'delta' && restoreButton(version)}
+      </>
+    );
+  }
+
+  function restoreButton(version: VersionView) {
     return (
       <Allowed to="restore">
         <button
@@ -35,7 +44,7 @@ export function Versions({ name }: { name: string }) {
   function makerOf({ restoredFrom, job }: VersionView) {
     if (restoredFrom) return `A restore of ${restoredFrom}`;
     return (
-      <a className="long-name" href={href(['runs'], { job, dataset: name })}>
+      <a className="clipped" title={job} href={href(['runs'], { job, dataset: name })}>
         {job}
       </a>
     );

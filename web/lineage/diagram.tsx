@@ -1,8 +1,8 @@
-import { useId, useMemo, useState } from 'react';
+import { useCallback, useId, useMemo, useState } from 'react';
 import { listed } from '../../jobs/wording.ts';
 import { datasetHref, jobHref } from '../shell/route.ts';
 import { type Graph, neighboursIn, traced } from './graph.ts';
-import { type Health, LEVELS } from './health.ts';
+import { type Health, LEVELS, worstOf } from './health.ts';
 import { type PlacedNode, pictureOf } from './layout.ts';
 
 const HREFS = { job: jobHref, dataset: datasetHref, path: () => undefined };
@@ -42,6 +42,12 @@ function Box({ node: { id, kind, name, label, box }, health, fedBy, isDimmed, on
   );
 }
 
+/** It scrolls only the frame, where `scrollIntoView` would also move the page. */
+function centre(frame: HTMLElement | null, box: PlacedNode['box'] | undefined): void {
+  if (!frame || !box) return;
+  frame.scrollTo(box.left - (frame.clientWidth - box.width) / 2, box.top - (frame.clientHeight - box.height) / 2);
+}
+
 /** One connected graph. Pointing at a node dims all that neither feeds it nor is fed by it. */
 export function Diagram({ graph, health }: { graph: Graph; health: Map<string, Health> }) {
   const arrow = useId();
@@ -51,8 +57,12 @@ export function Diagram({ graph, health }: { graph: Graph; health: Map<string, H
   const isDimmed = (id: string) => lit?.has(id) === false;
   const { before } = neighboursIn(graph);
   const names = new Map(nodes.map(({ id, name }) => [id, name]));
+  // It is chosen once for each layout, so that no change of health moves the view under the reader.
+  const [first, setFirst] = useState({ nodes, box: worstOf(nodes, health)?.box });
+  if (first.nodes !== nodes) setFirst({ nodes, box: worstOf(nodes, health)?.box });
+  const showFirst = useCallback((frame: HTMLElement | null) => centre(frame, first.box), [first]);
   return (
-    <li className="lineage-diagram">
+    <li ref={showFirst} className="lineage-diagram">
       <div style={{ width, height }}>
         <svg width={width} height={height} aria-hidden="true">
           <marker id={arrow} viewBox="0 0 8 8" refX="8" refY="4" markerWidth="5" markerHeight="5" orient="auto">

@@ -1,6 +1,6 @@
 import type { JobView } from '../../jobs/records/job-record.ts';
 import type { ListedDataset } from '../../jobs/records/reports.ts';
-import { type Graph, idOf } from './graph.ts';
+import { type Graph, type GraphNode, idOf } from './graph.ts';
 
 /** From worst to best. Each has a sign of its own, so that nothing is told by colour alone. */
 export const LEVELS = {
@@ -46,8 +46,14 @@ export function healthOf({ nodes }: Graph, jobs: JobStanding[], datasets: Listed
   return health;
 }
 
-/** Lower for a graph whose worst node is worse. Only trouble counts, so that the rest keep their order. */
-export function urgencyOf({ nodes }: Graph, health: Map<string, Health>): number {
+/** The node to look at first: a job that has failed, else one that is behind, else the first job. */
+export function worstOf<N extends GraphNode>(nodes: N[], health: Map<string, Health>): N | undefined {
+  const jobs = nodes.filter(({ kind }) => kind === 'job');
+  return jobs.toSorted((a, b) => urgencyOf([a], health) - urgencyOf([b], health))[0];
+}
+
+/** Lower for nodes of which the worst is worse. Only trouble counts, so that the rest keep their order. */
+export function urgencyOf(nodes: GraphNode[], health: Map<string, Health>): number {
   const has = (level: Level) => nodes.some(({ id }) => health.get(id)?.level === level);
   if (has('failed')) return 0;
   return has('behind') ? 1 : 2;

@@ -35,7 +35,7 @@ function Lineage({ links, jobs, datasets, firstSearch }: LineageProps) {
   // As text, the choice stays the same from one run's event to the next, and so the layout is not made again.
   const choice = JSON.stringify(chosen);
   const components = useMemo(() => componentsOf(traced(graph, JSON.parse(choice))), [graph, choice]);
-  const worstFirst = components.toSorted((a, b) => urgencyOf(a, health) - urgencyOf(b, health));
+  const worstFirst = components.toSorted((a, b) => urgencyOf(a.nodes, health) - urgencyOf(b.nodes, health));
   return (
     <>
       <div className="lineage-tools">

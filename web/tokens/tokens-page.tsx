@@ -26,7 +26,7 @@ function Secret({ created: { name, token }, onDone }: { created: CreatedToken; o
   return (
     <Section title="Your new token" aside={done}>
       <div ref={focusCopy} className="card-body stack">
-        <p className="long-name">This is the token of {name}. Copy it now: it is never shown again.</p>
+        <p className="sentence">This is the token of {name}. Copy it now: it is never shown again.</p>
         <Copyable label="the new token" text={token} />
       </div>
     </Section>
@@ -39,15 +39,18 @@ function TokenTable({ tokens, onRevoke }: { tokens: TokenView[]; onRevoke(name: 
     <Table
       rows={tokens}
       columns={{
-        name: ({ name }) => <span className="long-name">{name}</span>,
-        role: ({ role }) => role,
-        created: ({ createdAt }) => timeInWords(createdAt),
-        by: ({ createdBy }) => <span className="long-name">{createdBy}</span>,
+        token: ({ name, role }) => (
+          <span className="long-name">
+            {name} <span className="muted">({role})</span>
+          </span>
+        ),
         action: ({ name }) => (
           <button type="button" className="small danger" aria-label={`Revoke ${name}`} onClick={() => onRevoke(name)}>
             Revoke
           </button>
         ),
+        created: ({ createdAt }) => timeInWords(createdAt),
+        by: ({ createdBy }) => <span className="long-name">{createdBy}</span>,
       }}
     />
   );
