@@ -227,3 +227,12 @@ test('a job is made to run after another, and is refused a dataset that the othe
   expect((await admin.job('tail')).definition.schedule).toEqual({ after: ['head'] });
   expect(tab.faults).toEqual([]);
 });
+
+test('a viewer cannot save', async () => {
+  const { token } = await admin.createToken('guest', 'viewer');
+  const { pass } = await new Client({ url, token }).link();
+  const { page, press } = await openPage(`${url}/#pass=${pass}`);
+  await press('Add w/raw/a');
+  await page.getByRole('region', { name: 'Preview' }).getByText('DE', { exact: true }).waitFor();
+  expect(await page.getByRole('button', { name: 'Save', exact: true }).isDisabled()).toBe(true);
+});

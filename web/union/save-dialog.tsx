@@ -11,7 +11,6 @@ import { DiagnosticNotes } from '../fixes/diagnostic-note.tsx';
 import { withMended } from '../fixes/draft-fixes.tsx';
 import { type Fixer, Fixing } from '../fixes/fixer.ts';
 import { permissionsOf } from '../fixes/run-fixes.tsx';
-import { useMay } from '../shell/role.tsx';
 import { go } from '../shell/route.ts';
 import { BLANK, type Draft } from './draft.ts';
 import { edit, storedDraft } from './editor.ts';
@@ -31,7 +30,6 @@ export function SaveDialog({ draft, onClose }: { draft: Draft; onClose(): void }
   const [runNow, setRunNow] = useState(draft.opened === undefined);
   const [agreed, setAgreed] = useState<string>();
   const [dialogId] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join('-'));
-  const maySave = useMay('editJobs');
   const { fields, jobs, view, follow, canvasNotices } = useSaveForm(draft);
   const { settings, held } = fields;
   const { name = '', target, schedule } = settings;
@@ -71,7 +69,6 @@ export function SaveDialog({ draft, onClose }: { draft: Draft; onClose(): void }
   };
   const notes = (
     <Fixing value={fixer}>
-      {!maySave && <Note tone="info">Saving needs the role editor. “YAML” gives you the job to pass on.</Note>}
       <Problem error={follow.error} retry={() => follow.mutate(target)} />
       {isChanged && <JobChanged name={name} message={error.message} onSettled={saving.reset} onClose={onClose} />}
       {!isChanged && <Problem error={error} />}
@@ -109,7 +106,6 @@ export function SaveDialog({ draft, onClose }: { draft: Draft; onClose(): void }
       extra={step === 'Schedule' && back}
       notes={notes}
       busy={saving.isPending || follow.isPending}
-      disabled={step === 'Schedule' && !maySave}
       onSubmit={() => (step === 'Target' ? setStep('Schedule') : submit(runNow && offersRun ? {} : undefined))}
       onClose={onClose}
     >

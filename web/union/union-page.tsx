@@ -2,6 +2,7 @@ import { ReactFlowProvider } from '@xyflow/react';
 import { useEffect, useState } from 'react';
 import { JobFileDialog } from '../controls/job-file-dialog.tsx';
 import { DraftFixes } from '../fixes/draft-fixes.tsx';
+import { Allowed } from '../shell/role.tsx';
 import { useStored } from '../shell/stored.ts';
 import { Canvas } from './canvas.tsx';
 import { unfinishedIn } from './date-range.ts';
@@ -72,15 +73,17 @@ export function UnionPage() {
             <button type="button" onClick={() => setDialog('yaml')}>
               YAML
             </button>
-            <button
-              type="button"
-              className="primary"
-              disabled={!unionOf(draft) || unfinished !== undefined}
-              title={unfinished?.words}
-              onClick={() => setDialog('save')}
-            >
-              Save
-            </button>
+            <Allowed to="editJobs">
+              <button
+                type="button"
+                className="primary"
+                disabled={!unionOf(draft) || unfinished !== undefined}
+                title={unfinished?.words}
+                onClick={() => setDialog('save')}
+              >
+                Save
+              </button>
+            </Allowed>
           </header>
           <div className="canvas">
             <ReactFlowProvider>

@@ -30,9 +30,13 @@ export function UnionPanel({ union }: { union: Definition }) {
   const { definition } = plan.data ?? {};
   const unfold = () =>
     edit((draft) => {
-      const { name, target, schedule, parallelism, cores } = draft.settings;
-      const kept = { name, target: { ...target, ...definition?.target }, schedule, parallelism, cores };
-      return draftOf({ ...definition, ...kept });
+      const { query, dialect, csv, in: tables, ...kept } = draft.settings;
+      const { cards, settings } = draftOf({
+        ...kept,
+        ...definition,
+        target: { ...kept.target, ...definition?.target },
+      });
+      return { ...draft, cards, settings };
     });
   return (
     <div className="union-panel">
