@@ -4,14 +4,17 @@ import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { addressOf } from './location.ts';
 import type { S3Connection } from './s3-connection.ts';
+import { md5 } from './s3-upload.ts';
 
 /** Fails unless the server refuses a second write under If-None-Match, as every commit relies on. */
 export async function checkConditionalWrites(connection: S3Connection, folder: string): Promise<void> {
   const probe = `${folder}/probe-${randomUUID()}`;
   const address = addressOf(probe);
-  await connection.ask(probe, new s3.PutObjectCommand({ ...address, Body: 'first' }));
+  const Body = Buffer.from('probe');
+  const write = { ...address, Body, ContentMD5: md5(Body) };
+  await connection.ask(probe, new s3.PutObjectCommand(write));
   // Some servers reject the header, and others ignore it.
-  const rewrite = new s3.PutObjectCommand({ ...address, Body: 'second', IfNoneMatch: '*' });
+  const rewrite = new s3.PutObjectCommand({ ...write, IfNoneMatch: '*' });
   const { status } = await connection.answer([400, 412, 501], probe, rewrite);
   await connection.ask(probe, new s3.DeleteObjectCommand(address));
   if (status === 412) return;
