@@ -8,7 +8,7 @@ type Kind = (typeof WATCHED)[number];
 const POLL_MILLIS = 4000;
 const LONGEST_POLL_MILLIS = 60_000;
 /** An answer that is slow to make is asked for so rarely that it takes up this share of the time. */
-const BUSY_SHARE = 0.05;
+const BUSY_SHARE = 0.1;
 
 /**
  * Fetches what is on the screen again: at once when it is known to be stale, and otherwise every few seconds.
@@ -16,7 +16,8 @@ const BUSY_SHARE = 0.05;
  */
 export class Refresher {
   readonly #stale = new Set<Kind>();
-  readonly #tookMillis = new WeakMap<Query, number>();
+  /** Of a query's last two polls. The quicker counts, so that one stall does not slow the next. */
+  readonly #tookMillis = new WeakMap<Query, [number, number]>();
 
   markStale(kinds: readonly Kind[] = WATCHED): void {
     for (const kind of kinds) this.#stale.add(kind);
@@ -37,7 +38,8 @@ export class Refresher {
 
   #isDue(query: Query): boolean {
     const { data, dataUpdatedAt, errorUpdatedAt } = query.state;
-    const forCost = Math.min(LONGEST_POLL_MILLIS, (this.#tookMillis.get(query) ?? 0) / BUSY_SHARE);
+    const took = Math.min(...(this.#tookMillis.get(query) ?? [0]));
+    const forCost = Math.min(LONGEST_POLL_MILLIS, took / BUSY_SHARE);
     const age = Date.now() - Math.max(dataUpdatedAt, errorUpdatedAt);
     // Without an earlier answer, a fetch would take the error off the screen each time.
     return data !== undefined && age >= Math.max(POLL_MILLIS, forCost);
@@ -46,6 +48,7 @@ export class Refresher {
   async #poll(query: Query): Promise<void> {
     const start = performance.now();
     await queries.refetchQueries({ queryKey: query.queryKey, exact: true });
-    this.#tookMillis.set(query, performance.now() - start);
+    const [previous = 0] = this.#tookMillis.get(query) ?? [];
+    this.#tookMillis.set(query, [performance.now() - start, previous]);
   }
 }
