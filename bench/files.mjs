@@ -65,7 +65,7 @@ function contestants(work, folder, { from = 'csv', to = 'parquet', operation = '
   };
 }
 
-function fresh(work) {
+export function fresh(work) {
   rmSync(join(work, 'out'), { recursive: true, force: true });
   mkdirSync(join(work, 'out'));
   return { UNIONYARD_STORE: join(work, 'out'), UNIONYARD_SCRATCH: join(work, 'scratch') };

@@ -7,6 +7,7 @@ import { zippedCsv } from './archives.mjs';
 import { checksOnCsv, checksOnParquet, unique } from './checks.mjs';
 import { delta } from './delta.mjs';
 import { again, OURS, race, sources, surprise, tiny } from './files.mjs';
+import { growth } from './growth.mjs';
 import { manyFiles, manyVersions, oldWindows } from './history.mjs';
 import { jsonLines, nestedJsonLines } from './json.mjs';
 import { diff, latest, latestOfCsv, ofSnapshots } from './keys.mjs';
@@ -17,6 +18,7 @@ import { requests } from './requests.mjs';
 import { manySchedules } from './schedules.mjs';
 import { cluster, ledger } from './services.mjs';
 import { addComputed, addConstants } from './shaping.mjs';
+import { ways } from './ways.mjs';
 import { workbook } from './workbooks.mjs';
 
 // npm run bench -- [CASE...] [--repeats N] [--only CONTESTANT] [--scale FACTOR]
@@ -95,16 +97,8 @@ const CASES = {
     }),
   tiny,
   sources,
-  async scale(bench) {
-    for (const times of [1, 10]) {
-      await race(bench, `CSV to Parquet, ${3 * times} million rows`, {
-        ...CSV,
-        to: 'parquet',
-        rows: 3e6 * times,
-        who: ['unionyard run'],
-      });
-    }
-  },
+  ways,
+  growth,
   cluster,
   requests,
   ledger,

@@ -10,7 +10,7 @@ import { type Branches, branch, caseOf, cast, literal } from '../engine/sql.ts';
 import type { Scan, TypedRows } from '../formats/format.ts';
 import { formatOf } from '../formats/registry.ts';
 import { handleBadRows } from './bad-rows.ts';
-import { withoutLostRows } from './lost-rows.ts';
+import { readWithoutLostRows } from './lost-rows.ts';
 import { tallyOf } from './tallies.ts';
 import type { FileStream, Piece } from './task.ts';
 import { explainEngine, isExhaustion, type Workbench, type Write } from './workbench.ts';
@@ -83,7 +83,7 @@ async function countedScan(
 
 /** Reads the pieces in the hope that no row is bad. It returns false if they need a careful reading. */
 export async function scanQuickly(bench: Workbench, scan: PlacedScan, write: Write): Promise<boolean> {
-  const rows = await withoutLostRows(bench, scan, await formatOf(scan.pieces[0].file).read(bench, scan));
+  const rows = await readWithoutLostRows(bench, scan);
   const { early } = checksOf(scan.stream.projection, rows.scope);
   try {
     await countedScan(bench, scan, rows, { when: early, raises: true }, write);
@@ -112,8 +112,7 @@ export async function scanCarefully(bench: Workbench, scan: PlacedScan, write: W
   const { stream } = scan;
   const [piece] = scan.pieces;
   const format = formatOf(piece.file);
-  const stored = await format.read(bench, { ...scan, traced: stream.projection.keys !== undefined });
-  const rows = await withoutLostRows(bench, scan, stored);
+  const rows = await readWithoutLostRows(bench, { ...scan, traced: stream.projection.keys !== undefined });
   const { reads, early = 'false', late = 'false' } = checksOf(stream.projection, rows.scope);
   const isBad = caseOf(
     [
