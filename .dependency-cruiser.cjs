@@ -28,7 +28,7 @@ module.exports = {
     room('tasks', [
       'sources',
       'engine',
-      'formats/(format|fragments|inspection|own-rows|piece-statistics|registry)',
+      'formats/(format|fragments|inspect-file|inspection|own-rows|piece-statistics|registry)',
       'formats/parquet/assemble',
     ]),
     room('planning', ['sources', 'formats', 'tasks/task', 'stages/(units|run-stage)']),

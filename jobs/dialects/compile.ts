@@ -142,7 +142,9 @@ function union(step: Extract<Step, { kind: 'union' }>, input: Compiled | undefin
   const members = [...(input ? [input] : []), ...step.members.map((member) => compile(member, inner))];
   // A plain union within one that keeps all columns adds nothing, so a chain of unions is one list.
   const dissolves = ({ source }: Compiled) => keep !== 'common' && isPlainUnion(source);
-  const sources = members.flatMap((member) => (dissolves(member) ? must(member.source.sources) : member.source));
+  const lists = members.map((member) => (dissolves(member) ? must(member.source.sources) : [member.source]));
+  // Each link of a chain copies the list, and `flat` is a hundred times slower at that.
+  const sources = ([] as Source[]).concat(...lists);
   if (sourceColumn !== undefined && sources.some((source) => source.sourceColumn === sourceColumn && !isShaped(source)))
     throw new QueryFault(
       step.at,
@@ -150,8 +152,8 @@ function union(step: Extract<Step, { kind: 'union' }>, input: Compiled | undefin
     );
   if (sourceColumn !== undefined && compiling.numbered) number(sources);
   // KQL's times are all in UTC, so a datatable's times make those that they meet the same.
-  const times = sources
-    .flatMap(({ types = {}, columns, summarize }) => (columns || summarize ? [] : Object.entries(types)))
+  const times = members
+    .flatMap(({ source: { types = {}, columns, summarize } }) => (columns || summarize ? [] : Object.entries(types)))
     .filter(([, type]) => type === 'timestamptz');
   const types = times.length > 0 && { types: Object.fromEntries(times) };
   return {

@@ -8,7 +8,10 @@ let browser: ReturnType<typeof chromium.launch> | undefined;
 export async function openPage(url, options = {}) {
   if (!browser) {
     browser = chromium.launch({ executablePath: inject('chromium') });
-    onCleanUp(async () => (await browser).close());
+    onCleanUp(async () => {
+      await (await browser).close();
+      browser = undefined;
+    });
   }
   const context = await (await browser).newContext({
     viewport: { width: 1440, height: 860 },
