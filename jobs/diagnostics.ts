@@ -1,9 +1,20 @@
-import { type AdvisedKey, asTyped, type Fix, lastPartOf, type Permit, type Removal, type Setting } from './fixes.ts';
+import {
+  type AdvisedKey,
+  asTyped,
+  type Command,
+  type Fix,
+  lastPartOf,
+  type Permit,
+  type Refill,
+  type Removal,
+  type Setting,
+} from './fixes.ts';
 
 export type { Fix };
 
 /** What reads differently in a job file and on a command line: a fix, a key that is only named, or words about job files. */
-export type Term = Fix | { kind: 'mention'; key: AdvisedKey } | { kind: 'jobOnly'; text: string };
+export type Term =
+  Fix | { kind: 'mention'; key: AdvisedKey; value?: string | undefined } | { kind: 'jobOnly'; text: string };
 
 /** A message in pieces. Users' text is only ever in the strings, so it cannot pass for advice. */
 export type Wording = (string | Term)[];
@@ -36,7 +47,21 @@ export const permit = (permission: Permit['permission'], glob?: string): Permit 
   permission,
   glob,
 });
-export const mention = (key: AdvisedKey): Term => ({ kind: 'mention', key });
+export const once = (change: Setting | Removal): Fix => ({ ...change, once: true });
+export const backfill = (job: string, { from, before }: Pick<Refill, 'from' | 'before'>, all?: true): Fix => ({
+  kind: 'backfill',
+  job,
+  from,
+  before,
+  all,
+});
+export const command = (words: Command['command'], name: string, rest?: string): Fix => ({
+  kind: 'command',
+  command: words,
+  name,
+  rest,
+});
+export const mention = (key: AdvisedKey, value?: string): Term => ({ kind: 'mention', key, value });
 export const jobOnly = (text: string): Term => ({ kind: 'jobOnly', text });
 
 /** A job file sets it on one source, where a flag holds for every input. */
@@ -62,7 +87,8 @@ export const render = (wording: Wording, spell: (term: Term) => string): string 
 /** A term as a job file has it. */
 export function asKey(term: Term): string {
   if (term.kind === 'jobOnly') return term.text;
-  return term.kind === 'mention' ? `"${lastPartOf(term.key)}"` : asTyped(term);
+  if (term.kind !== 'mention') return asTyped(term);
+  return term.value === undefined ? `"${lastPartOf(term.key)}"` : asTyped(setting(term.key, term.value));
 }
 
 const isFix = (piece: string | Term): piece is Fix =>

@@ -51,7 +51,7 @@ function summaryOf(diagnostics: Diagnostic[]): string {
 export class UnionyardError extends Error {
   override readonly name = 'UnionyardError';
   readonly code: ErrorCode;
-  readonly diagnostics: Diagnostic[];
+  diagnostics: Diagnostic[];
 
   /** A bare message becomes one diagnostic, with the error's own code. */
   constructor(code: ErrorCode, said: string | Diagnostic | Diagnostic[], options?: { cause?: unknown }) {

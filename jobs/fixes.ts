@@ -26,6 +26,7 @@ export const ADVISED_KEYS = [
   'defaults',
   'errorsInto',
   'exclude',
+  'expect',
   'fileColumn',
   'fromPath',
   'job.name',
@@ -35,44 +36,56 @@ export const ADVISED_KEYS = [
   'minFiles',
   'name',
   'nullKeys',
+  'operation',
   'optional',
   'orderBy',
   'parallelism',
   'rename',
+  'schedule',
+  'schedule.after',
   'sheet',
   'sourceColumn',
   'strict',
   'target.changedFiles',
   'target.compression',
+  'target.csv',
   'target.dataset',
   'target.format',
+  'target.keepRemoved',
+  'target.keepVersions',
   'target.mode',
   'target.partitionBy',
+  'ties',
+  'time.before',
   'time.column',
+  'time.last',
   'timeout',
+  'timezone',
   'types',
   'version',
   'where',
 ] as const;
 export type AdvisedKey = (typeof ADVISED_KEYS)[number];
 
-/** Without a value, the user has to choose one. */
-export interface Setting {
-  kind: 'set';
+interface KeyChange {
   key: AdvisedKey;
-  value?: string | number | boolean | string[] | undefined;
-  /** The entry to set, in a key that has one for each column. */
+  /** Only this column's entry changes, in a key that lists columns or has an entry for each. */
   column?: string | undefined;
-  /** The source to set it on, where that is not the diagnostic's. */
+  /** The source to change, where that is not the diagnostic's. */
   source?: string | undefined;
+  /** It is meant for a single run, so the job is to go without its schedule. */
+  once?: boolean | undefined;
 }
 
-/** Takes a key out of the job or of a source, or only its entry for one column. */
-export interface Removal {
+/** Without a value, the user has to choose one. */
+export interface Setting extends KeyChange {
+  kind: 'set';
+  value?: string | number | boolean | string[] | undefined;
+}
+
+/** Takes a key out of the job or of a source. */
+export interface Removal extends KeyChange {
   kind: 'unset';
-  key: AdvisedKey;
-  column?: string | undefined;
-  source?: string | undefined;
 }
 
 export type JobFix =

@@ -1,14 +1,14 @@
 import { byText } from '../jobs/collections.ts';
 import { type Job, toJob, usesPeriod } from '../jobs/definition/job.ts';
-import { diagnostic } from '../jobs/diagnostics.ts';
+import { diagnostic, say } from '../jobs/diagnostics.ts';
 import { UnionyardError } from '../jobs/errors.ts';
+import type { Fix } from '../jobs/fixes.ts';
 import { LIMITS } from '../jobs/limits.ts';
 import type { Backfill, Backfilled, SavedJob } from '../jobs/records/job-record.ts';
 import { summaryOf } from '../jobs/records/run-record.ts';
 import { uncovered } from '../jobs/time/moment.ts';
 import { windowsIn } from '../jobs/time/schedule.ts';
 import { instantOf, isInstant, iso, overlaps, rangeOfWindow, type Window } from '../jobs/time/time-range.ts';
-import { shellWord } from '../jobs/wording.ts';
 import { savedJob } from './jobs.ts';
 import { publishedWindows } from './published-windows.ts';
 import type { SchedulerServices } from './services.ts';
@@ -37,7 +37,8 @@ async function checkInputsHave(services: SchedulerServices, saved: SavedJob, ran
   for (const window of await endedWindows(services, head, toJob(head.definition), range)) {
     const [input] = uncovered(window, held).length > 0 ? inputs.jobsThatLack(window) : [];
     if (input === undefined) continue;
-    const words = `${input} lacks the window ${window.from} to ${window.before}, so ${saved.name} cannot run it. Backfill that job, and this one follows: unionyard jobs backfill ${shellWord(input)} --from ${range.from} --before ${range.before}`;
+    const advice: Fix = { kind: 'backfill', job: input, from: range.from, before: range.before };
+    const words = say`${input} lacks the window ${window.from} to ${window.before}, so ${saved.name} cannot run it. Backfill that job, and this one follows: ${advice}`;
     throw new UnionyardError('refused', diagnostic('input_lacks_window', words));
   }
 }

@@ -1,8 +1,9 @@
 import { sameSelection, selectionOf } from '../infra/catalog/selections.ts';
 import { type Job, keepsRows } from '../jobs/definition/job.ts';
+import { command, diagnostic, mention, say, setting } from '../jobs/diagnostics.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import type { Version } from '../jobs/records/version.ts';
-import { quoted, shellWord } from '../jobs/wording.ts';
+import { quoted } from '../jobs/wording.ts';
 import type { SchedulerServices } from './services.ts';
 
 /** Refuses to save a recurring append in a way that would later double or skip rows of what its target holds. */
@@ -19,7 +20,10 @@ export async function checkEdit({ catalog }: SchedulerServices, saved: Job[], jo
   if (twin) {
     throw new UnionyardError(
       'refused',
-      `The recurring job ${quoted(twin.name)} already ${twin.target.mode}s the same rows to ${job.target.dataset}. To rename it, first run "unionyard jobs delete ${shellWord(twin.name)}", which keeps its data; ${quoted(job.name)} then carries on where it stopped.`,
+      diagnostic(
+        'job_has_twin',
+        say`The recurring job ${quoted(twin.name)} already ${String(twin.target.mode)}s the same rows to ${job.target.dataset}. To rename it, first run ${command('jobs delete', twin.name)}, which keeps its data; ${quoted(job.name)} then carries on where it stopped.`,
+      ),
     );
   }
   if (before && before.timezone !== job.timezone) checkZoneIsRecorded(before, version);
@@ -30,6 +34,10 @@ function checkZoneIsRecorded({ name, timezone }: Job, version: Version): void {
   if (!version.batches.some((batch) => batch.job === name && batch.window && !batch.timezone)) return;
   throw new UnionyardError(
     'refused',
-    `The windows of ${quoted(name)} are from release 0.1.0, which did not record their zone, so another "timezone" would repeat or skip rows. Let the job run once in ${timezone}, on its schedule or by "unionyard jobs trigger ${shellWord(name)}", and then submit it again.`,
+    diagnostic(
+      'zone_not_recorded',
+      say`The windows of ${quoted(name)} are from release 0.1.0, which did not record their zone, so another ${mention('timezone')} would repeat or skip rows. Let the job run once in ${timezone}, on its schedule or by ${command('jobs trigger', name)}, and then submit it again.`,
+      { fix: setting('timezone', timezone) },
+    ),
   );
 }

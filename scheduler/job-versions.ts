@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { diagnostic } from '../jobs/diagnostics.ts';
+import { command, diagnostic, say } from '../jobs/diagnostics.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import { NO_VERSION, type SavedJob } from '../jobs/records/job-record.ts';
-import { quoted, shellWord } from '../jobs/wording.ts';
+import { quoted } from '../jobs/wording.ts';
 
 const VERSION_DIGITS = 12;
 
@@ -17,7 +17,7 @@ export function checkVersion(name: string, current: SavedJob | undefined, seen: 
   if (seen === undefined || seen === versionOf(current)) return;
   const by = current?.updatedBy ? ` by ${current.updatedBy}` : '';
   const message = current
-    ? `The job ${quoted(name)} was saved${by} at ${current.updatedAt}, in a version that you have not seen (${versionOf(current)}), so it is left as it is. Open it again, or see it with "unionyard jobs show ${shellWord(name)} --definition".`
+    ? say`The job ${quoted(name)} was saved${by} at ${current.updatedAt}, in a version that you have not seen (${versionOf(current)}), so it is left as it is. Open it again, or see it with ${command('jobs show', name, '--definition')}.`
     : `The job ${quoted(name)} has been deleted since you saw it, so it is not saved. Submit it as a new job if it should come back.`;
   throw new UnionyardError('refused', diagnostic('job_changed', message));
 }

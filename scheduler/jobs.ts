@@ -3,8 +3,8 @@ import { checkChains } from '../jobs/definition/chains.ts';
 import { type Job, keepsWindows, toJob } from '../jobs/definition/job.ts';
 import { validJob } from '../jobs/definition/job-rules.ts';
 import { inputsOf } from '../jobs/definition/trigger.ts';
-import { diagnostic } from '../jobs/diagnostics.ts';
-import { UnionyardError } from '../jobs/errors.ts';
+import { command, diagnostic, mention, say } from '../jobs/diagnostics.ts';
+import { must, UnionyardError } from '../jobs/errors.ts';
 import {
   type JobDetail,
   type JobsExport,
@@ -103,8 +103,11 @@ export async function deleteJob(services: SchedulerServices, name: string, by?: 
   await savedJob(services, name);
   const followers = (await savedJobs(services)).filter((job) => job.name !== name && inputsOf(job).includes(name));
   if (followers.length > 0) {
-    const words = `${listed(followers.map((job) => quoted(job.name)))} would never run again without ${quoted(name)}. First take it out of "after" there, or delete what follows it. "unionyard jobs pause" stops it meanwhile.`;
-    throw new UnionyardError('refused', diagnostic('job_is_followed', words));
+    const words = say`${listed(followers.map((job) => quoted(job.name)))} would never run again without ${quoted(name)}. First take it out of ${mention('schedule.after')} there, or delete what follows it. ${command('jobs pause', name)} stops it meanwhile.`;
+    throw new UnionyardError(
+      'refused',
+      diagnostic('job_is_followed', words, { fix: command('jobs show', must(followers[0]).name) }),
+    );
   }
   await removeJob(services, name, by);
 }

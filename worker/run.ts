@@ -1,6 +1,7 @@
 import type { Attempt } from './attempts.ts';
 import type { Plan, PlanRequest } from './planning/plan.ts';
 import { makePlan } from './planning/plan.ts';
+import { withSourcesNamed } from './sources/name-source.ts';
 import { unitsInOrder } from './stages/already-sorted.ts';
 import type { Executed, Writing } from './stages/execute.ts';
 import { execute } from './stages/execute.ts';
@@ -23,6 +24,16 @@ export type Arrangement = StagesRequest & Writing;
 export async function runSteps<Result>(destination: Destination<Result>, attempt: Attempt): Promise<Result> {
   attempt.progress.stage('plan');
   const request = await destination.select();
+  return carryOut(request, destination, attempt).catch((error) =>
+    Promise.reject(withSourcesNamed(error, request.sources)),
+  );
+}
+
+async function carryOut<Result>(
+  request: PlanRequest,
+  destination: Destination<Result>,
+  attempt: Attempt,
+): Promise<Result> {
   const plan = await makePlan(request, attempt);
   const arrangement = await destination.arrange(plan);
   if ('result' in arrangement) return arrangement.result;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
-import { type Diagnostic, diagnostic } from '../../jobs/diagnostics.ts';
+import { command, type Diagnostic, diagnostic, type Fix, say, setting, type Wording } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { DELTA_FEATURE, type Version } from '../../jobs/records/version.ts';
 import { count, listed } from '../../jobs/wording.ts';
@@ -17,18 +17,19 @@ import { isWhole, readVersionFile } from './version-files.ts';
 
 type Base = Pick<Version, 'number' | 'delta'>;
 
-const refusal = (code: string, words: string) => new UnionyardError('refused', diagnostic(code, words));
+const refusal = (code: string, words: string | Wording, fix?: Fix) =>
+  new UnionyardError('refused', diagnostic(code, words, { fix }));
 
-const restoring = (dataset: string, number: number) => `"unionyard datasets restore ${dataset} ${number}"`;
+const restoring = (dataset: string, number: number) => command('datasets restore', dataset, String(number));
 
 const howToGoOn = (dataset: string, number: number) =>
-  `Copy what you need of that change with a Delta tool. Then ${restoring(dataset, number)} puts the table back to version ${number}, and the job can go on.`;
+  say`Copy what you need of that change with a Delta tool. Then ${restoring(dataset, number)} puts the table back to version ${number}, and the job can go on.`;
 
 /** For a version that was committed in the moment in which another writer changed the table. */
 export const notInTable = (dataset: string, number: number): UnionyardError =>
   refusal(
     'delta_other_writer',
-    `Version ${number} of ${dataset} is stored, but its Delta table does not show it, because another writer has just committed there. ${howToGoOn(dataset, number)}`,
+    say`Version ${number} of ${dataset} is stored, but its Delta table does not show it, because another writer has just committed there. ${howToGoOn(dataset, number)}`,
   );
 
 /** Whether the table holds something else than this version, which is the newest. */
@@ -66,18 +67,18 @@ export async function checkTable(
 
   if (!base?.delta) {
     const words = `The folder of ${dataset} holds a Delta table that no job wrote, so a job will not replace or add to it. Choose another target, or delete ${logOf(table)}.`;
-    throw refusal('delta_foreign_table', words);
+    throw refusal('delta_foreign_table', words, setting('target.dataset'));
   }
   const restore = restoring(dataset, base.number);
   if (!snapshot.exists)
-    throw refusal('delta_log_missing', `The Delta log of ${dataset} is gone. ${restore} writes a new one.`);
+    throw refusal('delta_log_missing', say`The Delta log of ${dataset} is gone. ${restore} writes a new one.`);
   if (unknown.length > 0) {
-    const words = `Another writer has given the Delta table of ${dataset} ${listed(unknown, Infinity)}, which Unionyard cannot write. Copy what you need of its changes with a Delta tool, and delete ${logOf(table)}. Then ${restore} writes a new log.`;
+    const words = say`Another writer has given the Delta table of ${dataset} ${listed(unknown, Infinity)}, which Unionyard cannot write. Copy what you need of its changes with a Delta tool, and delete ${logOf(table)}. Then ${restore} writes a new log.`;
     throw refusal('delta_other_writer', words);
   }
   throw refusal(
     'delta_other_writer',
-    `Another writer has committed to the Delta table of ${dataset}, which is at commit ${snapshot.commit}. A new version would lose that change, so nothing is published. ${howToGoOn(dataset, base.number)}`,
+    say`Another writer has committed to the Delta table of ${dataset}, which is at commit ${snapshot.commit}. A new version would lose that change, so nothing is published. ${howToGoOn(dataset, base.number)}`,
   );
 }
 
@@ -88,7 +89,7 @@ export async function checkPartsRemain({ store, layout }: Place, dataset: string
   if (lost === 0) return;
   throw refusal(
     'delta_parts_gone',
-    `Version ${version.number} of ${dataset} cannot be put back: another writer has deleted ${count(lost, 'part')} of it. Copy the table's rows with a Delta tool if the job's sources no longer have them. Then run "unionyard datasets delete ${dataset} --yes", and the job again.`,
+    say`Version ${version.number} of ${dataset} cannot be put back: another writer has deleted ${count(lost, 'part')} of it. Copy the table's rows with a Delta tool if the job's sources no longer have them. Then run ${command('datasets delete', dataset, '--yes')}, and the job again.`,
   );
 }
 
@@ -97,7 +98,8 @@ export function checkStaysDelta(dataset: string, base: Base | undefined, { layou
   if (!base?.delta || layout === 'delta') return;
   throw refusal(
     'delta_stays',
-    `${dataset} is a Delta table, and cannot become a plain folder again. Set "format: delta" in the target, or choose another target.`,
+    say`${dataset} is a Delta table, and cannot become a plain folder again. Set ${setting('target.format', 'delta')} in the target, or choose another target.`,
+    setting('target.dataset'),
   );
 }
 

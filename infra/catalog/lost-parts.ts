@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { command, diagnostic, say } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Part, Version } from '../../jobs/records/version.ts';
-import { count, listed, shellWord } from '../../jobs/wording.ts';
+import { count, listed } from '../../jobs/wording.ts';
 import { LOG_FOLDER } from '../delta/actions.ts';
 import type { Catalog } from './catalog.ts';
 import { hasDiverged } from './delta-checks.ts';
@@ -28,11 +28,11 @@ export async function checkPartsAreThere(catalog: Catalog, dataset: string, vers
     throw new UnionyardError('overtaken', `Other runs keep publishing ${dataset} first.`);
 
   const folder = catalog.layout.dataset(dataset);
-  const command = `unionyard datasets delete ${shellWord(dataset)} --yes`;
+  const deletion = command('datasets delete', dataset, '--yes');
   const afresh = 'The next run then starts afresh, from the input files that are there now.';
   const message =
     lost.length === version.parts.length
-      ? `The files of ${dataset} were deleted or moved from ${folder}, though not by Unionyard, which still has its version ${version.number} with ${count(version.rows, 'row')} on record. Put them back, or give the dataset up with "${command}". ${afresh}`
-      : `${listed(lost.map((part) => part.name))} of ${dataset} was deleted or moved from ${folder}, though not by Unionyard. Put it back. Or give the dataset up: delete the rest of that folder, and run "${command}". ${afresh}`;
+      ? say`The files of ${dataset} were deleted or moved from ${folder}, though not by Unionyard, which still has its version ${version.number} with ${count(version.rows, 'row')} on record. Put them back, or give the dataset up with ${deletion}. ${afresh}`
+      : say`${listed(lost.map((part) => part.name))} of ${dataset} was deleted or moved from ${folder}, though not by Unionyard. Put it back. Or give the dataset up: delete the rest of that folder, and run ${deletion}. ${afresh}`;
   throw new UnionyardError('refused', diagnostic('parts_lost', message, { file: folder }));
 }

@@ -1,8 +1,7 @@
 import { most } from '../../jobs/collections.ts';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { command, diagnostic, say } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { VersionStub } from '../../jobs/records/version.ts';
-import { shellWord } from '../../jobs/wording.ts';
 import { getJson, jsonBytes } from '../store/store.ts';
 import type { Place } from './layout.ts';
 import { isTombstone, isWhole, type readVersion, readVersionFile } from './version-files.ts';
@@ -67,7 +66,7 @@ export async function isBeingDeleted(place: Place, dataset: string): Promise<boo
 }
 
 function halfDeleted(dataset: string): UnionyardError {
-  const message = `${dataset} is being deleted. If that was cut short, finish it with "unionyard datasets delete ${shellWord(dataset)} --yes".`;
+  const message = say`${dataset} is being deleted. If that was cut short, finish it with ${command('datasets delete', dataset, '--yes')}.`;
   return new UnionyardError('refused', diagnostic('being_deleted', message));
 }
 

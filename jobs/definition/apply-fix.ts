@@ -55,6 +55,7 @@ function withExcluded<T extends Source>(source: T, column: string): T {
 function withSetting<T extends Source>(owner: T, { key, value, column }: Setting): T {
   if (key === 'exclude') return [value ?? []].flat().map(String).reduce(withExcluded, owner);
   if (key === 'rename' && column !== undefined) return withRename(owner, column, String(value));
+  if (key === 'time.last') return { ...owner, time: { column: owner.time?.column, last: value } };
   if (key === 'columns') return { ...owner, exclude: undefined, columns: value };
   const path = column === undefined ? pathOf(key) : [...pathOf(key), column];
   return updated(owner, path, (old) => (GROWING.includes(key) ? unique([old ?? [], value].flat()) : value));
@@ -77,6 +78,7 @@ function withFix<T extends Source>(owner: T, fix: JobFix): T {
 
 /** The job with a fix applied. One that needs a source goes to that at `at` in `allSources`. */
 export function applyFix(definition: Definition, fix: JobFix, at?: number): Definition {
+  if ('once' in fix && fix.once) return { ...withFix(definition, fix), schedule: undefined, expect: undefined };
   if (!needsSource(definition, fix)) return withFix(definition, fix);
   const wanted = at === undefined ? undefined : allSources(definition.sources ?? [])[at];
   const within = (source: Source): Source => {

@@ -1,3 +1,4 @@
+import { permit, say, setting, unset } from '../diagnostics.ts';
 import { parseExpression } from '../expressions/parse.ts';
 import { checkCron } from '../time/schedule.ts';
 import { instantOf } from '../time/time-range.ts';
@@ -21,9 +22,7 @@ export function batchKindOf(union: Union, readsPublished = false): BatchKind {
   return byFile && isPlain(union) && !Array.isArray(union.orderBy) && !readsPublished ? 'file' : 'result';
 }
 
-export const REPEATS_ROWS =
-  'Appending this job on a schedule would add the same rows again on every run, because its result is not made file by file. ' +
-  'Give each source "time: {last: period}" so that each run adds its own window, or use "mode: replace".';
+export const REPEATS_ROWS = say`Appending this job on a schedule would add the same rows again on every run, because its result is not made file by file. Give each source ${setting('time.last', 'period')} so that each run adds its own window, or use ${setting('target.mode', 'replace')}.`;
 
 /** Every check that needs no file. */
 export function validJob(definition: Definition): Job {
@@ -46,7 +45,7 @@ export function validJob(definition: Definition): Job {
   if (job.errorsInto === dataset) refuse('errorsInto must be another dataset than the target.', 'errorsInto');
   if (mode === 'merge' && job.target.changedFiles === 'replace') {
     refuse(
-      'A merge takes a changed file as a newer delivery, so "changedFiles: replace" does not apply. Leave it out. To replace the rows of a file, run the job with --reload.',
+      say`A merge takes a changed file as a newer delivery, so ${unset('target.changedFiles')} does not apply. Leave it out. To replace the rows of a file, run the job with ${permit('reload')}.`,
       'target',
       'changedFiles',
     );
@@ -73,13 +72,13 @@ function checkPeriod(job: Job): void {
     refuse('"last: period" needs a "schedule": a period runs from one fire time to the next.', 'sources');
   if (job.target.mode === undefined) {
     refuse(
-      'This job uses "last: period", so say what happens to earlier windows: "mode: append" keeps them, "mode: replace" keeps only the latest.',
+      say`This job uses "last: period", so say what happens to earlier windows: ${setting('target.mode', 'append')} keeps them, ${setting('target.mode', 'replace')} keeps only the latest.`,
       'target',
     );
   }
   if (keepsRows(job.target) && !isWindowed(job)) {
     refuse(
-      'A source without "time: {last: period}" would be added again with every window. Give every source of the union the period.',
+      say`A source without ${setting('time.last', 'period')} would be added again with every window. Give every source of the union the period.`,
       'sources',
     );
   }

@@ -1,3 +1,4 @@
+import { mention, say, setting, unset } from '../diagnostics.ts';
 import { must, UnionyardError } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import type { Checks } from './checks-schema.ts';
@@ -130,7 +131,10 @@ export function toUnion(definition: Definition): Union {
     withSources(definition);
   if (!sources) refuse('The job needs "sources", or a "query" with its "dialect".');
   if (rest.badFiles && !rest.errorsInto)
-    refuse('"badFiles: setAside" needs "errorsInto", the dataset in which such files are recorded.', 'badFiles');
+    refuse(
+      say`${mention('badFiles', 'setAside')} needs ${setting('errorsInto')}, the dataset in which such files are recorded.`,
+      'badFiles',
+    );
   checkKeys({ ...rest, sources }, target?.mode === 'merge');
   checkExpressions(rest, []);
   return {
@@ -155,11 +159,17 @@ export function toOutput(target: NonNullable<Definition['target']>): Output {
   const { format: stated = 'parquet', compression, csv } = target;
   const format = stated === 'delta' ? 'parquet' : stated;
   const layout = stated === 'delta' ? stated : undefined;
-  if (target.keepRemoved && !layout) refuse('target.keepRemoved needs "format: delta".', 'target', 'keepRemoved');
-  if (csv && format !== 'csv') refuse('target.csv needs "format: csv".', 'target', 'csv');
+  if (target.keepRemoved && !layout)
+    refuse(say`target.keepRemoved needs ${setting('target.format', 'delta')}.`, 'target', 'keepRemoved');
+  if (csv && format !== 'csv') refuse(say`target.csv needs ${setting('target.format', 'csv')}.`, 'target', 'csv');
   if (compression && !suitsFormat(compression, format)) {
-    const advice = format === 'csv' ? 'CSV takes only gzip.' : 'Use snappy or zstd, or add "format: csv".';
-    refuse(`"compression: ${compression}" does not go with ${stated}. ${advice}`, 'target', 'compression');
+    const advice =
+      format === 'csv' ? 'CSV takes only gzip.' : say`Use snappy or zstd, or add ${setting('target.format', 'csv')}.`;
+    refuse(
+      say`${mention('target.compression', compression)} does not go with ${stated}. ${advice}`,
+      'target',
+      'compression',
+    );
   }
   return { format, layout, compression, csv: csv?.delimiter ? { ...csv, delimiter: delimiterOf(csv.delimiter) } : csv };
 }
@@ -184,10 +194,13 @@ export function toJob(written: Definition): Job {
     changedFiles: given.changedFiles,
   };
   if (definition.expect && !schedule)
-    refuse('"expect" needs a "schedule": only a recurring job is watched between its runs.', 'expect');
+    refuse(
+      say`${unset('expect')} needs a ${mention('schedule')}: only a recurring job is watched between its runs.`,
+      'expect',
+    );
   if (!definition.name && (schedule || keepsRows(target))) {
     refuse(
-      `A job needs a "name" to ${schedule ? 'keep a schedule' : target.mode}: the name is how its earlier runs are known.`,
+      say`A job needs a ${setting('job.name')} to ${schedule ? 'keep a schedule' : String(target.mode)}: the name is how its earlier runs are known.`,
       schedule ? 'schedule' : 'target',
     );
   }

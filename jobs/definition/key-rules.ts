@@ -1,4 +1,5 @@
-import { InvalidJob } from './invalid-job.ts';
+import { setting, unset } from '../diagnostics.ts';
+import { InvalidJob, withFix } from './invalid-job.ts';
 import { type KeyPath, problemAt } from './schema-issues.ts';
 import type { Source } from './source-schema.ts';
 
@@ -8,7 +9,9 @@ export type Keyed = Pick<Source, 'operation' | 'key' | 'latestBy' | 'ties' | 'nu
 export function checkKeys(union: Keyed & Pick<Source, 'sources'>, merges: boolean, path: KeyPath = []): void {
   const { operation, key, latestBy, ties, nullKeys, sources = [] } = union;
   const refuse = (name: keyof Keyed, detail: string) => {
-    throw new InvalidJob([problemAt([...path, name], ` ${detail}.`)]);
+    const problem = problemAt([...path, name], ` ${detail}.`);
+    const fix = union[name] === undefined ? setting(name) : unset(name);
+    throw new InvalidJob([path.length === 0 ? withFix(problem, fix) : problem]);
   };
   const isLatest = operation === 'latest';
   const isKeyed = isLatest || operation === 'diff';

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Diagnostic } from '../diagnostics.ts';
 import { quoted, suggestion } from '../wording.ts';
 
 export type KeyPath = readonly PropertyKey[];
@@ -8,6 +9,8 @@ export interface Problem {
   message: string;
   /** What the message says after the key, if it starts with one. The command puts a flag before it instead. */
   detail?: string;
+  /** The same as a diagnostic, if it has advice. */
+  advised?: Diagnostic;
 }
 
 export function pathInWords(path: KeyPath): string {

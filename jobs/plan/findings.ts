@@ -1,6 +1,6 @@
 import type { Example } from '../cells/profile.ts';
 import { groupBy } from '../collections.ts';
-import type { Diagnostic, Place, Wording } from '../diagnostics.ts';
+import type { Diagnostic, Fix, Place, Wording } from '../diagnostics.ts';
 import { diagnostic, ofSource, say, setting, typed } from '../diagnostics.ts';
 import { LIMITS } from '../limits.ts';
 import { type ColumnType, DOUBLE, isNumeric, isTemporal, typeName } from '../types/column-type.ts';
@@ -35,7 +35,7 @@ export class Findings {
   readonly unplaced: { file: string; example: Example }[] = [];
   /** A type hangs on a doubt that cells not yet seen might lift. */
   doubtful = false;
-  readonly #lookups = new Map<string, { key: string; column: string; found: boolean; complaints: string[] }>();
+  readonly #lookups = new Map<string, { key: string; column: string; found: boolean; complaints: Diagnostic[] }>();
   readonly #said = new Set<string>();
 
   conflict(found: Diagnostic): void {
@@ -57,20 +57,19 @@ export class Findings {
    * Notes whether a source has a column that one of its settings names. Several sources often share a setting, so a name
    * that is missing is a conflict only if none of them has it.
    */
-  lookUp(key: string, column: string, complaint: string | undefined): void {
+  lookUp(key: string, column: string, complaint?: string, fix?: Fix): void {
     const id = `${key} ${column}`;
     const lookup = this.#lookups.get(id) ?? { key, column, found: false, complaints: [] };
     if (complaint === undefined) lookup.found = true;
-    else lookup.complaints.push(`${key}: ${complaint}`);
+    else lookup.complaints.push(diagnostic('missing_column', `${key}: ${complaint}`, { column, fix }));
     this.#lookups.set(id, lookup);
   }
 
   closeLookups(): void {
-    for (const { key, column, found, complaints } of this.#lookups.values()) {
+    for (const { key, found, complaints } of this.#lookups.values()) {
       const tolerated = found && ['columns', 'exclude', 'rename', 'types'].includes(key);
-      const missing = complaints.map((complaint) => diagnostic('missing_column', complaint, { column }));
-      if (!tolerated) for (const each of missing) this.conflict(each);
-      else if (key === 'columns') for (const each of missing) this.notice(each);
+      if (!tolerated) for (const each of complaints) this.conflict(each);
+      else if (key === 'columns') for (const each of complaints) this.notice(each);
     }
   }
 

@@ -7,14 +7,14 @@ import { quoted } from '../wording.ts';
 export const sourceLacksKey = (column: string, source: string): Diagnostic =>
   diagnostic(
     'missing_key',
-    say`key: ${source} has no column ${quoted(column)}, so none of its rows has a key. If it has the column under another name, use ${setting('rename')}.`,
-    { column },
+    say`key: ${source} has no column ${quoted(column)}, so none of its rows has a key. If it has the column under another name, use ${mention('rename')}.`,
+    { source, column, fix: { ...setting('rename', column), source } },
   );
 
 export const latestAsText = (column: string): Diagnostic =>
   diagnostic(
     'latest_as_text',
-    say`${column} decides which row is the latest, but is text, in which "9" comes after "100". Give it its type in ${mention('types')}, or add ${typed(column, 'text')} if the order of text is right.`,
+    say`${column} decides which row is the latest, but is text, in which "9" comes after "100". Give it its type in ${setting('types')}, or add ${typed(column, 'text')} if the order of text is right.`,
     { column },
   );
 

@@ -13,7 +13,7 @@ export function withMergeKey(
   { key = [], latestBy }: Union,
   findings: Findings,
 ): Feed[] {
-  const named = (setting: string, names: string[]) =>
+  const named = (setting: 'key' | 'latestBy', names: string[]) =>
     names.flatMap((name) => lookUp<TypedColumn>(result, name, { key: setting, owner: 'The result' }, findings) ?? []);
   const columns = named('key', key);
   reviewKey(columns, named('latestBy', latestBy === undefined ? [] : [latestBy]), findings);

@@ -1,13 +1,39 @@
-import type { Diagnostic } from '../diagnostics.ts';
-import { diagnostic, say, setting, typed } from '../diagnostics.ts';
+import type { Diagnostic, Fix } from '../diagnostics.ts';
+import { diagnostic, mention, permit, say, setting, typed, unset } from '../diagnostics.ts';
 import { type ColumnType, typeName } from '../types/column-type.ts';
 import { count, listed, quoted, suggestion } from '../wording.ts';
+
+/** The keys of a job that name columns. */
+export type ColumnKey =
+  | 'columns'
+  | 'exclude'
+  | 'key'
+  | 'latestBy'
+  | 'orderBy'
+  | 'rename'
+  | 'summarize'
+  | 'target.partitionBy'
+  | 'time'
+  | 'types';
 
 // What the passes hand to `Findings`. Why a column has its type is worded there.
 
 export function missingColumn(columns: readonly { name: string }[], name: string, owner: string): string {
   const names = columns.map((column) => column.name);
   return `${owner} has no column ${quoted(name)}.${suggestion(name, names)}`;
+}
+
+/** The source that owns a key. The job's own keys are said to be the result's. */
+export const sourceOf = (owner: string): string | undefined =>
+  owner.toLowerCase() === 'the result' ? undefined : owner;
+
+/** A key whose column is gone is cleared of it, unless the key would then mean something else. */
+export function fixForMissing(key: ColumnKey, column: string, owner: string): Fix | undefined {
+  const source = sourceOf(owner);
+  if (key === 'summarize') return undefined;
+  if (key === 'time') return { ...setting('time.column'), source };
+  if (key === 'key' || key === 'latestBy') return { ...setting(key), source };
+  return { ...unset(key, column), source };
 }
 
 export const bothDayOrders = (source: string): Diagnostic =>
@@ -23,14 +49,24 @@ export const unreadable = (column: string, why: string): Diagnostic =>
     { column },
   );
 
-export const renamedTwice = (column: string, owner: string): Diagnostic =>
-  diagnostic('renamed_twice', `rename: ${owner} would have two columns named ${quoted(column)}.`, { column });
+export const renamedTwice = (column: string, owner: string, from: string | undefined): Diagnostic =>
+  diagnostic('renamed_twice', `rename: ${owner} would have two columns named ${quoted(column)}.`, {
+    column,
+    fix: { ...unset('rename', from), source: sourceOf(owner) },
+  });
 
 export const renamedTwiceInFile = (column: string, file: string, names: string[]): Diagnostic =>
   diagnostic(
     'renamed_twice',
-    say`rename: ${file} has ${listed(names.map((name) => quoted(name)))}, so it would have two columns named ${quoted(column)}. Give one another name, or ${setting('exclude')} it.`,
-    { column, file },
+    say`rename: ${file} has ${listed(names.map((name) => quoted(name)))}, so it would have two columns named ${quoted(column)}. Give one another name, or ${mention('exclude')} it.`,
+    {
+      column,
+      file,
+      fix: setting(
+        'exclude',
+        names.find((name) => name !== column),
+      ),
+    },
   );
 
 export const driftedName = (source: string, from: string, to: string): Diagnostic =>
@@ -44,26 +80,28 @@ export const halfLeftOut = (source: string, dropped: string, kept: string): Diag
   diagnostic(
     'half_left_out',
     `${quoted(dropped)} is left out of ${source}, while ${quoted(kept)}, which other files have in its place, stays. To take both or neither, name both.`,
-    { column: dropped },
+    { source, column: dropped, fix: setting('exclude', kept) },
   );
 
 export const earlierNotRenamed = (dataset: string, from: string, to: string): Diagnostic =>
   diagnostic(
     'earlier_not_renamed',
-    `The rows that ${dataset} holds keep ${quoted(from)}, because not all of its values belong in ${quoted(to)}: another source or job fills it too. Rename it there as well, or read the files again with --reload.`,
+    say`The rows that ${dataset} holds keep ${quoted(from)}, because not all of its values belong in ${quoted(to)}: another source or job fills it too. Rename it there as well, or read the files again with ${permit('reload')}.`,
     { column: from },
   );
 
 export const pathColumnTaken = (column: string, file: string): Diagnostic =>
   diagnostic('path_column_taken', `fromPath: ${file} already has a column ${quoted(column)}. Choose another name.`, {
     column,
+    file,
+    fix: setting('fromPath'),
   });
 
 export const originTaken = (column: string, origin: 'source' | 'file'): Diagnostic =>
   diagnostic(
     'origin_column_taken',
     say`${origin}Column: there is already a column ${quoted(column)}. Choose another name, or ${setting('exclude')} it.`,
-    { column },
+    { column, fix: setting(`${origin}Column`) },
   );
 
 export const sharedNames = (names: string[]): Diagnostic =>
@@ -76,6 +114,7 @@ export const widerThanFirst = (source: string, width: number, first: string, fir
   diagnostic(
     'wider_than_first',
     say`${source} has ${count(width, 'column')}, but ${first} has only ${firstWidth} and, by position, gives the names. Put the widest source first, or choose ${setting('columns')}.`,
+    { source },
   );
 
 export function lookalikes(
@@ -86,19 +125,22 @@ export function lookalikes(
   const either = byCase ? say`set ${setting('match', 'nameIgnoreCase')} or ` : '';
   return diagnostic(
     'lookalike_columns',
-    say`${quoted(first.name)} in ${first.source} and ${quoted(other.name)} in ${other.source} differ only in ${byCase ? 'letter case' : 'spelling'} and stay two columns. To make them one, ${either}${setting('rename')} one.`,
+    say`${quoted(first.name)} in ${first.source} and ${quoted(other.name)} in ${other.source} differ only in ${byCase ? 'letter case' : 'spelling'} and stay two columns. To make them one, ${either}${mention('rename')} one.`,
     { column: other.name, fix: { kind: 'rename', source: other.source, from: other.name, to: first.name } },
   );
 }
 
 export const onlyDefault = (column: string): Diagnostic =>
-  diagnostic('only_default', `No source has ${column}, so every row gets its default.`, { column });
+  diagnostic('only_default', `No source has ${column}, so every row gets its default.`, {
+    column,
+    fix: unset('defaults', column),
+  });
 
 export const unfitDefault = (column: string, text: string, type: ColumnType): Diagnostic =>
   diagnostic(
     'unfit_default',
     say`defaults: ${quoted(text)} is not a value of ${column}, which is ${typeName(type)}. Choose another default, or add ${typed(column, 'text')}.`,
-    { column, value: text },
+    { column, value: text, fix: setting('defaults') },
   );
 
 export const leftOut = (columns: string[]): Diagnostic =>

@@ -1,5 +1,5 @@
 import { unique } from '../collections.ts';
-import { type Diagnostic, diagnostic, say, setting } from '../diagnostics.ts';
+import { type Diagnostic, diagnostic, mention, say, setting } from '../diagnostics.ts';
 import { UnionyardError } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import { UNSAFE_IN_FOLDER } from '../records/partition-values.ts';
@@ -10,19 +10,20 @@ import type { Findings } from './findings.ts';
 import type { TypedColumn, TypedNode } from './typed-nodes.ts';
 
 const MOST_NAME_BYTES = 64;
+const CHOICE = { fix: setting('target.partitionBy') };
 
 /** The columns of `partitionBy` as the result spells them. */
 export function partitionColumnsOf(names: string[], result: TypedNode, findings: Findings): string[] {
-  const place = { key: 'target.partitionBy', owner: 'The result' };
+  const place = { key: 'target.partitionBy', owner: 'The result' } as const;
   const columns = names.flatMap((name) => lookUp<TypedColumn>(result, name, place, findings) ?? []);
   for (const fault of columns.flatMap((column) => faultOf(column) ?? [])) findings.conflict(fault);
   const distinct = unique(columns);
   if (distinct.length < columns.length)
-    findings.conflict(diagnostic('partition_column_repeated', 'target.partitionBy names a column twice.'));
+    findings.conflict(diagnostic('partition_column_repeated', 'target.partitionBy names a column twice.', CHOICE));
   if (distinct.length > 0 && distinct.length === result.columns.length) {
     const words =
       'target.partitionBy names every column, which leaves none for the files in its folders. Leave one out.';
-    findings.conflict(diagnostic('only_partition_columns', words));
+    findings.conflict(diagnostic('only_partition_columns', words, CHOICE));
   }
   return distinct.map(({ name }) => name);
 }
@@ -40,6 +41,6 @@ function faultOf({ name, type }: TypedColumn): Diagnostic | undefined {
 }
 
 export function tooManyFolders(names: string[]): UnionyardError {
-  const words = `The rows of this run have more than ${withCommas(LIMITS.partitionFolders)} values of ${listed(names)}, which is the limit of partition folders for one run. Partition by something coarser, such as a day or a month that "add" computes.`;
-  return new UnionyardError('limit', diagnostic('too_many_partitions', words, { column: names[0] }));
+  const words = say`The rows of this run have more than ${withCommas(LIMITS.partitionFolders)} values of ${listed(names)}, which is the limit of partition folders for one run. Partition by something coarser, such as a day or a month that ${mention('add')} computes.`;
+  return new UnionyardError('limit', diagnostic('too_many_partitions', words, { column: names[0], ...CHOICE }));
 }

@@ -1,5 +1,6 @@
 import { unique } from '../collections.ts';
 import type { Checks } from '../definition/checks-schema.ts';
+import { setting, unset } from '../diagnostics.ts';
 import { must } from '../errors.ts';
 import { expectFamily } from '../expressions/bind.ts';
 import { nameSyntax } from '../expressions/parse.ts';
@@ -39,8 +40,8 @@ export function bindChecks(checks: Checks | undefined, result: TypedNode, findin
     test,
     shown: unique([...reads.slice(0, LEADING_COLUMNS), ...readsIn([test])]),
   });
-  const columnOf = (key: string, name: string): Read[] => {
-    const value = binder.attempt(key, nameSyntax(name), (syntax) => binder.bind(syntax));
+  const columnOf = (key: 'checks.notNull' | 'checks.unique', name: string): Read[] => {
+    const value = binder.attempt(key, nameSyntax(name), (syntax) => binder.bind(syntax), unset(key, name));
     return value?.kind === 'read' ? [placed(value)] : [];
   };
 
@@ -51,8 +52,11 @@ export function bindChecks(checks: Checks | undefined, result: TypedNode, findin
     ...conditionOf(isNotNull(read)),
   }));
   const rules = Object.entries(checks?.rules ?? {}).flatMap(([name, text]) => {
-    const test = binder.attempt(`checks.rules.${name}`, text, (syntax) =>
-      expectFamily('boolean', binder.bind(syntax), 'a rule'),
+    const test = binder.attempt(
+      `checks.rules.${name}`,
+      text,
+      (syntax) => expectFamily('boolean', binder.bind(syntax), 'a rule'),
+      { ...setting('checks.rules'), column: name },
     );
     return test ? [{ check: 'rules' as const, name, asks: text, ...conditionOf(substitute(test, placed)) }] : [];
   });

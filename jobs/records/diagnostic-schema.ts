@@ -4,7 +4,7 @@ import { ADVISED_KEYS, COMMANDS, PERMISSIONS } from '../fixes.ts';
 
 const key = z.enum(ADVISED_KEYS);
 const value = z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]);
-const entry = { column: z.string().optional(), source: z.string().optional() };
+const entry = { column: z.string().optional(), source: z.string().optional(), once: z.boolean().optional() };
 
 const fixSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('set'), key, value: value.optional(), ...entry }),
@@ -26,7 +26,7 @@ const fixSchema = z.discriminatedUnion('kind', [
 const pieceSchema = z.union([
   z.string(),
   fixSchema,
-  z.object({ kind: z.literal('mention'), key }),
+  z.object({ kind: z.literal('mention'), key, value: z.string().optional() }),
   z.object({ kind: z.literal('jobOnly'), text: z.string() }),
 ]);
 

@@ -1,12 +1,11 @@
 import { ended, enqueueNext, finishRun } from '../../infra/ledger/turns.ts';
 import { toJob, usesPeriod } from '../../jobs/definition/job.ts';
 import { waitOf } from '../../jobs/definition/trigger.ts';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { backfill, diagnostic, say } from '../../jobs/diagnostics.ts';
 import { explain, must, UnionyardError } from '../../jobs/errors.ts';
 import type { Run, RunSummary } from '../../jobs/records/run-record.ts';
 import { momentOfRun } from '../../jobs/time/moment.ts';
 import { iso, shifted } from '../../jobs/time/time-range.ts';
-import { shellWord } from '../../jobs/wording.ts';
 import type { SchedulerServices } from '../services.ts';
 import { pollOfRun, takePoll } from './polls.ts';
 
@@ -21,7 +20,7 @@ function failed(run: Run, until: string, lacks: string, now: number): Run {
   const { from, before } = run.window;
   const notice = diagnostic(
     'window_without_files',
-    `The window ${from} to ${before} stays missing. Once its files have come: unionyard jobs backfill ${shellWord(run.job)} --from ${from} --before ${before}`,
+    say`The window ${from} to ${before} stays missing. Once its files have come: ${backfill(run.job, run.window)}`,
   );
   return ended({ ...run, notices: [notice.message], diagnostics: [notice] }, { error }, now);
 }

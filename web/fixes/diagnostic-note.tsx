@@ -52,7 +52,7 @@ export function DiagnosticNote({ tone, diagnostic, action }: NoteProps) {
     opener.current?.focus();
   }
 
-  const controls = offeredFixes(diagnostic).map((fix) => {
+  const controls = offeredFixes(diagnostic, job?.definition).map((fix) => {
     const label = labelOf(fix);
     if (fix.kind === 'permit') return permit && button(label, () => permit(fix));
     if (fix.kind === 'backfill' && backfill) return button(label, () => backfill(fix));

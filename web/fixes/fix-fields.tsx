@@ -2,23 +2,24 @@ import { type KeyboardEvent, useState } from 'react';
 import { applyFix, needsSource } from '../../jobs/definition/apply-fix.ts';
 import { allSources, checkDefinition } from '../../jobs/definition/job.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
-import { valueAt } from '../../jobs/definition/keys.ts';
+import { entryOf, valueAt } from '../../jobs/definition/keys.ts';
+import { literalText } from '../../jobs/definition/literal.ts';
+import type { Literal } from '../../jobs/definition/source-schema.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import { explain } from '../../jobs/errors.ts';
-import type { Setting } from '../../jobs/fixes.ts';
+import type { JobFix, Setting } from '../../jobs/fixes.ts';
 import { nameSources } from '../../jobs/plan/source-names.ts';
 import { SelectField, TextField } from '../controls/fields.tsx';
 import type { Fixer } from './fixer.ts';
 import { KEYS, readValue } from './keys.ts';
-import { type Offer, rejectsDatasetOf } from './offers.ts';
+import { lacksColumn, type Offer } from './offers.ts';
 
-function firstValue(definition: Definition, found: Diagnostic, { key }: Setting, at: number | undefined): string {
-  if (key === 'csv.nulls') return found.value ?? '';
-  if (key === 'exclude' || KEYS[key].perColumn) return '';
-  const owner = at === undefined ? definition : allSources(definition.sources ?? [])[at];
-  const stated = owner && valueAt(owner, key);
-  if (stated === undefined) return key === 'errorsInto' ? rejectsDatasetOf(definition) : '';
-  return [stated].flat().join(', ');
+/** What the job has at present where a setting would go. */
+function statedValue(definition: Definition, { key }: Setting, column: string, at: number | undefined): string {
+  if (key === 'exclude' || key === 'csv.nulls') return '';
+  const section = valueAt(allSources(definition.sources ?? [])[at ?? -1] ?? definition, key);
+  const stated = KEYS[key].perColumn ? entryOf(section, column) : section;
+  return Array.isArray(stated) ? stated.join(', ') : (literalText(stated as Literal | undefined) ?? '');
 }
 
 function sourceOptions({ sources = [] }: Definition): (readonly [string, string])[] {
@@ -40,20 +41,33 @@ interface FixFieldsProps {
 export function FixFields({ job, diagnostic, offer, onClose }: FixFieldsProps) {
   const { definition } = job;
   const { fix } = offer;
-  const open = fix.kind === 'set' && fix.value === undefined ? fix : undefined;
+  const open = fix.kind === 'set' && (fix.value === undefined || lacksColumn(fix)) ? fix : undefined;
   const field = open && KEYS[open.key];
-  const knownColumn = open?.column ?? diagnostic.column;
+  const knownColumn = open?.column ?? (open?.value === undefined ? diagnostic.column : undefined);
   const [at, setAt] = useState(offer.at);
   const [column, setColumn] = useState(knownColumn ?? '');
-  const [text, setText] = useState(open ? firstValue(definition, diagnostic, open, at) : '');
+  const stated = open ? statedValue(definition, open, column, at) : '';
+  const [text, setText] = useState(
+    String(open?.value ?? (open?.key === 'csv.nulls' ? (diagnostic.value ?? '') : stated)),
+  );
   const [problem, setProblem] = useState<string>();
   const asksSource = needsSource(definition, fix) && offer.at === undefined;
   const isFilled = !(asksSource && at === undefined) && !(open && text === '') && !(field?.perColumn && column === '');
 
+  const entry = field?.perColumn && column;
+
+  function chooseSource(place: string): void {
+    const next = place === '' ? undefined : Number(place);
+    setAt(next);
+    if (open && text === stated) setText(statedValue(definition, open, column, next));
+  }
+
   function apply(): void {
-    if (!isFilled) return;
-    const chosen = open && { ...open, value: readValue(open.key, text), column: field?.perColumn && column };
-    const mended = applyFix(definition, chosen ?? fix, at);
+    if (isFilled) change(open ? { ...open, value: readValue(open.key, text), column: entry } : fix);
+  }
+
+  function change(chosen: JobFix): void {
+    const mended = applyFix(definition, chosen, at);
     try {
       checkDefinition(mended);
     } catch (error) {
@@ -76,12 +90,7 @@ export function FixFields({ job, diagnostic, offer, onClose }: FixFieldsProps) {
   return (
     <fieldset ref={focusFirst} className="fix-fields" onKeyDown={onKeyDown}>
       {asksSource && (
-        <SelectField
-          label="Source"
-          value={`${at ?? ''}`}
-          options={sourceOptions(definition)}
-          onChange={(place) => setAt(place === '' ? undefined : Number(place))}
-        />
+        <SelectField label="Source" value={`${at ?? ''}`} options={sourceOptions(definition)} onChange={chooseSource} />
       )}
       {field?.perColumn && knownColumn === undefined && (
         <TextField label="Column" value={column} onChange={setColumn} />
@@ -100,6 +109,11 @@ export function FixFields({ job, diagnostic, offer, onClose }: FixFieldsProps) {
       <button type="button" className="primary" disabled={!isFilled} onClick={apply}>
         Apply
       </button>
+      {open && stated !== '' && !field?.isNeeded && (
+        <button type="button" onClick={() => change({ ...open, kind: 'unset', column: entry })}>
+          Clear
+        </button>
+      )}
       <button type="button" className="quiet" onClick={onClose}>
         Leave it
       </button>

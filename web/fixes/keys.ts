@@ -12,6 +12,10 @@ export interface KeyField {
   suggestions?: readonly string[];
   /** The words of the button for a value that needs no choosing. */
   values?: Record<string, string>;
+  /** A value that is advised is only an example, so another can be chosen. */
+  orAnother?: true;
+  /** It can be changed, but not cleared. */
+  isNeeded?: true;
   /** The words of the button that takes the key out. */
   without?: string;
 }
@@ -30,10 +34,17 @@ export const KEYS: Record<AdvisedKey, KeyField> = {
   'checks.unique': { label: 'Unique columns', takes: 'list' },
   columns: { label: 'Selected columns', takes: 'list' },
   'csv.comment': { label: 'Comment mark', suggestions: ['#', '//'] },
-  'csv.dateFormat': { label: 'Date format', suggestions: ['%d/%m/%Y', '%m/%d/%Y', '%d.%m.%Y', '%d/%m/%y', '%m/%d/%y'] },
+  'csv.dateFormat': {
+    label: 'Date format',
+    suggestions: ['%d/%m/%Y', '%m/%d/%Y', '%d.%m.%Y', '%d-%m-%Y', '%m-%d-%Y', '%d/%m/%y', '%m/%d/%y'],
+  },
   'csv.decimal': { label: 'Decimal mark', suggestions: [',', '.'] },
   'csv.delimiter': { label: 'Delimiter', suggestions: [',', ';', 'tab', '|'] },
-  'csv.encoding': { label: 'Encoding', suggestions: ['utf-8', 'windows-1252', 'windows-1250', 'shift_jis', 'gb18030'] },
+  'csv.encoding': {
+    label: 'Encoding',
+    orAnother: true,
+    suggestions: ['utf-8', 'windows-1252', 'windows-1250', 'shift_jis', 'gb18030'],
+  },
   'csv.escape': { label: 'Escape', values: { backslash: 'Backslash escapes' } },
   'csv.footer': { label: 'Footer lines', takes: 'number' },
   'csv.header': {
@@ -45,22 +56,26 @@ export const KEYS: Record<AdvisedKey, KeyField> = {
   'csv.quotes': { label: 'Quotes', values: { false: 'Quotes as plain text', true: 'Quotes as written' } },
   'csv.shortRows': { label: 'Short rows', values: { pad: 'Pad short rows' } },
   defaults: { label: 'Default value', perColumn: true },
-  errorsInto: { label: 'Dataset for bad rows', without: 'Fail on bad rows' },
+  errorsInto: { label: 'Set bad rows aside', without: 'Fail on bad rows' },
   exclude: { label: 'Leave out a column' },
+  expect: { label: 'Expect new rows' },
   fileColumn: { label: 'File column', suggestions: ['file'] },
   fromPath: { label: 'Path pattern' },
-  'job.name': { label: 'Job name' },
-  key: { label: 'Key', takes: 'list' },
+  'job.name': { label: 'Job name', isNeeded: true },
+  key: { label: 'Key', isNeeded: true, takes: 'list' },
   latestBy: { label: 'Latest by' },
   match: { label: 'Match by', values: { nameIgnoreCase: 'Match names in any case' } },
   minFiles: { label: 'Fewest files', takes: 'number' },
   name: { label: 'Source name' },
   nullKeys: { label: 'Null keys', values: { keep: 'Keep rows with a null key' } },
+  operation: { label: 'Operation', without: 'Go back to a plain union' },
   optional: { label: 'Optional', values: { true: 'Optional source' } },
   orderBy: { label: 'Order', takes: 'list' },
   parallelism: { label: 'Parallelism', takes: 'number' },
   rename: { label: 'Rename', perColumn: true },
-  sheet: { label: 'Sheet', values: { '*': 'All sheets' } },
+  schedule: { label: 'Schedule' },
+  'schedule.after': { label: 'Run after', takes: 'list' },
+  sheet: { label: 'Sheet', orAnother: true, values: { '*': 'All sheets' } },
   sourceColumn: { label: 'Source column', without: 'No source column' },
   strict: { label: 'Strict', without: 'Allow differences' },
   'target.changedFiles': {
@@ -68,15 +83,22 @@ export const KEYS: Record<AdvisedKey, KeyField> = {
     values: { replace: 'Replace their earlier rows', add: 'Add as a new delivery' },
   },
   'target.compression': { label: 'Compression', suggestions: ['snappy', 'zstd', 'gzip'] },
-  'target.dataset': { label: 'Target dataset' },
+  'target.csv': { label: 'CSV options' },
+  'target.dataset': { label: 'Target dataset', isNeeded: true },
   'target.format': { label: 'Format', suggestions: ['parquet', 'csv', 'delta'] },
+  'target.keepRemoved': { label: 'Keep removed parts' },
+  'target.keepVersions': { label: 'Versions to keep', takes: 'number' },
   'target.mode': {
     label: 'Write mode',
     values: { replace: 'Replace the rows', append: 'Append to the rows', merge: 'Merge by key' },
   },
   'target.partitionBy': { label: 'Partition by', takes: 'list' },
-  'time.column': { label: 'Time column' },
+  ties: { label: 'On a tie' },
+  'time.before': { label: 'Before' },
+  'time.column': { label: 'Time column', isNeeded: true },
+  'time.last': { label: 'Time interval', values: { period: 'The period of each run' } },
   timeout: { label: 'Time limit', suggestions: ['12h', '1d'] },
+  timezone: { label: 'Time zone' },
   types: { label: 'Type', perColumn: true, suggestions: TYPE_SUGGESTIONS },
   version: { label: 'Version', takes: 'number', without: 'Read the current version' },
   where: { label: 'Filter' },

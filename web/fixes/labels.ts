@@ -10,18 +10,21 @@ const PERMITS: Record<Permit['permission'], string> = {
 };
 
 const COMMANDS: Record<Command['command'], string> = {
-  'datasets delete': 'Delete',
-  'datasets restore': 'Restore',
+  'datasets delete': 'Go to delete',
+  'datasets restore': 'Go to restore',
   'datasets versions': 'Versions of',
-  'jobs delete': 'Delete',
-  'jobs pause': 'Pause',
+  'jobs delete': 'Go to delete',
+  'jobs pause': 'Go to pause',
   'jobs show': 'Open',
-  'jobs trigger': 'Run',
+  'jobs trigger': 'Go to run',
 };
 
-function settingLabel({ key, value }: Setting): string {
+const ONCE = ', in a one-time run';
+
+function settingLabel({ key, value }: Pick<Setting, 'key' | 'value'>): string {
   const { label, values } = KEYS[key];
-  if (value === undefined) return label;
+  if (value === undefined || key === 'errorsInto') return label;
+  if (key === 'rename') return `Rename a column to ${value}`;
   if (key === 'exclude') return `Leave out ${value}`;
   return new Map(Object.entries(values ?? {})).get(String(value)) ?? `${label}: ${value}`;
 }
@@ -36,9 +39,9 @@ function removalLabel({ key, column }: Removal): string {
 export function labelOf(fix: Fix): string {
   switch (fix.kind) {
     case 'set':
-      return settingLabel(fix);
+      return settingLabel(fix) + (fix.once ? ONCE : '');
     case 'unset':
-      return removalLabel(fix);
+      return removalLabel(fix) + (fix.once ? ONCE : '');
     case 'type':
       return `${fix.type === 'text' ? 'Keep' : 'Read'} as ${fix.type}`;
     case 'rename':
@@ -56,7 +59,7 @@ export function labelOf(fix: Fix): string {
 
 function asControl(term: Term): string {
   if (term.kind === 'jobOnly') return term.text;
-  return `“${term.kind === 'mention' ? KEYS[term.key].label : labelOf(term)}”`;
+  return `“${term.kind === 'mention' || term.kind === 'unset' ? settingLabel(term) : labelOf(term)}”`;
 }
 
 /** A diagnostic's message, naming the page's controls where it would name the keys of a job file. */

@@ -23,7 +23,9 @@ interface StepProps<T> {
   onClose(): void;
 }
 
-function MendDialog({ run, step: { saved, mended }, onClose, onMend }: StepProps<Mending> & { onMend: Fixer['job'] }) {
+function MendDialog({ run, step, onClose, onMend }: StepProps<Mending> & { onMend: Fixer['job'] }) {
+  const { mended } = step;
+  const saved = mended.schedule && step.saved;
   const [again, setAgain] = useState(run.status === 'failed');
   const mend = useMutation({
     async mutationFn() {
@@ -47,7 +49,7 @@ function MendDialog({ run, step: { saved, mended }, onClose, onMend }: StepProps
         onClose={onClose}
       >
         <ul className="changes" aria-label="Changes">
-          {changesBetween(saved?.definition ?? run.definition, mended).map((line) => (
+          {changesBetween(step.saved?.definition ?? run.definition, mended).map((line) => (
             <li key={line}>
               <code>{line}</code>
             </li>
@@ -57,6 +59,7 @@ function MendDialog({ run, step: { saved, mended }, onClose, onMend }: StepProps
           {saved ? 'Every later run follows this, and writes' : 'A new run writes'} to {run.dataset}
           {(mended.target?.mode ?? 'replace') === 'replace' && ', in place of the rows that it holds'}.
         </p>
+        {step.saved && !saved && <p className="muted">The recurring job stays as it is.</p>}
         {saved && <Check label="Then run this again" value={again} onChange={setAgain} />}
       </Dialog>
     </Fixing>

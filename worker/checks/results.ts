@@ -1,4 +1,4 @@
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic, once, unset } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { CheckResult, RowExample } from '../../jobs/records/check-result.ts';
 import { titleOf } from '../../jobs/records/check-result.ts';
@@ -33,7 +33,8 @@ export function failureOf(result: CheckResult, verdict = 'failed') {
   const { check, name, message, examples } = result;
   const first = examples.length > 0 ? ` First: ${examples.map(exampleInWords).join('; ')}.` : '';
   const place = { file: examples[0]?.file, column: check === 'notNull' ? name : undefined };
-  return diagnostic('check_failed', `The check ${titleOf(result)} ${verdict}: ${message}.${first}`, place);
+  const fix = check === 'columns' ? once(unset('checks.columns')) : undefined;
+  return diagnostic('check_failed', `The check ${titleOf(result)} ${verdict}: ${message}.${first}`, { ...place, fix });
 }
 
 /** Throws all the checks that have failed, as one error. */

@@ -18,6 +18,7 @@ import type { Plan, PlanRequest } from '../planning/plan.ts';
 import { assertSound } from '../planning/plan.ts';
 import { lookAtTarget, nextVersion } from '../publish.ts';
 import type { Arrangement, Destination } from '../run.ts';
+import { withSourceNames } from '../sources/name-source.ts';
 import type { BadFile } from '../sources/resolve.ts';
 import { balance, noticed, rejectsNotice, taskNotices } from '../stages/balance.ts';
 import type { Executed, Writing } from '../stages/execute.ts';
@@ -159,7 +160,8 @@ export class DatasetDestination implements Destination<Ending> {
       const window = { inputs: late.inputs, timezone: job.timezone, bounds: boundsTaken(prepared) };
       batching.added = batching.added.map((batch) => ({ ...batch, ...window }));
     }
-    this.#notices = [...(late?.notices ?? []), ...plan.findings.notices, ...target.notices, ...report.notices];
+    const notices = [...(late?.notices ?? []), ...plan.findings.notices, ...target.notices, ...report.notices];
+    this.#notices = withSourceNames(notices, plan.sources);
     this.#absence = late && prepared.absence?.(late.ofOtherWindows);
     if (this.#absence) this.#notices.push(this.#absence.notice);
     return target.intact;

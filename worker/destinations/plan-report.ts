@@ -4,7 +4,7 @@ import { validJob } from '../../jobs/definition/job-rules.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { withSources } from '../../jobs/definition/query.ts';
 import { toTrigger } from '../../jobs/definition/trigger.ts';
-import { withoutRepeats } from '../../jobs/diagnostics.ts';
+import { type Diagnostic, withoutRepeats } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { printPlan } from '../../jobs/plan/print.ts';
 import type { PlanReport } from '../../jobs/records/reports.ts';
@@ -18,6 +18,7 @@ import { pack, partitionsFor } from '../planning/partition.ts';
 import type { Plan } from '../planning/plan.ts';
 import type { Destination } from '../run.ts';
 import type { RunServices } from '../services.ts';
+import { withSourceNames } from '../sources/name-source.ts';
 import type { Report } from '../sources/resolve.ts';
 import { outlineInFolders } from '../stages/partition-by/outline.ts';
 import type { Stages } from '../stages/stages.ts';
@@ -114,7 +115,8 @@ export function planReport(definition: Definition, { union, plan, report, stages
   const dropped = plan.matches.flatMap(({ name, type }) => (type ? [row(name, typeName(type))] : []));
   const { conflicts, guessed } = plan.findings;
   const problems = [...new Map(report.problems.map((problem) => [problem.message, problem])).values()];
-  const notices = [...plan.findings.notices, ...withoutRepeats(report.notices)];
+  const named = (found: Diagnostic[]) => withSourceNames(found, plan.sources);
+  const notices = named([...plan.findings.notices, ...withoutRepeats(report.notices)]);
   const outline = stages ? outlineOf(stages) : [];
   const { in: _, ...rest } = withSources(definition);
   return {
@@ -134,11 +136,11 @@ export function planReport(definition: Definition, { union, plan, report, stages
     tree: printPlan(plan.tree),
     stages: outlineInFolders(rest.target?.mode === 'merge' ? mergeOutline(outline) : outline, plan.output),
     certain: plan.certain,
-    conflicts: [
+    conflicts: named([
       ...problems.flatMap(({ code, diagnostics }) => diagnostics.map((found) => ({ ...found, code }))),
       ...conflicts.map((found) => ({ ...found, code: guessed.has(found) ? 'guessed' : 'conflict' })),
-    ],
+    ]),
     notices,
-    diagnostics: [...problems.flatMap(({ diagnostics }) => diagnostics), ...conflicts, ...notices],
+    diagnostics: named([...problems.flatMap(({ diagnostics }) => diagnostics), ...conflicts, ...notices]),
   };
 }

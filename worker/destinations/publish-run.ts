@@ -2,6 +2,7 @@ import type { Ending } from '../../infra/catalog/decisions.ts';
 import { noteErrorsDataset } from '../../infra/catalog/errors-datasets.ts';
 import { checkPartsAreThere } from '../../infra/catalog/lost-parts.ts';
 import { ownerOf, rejectsRunOf } from '../../infra/catalog/sweep-store.ts';
+import { diagnostic, say, setting } from '../../jobs/diagnostics.ts';
 import { explain, fromFailure, UnionyardError } from '../../jobs/errors.ts';
 import { isPublishing, type News, NO_NEWS } from '../../jobs/records/run-record.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
@@ -48,7 +49,10 @@ export async function run(request: RunRequest, services: RunServices): Promise<E
   const limit = new AbortController();
   const timedOut = new UnionyardError(
     'timed_out',
-    `The run passed its time limit of ${job.timeout}, and nothing was published. Raise "timeout" if it needs longer.`,
+    diagnostic(
+      'timed_out',
+      say`The run passed its time limit of ${job.timeout}, and nothing was published. Raise ${setting('timeout')} if it needs longer.`,
+    ),
   );
   const timer = setTimeout(() => limit.abort(timedOut), Math.min(LONGEST_TIMER, deadline - now()));
   const control = { ...request, signal: AbortSignal.any([request.signal, limit.signal]) };

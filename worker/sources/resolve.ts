@@ -6,7 +6,7 @@ import { sum, unique } from '../../jobs/collections.ts';
 import type { Union } from '../../jobs/definition/job.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
-import { diagnostic, mention, say, setting } from '../../jobs/diagnostics.ts';
+import { diagnostic, say, setting } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
 import { leavesOf, nameSources } from '../../jobs/plan/source-names.ts';
@@ -143,6 +143,7 @@ export async function resolve(
             diagnostic(
               'no_files',
               say`${labelOf(path)} matches no files. Check the path, or mark the source ${setting('optional', true)}.`,
+              { source: name },
             ),
           );
     }
@@ -175,7 +176,8 @@ export async function resolve(
           'bad_data',
           diagnostic(
             'too_few_files',
-            say`${name} has ${count(files.length, 'file')}${range ? ' for this time' : ''}, and ${mention('minFiles')} asks for ${minFiles}.`,
+            say`${name} has ${count(files.length, 'file')}${range ? ' for this time' : ''}, and ${setting('minFiles')} asks for ${minFiles}.`,
+            { source: name },
           ),
         ),
       );

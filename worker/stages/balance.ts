@@ -1,6 +1,6 @@
 import { sum } from '../../jobs/collections.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
-import { diagnostic, mention, messagesOf, say, withoutRepeats } from '../../jobs/diagnostics.ts';
+import { diagnostic, messagesOf, once, say, unset, withoutRepeats } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { addedUp } from '../../jobs/file-findings.ts';
 import type { Merged, Outcome, Receipt } from '../../jobs/records/run-record.ts';
@@ -52,7 +52,7 @@ export function checkSomeRowIsGood(plan: Plan, { name, read, rejected }: Receipt
       'bad_data',
       diagnostic(
         'every_row_bad',
-        say`Every row of ${name} is bad (${count(read, 'row')}), which points to a wrong type, delimiter or header rather than to stray rows. Run it without ${mention('errorsInto')} to see the first.`,
+        say`Every row of ${name} is bad (${count(read, 'row')}), which points to a wrong type, delimiter or header rather than to stray rows. Run it without ${once(unset('errorsInto'))} to see the first.`,
       ),
     );
   }

@@ -3,7 +3,7 @@ import { sameSelection, selectionOfBatch, selectionOfJob } from '../../infra/cat
 import { pathTest } from '../../infra/store/path-glob.ts';
 import { groupBy } from '../../jobs/collections.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
-import { diagnostic, withoutRepeats } from '../../jobs/diagnostics.ts';
+import { diagnostic, mention, once, permit, say, setting, withoutRepeats } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Batch, InputRecord } from '../../jobs/records/version.ts';
 import { count, listed, quoted } from '../../jobs/wording.ts';
@@ -129,7 +129,10 @@ function replacedBatches(
   if (open.length > 0) {
     throw new UnionyardError(
       'refused',
-      `${listed(open.map(({ file }) => file.label))} changed after being appended. If it is a correction, set "target.changedFiles: replace"; if it is a new delivery under the old name, "target.changedFiles: add".`,
+      diagnostic(
+        'file_changed',
+        say`${listed(open.map(({ file }) => file.label))} changed after being appended. If it is a correction, set ${setting('target.changedFiles', 'replace')}; if it is a new delivery under the old name, ${setting('target.changedFiles', 'add')}.`,
+      ),
     );
   }
   if (permissions.reload !== undefined) {
@@ -137,7 +140,10 @@ function replacedBatches(
     if (reloaded.length === 0) {
       throw new UnionyardError(
         'not_found',
-        `--reload ${quoted(permissions.reload)} matches no file that ${job.name} has appended to ${dataset} and that its sources still have.`,
+        diagnostic(
+          'nothing_to_reload',
+          `--reload ${quoted(permissions.reload)} matches no file that ${job.name} has appended to ${dataset} and that its sources still have.`,
+        ),
       );
     }
     report.notices.push(
@@ -168,7 +174,10 @@ function replacedBatches(
     ];
     throw new UnionyardError(
       'refused',
-      `${listed(names)} was loaded together with files that are gone or would now give other rows, so its rows cannot be replaced alone. Run the job once with "mode: replace".`,
+      diagnostic(
+        'loaded_together',
+        say`${listed(names)} was loaded together with files that are gone or would now give other rows, so its rows cannot be replaced alone. Run the job once with ${once(setting('target.mode', 'replace'))}.`,
+      ),
     );
   }
   return replaced;
@@ -182,7 +191,10 @@ function checkSelection({ job, base, selection }: BatchRequest, leavesFiles: boo
   if (!otherRange && (recorded.where === selection.where || readsFiles)) return;
   throw new UnionyardError(
     'refused',
-    `${job.name} has appended these files to ${job.target.dataset} with another ${otherRange ? 'time range' : '"where"'}, and a job takes each file once. To add other rows of them, give the job another "name". To replace their rows with those that it selects now, run it with --reload '*', or with "mode: replace".`,
+    diagnostic(
+      'selection_changed',
+      say`${job.name} has appended these files to ${job.target.dataset} with another ${otherRange ? 'time range' : mention('where')}, and a job takes each file once. To add other rows of them, give the job another ${setting('job.name')}. To replace their rows with those that it selects now, run it with ${permit('reload', '*')}, or with ${setting('target.mode', 'replace')}.`,
+    ),
   );
 }
 

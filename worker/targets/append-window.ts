@@ -3,7 +3,7 @@ import { selectionOfBatch, selectsAlike } from '../../infra/catalog/selections.t
 import { nameOf } from '../../infra/store/location.ts';
 import { groupBy } from '../../jobs/collections.ts';
 import type { Job } from '../../jobs/definition/job.ts';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic, mention, permit, say, setting } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Batch, Version } from '../../jobs/records/version.ts';
 import { overlaps, type Period, sameWindow, type Window } from '../../jobs/time/time-range.ts';
@@ -78,7 +78,10 @@ function earlierBatch(request: BatchRequest): Batch | undefined {
   if (gone && !permissions.allowMissing) {
     throw new UnionyardError(
       'refused',
-      `The window ${inWords(window)} was made from files that are gone (${gone}), so running it again would lose their rows. Put them back, or ask with --allow-missing.`,
+      diagnostic(
+        'window_files_gone',
+        say`The window ${inWords(window)} was made from files that are gone (${gone}), so running it again would lose their rows. Put them back, or ask with ${permit('allowMissing')}.`,
+      ),
     );
   }
   if (gone)
@@ -94,7 +97,11 @@ export function overlapsLoad(
   const window = must(moment.window);
   return new UnionyardError(
     'refused',
-    `${job.target.dataset} already holds ${what} for the window ${inWords(window)}, from when ${load.job} loaded the same files, so they would be there twice. Load it again with "mode: replace" and "time: {before: ${window.from}}" on its sources, and let the windows take over from there.`,
+    diagnostic(
+      'window_overlaps_load',
+      say`${job.target.dataset} already holds ${what} for the window ${inWords(window)}, from when ${load.job} loaded the same files, so they would be there twice. Load it again with ${mention('target.mode', 'replace')} and ${mention('time.before', window.from)} on its sources, and let the windows take over from there.`,
+      { fix: setting('target.dataset') },
+    ),
   );
 }
 

@@ -4,7 +4,7 @@ import { sameSelection, selectionOfBatch, selectsAlike } from '../../infra/catal
 import { isRemote, nameOf } from '../../infra/store/location.ts';
 import type { Job } from '../../jobs/definition/job.ts';
 import { batchKindOf, REPEATS_ROWS } from '../../jobs/definition/job-rules.ts';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic, once, say, setting } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Batch } from '../../jobs/records/version.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
@@ -58,7 +58,11 @@ function checkKind(request: BatchRequest, kind: 'file' | 'window'): void {
   if (!clash) return;
   throw new UnionyardError(
     'refused',
-    `${clash.job} has appended to ${job.target.dataset} by ${earlier}, and this run would append by ${kind}, which could add the same rows again. Choose a new target, or run it once with "mode: replace".`,
+    diagnostic(
+      'append_kind_changed',
+      say`${clash.job} has appended to ${job.target.dataset} by ${earlier}, and this run would append by ${kind}, which could add the same rows again. Choose a new target, or run it once with ${once(setting('target.mode', 'replace'))}.`,
+      { fix: setting('target.dataset') },
+    ),
   );
 }
 
@@ -77,7 +81,8 @@ function noticeOtherJob(request: BatchRequest): void {
 async function appendResult(request: BatchRequest): Promise<Batching> {
   const { job, base, sources, moment, catalog, cause, selection } = request;
   const merges = job.target.mode === 'merge';
-  if (job.trigger !== undefined && !merges) throw new UnionyardError('refused', REPEATS_ROWS);
+  if (job.trigger !== undefined && !merges)
+    throw new UnionyardError('refused', diagnostic('repeats_rows', REPEATS_ROWS));
   const kept = base?.batches ?? [];
   const results = kept.filter((batch) => batch.kind === 'result');
   const files = sources.flatMap((source) => source.files);

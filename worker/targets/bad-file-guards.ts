@@ -2,7 +2,7 @@ import { isWithin } from '../../infra/store/location.ts';
 import type { Union } from '../../jobs/definition/job.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import type { Wording } from '../../jobs/diagnostics.ts';
-import { diagnostic, mention, say } from '../../jobs/diagnostics.ts';
+import { diagnostic, mention, permit, say } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { oneOfEachKind } from '../../jobs/file-findings.ts';
 import { leavesOf } from '../../jobs/plan/source-names.ts';
@@ -63,7 +63,7 @@ export function checkTargetWithout(request: BatchRequest, { kept, byFile }: Batc
     badFiles.filter(({ file }) => wasLoaded(inputNameOf(catalog, file))),
   );
   if (lost.length > 0 && !permissions.allowMissing) {
-    const words = `${job.target.dataset} holds rows of ${namesOf(lost)}, which can no longer be read, and this run would drop them. Mend or remove the file, or ask with --allow-missing.`;
+    const words = say`${job.target.dataset} holds rows of ${namesOf(lost)}, which can no longer be read, and this run would drop them. Mend or remove the file, or ask with ${permit('allowMissing')}.`;
     return [refusal('loaded_file_bad', words, lost)];
   }
   // In a feed that has worked before, the one file of a day may well be bad.

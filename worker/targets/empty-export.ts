@@ -1,6 +1,6 @@
 import { sum } from '../../jobs/collections.ts';
 import type { Job } from '../../jobs/definition/job.ts';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic, say, setting } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Outcome } from '../../jobs/records/run-record.ts';
 import { count } from '../../jobs/wording.ts';
@@ -18,7 +18,7 @@ export function refuseEmptyExport(
     'check_failed',
     diagnostic(
       'empty_export',
-      `${files === 1 ? 'The file that this run reads has no rows' : `None of the ${count(files, 'file')} that this run reads has a row`}, so ${target.dataset} would lose ${count(rowsLost, 'row')}. Nothing was published. If the export is meant to be empty, add "checks: {minRows: 0}".`,
+      say`${files === 1 ? 'The file that this run reads has no rows' : `None of the ${count(files, 'file')} that this run reads has a row`}, so ${target.dataset} would lose ${count(rowsLost, 'row')}. Nothing was published. If the export is meant to be empty, add ${setting('checks.minRows', 0)}.`,
     ),
   );
 }

@@ -3,14 +3,14 @@ import { digestOf } from '../../infra/catalog/digest.ts';
 import { groupBy, sum, unique } from '../../jobs/collections.ts';
 import type { Job } from '../../jobs/definition/job.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { backfill, diagnostic, say } from '../../jobs/diagnostics.ts';
 import { must } from '../../jobs/errors.ts';
 import { type Feed, sourceFeeds } from '../../jobs/plan/flow.ts';
 import type { Batch, InputRecord } from '../../jobs/records/version.ts';
 import { spanEndsIn } from '../../jobs/time/dated-paths.ts';
 import { publishedBounds, scaleOf } from '../../jobs/time/periods.ts';
 import { type Bounds, type Scale, sameWindow, type Window } from '../../jobs/time/time-range.ts';
-import { count, listed, shellWord } from '../../jobs/wording.ts';
+import { count, listed } from '../../jobs/wording.ts';
 import type { InspectedFile } from '../formats/inspection.ts';
 import { piecesOf } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';
@@ -184,7 +184,7 @@ function noticesOf(job: Job, late: Late[]): Diagnostic[] {
     const files = `${rows > 0 ? `${count(rows, 'row')} in ` : ''}${listed(unique(found.map((each) => each.file)))}`;
     return diagnostic(
       'late_data',
-      `Late data for ${from} to ${before}, which is already published: ${files}. To take it in: unionyard jobs backfill ${shellWord(job.name)} --from ${from} --before ${before} --all`,
+      say`Late data for ${from} to ${before}, which is already published: ${files}. To take it in: ${backfill(job.name, { from, before }, true)}`,
     );
   });
 }

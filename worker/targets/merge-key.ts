@@ -1,5 +1,5 @@
 import { allSources, type Job } from '../../jobs/definition/job.ts';
-import { type Diagnostic, diagnostic } from '../../jobs/diagnostics.ts';
+import { type Diagnostic, diagnostic, permit, say, setting } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import { findField } from '../../jobs/plan/column-lookup.ts';
 import type { MergeKey, Version } from '../../jobs/records/version.ts';
@@ -41,7 +41,7 @@ export function checkKeyEdit(request: BatchRequest, base: Version, { kept }: Bat
   const filled = filledBatches(base);
   if (permissions.reload !== undefined && !kept.some(({ key }) => filled.has(key))) return;
   const by = base.key.job === job.name ? '' : ` by the job ${base.key.job},`;
-  const words = `${job.target.dataset} was merged${by} with ${inWords(base.key)}, and ${job.name} now has ${inWords(mergeKeyOf(job))}. The rows that lost are gone, and more could be removed. To merge all files again, run it with --reload '*'. To apply the change to the rows that are left, run it once with --force.`;
+  const words = say`${job.target.dataset} was merged${by} with ${inWords(base.key)}, and ${job.name} now has ${inWords(mergeKeyOf(job))}. The rows that lost are gone, and more could be removed. To merge all files again, run it with ${permit('reload', '*')}. To apply the change to the rows that are left, run it once with ${permit('force')}.`;
   refuseUnlessForced(request, diagnostic('key_changed', words));
 }
 
@@ -54,6 +54,6 @@ export function checkAppendToMerged(request: BatchRequest): void {
     report.notices.push(diagnostic('key_dropped', `${dataset} was merged so far. Appended rows may repeat its keys.`));
     return;
   }
-  const words = `The job ${base.key.job} keeps one row for each key in ${dataset}, and ${job.name} would append rows that repeat them. Let it merge too, with ${inWords(base.key)}. To append all the same, run it with --force.`;
-  refuseUnlessForced(request, diagnostic('append_to_merged', words));
+  const words = say`The job ${base.key.job} keeps one row for each key in ${dataset}, and ${job.name} would append rows that repeat them. Let it merge too, with ${inWords(base.key)}. To append all the same, run it with ${permit('force')}.`;
+  refuseUnlessForced(request, diagnostic('append_to_merged', words, { fix: setting('target.mode', 'merge') }));
 }

@@ -1,5 +1,5 @@
-import { diagnostic } from '../../jobs/diagnostics.ts';
-import { listed, shellWord } from '../../jobs/wording.ts';
+import { backfill, diagnostic, permit, say } from '../../jobs/diagnostics.ts';
+import { listed } from '../../jobs/wording.ts';
 import type { ResolvedSource } from '../sources/resolve.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { filesThatCame, isDatedForWindow, isOwedFiles } from '../sources/window-files.ts';
@@ -27,9 +27,8 @@ export function absenceOf(request: BatchRequest, ofOtherWindows: FilesBySource):
   const { from, before } = moment.window;
   const isTotal = windowed.every(hasNone) && !permissions.allowMissing;
   const what = `No file came for the window ${from} to ${before} in ${listed(absent.map(({ name }) => name))}`;
-  const command = `unionyard jobs backfill ${shellWord(job.name)} --from ${from} --before ${before}`;
   const message = isTotal
-    ? `${what}, so it stays missing. Once it has come: ${command} (with --allow-missing if none will).`
+    ? say`${what}, so it stays missing. Once it has come: ${backfill(job.name, moment.window)} (with ${permit('allowMissing')} if none will).`
     : `${what}, so the window is published without it.`;
   return { notice: diagnostic('window_without_files', message), isTotal };
 }

@@ -1,5 +1,5 @@
 import { formatName, type Output, suitsFormat, type Target } from '../../jobs/definition/job.ts';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic, mention, say, setting, unset } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Version } from '../../jobs/records/version.ts';
 
@@ -21,7 +21,8 @@ function encodingOf(target: Target, earlier: Version | undefined): Output {
     'conflict',
     diagnostic(
       'unfit_compression',
-      `${dataset} is ${formatName(output)}, which does not go with "compression: ${compression}". State the target's "format" too: ${format} to rewrite the dataset, or ${formatName(output)} with a compression of that format.`,
+      say`${dataset} is ${formatName(output)}, which does not go with ${mention('target.compression', compression)}. State the target's ${setting('target.format')} too: ${format} to rewrite the dataset, or ${formatName(output)} with a compression of that format.`,
+      { fix: unset('target.compression') },
     ),
   );
 }

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { sameSelection } from '../../infra/catalog/selections.ts';
 import { absolute, isRemote } from '../../infra/store/location.ts';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic, mention, permit, say, setting } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Batch, InputRecord, Version } from '../../jobs/records/version.ts';
 import { listed } from '../../jobs/wording.ts';
@@ -52,7 +52,10 @@ function checkMode({ job }: BatchRequest, base: Version): void {
   const held = other ? `the rows of another job, ${other.job}` : 'appended batches';
   throw new UnionyardError(
     'refused',
-    `${job.target.dataset} holds ${held}. Say in the target what should happen to them: "mode: replace" discards them, "mode: append" keeps them.`,
+    diagnostic(
+      'mode_needed',
+      say`${job.target.dataset} holds ${held}. Say in the target what should happen to them: ${setting('target.mode', 'replace')} discards them, ${setting('target.mode', 'append')} keeps them.`,
+    ),
   );
 }
 
@@ -65,7 +68,8 @@ function checkOtherJobs({ job, selection, permissions, cause, report }: BatchReq
   if (!rival) return;
   const danger = diagnostic(
     'rival_job',
-    `${job.target.dataset} holds rows that the job ${rival.job} has ${rival.kind === 'replace' ? 'published on its schedule' : 'appended'}, which every run of ${job.name} would discard. Give each job a target of its own, or let both append. To discard them once, run it with --force.`,
+    say`${job.target.dataset} holds rows that the job ${rival.job} has ${rival.kind === 'replace' ? 'published on its schedule' : 'appended'}, which every run of ${job.name} would discard. Give each job a target of its own, or let both append. To discard them once, run it with ${permit('force')}.`,
+    { fix: setting('target.dataset') },
   );
   if (cause === 'submission') report.notices.push(danger);
   else throw new UnionyardError('refused', danger);
@@ -76,7 +80,10 @@ function checkOrder({ job, moment, permissions, cause }: BatchRequest, base: Ver
   if (mayGoBack || base.job !== job.name || base.scheduledAt <= moment.scheduledAt) return;
   throw new UnionyardError(
     'superseded',
-    `${job.target.dataset} already holds the result for ${base.scheduledAt}, which is later than ${moment.scheduledAt}. To put the older one in its place, ask with --force.`,
+    diagnostic(
+      'later_result_held',
+      say`${job.target.dataset} already holds the result for ${base.scheduledAt}, which is later than ${moment.scheduledAt}. To put the older one in its place, ask with ${permit('force')}.`,
+    ),
   );
 }
 
@@ -90,7 +97,7 @@ async function checkAppendedFiles(request: BatchRequest, base: Version): Promise
   if (!gone) return;
   const danger = diagnostic(
     'appended_files_gone',
-    `${job.target.dataset} holds appended rows of files that are gone (${gone}), so "mode: replace" would lose them. Put the files back, or ask with --allow-missing.`,
+    say`${job.target.dataset} holds appended rows of files that are gone (${gone}), so ${mention('target.mode', 'replace')} would lose them. Put the files back, or ask with ${permit('allowMissing')}.`,
   );
   if (permissions.allowMissing)
     report.notices.push(diagnostic('replaced_without_files', `The dataset is replaced without the rows of ${gone}.`));

@@ -3,7 +3,7 @@ import { type Add, pathOf, type Remove } from '../../infra/delta/actions.ts';
 import { readCommits } from '../../infra/delta/read-log.ts';
 import { relativeTo } from '../../infra/store/location.ts';
 import { most } from '../../jobs/collections.ts';
-import { type Diagnostic, diagnostic } from '../../jobs/diagnostics.ts';
+import { type Diagnostic, diagnostic, say, setting } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Batch, InputRecord } from '../../jobs/records/version.ts';
 import { addressedIn } from '../sources/delta-tables.ts';
@@ -98,8 +98,8 @@ export function supersededInputs({ job, report }: BatchRequest, changes: TableCh
     if (changedFiles === 'add' && !compacted) return [];
     const adding = compacted
       ? ''
-      : ' If the table holds only new rows each time it is overwritten, set "target.changedFiles: add".';
-    const words = `Rows that were appended to ${dataset} have since been changed or deleted in the Delta table ${folder}, so its new files may hold rows that are there already. To follow the table, deletions too, set "target.changedFiles: replace". To keep the latest row of each key, use "mode: merge".${adding}`;
+      : say` If the table holds only new rows each time it is overwritten, set ${setting('target.changedFiles', 'add')}.`;
+    const words = say`Rows that were appended to ${dataset} have since been changed or deleted in the Delta table ${folder}, so its new files may hold rows that are there already. To follow the table, deletions too, set ${setting('target.changedFiles', 'replace')}. To keep the latest row of each key, use ${setting('target.mode', 'merge')}.${adding}`;
     throw new UnionyardError('refused', diagnostic('table_changed', words, { file: folder }));
   });
   return new Set(superseded);
@@ -112,7 +112,7 @@ export function unorderedNotices({ job }: BatchRequest, changes: TableChanges[],
     read.some(({ kind, record }) => kind === 'new' && holders.has(record.file)),
   );
   return mixed.map(({ table: { folder } }) => {
-    const words = `The Delta table ${folder} has compacted new rows together with merged ones, and the files that told them apart are gone. All are merged again, so where a key is repeated an older row may win. Name the column that decides in "latestBy".`;
+    const words = say`The Delta table ${folder} has compacted new rows together with merged ones, and the files that told them apart are gone. All are merged again, so where a key is repeated an older row may win. Name the column that decides in ${setting('latestBy')}.`;
     return diagnostic('table_order_lost', words, { file: folder });
   });
 }

@@ -1,4 +1,4 @@
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic, permit, say, setting } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { DELIVERED, HELD } from '../../jobs/plan/segments.ts';
 import { quoted } from '../../jobs/wording.ts';
@@ -33,8 +33,8 @@ async function refuseNullKeys({ engine }: Workbench, held: string, { key, datase
   );
   const column = key.find((_, at) => nulls[at] !== 0);
   if (column === undefined) return;
-  const words = `${dataset} holds rows without a value in ${quoted(column)}, so they have no key to be merged by. Choose another key, or read their files again with --reload '*'.`;
-  throw new UnionyardError('refused', diagnostic('held_null_key', words, { column }));
+  const words = say`${dataset} holds rows without a value in ${quoted(column)}, so they have no key to be merged by. Choose another key, or read their files again with ${permit('reload', '*')}.`;
+  throw new UnionyardError('refused', diagnostic('held_null_key', words, { column, fix: setting('key') }));
 }
 
 /** Spreads keys over buckets, so that all rows of one key meet in one task. */

@@ -1,4 +1,4 @@
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { diagnostic, setting } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { count, quoted } from '../../jobs/wording.ts';
 import { hashesSql } from '../engine/compare-sql.ts';
@@ -20,6 +20,6 @@ export async function refuseRepeatedKeys(bench: Workbench, operation: Diff, inpu
     (name, at) => `${name} ${values[at] === null ? 'null' : quoted(String(values[at]))}`,
   );
   const words = `${source} has ${count(Number(rows), 'row')} with the key ${key.join(', ')}, and diff needs one for each key. Add a column to the key, or keep each key's latest row first.`;
-  const place = { column: operation.keyNames.join(','), value: values.join(',') };
+  const place = { column: operation.keyNames.join(','), value: values.join(','), fix: setting('key') };
   throw new UnionyardError('bad_data', diagnostic('repeated_key', words, place));
 }

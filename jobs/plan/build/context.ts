@@ -10,7 +10,7 @@ export interface BuildContext {
 
 /** A key of the job that names columns, and the source that has the key. */
 export interface Setting {
-  key: string;
+  key: messages.ColumnKey;
   owner: string;
 }
 
@@ -22,6 +22,9 @@ export function lookUp<C extends PlanColumn>(
   findings: Findings,
 ): C | undefined {
   const column = findColumn(columns, name);
-  if (!unknown) findings.lookUp(key, name, column ? undefined : messages.missingColumn(columns, name, owner));
+  if (unknown) return column;
+  if (column) findings.lookUp(key, name);
+  else
+    findings.lookUp(key, name, messages.missingColumn(columns, name, owner), messages.fixForMissing(key, name, owner));
   return column;
 }

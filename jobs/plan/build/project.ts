@@ -28,13 +28,13 @@ export function chosenColumns(input: Schema, source: Source, owner: string, find
   if (!columns && !exclude) return input.columns;
   const names = input.columns.map(({ name }) => name);
   const newName = renamerOf(names, rename);
-  const setting = { key: columns ? 'columns' : 'exclude', owner };
+  const setting = { key: columns ? 'columns' : 'exclude', owner } as const;
   // A misspelt name would let through what was meant to stay out, so it is refused like any other.
   const find = (name: string) => {
     const target = Object.hasOwn(rename, name) ? rename[name] : name;
     const column = findColumn(input.columns, name) ?? input.columns.find((each) => newName(each.name) === target);
     if (!column && !Object.hasOwn(add, name)) return lookUp(input, name, setting, findings) ?? [];
-    findings.lookUp(setting.key, name, undefined);
+    findings.lookUp(setting.key, name);
     return column ?? [];
   };
   const listed = columns ?? exclude ?? [];
@@ -67,14 +67,15 @@ export function renamedColumns(
   // The files that had an old name may be gone, or not picked, while their column is there under another.
   const present = new Set([...result.kept, ...result.others].map(({ name }) => name));
   for (const [from, to] of Object.entries(rename)) {
-    if (present.has(to)) findings.lookUp('rename', from, undefined);
+    if (present.has(to)) findings.lookUp('rename', from);
     else lookUp(input, from, { key: 'rename', owner }, findings);
   }
   for (const [name, group] of groupBy(
     result.kept.filter(({ leftOut }) => !leftOut),
     (column) => column.name,
   )) {
-    if (group.length > 1) findings.conflict(messages.renamedTwice(name, owner));
+    const from = Object.keys(rename).findLast((each) => rename[each] === name);
+    if (group.length > 1) findings.conflict(messages.renamedTwice(name, owner, from));
   }
   return result;
 }

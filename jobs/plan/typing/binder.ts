@@ -4,6 +4,7 @@ import type { Syntax } from '../../expressions/parse.ts';
 import { parseExpression } from '../../expressions/parse.ts';
 import type { Value } from '../../expressions/value.ts';
 import { constant, readOf } from '../../expressions/value.ts';
+import type { Removal, Setting } from '../../fixes.ts';
 import { NULL } from '../../types/column-type.ts';
 import { findColumn } from '../column-lookup.ts';
 import type { Findings } from '../findings.ts';
@@ -44,8 +45,8 @@ export class Binder {
     });
   }
 
-  /** Parses the expression under a key of the job and hands it to `use`. A fault in either step becomes a conflict. */
-  attempt<T>(key: string, text: string, use: (syntax: Syntax) => T): T | undefined {
+  /** Parses the expression under a key of the job and hands it to `use`. A fault in either step becomes a conflict, which `change` may settle. */
+  attempt<T>(key: string, text: string, use: (syntax: Syntax) => T, change?: Setting | Removal): T | undefined {
     try {
       const syntax = parseExpression(text);
       if (syntax.kind === 'fault') throw new BindError(syntax.message);
@@ -56,8 +57,9 @@ export class Binder {
       const isBareWord = key === 'add' && error instanceof UnknownColumn && /^[\p{L}\p{N}_]+$/u.test(text);
       const hint = isBareWord ? ` For the text itself, write "'${text}'".` : '';
       const words = say`${key} of ${this.#owner}: ${error.wording}${hint}`;
-      if (error instanceof UnknownColumn) this.#findings.conflict(diagnostic('missing_column', words));
-      else this.#findings.typeConflict(diagnostic('invalid_expression', words));
+      const fix = change && { ...change, source: messages.sourceOf(this.#owner) };
+      if (error instanceof UnknownColumn) this.#findings.conflict(diagnostic('missing_column', words, { fix }));
+      else this.#findings.typeConflict(diagnostic('invalid_expression', words, { fix }));
       return undefined;
     }
   }

@@ -1,3 +1,4 @@
+import { setting } from '../../diagnostics.ts';
 import type { Value } from '../../expressions/value.ts';
 import { constant } from '../../expressions/value.ts';
 import { isNumeric, NULL } from '../../types/column-type.ts';
@@ -17,7 +18,8 @@ export function typeComputed(
   findings: Findings,
 ): { column: TypedColumn; derivation: TypedDerivation } {
   const binder = new Binder(input, owner, findings);
-  const value = binder.attempt('add', text, (syntax) => binder.bind(syntax)) ?? constant(null, NULL);
+  const change = { ...setting('add'), column: column.name };
+  const value = binder.attempt('add', text, (syntax) => binder.bind(syntax), change) ?? constant(null, NULL);
   const { uses } = binder;
   const derivation = { kind: 'compute', id: column.id, text, value, uses } as const;
   const copied = value.kind === 'read' ? uses[0] : undefined;

@@ -1,4 +1,5 @@
 import type { Source } from '../../definition/source-schema.ts';
+import { setting } from '../../diagnostics.ts';
 import { must } from '../../errors.ts';
 import { expectFamily } from '../../expressions/bind.ts';
 import { call, constant, readOf } from '../../expressions/value.ts';
@@ -30,7 +31,12 @@ export function typeFilter({ condition, owner }: Filter, input: TypedNode, conte
 
 function whereCondition(input: TypedNode, text: string, owner: string, findings: Findings): Condition | undefined {
   const binder = new Binder(input, owner, findings);
-  const predicate = binder.attempt('where', text, (syntax) => expectFamily('boolean', binder.bind(syntax), 'a filter'));
+  const predicate = binder.attempt(
+    'where',
+    text,
+    (syntax) => expectFamily('boolean', binder.bind(syntax), 'a filter'),
+    setting('where'),
+  );
   return predicate && { text, predicates: [predicate], uses: binder.uses };
 }
 

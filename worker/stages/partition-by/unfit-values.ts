@@ -23,8 +23,11 @@ export function refuseUnfitValues(values: PartitionValues, columns: Column[], { 
 }
 
 function emptyInDelta(column: string): UnionyardError {
-  const words = `${column} holds empty text, which a partition of a Delta table would give back as null. Say what it should be with "add", such as {${column}: "nullif(${column}, '')"}, or partition by another column.`;
-  return new UnionyardError('bad_data', diagnostic('empty_partition_value', words, { column }));
+  const words = say`${column} holds empty text, which a partition of a Delta table would give back as null. Say what it should be with ${setting('add')}, such as {${column}: "nullif(${column}, '')"}, or partition by another column.`;
+  return new UnionyardError(
+    'bad_data',
+    diagnostic('empty_partition_value', words, { column, fix: setting('target.partitionBy') }),
+  );
 }
 
 function doubtAbout(column: string, value: string | null, folder: string): Diagnostic | undefined {
