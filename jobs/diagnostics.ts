@@ -122,12 +122,6 @@ export const wordingOf = ({ wording, message }: Diagnostic): Wording => wording 
 /** Every fix that it advises, its own first. One may be there twice. */
 export const fixesOf = (found: Diagnostic): Fix[] => [found.fix ?? [], wordingOf(found).filter(isFix)].flat();
 
-/** The keys that a diagnostic advises to set. */
-export const advisedKeys = (found: Diagnostic): AdvisedKey[] =>
-  fixesOf(found).flatMap((fix) => (fix.kind === 'set' ? [fix.key] : []));
-
-export const advisesOnCsv = (found: Diagnostic): boolean => advisedKeys(found).some((key) => key.startsWith('csv.'));
-
 export const messagesOf = (diagnostics: readonly Diagnostic[]): string[] => diagnostics.map(({ message }) => message);
 
 export const withoutRepeats = (diagnostics: readonly Diagnostic[]): Diagnostic[] => [

@@ -1,5 +1,5 @@
 import { type Job, keepsRows, toJob } from '../jobs/definition/job.ts';
-import { diagnostic, say, setting } from '../jobs/diagnostics.ts';
+import { diagnostic, mention, say, setting } from '../jobs/diagnostics.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import { quoted } from '../jobs/wording.ts';
 import type { SchedulerServices } from './services.ts';
@@ -58,6 +58,6 @@ export async function checkAgainstAppends(services: SchedulerServices, job: Job)
   const batches = (await services.catalog.current(dataset))?.batches ?? [];
   const appended = batches.find((batch) => batch.job !== job.name && batch.kind !== 'replace');
   if (!appended) return;
-  const words = say`The recurring job ${quoted(job.name)} would wipe what ${quoted(appended.job)} has appended to ${dataset}. Choose another target, or use ${setting('target.mode', 'append')}. To discard those rows, first run it once with "mode: replace" and no schedule.`;
+  const words = say`The recurring job ${quoted(job.name)} would wipe what ${quoted(appended.job)} has appended to ${dataset}. Choose another target, or use ${setting('target.mode', 'append')}. To discard those rows, first run it once with ${mention('target.mode', 'replace')} and no schedule.`;
   throw new UnionyardError('refused', diagnostic('wipes_appended', words, { fix: setting('target.dataset') }));
 }

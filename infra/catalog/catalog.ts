@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { byText, unique } from '../../jobs/collections.ts';
 import { isSegment } from '../../jobs/definition/dataset-name.ts';
+import { diagnostic, setting } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { ListedDataset, VersionView } from '../../jobs/records/reports.ts';
 import { isKept, type Part, type Version, type VersionStub } from '../../jobs/records/version.ts';
@@ -146,7 +147,11 @@ export class Catalog {
     if (first) return first;
     throw new UnionyardError(
       'refused',
-      `${name} is a plain dataset: its files were not written by a job, so a job will not replace or add to them. Choose another target.`,
+      diagnostic(
+        'plain_target',
+        `${name} is a plain dataset: its files were not written by a job, so a job will not replace or add to them. Choose another target.`,
+        { fix: setting('target.dataset') },
+      ),
     );
   }
 }

@@ -1,3 +1,4 @@
+import { diagnostic, permit, say } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { quoted } from '../../jobs/wording.ts';
 import { LOG_FOLDER } from '../delta/actions.ts';
@@ -42,7 +43,10 @@ export async function placeForImport(
   if (!overwrite && (await store.stat(location)))
     throw new UnionyardError(
       'refused',
-      `${dataset} already has a file ${quoted(path)}. Rename yours, or overwrite it (--overwrite).`,
+      diagnostic(
+        'file_exists',
+        say`${dataset} already has a file ${quoted(path)}. Rename yours, or overwrite it (${permit('overwrite')}).`,
+      ),
     );
   return location;
 }

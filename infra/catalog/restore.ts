@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
+import { diagnostic, mention, say } from '../../jobs/diagnostics.ts';
 import { explain, fromFailure, UnionyardError } from '../../jobs/errors.ts';
 import { NO_OUTCOME } from '../../jobs/records/run-record.ts';
 import { isKept, type Version } from '../../jobs/records/version.ts';
@@ -31,7 +32,10 @@ export async function restore(catalog: Catalog, dataset: string, number: number,
   if (current.delta && !wanted.delta)
     throw new UnionyardError(
       'refused',
-      `Version ${number} of ${dataset} is from before it became a Delta table, and cannot be restored. A job can still read it, with "version: ${number}" on its source.`,
+      diagnostic(
+        'version_before_delta',
+        say`Version ${number} of ${dataset} is from before it became a Delta table, and cannot be restored. A job can still read it, with ${mention('version', String(number))} on its source.`,
+      ),
     );
   await checkKept(catalog, dataset, wanted, current);
   if (number === current.number) await checkPartsRemain(catalog, dataset, current);

@@ -6,8 +6,6 @@ import { edit, storedDraft } from '../union/editor.ts';
 import { withMended } from '../union/with-mended.ts';
 import { Fixing } from './fixer.ts';
 
-export { withMended };
-
 /** Lets the diagnostics within it change the draft. */
 export function DraftFixes({ children }: { children: ReactNode }) {
   const draft = useStored(storedDraft);

@@ -8,6 +8,7 @@ import type { Permissions, Run } from '../../jobs/records/run-record.ts';
 import { Dialog } from '../controls/dialog.tsx';
 import { Check } from '../controls/fields.tsx';
 import { windowInWords } from '../controls/wording.ts';
+import { OverwriteWarning } from '../runs/retry.tsx';
 import { useMay } from '../shell/role.tsx';
 import { go, jobHref, runHref } from '../shell/route.ts';
 import { api } from '../shell/session.ts';
@@ -61,6 +62,7 @@ function MendDialog({ run, step, onClose, onMend }: StepProps<Mending> & { onMen
         </p>
         {step.saved && !saved && <p className="muted">The recurring job stays as it is.</p>}
         {saved && <Check label="Then run this again" value={again} onChange={setAgain} />}
+        {(again || !saved) && <OverwriteWarning run={run} />}
       </Dialog>
     </Fixing>
   );
@@ -101,6 +103,7 @@ function RunAgainDialog({ run, step, onClose }: StepProps<Permit | Refill>) {
           ? `${RISKS[step.permission]} ${run.dataset}.`
           : `${step.job} runs for ${windowInWords(step)}.`}
       </p>
+      {step.kind === 'permit' && <OverwriteWarning run={run} />}
     </Dialog>
   );
 }

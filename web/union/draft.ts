@@ -1,6 +1,7 @@
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import { nameSources } from '../../jobs/plan/source-names.ts';
+import { rejectsDatasetOf } from '../fixes/offers.ts';
 
 export interface Point {
   x: number;
@@ -66,7 +67,7 @@ export function unionOf(draft: Draft): Definition | undefined {
 /** The workspace that a job's datasets go to, unless its author says otherwise. */
 export const workspaceOf = (draft: Draft): string => connectedCards(draft)[0]?.source.dataset?.split('/')[0] ?? 'main';
 
-export const rejectsFor = (draft: Draft): string => `${workspaceOf(draft)}/errors/bad_rows`;
+export const rejectsFor = (draft: Draft): string => rejectsDatasetOf(definitionOf(draft));
 
 export const nameOf = (source: Source): string => nameSources([source]).get(source) ?? 'nested union';
 

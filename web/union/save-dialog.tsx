@@ -8,8 +8,8 @@ import { Dialog } from '../controls/dialog.tsx';
 import { Check } from '../controls/fields.tsx';
 import { Note, Problem } from '../controls/states.tsx';
 import { DiagnosticNotes } from '../fixes/diagnostic-note.tsx';
-import { withMended } from '../fixes/draft-fixes.tsx';
 import { type Fixer, Fixing } from '../fixes/fixer.ts';
+import { pageWordsOf } from '../fixes/labels.ts';
 import { permissionsOf } from '../fixes/run-fixes.tsx';
 import { go } from '../shell/route.ts';
 import { BLANK, type Draft } from './draft.ts';
@@ -21,6 +21,7 @@ import { ScheduleStep } from './save/schedule-step.tsx';
 import { DiscardQuestion, TargetNotes } from './save/target-notes.tsx';
 import { TargetStep } from './save/target-step.tsx';
 import { useSaveForm } from './save/use-save-form.ts';
+import { withMended } from './with-mended.ts';
 import '../styles/save.css';
 
 const STEPS = ['Target', 'Schedule'] as const;
@@ -70,7 +71,14 @@ export function SaveDialog({ draft, onClose }: { draft: Draft; onClose(): void }
   const notes = (
     <Fixing value={fixer}>
       <Problem error={follow.error} retry={() => follow.mutate(target)} />
-      {isChanged && <JobChanged name={name} message={error.message} onSettled={saving.reset} onClose={onClose} />}
+      {isChanged && (
+        <JobChanged
+          name={name}
+          message={explain(error).diagnostics.map(pageWordsOf).join('\n')}
+          onSettled={saving.reset}
+          onClose={onClose}
+        />
+      )}
       {!isChanged && <Problem error={error} />}
       <DiagnosticNotes tone="notice" diagnostics={warnings} />
       {held && loss && (

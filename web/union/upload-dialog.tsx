@@ -1,11 +1,13 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
+import { flushSync } from 'react-dom';
 import { groupBy } from '../../jobs/collections.ts';
 import { datasetNameOf } from '../../jobs/definition/dataset-name.ts';
 import { bytesInWords, count } from '../../jobs/wording.ts';
 import { Dialog } from '../controls/dialog.tsx';
 import { Check, SelectField, TextField } from '../controls/fields.tsx';
 import { datasetList } from '../datasets/dataset-queries.ts';
+import { Fixing } from '../fixes/fixer.ts';
 import { api, queries } from '../shell/session.ts';
 import { edit } from './editor.ts';
 import { nameProblem, PlaceFields } from './place-fields.tsx';
@@ -64,6 +66,11 @@ export function UploadDialog({ files, onClose }: { files: File[]; onClose(): voi
 
   // The files before one that failed, or was cancelled, are there.
   const upload = useMutation({ mutationFn: send, onSuccess: ask, onError: () => void queries.invalidateQueries() });
+  function sendOver(): void {
+    // The upload reads the tick, so that must be rendered first.
+    flushSync(() => setOverwrite(true));
+    upload.mutate();
+  }
   const [choosing, ...later] = toChoose;
   if (choosing) return <SheetsDialog key={choosing.dataset} uploaded={choosing} onClose={() => ask(later)} />;
 
@@ -71,34 +78,38 @@ export function UploadDialog({ files, onClose }: { files: File[]; onClose(): voi
   const hintOf = (file: File, dataset: string) =>
     bytesInWords(file.size) + (known.has(fullName(dataset)) ? ', added to the existing dataset' : '');
   return (
-    <Dialog
-      title={`Upload ${count(files.length, 'file')}`}
-      action={upload.isPending ? `Uploading ${Math.min(files.length, sent.length + 1)} of ${files.length}…` : 'Upload'}
-      busy={upload.isPending}
-      error={upload.error}
-      onSubmit={upload.mutate}
-      onClose={onClose}
-    >
-      <fieldset className="field" disabled={sent.length > 0}>
-        <PlaceFields place={place} onChange={(change) => setPlace({ ...place, ...change })} />
-      </fieldset>
-      {entries.map(({ file, dataset }, at) => (
-        <TextField
-          key={file.name}
-          label={`Dataset for ${file.name}`}
-          value={dataset}
-          onChange={(name) => setEntries(entries.with(at, { file, dataset: name }))}
-          hint={sent.includes(file) ? 'Uploaded.' : hintOf(file, dataset)}
-          problem={nameProblem(dataset)}
-          disabled={sent.includes(file)}
-          required
-        />
-      ))}
-      {files.length > 1 && <p className="muted">Files that are given the same name go into one dataset.</p>}
-      {files.some(isArchive) && (
-        <SelectField<string> label="Read from archives" value={members} options={MEMBERS} onChange={setMembers} />
-      )}
-      {existing && <Check label="Overwrite files of the same name" value={overwrite} onChange={setOverwrite} />}
-    </Dialog>
+    <Fixing value={{ permit: sendOver }}>
+      <Dialog
+        title={`Upload ${count(files.length, 'file')}`}
+        action={
+          upload.isPending ? `Uploading ${Math.min(files.length, sent.length + 1)} of ${files.length}…` : 'Upload'
+        }
+        busy={upload.isPending}
+        error={upload.error}
+        onSubmit={upload.mutate}
+        onClose={onClose}
+      >
+        <fieldset className="field" disabled={sent.length > 0}>
+          <PlaceFields place={place} onChange={(change) => setPlace({ ...place, ...change })} />
+        </fieldset>
+        {entries.map(({ file, dataset }, at) => (
+          <TextField
+            key={file.name}
+            label={`Dataset for ${file.name}`}
+            value={dataset}
+            onChange={(name) => setEntries(entries.with(at, { file, dataset: name }))}
+            hint={sent.includes(file) ? 'Uploaded.' : hintOf(file, dataset)}
+            problem={nameProblem(dataset)}
+            disabled={sent.includes(file)}
+            required
+          />
+        ))}
+        {files.length > 1 && <p className="muted">Files that are given the same name go into one dataset.</p>}
+        {files.some(isArchive) && (
+          <SelectField<string> label="Read from archives" value={members} options={MEMBERS} onChange={setMembers} />
+        )}
+        {existing && <Check label="Overwrite files of the same name" value={overwrite} onChange={setOverwrite} />}
+      </Dialog>
+    </Fixing>
   );
 }

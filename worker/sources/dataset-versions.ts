@@ -1,7 +1,7 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { checkKept } from '../../infra/catalog/history.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
-import { diagnostic, say, setting } from '../../jobs/diagnostics.ts';
+import { diagnostic, mention, say, setting, unset } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import { isKept, type Version } from '../../jobs/records/version.ts';
 import { count } from '../../jobs/wording.ts';
@@ -40,7 +40,7 @@ export class DatasetVersions {
 
   async #refusePlain(dataset: string): Promise<void> {
     if ((await this.#catalog.looseFiles(dataset)).length === 0) return;
-    const words = `${dataset} has no versions: only a dataset that a job published does. Leave "version" out.`;
+    const words = say`${dataset} has no versions: only a dataset that a job published does. Leave ${unset('version')} out.`;
     throw new UnionyardError('not_found', diagnostic('no_such_version', words));
   }
 
@@ -63,7 +63,7 @@ export class DatasetVersions {
       await checkKept(this.#catalog, dataset, version, current);
       return version;
     }
-    const words = `Version ${number} of ${dataset} is no longer kept: the dataset is at version ${current.number}, and its job keeps ${count(current.keepVersions, 'version')}. Name a later one, and raise "keepVersions" in that job's target to keep more from now on.`;
-    throw new UnionyardError('not_found', diagnostic('version_not_kept', words));
+    const words = say`Version ${number} of ${dataset} is no longer kept: the dataset is at version ${current.number}, and its job keeps ${count(current.keepVersions, 'version')}. Name a later one, and raise ${mention('target.keepVersions')} in that job's target to keep more from now on.`;
+    throw new UnionyardError('not_found', diagnostic('version_not_kept', words, { fix: setting('version') }));
   }
 }
