@@ -49,6 +49,17 @@ test('an upload that announces too much is refused before it is sent', async () 
   expect([reply.statusCode, bench.files('store/w')]).toEqual([413, []]);
 });
 
+test('an upload that is cancelled on its way leaves no file', async () => {
+  const headers = { authorization: `Bearer ${TOKEN}`, 'content-type': 'text/csv', 'content-length': 2 ** 20 };
+  const asking = request(`${bench.env.UNIONYARD_URL}/api/datasets/w/c/d/files/a.csv`, { method: 'PUT', headers });
+  asking.on('error', () => {}).write('a,b\n1,2\n');
+  const drafts = () => bench.files('store/_unionyard/drafts');
+  await expect.poll(drafts).toHaveLength(1);
+  asking.destroy();
+  await expect.poll(drafts).toEqual([]);
+  expect(bench.files('store/w')).toEqual([]);
+});
+
 test('YAML whose aliases multiply is refused', async () => {
   const levels = Array.from(
     { length: 12 },

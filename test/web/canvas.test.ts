@@ -46,7 +46,7 @@ test('a saved job goes through the canvas and keeps what the canvas does not sho
   await page.goto(`${url}/#/jobs/kept`);
   await press('Edit on the canvas');
   await press('Choose rows and columns of a');
-  await page.getByText('Kept from the job file: minFiles and summarize.').waitFor();
+  await page.getByText('Kept from the job file: summarize.').waitFor();
   await field('Filter').fill('v > 0');
   for (const label of ['Save', 'Next', 'Submit']) await press(label);
   await page.getByRole('button', { name: 'Run now' }).waitFor();
@@ -79,10 +79,11 @@ test('a file in another encoding and a bad row are settled on the page, and a jo
   const bench = new Bench({ 'store/w/c/a/1.csv': Buffer.from('day;t\n2026-03-01;café\n2026-03-02;x;y\n', 'latin1') });
   const { page, press, field } = await openPage((await bench.start('serve')).link);
   await press('Add w/c/a');
-  await press('Reading options');
+  await press('Choose rows and columns of a');
   await field('Encoding').selectOption('windows-1252');
   await page.keyboard.press('Escape');
-  await press('Set bad rows aside');
+  await page.getByRole('button', { name: /bad rows/ }).click();
+  await press('Apply');
   await expect.poll(() => cellsOf(page.getByRole('region', { name: 'Preview' }))).toEqual([['2026-03-01', 'café']]);
 
   await press('Choose rows and columns of a');

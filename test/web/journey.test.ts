@@ -48,7 +48,7 @@ test('two files from the desk become a recurring union, which is watched, reopen
   await press('Choose rows and columns of orders_eu');
   await page.getByRole('checkbox', { name: 'internal' }).uncheck();
   await field('Date range').check();
-  await field('Start time').fill('2026-03-01T00:00');
+  await field('Start date').fill('2026-03-01');
   await field('Filter').fill('amount >');
   await page.getByText('is not an expression').waitFor();
   await field('Filter').fill('amount > 0');

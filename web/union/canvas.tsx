@@ -18,7 +18,7 @@ import { graphOf, isCrowded, isTidy, tidied, UNION } from './graph.ts';
 import { EDGE_TYPES, NODE_TYPES } from './nodes.tsx';
 
 export const DRAGGED_DATASET = 'application/x-unionyard-dataset';
-const FIT = { minZoom: 0.35, maxZoom: 1, padding: 0.08 };
+const FIT = { minZoom: 0.35, maxZoom: 1, padding: '16px' } as const;
 const DELETE_KEYS = ['Delete', 'Backspace'];
 const CARD_CENTRE = { x: 120, y: 28 };
 
@@ -62,7 +62,7 @@ export function Canvas({ draft, conflicts, selected, onSelect }: CanvasProps) {
   const drags = useRef(0);
   const [tidyings, setTidyings] = useState(0);
 
-  useKeptInView(`${nodes.length} ${graph.edges.length} ${sizes[UNION]?.width} ${tidyings}`);
+  useKeptInView(`${nodes.length} ${graph.edges.length} ${JSON.stringify(sizes)} ${tidyings}`);
 
   function apply(change: NodeChange): void {
     if (change.type === 'dimensions') setSizes((all) => ({ ...all, [change.id]: change.dimensions }));

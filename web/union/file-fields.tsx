@@ -10,7 +10,15 @@ import { editSource } from './editor.ts';
 import { EVERY_SHEET } from './uploads.ts';
 
 export function SheetField({ card, sheets }: { card: Card; sheets: SheetView[] }) {
-  const { sheet } = card.source;
+  const { sheet, name } = card.source;
+
+  /** A source that is named after its sheet would otherwise give its rows the name of another. */
+  function choose(next: string): void {
+    const isNamedAfterSheet = name !== undefined && name === sheet;
+    const ownName = next === '' || next === EVERY_SHEET ? undefined : next;
+    editSource(card.id, { sheet: next || undefined, name: isNamedAfterSheet ? ownName : name });
+  }
+
   const visible = sheets.filter(({ hidden }) => !hidden);
   return (
     <SelectField<string>
@@ -21,7 +29,7 @@ export function SheetField({ card, sheets }: { card: Card; sheets: SheetView[] }
         ...sheets.map(({ name, hidden }) => [name, hidden ? `${name} (hidden)` : name] as const),
         [EVERY_SHEET, 'Every visible sheet, stacked'],
       ]}
-      onChange={(next) => editSource(card.id, { sheet: next || undefined })}
+      onChange={choose}
     />
   );
 }

@@ -1,4 +1,4 @@
-import { type KeyboardEvent, type SyntheticEvent, useState } from 'react';
+import { type KeyboardEvent, type SyntheticEvent, useEffect, useRef, useState } from 'react';
 import { Check, TextField } from '../controls/fields.tsx';
 import { type Bound, boundOf, type End, faultOf, HALF_FILLED, rangeInWords, type Time, textOf } from './date-range.ts';
 
@@ -17,8 +17,17 @@ interface PartProps {
 
 /** A half-filled field has the value of an empty one, and tells of no change. Only its validity gives it away. */
 function PartField({ value, isWrong, onChange, ...field }: PartProps) {
-  const read = ({ currentTarget: input }: SyntheticEvent<HTMLInputElement>) =>
+  const typedInto = useRef<HTMLInputElement>(null);
+  // React sees nothing to do when a half-filled field is to be empty, as after an undo.
+  useEffect(() => {
+    if (value === '' && typedInto.current) typedInto.current.value = '';
+  }, [value]);
+
+  function read({ currentTarget: input }: SyntheticEvent<HTMLInputElement>): void {
+    typedInto.current = input;
     onChange(input.validity.badInput ? HALF_FILLED : input.value);
+  }
+
   function onKeyUp(event: KeyboardEvent<HTMLInputElement>): void {
     const isErased = ['Backspace', 'Delete'].includes(event.key);
     if (isErased || event.currentTarget.validity.badInput) read(event);
@@ -30,6 +39,7 @@ function PartField({ value, isWrong, onChange, ...field }: PartProps) {
       max={field.type === 'date' ? '9998-12-31' : undefined}
       step={field.type === 'time' && value.length > 'HH:mm'.length ? 'any' : undefined}
       aria-invalid={isWrong}
+      // The input event has the element, and `read` needs its validity.
       onChange={() => {}}
       onInput={read}
       onKeyUp={onKeyUp}
@@ -50,8 +60,6 @@ interface RangeProps {
 export function RangeFields({ time, onChange, hasClock, zone }: RangeProps) {
   const bounds = { from: boundOf(time.from, 'from', zone), before: boundOf(time.before, 'before', zone) };
   const [wantsClock, setWantsClock] = useState(false);
-  // Only a new field forgets what was half typed.
-  const [clearings, setClearings] = useState(0);
   const showsClock = (hasClock && wantsClock) || Boolean(bounds.from.clock || bounds.before.clock);
   const fault = faultOf(time, zone);
   const set = (end: End, change: Partial<Bound>) =>
@@ -63,14 +71,9 @@ export function RangeFields({ time, onChange, hasClock, zone }: RangeProps) {
     if (!shown) onChange({ ...time, from: dayOf('from'), before: dayOf('before') });
   }
 
-  function clear(end: End | 'last'): void {
-    onChange({ ...time, [end]: undefined });
-    setClearings(clearings + 1);
-  }
-
   const part = (end: End, label: string, key: keyof Bound) => (
     <PartField
-      key={`${end} ${key} ${clearings}`}
+      key={`${end} ${key}`}
       label={label}
       type={key === 'date' ? 'date' : 'time'}
       value={bounds[end][key]}
@@ -91,7 +94,7 @@ export function RangeFields({ time, onChange, hasClock, zone }: RangeProps) {
           {fault?.words ?? rangeInWords(time, zone)}
         </small>
         {fault && time[fault.at] !== undefined && (
-          <button type="button" className="small" onClick={() => clear(fault.at)}>
+          <button type="button" className="small" onClick={() => onChange({ ...time, [fault.at]: undefined })}>
             Clear it
           </button>
         )}

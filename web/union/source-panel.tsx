@@ -53,7 +53,9 @@ function SourceFields({ draft, card }: { draft: Draft; card: Card }) {
   );
   const hasFiles = !source.rows && !source.sources && !isPublished;
   const sheets = useSheets(source, draft.settings.in);
-  const [hadOptions] = useState(READING_KEYS.some((key) => source[key] !== undefined));
+  const [showsReading, setShowsReading] = useState(READING_KEYS.some((key) => source[key] !== undefined));
+  const isUnreadable = sheets.length === 0 && bare !== undefined && bare.conflicts.length > 0;
+  if (isUnreadable && !showsReading) setShowsReading(true);
   const order = connectedCards(draft);
   const filter = source.where ? parseExpression(source.where) : undefined;
   const kept = Object.entries(source).flatMap(([key, value]) =>
@@ -83,8 +85,15 @@ function SourceFields({ draft, card }: { draft: Draft; card: Card }) {
           onChange={(place) => edit((current) => withOrder(current, card, Number(place)))}
         />
       )}
+      <TextField
+        label="Source name"
+        placeholder={nameOf({ ...source, name: undefined })}
+        maxLength={200}
+        value={source.name ?? ''}
+        onChange={(name) => change({ name: name || undefined })}
+      />
       {hasFiles && (
-        <details open={hadOptions}>
+        <details open={showsReading}>
           <summary>Reading its files</summary>
           <div className="stack">
             <FileFields card={card} files={bare?.sources.flatMap(({ files }) => files) ?? []} />

@@ -72,7 +72,7 @@ function TextReading({ card, column, type }: { card: Card; column: string; type:
         value={type}
         options={READINGS}
         onChange={(next) => editSource(card.id, { types: withEntry(types, column, next) })}
-        hint="If the column is taken, it has this type in the result too."
+        hint="Also in the result."
       />
       <DateFormatField label="Written as" csv={csv} onChange={(next) => editSource(card.id, { csv: next })} />
     </div>
