@@ -115,6 +115,12 @@ export function standardReading({ dateFormat, nulls }: CellOptions): Reading {
   };
 }
 
+/** These formats are tried before the reading's own. */
+export const withFormats = (reading: Reading, formats: string[]): Reading => ({
+  ...reading,
+  formats: unique([...formats, ...reading.formats]),
+});
+
 function orderOf({ signs }: Profile, fileOrder: DayOrder | undefined): DayOrder | undefined {
   if (signs.dmy && signs.mdy) return fileOrder ?? 'dmy';
   if (signs.dmy) return 'dmy';

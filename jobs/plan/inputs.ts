@@ -81,7 +81,8 @@ export interface SourceInput {
 
 /** Where one file keeps one of its source's columns. */
 export type Slot =
-  | { kind: 'typed'; at: number; type: ColumnType }
+  /** `dateFormats` are the source's own, for text that is read as dates or times. */
+  | { kind: 'typed'; at: number; type: ColumnType; dateFormats?: string[] }
   | { kind: 'cell'; at: number; reading: Reading }
   | { kind: 'folder'; text: string | null; reading: Reading };
 

@@ -82,8 +82,7 @@ test('a file in another encoding and a bad row are settled on the page, and a jo
   await press('Choose rows and columns of a');
   await field('Encoding').selectOption('windows-1252');
   await page.keyboard.press('Escape');
-  await page.getByRole('button', { name: /bad rows/ }).click();
-  await press('Apply');
+  await press('Set bad rows aside');
   await expect.poll(() => cellsOf(page.getByRole('region', { name: 'Preview' }))).toEqual([['2026-03-01', 'café']]);
 
   await press('Choose rows and columns of a');

@@ -82,8 +82,7 @@ test('a date in text that is left out filters, and a row that would fail is show
   await field('Written as').pressSequentially('%d.%m.%Y');
   await page.getByRole('alert').getByText('"soon" does not fit date').waitFor();
   await shoot('failing-row');
-  await page.getByRole('button', { name: /bad rows/ }).click();
-  await press('Apply');
+  await press('Set bad rows aside');
   await page.getByText('1 row; 1 bad row would be set aside').waitFor();
   await shows([['2']]);
 

@@ -28,7 +28,7 @@ export function ColumnPicker({ all, picked: { columns, exclude = [] }, onChange 
         Select columns <span className="muted">{`${amount} of ${all.length}`}</span>
       </legend>
       {all.length > 12 && <Search label="Find a column" value={search} onChange={setSearch} />}
-      <div className="picker">
+      <div className="picker with-all">
         <Check
           label="All columns"
           value={amount === all.length}

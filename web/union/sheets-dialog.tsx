@@ -26,14 +26,16 @@ export function SheetsDialog({ uploaded, onClose }: { uploaded: Uploaded; onClos
     >
       <fieldset className="field" disabled={isStacked}>
         <legend>Each becomes a source</legend>
-        {sheets.map((sheet) => (
-          <Check
-            key={sheet}
-            label={sheet}
-            value={isStacked || chosen.includes(sheet)}
-            onChange={(on) => toggle(sheet, on)}
-          />
-        ))}
+        <div className="picker">
+          {sheets.map((sheet) => (
+            <Check
+              key={sheet}
+              label={sheet}
+              value={isStacked || chosen.includes(sheet)}
+              onChange={(on) => toggle(sheet, on)}
+            />
+          ))}
+        </div>
       </fieldset>
       <Check label="Stack every visible sheet as one source" value={isStacked} onChange={setStacked} />
     </Dialog>

@@ -1,9 +1,10 @@
 import { respeller } from '../../jobs/cells/parsers.ts';
+import { withFormats } from '../../jobs/cells/reading.ts';
 import { type Read, readsIn } from '../../jobs/expressions/value.ts';
 import { type KeyValue, type Projection, readsOf } from '../../jobs/plan/flow.ts';
 import type { Slot } from '../../jobs/plan/inputs.ts';
-import { TEXT } from '../../jobs/types/column-type.ts';
-import { requestOf } from './cell-sql.ts';
+import { isTemporal, TEXT } from '../../jobs/types/column-type.ts';
+import { PLAIN_READING, requestOf } from './cell-sql.ts';
 import { rendered } from './render-sql.ts';
 import { ALWAYS, alwaysFits, type Branches, branch, caseOf, cast, fitsOf, literal } from './sql.ts';
 import { MISFIT, NULL_KEY, type Scope, typedBranches, valueSql } from './value-sql.ts';
@@ -13,6 +14,11 @@ import { MISFIT, NULL_KEY, type Scope, typedBranches, valueSql } from './value-s
 /** One value for each file of the scan. */
 export function perFile(values: string[]): string {
   return new Set(values).size === 1 ? (values[0] ?? 'NULL') : `[${values.join(', ')}][_file + 1]`;
+}
+
+function withStatedDates(read: Read, formats: string[] | undefined): Read {
+  const applies = formats && read.forced && !read.reading && isTemporal(read.as);
+  return applies ? { ...read, reading: withFormats(PLAIN_READING, formats) } : read;
 }
 
 /** The values of files that keep their columns alike. They may differ in their names and their folders' values. */
@@ -26,7 +32,8 @@ export function fileScope(files: { file: { label: string }; slots: (Slot | null)
     read(read) {
       const slot = slotOf(read);
       if (!slot) return typedBranches(cast(literal(read.fallback ?? null), read.as), read.as, read);
-      if (slot.kind === 'typed') return typedBranches(`f${slot.at}`, slot.type, read);
+      if (slot.kind === 'typed')
+        return typedBranches(`f${slot.at}`, slot.type, withStatedDates(read, slot.dateFormats));
       const spelt = folderTexts(read).map(respeller(requestOf(read, slot.reading)));
       const fits = perFile(spelt.map((text) => String(text !== undefined)));
       return [branch(fits, cast(perFileText(spelt.map((text) => text ?? null)), read.type))];

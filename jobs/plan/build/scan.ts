@@ -1,3 +1,4 @@
+import { statedFormats } from '../../cells/date-formats.ts';
 import type { Profile } from '../../cells/profile.ts';
 import { profileOf } from '../../cells/profiler.ts';
 import {
@@ -6,6 +7,7 @@ import {
   interpretColumns,
   STANDARD_DIALECT,
   standardReading,
+  withFormats,
 } from '../../cells/reading.ts';
 import { only } from '../../collections.ts';
 import type { CsvOptions } from '../../definition/source-schema.ts';
@@ -114,7 +116,7 @@ export function buildScan(
         doubt,
       };
       const [slot, observation] = slotAndObservation(column, at, cells);
-      own[place] = slot;
+      own[place] = slot && withDateFormats(slot, column, statedFormats(csv.dateFormat));
       must(columns[place]).observations.push(observation);
     }
     return own;
@@ -156,6 +158,14 @@ function renamedOf(names: string[], fates: Fate[]): SourceMemory['renamed'] {
 
 function profileOfColumn(column: FileColumn): Profile {
   return column.kind === 'cells' ? column.profile : profileOf(column.kind === 'folder' ? [column.text] : []);
+}
+
+/** Text in Parquet or in a published dataset is no cell of a feed, but the source may still say how its dates are written. */
+function withDateFormats(slot: Slot, column: FileColumn, dateFormats: string[]): Slot {
+  const isStoredText = (column.kind === 'typed' || column.kind === 'known') && column.type.kind === 'text';
+  if (!isStoredText || dateFormats.length === 0) return slot;
+  if (slot.kind === 'typed') return { ...slot, dateFormats };
+  return { ...slot, reading: withFormats(slot.reading, dateFormats) };
 }
 
 function slotAndObservation(
