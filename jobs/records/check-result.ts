@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { diagnosticSchema } from './diagnostic-schema.ts';
 
 const exampleSchema = z.object({
   file: z.string().optional().describe('The file that the row is from, where that is known'),
@@ -30,4 +31,6 @@ export const badFileSchema = z.object({
   source: z.string(),
   code: z.string(),
   message: z.string(),
+  fix: diagnosticSchema.shape.fix,
+  wording: diagnosticSchema.shape.wording,
 });

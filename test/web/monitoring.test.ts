@@ -164,6 +164,9 @@ test("a run's page shows its checks, its merge and what it set aside, and its jo
   await visit(`runs/${(await client.trigger(LONG)).id}`);
   await region('Checks').getByText('1 of 2 failed').waitFor();
   await region('Checks').getByText('n = "-1"').waitFor();
+  await region('Set aside')
+    .getByRole('button', { name: /Quotes/ })
+    .waitFor();
   await look('run-failed');
 
   await visit('jobs/totals');
@@ -178,7 +181,7 @@ test("a run's page shows its checks, its merge and what it set aside, and its jo
   await page.getByText('stale input').waitFor();
   await look('jobs');
   await visit('runs');
-  await page.getByRole('link', { name: 'slow' }).waitFor();
+  await page.getByRole('link', { name: 'twice' }).first().waitFor();
   await look('runs');
 });
 

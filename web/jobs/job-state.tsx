@@ -4,7 +4,7 @@ import { jobHref, runHref } from '../shell/route.ts';
 
 /** A run that has succeeded does not speak for a job that is overdue or lacks a window. */
 export function JobState({ job: { name, problems, lastRun } }: { job: JobView }) {
-  if (problems.length === 0 && !lastRun) return <span className="muted">No run yet</span>;
+  if (problems.length === 0 && !lastRun) return <span className="muted">No result yet</span>;
   const states = problems.length === 0 && lastRun ? [lastRun.status] : problems;
   return (
     <span className="badges">

@@ -5,6 +5,8 @@ import { count } from '../../jobs/wording.ts';
 import { Badge, Section } from '../controls/layout.tsx';
 import { Table } from '../controls/table.tsx';
 import { amountInWords } from '../controls/wording.ts';
+import { DiagnosticNotes } from '../fixes/diagnostic-note.tsx';
+import { RunFixes } from '../fixes/run-fixes.tsx';
 import { datasetHref } from '../shell/route.ts';
 
 const UNKNOWN = '–';
@@ -92,7 +94,9 @@ function Checks({ checks }: { checks: CheckResult[] }) {
   );
 }
 
-function SetAside({ sources, badFiles = [], news, status, definition: { errorsInto } }: Run) {
+function SetAside(run: Run) {
+  const { sources, badFiles = [], news, status } = run;
+  const { errorsInto } = run.definition;
   const badRows = sum(sources, (source) => source.rejected);
   if (!errorsInto || badRows + badFiles.length === 0) return null;
   const rows =
@@ -109,19 +113,9 @@ function SetAside({ sources, badFiles = [], news, status, definition: { errorsIn
         {found.filter(Boolean).join(' and ')}
         {status !== 'succeeded' && '. Only a run that succeeds records what is new.'}
       </p>
-      {badFiles.length > 0 && (
-        <Table
-          rows={badFiles}
-          columns={{
-            'unreadable file': ({ file, source, message }) => (
-              <span className="wrapped">
-                {file} <span className="muted">of the source {source}</span>
-                <small className="muted below">{message}</small>
-              </span>
-            ),
-          }}
-        />
-      )}
+      <RunFixes run={run}>
+        <DiagnosticNotes tone="notice" diagnostics={badFiles} />
+      </RunFixes>
     </Section>
   );
 }

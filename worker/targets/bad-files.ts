@@ -104,5 +104,12 @@ export function badFilesInRecord(sources: ResolvedSource[]): Outcome['badFiles']
   return badFilesOf(sources)
     .sort((a, b) => Number(b.isNew) - Number(a.isNew))
     .slice(0, MOST_IN_RECORD)
-    .map(({ file, source, fault }) => ({ file: file.label, source, code: fault.code, message: fault.message }));
+    .map(({ file, source, fault }) => ({
+      file: file.label,
+      source,
+      code: fault.code,
+      message: fault.message,
+      fix: fault.fix,
+      wording: fault.wording,
+    }));
 }
