@@ -1,15 +1,18 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, inject, test } from 'vitest';
+import { deltaPeer } from '../support/delta-peer.ts';
 import { until } from '../support/servers.mjs';
-import { BIN, ROOT, Yard } from '../support/yard.mjs';
+import { BIN, ROOT, TOKEN, Yard } from '../support/yard.mjs';
 
 const blocksOf = (text, language) =>
   [...text.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 'gs'))].map(([, block]) => block);
 
-function copyOf(example) {
-  const yard = new Yard();
+const python = deltaPeer();
+
+function copyOf(example, options) {
+  const yard = new Yard(options);
   cpSync(join(ROOT, 'examples', example), yard.folder, { recursive: true });
   return yard;
 }
@@ -21,9 +24,39 @@ function follow(guide, yard, { setUp = '', variables = {} } = {}) {
   const env = { ...yard.env, ...variables, NODE: process.execPath, BIN };
   const { status, stdout } = spawnSync('sh', ['-c', script.join('\n')], { cwd: yard.folder, env, encoding: 'utf8' });
   expect(status, stdout).toBe(0);
-  for (const shown of [...blocksOf(text, 'csv'), ...blocksOf(text, 'diff')]) expect(stdout).toContain(shown);
+  for (const shown of ['csv', 'diff', 'sql'].flatMap((language) => blocksOf(text, language)))
+    expect(stdout).toContain(shown);
   return stdout;
 }
+
+test('files from three regions become one file, and a dataset that is refreshed', () => {
+  const printed = follow('regions.md', copyOf('.'));
+  expect(printed).toContain('order_id,customer,amount,ordered_at,country,Kunde,Betrag,zip\n');
+  expect(printed).toMatch(/^9 rows.*\(version 1\)$/m);
+  expect(printed).toMatch(/^10 rows.*\(version 2\)$/m);
+});
+
+test('another reader finds every row where the statements for Athena and Spark point', async () => {
+  const printed = follow('athena-and-spark.md', copyOf('lake', { s3: inject('s3') }));
+  const [parquet, delta] = [...printed.matchAll(/LOCATION 's3a?:(.*?)\/?'/g)].map(([, path]) => `s3:${path}`);
+  const rows = [
+    [1, '2026-03-13 09:15:00', 'DE', '120.50', '2026-03-13'],
+    [2, '2026-03-13 17:40:00', 'FR', '18.00', '2026-03-13'],
+    [3, '2026-03-14 08:05:00', 'DE', '64.90', '2026-03-14'],
+    [4, '2026-03-14 23:50:00', 'NL', '7.25', '2026-03-14'],
+    [5, '2026-03-15 10:30:00', 'FR', '310.00', '2026-03-15'],
+  ];
+  expect(await python(parquet, 'sorted(rows(folder()))')).toEqual(rows);
+  expect(await python(delta, 'sorted(rows(query()))')).toEqual(rows);
+});
+
+test('a scheduler and two workers on Redis and S3 run a job', async () => {
+  const yard = copyOf('cluster', { s3: inject('s3'), redis: inject('redis'), env: { UNIONYARD_TOKEN: TOKEN } });
+  const startWorker = () => yard.start('worker', ['--cores', '1'], { UNIONYARD_MEMORY: '1GiB' });
+  const [, ...workers] = await Promise.all([yard.start('scheduler'), startWorker(), startWorker()]);
+  const printed = follow('cluster.md', yard);
+  for (const { child } of workers) expect(printed).toContain(`-${child.pid}`);
+});
 
 test('the vendor feed goes from raw files to a checked dataset, and a server carries it on', async () => {
   const yard = copyOf('vendors');
