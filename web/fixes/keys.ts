@@ -57,7 +57,7 @@ export const KEYS: Record<AdvisedKey, KeyField> = {
   'csv.shortRows': { label: 'Short rows', values: { pad: 'Pad short rows' } },
   defaults: { label: 'Default value', perColumn: true },
   errorsInto: { label: 'Set bad rows aside', without: 'Fail on bad rows' },
-  exclude: { label: 'Leave out a column' },
+  exclude: { label: 'Left-out columns' },
   expect: { label: 'Expect new rows' },
   fileColumn: { label: 'File column', suggestions: ['file'] },
   fromPath: { label: 'Path pattern' },

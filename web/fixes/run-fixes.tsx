@@ -11,7 +11,7 @@ import { windowInWords } from '../controls/wording.ts';
 import { OverwriteWarning } from '../runs/retry.tsx';
 import { useMay } from '../shell/role.tsx';
 import { go, jobHref, runHref } from '../shell/route.ts';
-import { api } from '../shell/session.ts';
+import { api, queries } from '../shell/session.ts';
 import { type Fixer, Fixing } from './fixer.ts';
 import { labelOf } from './labels.ts';
 
@@ -34,6 +34,8 @@ function MendDialog({ run, step, onClose, onMend }: StepProps<Mending> & { onMen
       if (submitted.run) return runHref(submitted.run.id);
       return again ? runHref((await api().retry(run.id)).id) : jobHref(run.job);
     },
+    // After a refusal, the next try starts from the job as it is now.
+    onError: () => void queries.invalidateQueries({ queryKey: ['jobs', run.job] }),
     onSuccess(next) {
       onClose();
       go(next);
