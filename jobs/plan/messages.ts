@@ -55,19 +55,14 @@ export const renamedTwice = (column: string, owner: string, from: string | undef
     fix: { ...unset('rename', from), source: sourceOf(owner) },
   });
 
-export const renamedTwiceInFile = (column: string, file: string, names: string[]): Diagnostic =>
-  diagnostic(
+export function renamedTwiceInFile(column: string, file: string, names: string[]): Diagnostic {
+  const renamed = names.find((name) => name !== column);
+  return diagnostic(
     'renamed_twice',
-    say`rename: ${file} has ${listed(names.map((name) => quoted(name)))}, so it would have two columns named ${quoted(column)}. Give one another name, or ${mention('exclude')} it.`,
-    {
-      column,
-      file,
-      fix: setting(
-        'exclude',
-        names.find((name) => name !== column),
-      ),
-    },
+    say`rename: ${file} has ${listed(names.map((name) => quoted(name)))}, so it would have two columns named ${quoted(column)}. Give one another name, or ${{ ...setting('exclude'), column: renamed }} it.`,
+    { column, file, fix: unset('rename', renamed) },
   );
+}
 
 export const driftedName = (source: string, from: string, to: string): Diagnostic =>
   diagnostic(

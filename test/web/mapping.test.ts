@@ -147,7 +147,7 @@ test('a changed file is settled in the saved job, but never over the change of a
   await tab.shoot('fix-run');
   await press('Replace their earlier rows');
   await tab.shoot('fix-changes');
-  await admin.submit({ ...job, retries: 9 });
+  await admin.submit({ ...job, retries: 9, target: { ...job.target, changedFiles: 'add' } });
   await press('Save the job');
   await dialog().getByText('in a version that you have not seen').waitFor();
   await press('Cancel');

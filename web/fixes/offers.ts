@@ -17,7 +17,7 @@ export interface Offer {
 /** A fix with what the diagnostic and the job say of its value, and for an example also the open choice. */
 function variantsOf(fix: Fix, found: Diagnostic, definition: Definition): Fix[] {
   if (fix.kind !== 'set') return [fix];
-  if (fix.key === 'exclude') return [{ ...fix, value: fix.value ?? found.column }];
+  if (fix.key === 'exclude') return [{ ...fix, value: fix.value ?? fix.column ?? found.column }];
   if (fix.key === 'errorsInto') return [{ ...fix, value: definition.errorsInto ?? rejectsDatasetOf(definition) }];
   return KEYS[fix.key].orAnother ? [fix, { ...fix, value: undefined }] : [fix];
 }

@@ -19,7 +19,7 @@ import type { Plan } from '../planning/plan.ts';
 import type { Destination } from '../run.ts';
 import type { RunServices } from '../services.ts';
 import { withSourceNames } from '../sources/name-source.ts';
-import type { Report } from '../sources/resolve.ts';
+import type { Report, ResolvedSource } from '../sources/resolve.ts';
 import { outlineInFolders } from '../stages/partition-by/outline.ts';
 import type { Stages } from '../stages/stages.ts';
 import { allRowsOf, outlineOf, stagesOf } from '../stages/stages.ts';
@@ -35,6 +35,8 @@ export interface Planned {
   union: Union;
   plan: Plan;
   report: Report;
+  /** With the files that could not be read too, which the plan lacks. */
+  resolved: ResolvedSource[];
   /** Absent while something stands in the plan's way. */
   stages: Stages | undefined;
 }
@@ -56,6 +58,7 @@ export function planOnly(
     const { report } = attempt;
     let selected: Selected | undefined;
     let union: Union = given;
+    let resolved: ResolvedSource[] = [];
     return {
       async select() {
         selected = job && (await selectInputs({ job, moment, cause, permissions: {} }, attempt));
@@ -63,6 +66,7 @@ export function planOnly(
           ? planRequestOf(selected)
           : { ...(await selectUnion(given, moment, attempt)), output: toOutput(target) };
         union = request.union;
+        resolved = request.sources;
         return { ...request, surveyBytes };
       },
 
@@ -74,7 +78,7 @@ export function planOnly(
             modeOf(prepared.job).chooseParts(prepared, units, prepared.base?.parts ?? []);
         const isSound = report.problems.length + plan.findings.conflicts.length === 0;
         if (prepared && isSound) foreseeColumnsCheck(prepared, cause, report);
-        return { result: { union, plan, report, stages: isSound ? stagesOf(request) : undefined } };
+        return { result: { union, plan, report, resolved, stages: isSound ? stagesOf(request) : undefined } };
       },
 
       deliver: () => Promise.reject(new UnionyardError('internal', 'A plan has no rows to deliver.')),
@@ -94,7 +98,7 @@ function foreseeColumnsCheck({ job, base, plan }: Prepared, cause: Cause, report
   else report.notices.push(failure);
 }
 
-export function planReport(definition: Definition, { union, plan, report, stages }: Planned): PlanReport {
+export function planReport(definition: Definition, { union, plan, report, resolved, stages }: Planned): PlanReport {
   const pieces = plan.sources.flatMap((source) => source.pieces);
   const matches = new Map(plan.matches.map((match) => [match.name, match]));
   const row = (name: string, type: string) => {
@@ -115,7 +119,7 @@ export function planReport(definition: Definition, { union, plan, report, stages
   const dropped = plan.matches.flatMap(({ name, type }) => (type ? [row(name, typeName(type))] : []));
   const { conflicts, guessed } = plan.findings;
   const problems = [...new Map(report.problems.map((problem) => [problem.message, problem])).values()];
-  const named = (found: Diagnostic[]) => withSourceNames(found, plan.sources);
+  const named = (found: Diagnostic[]) => withSourceNames(found, resolved);
   const notices = named([...plan.findings.notices, ...withoutRepeats(report.notices)]);
   const outline = stages ? outlineOf(stages) : [];
   const { in: _, ...rest } = withSources(definition);
