@@ -79,7 +79,9 @@ test('columns are merged, computed and named, and the latest row of each key is 
   await tab.shoot('mapping-computed');
   await press('OK');
   await field('Operation').selectOption('latest');
-  await field('Key').selectOption('id');
+  await field('Key').getByRole('option', { name: 'id' }).waitFor({ state: 'attached' });
+  await field('Key').focus();
+  for (const key of ['ArrowDown', 'ArrowDown', 'Enter']) await page.keyboard.press(key);
   await field('Latest by').selectOption('amount');
   await expect.poll(preview).toHaveLength(2);
   await press('More options');
@@ -144,6 +146,7 @@ test('a changed file is settled in the saved job, but never over the change of a
   bench.write({ 'store/w/raw/drops/1.csv': 'id\n7\n8\n' });
   await openFailed(await admin.trigger('drops'));
   await tab.page.getByRole('button', { name: 'Add as a new delivery' }).waitFor();
+  await tab.page.getByRole('region', { name: 'Log' }).getByText('“Add as a new delivery”').waitFor();
   await tab.shoot('fix-run');
   await press('Replace their earlier rows');
   await tab.shoot('fix-changes');

@@ -64,3 +64,7 @@ function asControl(term: Term): string {
 
 /** A diagnostic's message, naming the page's controls where it would name the keys of a job file. */
 export const pageWordsOf = (found: Diagnostic): string => render(wordingOf(found), asControl);
+
+/** A text that may quote some of these diagnostics, such as a line of a run's log. */
+export const inPageWords = (text: string, diagnostics: readonly Diagnostic[] = []): string =>
+  diagnostics.reduce((words, found) => words.replace(found.message, () => pageWordsOf(found)), text);

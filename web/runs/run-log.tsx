@@ -1,12 +1,14 @@
 import { useQuery } from '@tanstack/react-query';
 import { DateTime } from 'luxon';
+import type { Run } from '../../jobs/records/run-record.ts';
 import { Empty, Loaded } from '../controls/states.tsx';
 import { offsetInWords, timeInWords } from '../controls/wording.ts';
+import { inPageWords } from '../fixes/labels.ts';
 import { api } from '../shell/session.ts';
 
 const clockInWords = (moment: DateTime) => `${moment.toFormat('HH:mm:ss.SSS')} ${offsetInWords(moment)}`;
 
-export function RunLog({ id }: { id: string }) {
+export function RunLog({ id, diagnostics }: Pick<Run, 'id' | 'diagnostics'>) {
   const log = useQuery({ queryKey: ['runs', id, 'log'], queryFn: () => api().logs(id) });
   return (
     <Loaded query={log}>
@@ -20,7 +22,7 @@ export function RunLog({ id }: { id: string }) {
                 <time className="muted" dateTime={time} title={timeInWords(time)}>
                   {clockInWords(DateTime.fromISO(time))}
                 </time>
-                <span>{task ? `[${task}] ${message}` : message}</span>
+                <span>{inPageWords(task ? `[${task}] ${message}` : message, diagnostics)}</span>
               </li>
             ))}
           </ol>

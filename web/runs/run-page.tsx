@@ -76,7 +76,7 @@ function RunView({ run }: { run: Run }) {
         </Section>
       )}
       <Section title="Log">
-        <RunLog id={run.id} />
+        <RunLog id={run.id} diagnostics={run.diagnostics} />
       </Section>
     </Page>
   );

@@ -3,7 +3,7 @@ import { useTicking } from '../controls/clock.ts';
 import { Badge } from '../controls/layout.tsx';
 import { Table } from '../controls/table.tsx';
 import { amountInWords, millisBetween, timeInWords, tookInWords } from '../controls/wording.ts';
-import { pageWordsOf } from '../fixes/labels.ts';
+import { inPageWords } from '../fixes/labels.ts';
 import { datasetHref, runHref } from '../shell/route.ts';
 
 /** A run that is recorded later than this is not simply the run of its fire time. */
@@ -12,8 +12,7 @@ const LATE_MILLIS = 60_000;
 function noteOf({ error, reason, status, stage, notices, diagnostics }: RunSummary): string | undefined {
   const progress = status === 'running' ? stageInWords(stage) : undefined;
   const note = error?.message ?? reason ?? progress ?? notices[0];
-  const found = diagnostics?.find(({ message }) => note?.startsWith(message));
-  return found ? pageWordsOf(found) : note;
+  return note && inPageWords(note, diagnostics);
 }
 
 /** A retry or a backfill has a time of its own, and another that it is for. */

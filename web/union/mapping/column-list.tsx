@@ -1,4 +1,4 @@
-import { useId } from 'react';
+import { type KeyboardEvent, useId } from 'react';
 import { Icon } from '../../controls/icon.tsx';
 
 interface ListProps {
@@ -7,6 +7,13 @@ interface ListProps {
   offered: string[];
   value: string[];
   onChange(value: string[] | undefined): void;
+}
+
+/** On a closed list an arrow key chooses the next option, which would add a column with every press. */
+function openOnArrow(event: KeyboardEvent<HTMLSelectElement>): void {
+  if (!event.key.startsWith('Arrow') || !('showPicker' in event.currentTarget)) return;
+  event.preventDefault();
+  event.currentTarget.showPicker();
 }
 
 /** Columns in an order, on one line. One that no longer exists stays in sight, to be taken out. */
@@ -29,7 +36,7 @@ export function ColumnList({ label, offered, value, onChange }: ListProps) {
             <Icon name="close" />
           </button>
         ))}
-        <select id={id} value="" onChange={(event) => onChange([...value, event.target.value])}>
+        <select id={id} value="" onKeyDown={openOnArrow} onChange={(event) => onChange([...value, event.target.value])}>
           <option value="">Add a column…</option>
           {offered.map((entry) => (
             <option key={entry} value={entry}>

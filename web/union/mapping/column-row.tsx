@@ -40,7 +40,7 @@ export function ColumnRow({ plan, column, names }: RowProps) {
   return (
     <tr className={kept ? undefined : 'left-out'}>
       <th scope="row" title={name}>
-        <span className="clipped">{name}</span>
+        <span className="column-name">{name}</span>
       </th>
       {[...names.entries()].map(([member, own]) => (
         <td key={member}>

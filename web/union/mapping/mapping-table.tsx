@@ -5,7 +5,7 @@ import { matches } from '../../controls/fields.tsx';
 import { useFirst } from '../../controls/show-more.tsx';
 import { DiagnosticNotes } from '../../fixes/diagnostic-note.tsx';
 import { ColumnRow } from './column-row.tsx';
-import { namesInMembers } from './columns.ts';
+import { isAdded, namesInMembers } from './columns.ts';
 import { SuggestionNotes } from './suggestion-notes.tsx';
 
 /** Those beside the sources': the column's name, its type, its value and the actions. */
@@ -54,10 +54,11 @@ export const MappingTable = memo(({ plan, found, search }: { plan: PlanReport; f
           </tr>
         </thead>
         <tbody>
-          {[...shown.entries()].map(([place, column]) => {
+          {shown.map((column) => {
             const own = foundAt(column);
             return (
-              <Fragment key={place}>
+              // A source may have a column with the name of one that the job adds.
+              <Fragment key={`${isAdded(column)} ${column.name}`}>
                 <ColumnRow plan={plan} column={column} names={names} />
                 {own.conflicts.length + own.notices.length > 0 && (
                   <tr className="finding">
