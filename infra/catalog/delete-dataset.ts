@@ -13,7 +13,7 @@ import { getJson, jsonBytes, type Store } from '../store/store.ts';
 import type { Catalog } from './catalog.ts';
 import { end, type Lease } from './decisions.ts';
 import { type GuardNote, isGuard } from './guards.ts';
-import { isPartName } from './layout.ts';
+import { isPartName, SUCCESS } from './layout.ts';
 import { newestNumber, noteLatest } from './newest-version.ts';
 import { isTombstone, readVersionFile } from './version-files.ts';
 
@@ -92,7 +92,7 @@ async function removeGuardNotes({ store, layout }: Catalog, dataset: string): Pr
 
 function isPublishedFile(path: string): boolean {
   const name = nameOf(path);
-  return isPartName(name) || isGuard(name) || name === '_SUCCESS' || path.startsWith(`${LOG_FOLDER}/`);
+  return isPartName(name) || isGuard(name) || name === SUCCESS || path.startsWith(`${LOG_FOLDER}/`);
 }
 
 /** What someone else has put among published parts stays. It gives those files. */

@@ -2,14 +2,14 @@ import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import { groupBy, unique } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
-import { jsonBytes } from '../store/store.ts';
-import { extensionOfPart, type Place } from './layout.ts';
+import { jsonBytes, type Resent } from '../store/store.ts';
+import { extensionOfPart, type Place, SUCCESS } from './layout.ts';
 import type { StoredVersion } from './long-lists.ts';
 
 /** Neither Parquet nor CSV: it has no footer, its quote is never closed, and its last letter is not UTF-8. */
 const UNREADABLE = Buffer.from('"Unionyard is changing the parts of this dataset. Read it again.\xff\n', 'latin1');
 
-/** Tells the sweep of guards that may lie in a dataset's folder. */
+/** Tells the sweep that guards may lie in a dataset's folder, and that its `_SUCCESS` may be missing. */
 export interface GuardNote {
   dataset: string;
   guards: string[];
@@ -37,12 +37,13 @@ function guardsOf({ number, incoming, outgoing }: StoredVersion): string[] {
 
 const folderOfPart = (path: string) => path.slice(0, path.lastIndexOf('/') + 1);
 
-async function placeGuards({ store, layout }: Place, { dataset, guards }: GuardNote): Promise<void> {
+async function placeGuards({ store, layout }: Place, { dataset, guards }: GuardNote, resent: Resent): Promise<void> {
+  await store.remove([layout.part(dataset, SUCCESS)], undefined, resent);
   const [outer, inner] = [guards.filter((guard) => !folderOfPart(guard)), guards.filter(folderOfPart)];
-  await Promise.all(outer.map((guard) => store.put(layout.part(dataset, guard), UNREADABLE)));
+  await Promise.all(outer.map((guard) => store.put(layout.part(dataset, guard), UNREADABLE, resent)));
   // On a disk, a copy is only a link. If the original has gone, another process has finished the work.
   const original = layout.part(dataset, must(outer[0]));
-  await pLimit(16).map(inner, (guard) => store.copy(original, layout.part(dataset, guard)));
+  await pLimit(16).map(inner, (guard) => store.copy(original, layout.part(dataset, guard), resent));
 }
 
 export function removeGuards({ store, layout }: Place, { dataset, guards }: GuardNote): Promise<void> {
@@ -50,6 +51,10 @@ export function removeGuards({ store, layout }: Place, { dataset, guards }: Guar
     guards.map((guard) => layout.part(dataset, guard)),
     layout.dataset(dataset),
   );
+}
+
+export function markSuccess({ store, layout }: Place, dataset: string): Promise<void> {
+  return store.put(layout.part(dataset, SUCCESS), Buffer.alloc(0));
 }
 
 /**
@@ -65,13 +70,20 @@ export async function whileGuarded(
 ): Promise<void> {
   const { store, layout } = place;
   const note: GuardNote = { dataset, guards: guardsOf(version) };
-  if (note.guards.length === 0) return moveParts();
+  if (note.guards.length === 0) {
+    await moveParts();
+    return markSuccess(place, dataset);
+  }
 
   // Each process has a note of its own: it may place the guards after another has finished, and then die.
   const noteLocation = `${layout.guardNotes}/${randomUUID()}.json`;
   await store.put(noteLocation, jsonBytes(note));
-  await placeGuards(place, note);
+  let mayLandLate = false;
+  await placeGuards(place, note, () => {
+    mayLandLate = true;
+  });
   await moveParts();
   await removeGuards(place, note);
-  await store.remove([noteLocation]);
+  await markSuccess(place, dataset);
+  if (!mayLandLate) await store.remove([noteLocation]);
 }

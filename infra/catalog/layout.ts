@@ -4,6 +4,8 @@ import { nameOf } from '../store/location.ts';
 import type { Store } from '../store/store.ts';
 
 export const OWN_FOLDER = '_unionyard';
+/** The empty file by which other tools know that a dataset's folder is complete. */
+export const SUCCESS = '_SUCCESS';
 
 /** Where everything lies in a store. docs/storage.md describes it for people. */
 export class Layout {

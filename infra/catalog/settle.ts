@@ -36,10 +36,12 @@ export async function missedTable({ store, layout }: Place, dataset: string, num
   return (await store.get(layout.settled(dataset, number)))?.equals(NOT_IN_TABLE) ?? false;
 }
 
-/** Settles the newest version, if there is one. */
-export async function settleNewest(place: Place, dataset: string): Promise<void> {
+/** Settles the newest version, and says whether there is one. */
+export async function settleNewest(place: Place, dataset: string): Promise<boolean> {
   const version = await readNewest(place, dataset, readVersionFile);
-  if (isWhole(version)) await settle(place, dataset, version);
+  if (!isWhole(version)) return false;
+  await settle(place, dataset, version);
+  return true;
 }
 
 /**
@@ -64,8 +66,6 @@ async function isSettled({ store, layout }: Place, dataset: string, version: Sto
 
 async function swapParts(place: Place, dataset: string, version: StoredVersion): Promise<void> {
   const { store, layout } = place;
-  const success = layout.part(dataset, '_SUCCESS');
-  await store.remove([success]);
   await whileGuarded(place, dataset, version, async () => {
     await revealParts(place, dataset, version);
     await store.remove(
@@ -73,7 +73,6 @@ async function swapParts(place: Place, dataset: string, version: StoredVersion):
       layout.dataset(dataset),
     );
   });
-  await store.put(success, NOTHING);
 }
 
 async function revealParts(place: Place, dataset: string, version: StoredVersion): Promise<void> {

@@ -1,9 +1,11 @@
+import { groupBy, unique } from '../../jobs/collections.ts';
 import { sweepScratch } from '../scratch.ts';
 import { isRemote } from '../store/location.ts';
-import { getJson, jsonBytes } from '../store/store.ts';
+import { type Entry, getJson, jsonBytes } from '../store/store.ts';
 import type { Catalog } from './catalog.ts';
 import { end } from './decisions.ts';
-import { type GuardNote, removeGuards } from './guards.ts';
+import { type GuardNote, markSuccess, removeGuards } from './guards.ts';
+import { SUCCESS } from './layout.ts';
 import { settleNewest } from './settle.ts';
 
 /** Longer than any process could stay frozen and then try to commit. */
@@ -45,24 +47,34 @@ export async function sweepRuns(
 
 /**
  * Settles the versions that were left half settled, and removes their guards. A note stays until `expiredBefore` passes
- * it, because its writer may only be slow, and have yet to place them.
+ * it, because its writer, or a request that the writer gave up on, may only be slow, and have yet to place them.
  */
 async function sweepGuards(catalog: Catalog, expiredBefore: number): Promise<void> {
   const { store, layout } = catalog;
+  const notes: (GuardNote & Entry)[] = [];
+  for (const entry of await store.list(layout.guardNotes, { depth: 1 })) {
+    const note = await getJson<GuardNote>(store, entry.location);
+    if (note) notes.push({ ...note, ...entry });
+  }
   const failures: unknown[] = [];
-  for (const { location, modifiedAt } of await store.list(layout.guardNotes, { depth: 1 })) {
+  for (const [dataset, own] of groupBy(notes, (note) => note.dataset)) {
     try {
-      const note = await getJson<GuardNote>(store, location);
-      if (!note) continue;
-      await settleNewest(catalog, note.dataset);
-      await removeGuards(catalog, note);
-      if (modifiedAt < expiredBefore) await store.remove([location]);
+      await unguard(catalog, { dataset, guards: unique(own.flatMap((note) => note.guards)) });
+      await store.remove(own.filter((note) => note.modifiedAt < expiredBefore).map((note) => note.location));
     } catch (error) {
       // One dataset that cannot be settled must not keep the others guarded.
       failures.push(error);
     }
   }
   if (failures.length > 0) throw failures[0];
+}
+
+async function unguard(catalog: Catalog, note: GuardNote): Promise<void> {
+  // This is asked first, so that a version which has rightly taken the file away is settled before it comes back.
+  const success = await catalog.store.stat(catalog.layout.part(note.dataset, SUCCESS));
+  const isPublished = await settleNewest(catalog, note.dataset);
+  await removeGuards(catalog, note);
+  if (isPublished && !success) await markSuccess(catalog, note.dataset);
 }
 
 export async function sweepMarks({ store, layout }: Catalog, now: number): Promise<void> {

@@ -4,6 +4,7 @@ import { must } from '../../jobs/errors.ts';
 import { addressOf } from './location.ts';
 import { configuredRegion, endpointOf, openClient, type Use } from './s3-client.ts';
 import { explainS3, headerOf, isNameless, statusOf } from './s3-errors.ts';
+import type { Resent } from './store.ts';
 
 type In = s3.ServiceInputTypes;
 type Out = s3.ServiceOutputTypes;
@@ -12,6 +13,7 @@ type Command<Input extends In, Output extends Out> = s3.$Command<Input, Output, 
 interface Sending {
   use?: Use;
   abortSignal?: AbortSignal | undefined;
+  resent?: Resent;
 }
 
 /** A bucket of another region is answered with a redirect, or with 400 if either region is an opt-in one. */
@@ -70,6 +72,7 @@ export class S3Connection {
   ): Promise<{ status: number | undefined; reply?: Output }> {
     try {
       const reply = await this.#send(addressOf(location).Bucket, command, sending);
+      if ((reply.$metadata.attempts ?? 1) > 1) sending.resent?.();
       return { status: reply.$metadata.httpStatusCode, reply };
     } catch (error) {
       const status = statusOf(error);

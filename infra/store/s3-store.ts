@@ -18,6 +18,7 @@ import {
   jsonBytes,
   type ListOptions,
   type Pinned,
+  type Resent,
   type Store,
   type Upload,
   type WriteOptions,
@@ -158,8 +159,9 @@ export class S3Store implements Store {
     }
   }
 
-  async put(location: string, Body: Buffer): Promise<void> {
-    await this.#s3.ask(location, new s3.PutObjectCommand({ ...addressOf(location), Body, ContentMD5: md5(Body) }));
+  async put(location: string, Body: Buffer, resent?: Resent): Promise<void> {
+    const command = new s3.PutObjectCommand({ ...addressOf(location), Body, ContentMD5: md5(Body) });
+    await this.#s3.ask(location, command, { resent });
   }
 
   async create(location: string, Body: Buffer): Promise<boolean> {
@@ -179,10 +181,10 @@ export class S3Store implements Store {
     throw new UnionyardError('unavailable', `S3 keeps refusing to create ${location}.`);
   }
 
-  async write(location: string, content: Content, { signal }: WriteOptions = {}): Promise<void> {
+  async write(location: string, content: Content, { signal, resent }: WriteOptions = {}): Promise<void> {
     const parts = partsOf(content);
     const first: Buffer = (await parts.next()).value;
-    if (first.length < PART_BYTES) return this.put(location, first);
+    if (first.length < PART_BYTES) return this.put(location, first, resent);
     async function* all() {
       yield first;
       yield* parts;
@@ -192,11 +194,11 @@ export class S3Store implements Store {
       throw new UnionyardError('unavailable', `S3 lost the upload of ${location}.`);
   }
 
-  async copy(from: string, to: string): Promise<boolean> {
+  async copy(from: string, to: string, resent?: Resent): Promise<boolean> {
     const file = await this.stat(from);
     if (!file) return false;
     try {
-      if (!(await this.#copyOnServer(file, to))) await this.write(to, this.read(file));
+      if (!(await this.#copyOnServer(file, to, resent))) await this.write(to, this.read(file), { resent });
       return true;
     } catch (error) {
       // Servers answer in several ways for a source that has just gone.
@@ -206,19 +208,19 @@ export class S3Store implements Store {
   }
 
   /** CopyObject needs more than reading and writing do, such as the permissions for a file's tags. */
-  async #copyOnServer({ location, size }: Pinned, to: string): Promise<boolean> {
+  async #copyOnServer({ location, size }: Pinned, to: string, resent: Resent): Promise<boolean> {
     if (size > LARGEST_COPY) return false;
     const command = new s3.CopyObjectCommand({ ...addressOf(to), CopySource: copySourceOf(location) });
-    return (await this.#s3.askUnless(COPY_REFUSED_STATUSES, to, command)) !== undefined;
+    return (await this.#s3.askUnless(COPY_REFUSED_STATUSES, to, command, { resent })) !== undefined;
   }
 
-  async remove(locations: string[]): Promise<void> {
+  async remove(locations: string[], _tidyUpTo?: string, resent?: Resent): Promise<void> {
     for (let at = 0; at < locations.length; at += 1000) {
       const location = must(locations[at]);
       const Objects = locations.slice(at, at + 1000).map((each) => ({ Key: addressOf(each).Key }));
       const { Bucket } = addressOf(location);
       const command = new s3.DeleteObjectsCommand({ Bucket, Delete: { Objects, Quiet: true } });
-      const [fault] = (await this.#s3.ask(location, command)).Errors ?? [];
+      const [fault] = (await this.#s3.ask(location, command, { resent })).Errors ?? [];
       if (fault) throw notDeleted(fault, Bucket, this.#s3.server);
     }
   }

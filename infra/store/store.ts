@@ -31,10 +31,14 @@ export interface ListOptions {
   onFolder?: ((location: string) => void) | undefined;
 }
 
+/** Told that a write had to be sent again. S3 may still carry out the earlier try, even after later writes. */
+export type Resent = (() => void) | undefined;
+
 export interface WriteOptions {
   signal?: AbortSignal | undefined;
   /** The file is of use only to the run at hand, so it need not survive a power cut. */
   passing?: boolean | undefined;
+  resent?: Resent;
 }
 
 export type Upload = Staged['upload'];
@@ -53,14 +57,14 @@ export interface Store {
   read(file: Pinned, range?: ByteRange, signal?: AbortSignal): AsyncIterable<Buffer>;
   get(location: string): Promise<Buffer | undefined>;
 
-  put(location: string, bytes: Buffer): Promise<void>;
+  put(location: string, bytes: Buffer, resent?: Resent): Promise<void>;
   /** Writes only if nothing is there. True if these bytes are there afterwards. */
   create(location: string, bytes: Buffer): Promise<boolean>;
   write(location: string, content: Content, options?: WriteOptions): Promise<void>;
   /** False if there is nothing to copy. */
-  copy(from: string, to: string): Promise<boolean>;
+  copy(from: string, to: string, resent?: Resent): Promise<boolean>;
   /** The folders between the files and `tidyUpTo` go too, if that leaves them empty. */
-  remove(locations: string[], tidyUpTo?: string): Promise<void>;
+  remove(locations: string[], tidyUpTo?: string, resent?: Resent): Promise<void>;
   removeFolder(folder: string): Promise<void>;
 
   /** Writes a file that nobody sees at `location` until it is revealed. `staging` keeps track of it. */

@@ -1,8 +1,9 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, inject, test } from 'vitest';
 import { Catalog } from '../../infra/catalog/catalog.ts';
 import { restore } from '../../infra/catalog/restore.ts';
 import { sweepRuns } from '../../infra/catalog/sweep-store.ts';
 import { Bench, OUT, sql, TINY } from '../support/in-process.ts';
+import { holdBack, startProxy } from '../support/s3-proxy.mjs';
 
 const WEEK = 7 * 86_400_000;
 const isGuard = (name) => name.includes('being-replaced');
@@ -18,6 +19,7 @@ async function folderOf({ catalog }) {
     .sort();
 }
 
+const hasSuccess = async ({ catalog }) => Boolean(await catalog.store.stat(catalog.layout.part(OUT, '_SUCCESS')));
 const partsOf = async (bench) => (await bench.catalog.current(OUT)).parts.map(({ name }) => name).sort();
 
 /** Another process's view of the store. `around` gets each change that it makes, as a function that makes it. */
@@ -131,6 +133,22 @@ describe.each([
     expect(await folderOf(bench)).toEqual(await partsOf(bench));
   });
 
+  test('_SUCCESS comes back if a settler wakes after the work is done, removes it and dies', async () => {
+    const bench = open();
+    await bench.publish(job);
+    await publishUntil(deliver(bench, 2), /^copy/);
+    const slow = processOn(bench, async (change, what) => {
+      if (!/^remove .*_SUCCESS/.test(what)) return change();
+      await bench.catalog.current(OUT);
+      await change();
+      throw new Error('died');
+    });
+    await slow.current(OUT).catch(() => {});
+    expect(await hasSuccess(bench)).toBe(false);
+    await sweep(bench);
+    expect(await hasSuccess(bench)).toBe(true);
+  });
+
   test('several may settle at once, and Unionyard takes no guard for data', async () => {
     const bench = open();
     await publishUntil(bench, /^reveal/);
@@ -138,6 +156,32 @@ describe.each([
     const [rows] = await Promise.all([bench.rows(), bench.catalog.baseFor(OUT), sweep(bench)]);
     expect([rows, await folderOf(bench)]).toEqual([[['11'], ['12']], await partsOf(bench)]);
   });
+});
+
+test.for([
+  ['a guard', /^PUT .*out\/part-0-being-replaced/],
+  ['the removal of _SUCCESS', /^POST .*\?delete/],
+])('%s that reaches S3 after its sender has repeated it and finished is undone by the sweep', async ([, late]) => {
+  const proxy = await startProxy(inject('s3'));
+  const bench = new Bench({ 'd/1.csv': 'k,n\na,1\nb,2\n' }, { s3: proxy.endpoint });
+  let isSettling = false;
+  let landing = null;
+  proxy.choose = async (asked) => {
+    isSettling ||= asked.method === 'PUT' && asked.url.includes('/guards/');
+    if (!isSettling || landing || !late.test(`${asked.method} ${asked.url}`)) return undefined;
+    landing = holdBack(asked, inject('s3'));
+    await landing;
+    return 'broken connection';
+  };
+  await bench.publish({ ...job, target: { partitionBy: ['k'] } });
+  const shown = async () => [await folderOf(bench), await hasSuccess(bench)];
+  const whole = await shown();
+  await sweep(bench);
+  const land = await landing;
+  await land();
+  expect(await shown()).not.toEqual(whole);
+  await sweep(bench);
+  expect(await shown()).toEqual(whole);
 });
 
 test.for(['parquet', 'csv'])('a guard stops DuckDB, and a job of another store, in a folder of %s', async (format) => {

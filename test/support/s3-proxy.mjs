@@ -28,12 +28,23 @@ export const answerRange = (object, reshape) => (asked, reply) => {
   reply.writeHead(status).end(body);
 };
 
+/** Takes a write in without sending it on. The function that it gives lets the write reach the server after all. */
+export async function holdBack(asked, upstream) {
+  const body = Buffer.concat(await asked.toArray());
+  return async () => {
+    const sent = request(upstream + asked.url, { method: asked.method, headers: asked.headers });
+    const [answer] = await once(sent.end(body), 'response');
+    await answer.toArray();
+  };
+}
+
 /** What can go wrong between a client and S3. `forward` sends the request on, and gives the real answer. */
 const FAULTS = {
   500: refuse(500),
   503: refuse(503),
   409: refuse(409),
   stall: () => {},
+  'broken connection': (_, reply) => reply.destroy(),
   async 'cut body'(_, reply, forward) {
     const answer = await forward();
     const body = Buffer.concat(await answer.toArray());

@@ -1,5 +1,5 @@
-import { request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { holdBack } from '../../support/s3-proxy.mjs';
 import { STEPS } from '../workload.mjs';
 
 // A fault calls `struck` at the moment at which it takes effect, and returns when it is over. One that finds nothing to
@@ -7,6 +7,8 @@ import { STEPS } from '../workload.mjs';
 
 const WRITES = [...Object.values(STEPS), /^PUT .*\/_delta_log\//, /^PUT .*\/files\//, /^DELETE /, /^P/];
 const READS = [/^GET .*\.csv/, /^GET .*\.parquet/, /^GET .*\.json/, /^GET .*list-type/, /^HEAD /];
+/** An upload that is begun late is known to nobody. It stays empty and unseen, and is left to the bucket's lifecycle rule. */
+const LATE_WRITES = WRITES.map((write) => new RegExp(`^(?!POST .*\\?uploads)${write.source}`));
 const REQUESTS = [...WRITES, ...READS];
 /** The queue gives a silent worker's work to another after 8 s. Some pauses are shorter than that, and some longer. */
 const LONGEST_PAUSE_MILLIS = 14_000;
@@ -60,15 +62,10 @@ async function delay({ answer }, _, random) {
 
 /** The connection breaks, and the write reaches S3 only after its sender has repeated it and gone on. */
 async function landLate({ asked, answer }, { rig }, random) {
-  const body = await asked.toArray().catch(() => undefined);
-  answer((_, reply) => reply.destroy());
-  if (!body) return;
+  const land = await holdBack(asked, rig.s3).catch(() => undefined);
+  answer('broken connection');
   await sleep(random(LONGEST_PAUSE_MILLIS / 2));
-  await new Promise((resolve) => {
-    const sent = request(rig.s3 + asked.url, { method: asked.method, headers: asked.headers });
-    sent.on('response', (reply) => reply.resume()).on('error', () => {});
-    sent.on('close', resolve).end(Buffer.concat(body));
-  });
+  await land?.();
 }
 
 async function s3Away({ traps }, random, struck) {
@@ -143,7 +140,7 @@ export const FAULTS = [
   ['S3 cuts a body short', 6, 's3', atRequest(READS, answering('cut body'))],
   ['S3 stalls', 3, 's3', atRequest(REQUESTS, answering('stall'))],
   ['S3 is slow', 8, 's3', atRequest(REQUESTS, delay)],
-  ['a write lands late', 8, 's3', atRequest(WRITES, landLate)],
+  ['a write lands late', 8, 's3', atRequest(LATE_WRITES, landLate)],
   ['S3 is away', 2, 's3', s3Away],
   ['kill at a write', 7, 's3', atWrite(killing)],
   ['freeze at a write', 7, 's3', atWrite(freezing)],
