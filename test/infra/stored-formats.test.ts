@@ -9,6 +9,7 @@ import { ended } from '../../infra/ledger/turns.ts';
 import { NO_OUTCOME, newRun } from '../../jobs/records/run-record.ts';
 import { BACK_ENDS } from '../support/back-ends.ts';
 import { Bench, sql } from '../support/in-process.ts';
+import { loadRedis } from '../support/stopped-server.ts';
 import { onCleanUp, ROOT } from '../support/yard.mjs';
 
 async function restored(format, redisUrl, edit = (text) => text) {
@@ -17,10 +18,7 @@ async function restored(format, redisUrl, edit = (text) => text) {
   cpSync(join(fixture, 'store'), bench.store, { recursive: true });
   if (!redisUrl)
     return bench.write({ 'home/ledger.duckdb': gunzipSync(readFileSync(join(fixture, 'ledger.duckdb.gz'))) });
-  const redis = new Redis(redisUrl);
-  for (const [command, key, ...values] of JSON.parse(readFileSync(join(fixture, 'ledger.redis.json'), 'utf8')))
-    await redis.call(command, `${bench.env.UNIONYARD_REDIS_PREFIX}:${key}`, ...values.map(edit));
-  redis.disconnect();
+  await loadRedis(bench, join(fixture, 'ledger.redis.json'), edit);
   return bench;
 }
 
