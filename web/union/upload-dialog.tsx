@@ -106,7 +106,13 @@ export function UploadDialog({ files, onClose }: { files: File[]; onClose(): voi
         ))}
         {files.length > 1 && <p className="muted">Files that are given the same name go into one dataset.</p>}
         {files.some(isArchive) && (
-          <SelectField<string> label="Read from archives" value={members} options={MEMBERS} onChange={setMembers} />
+          <SelectField<string>
+            label="Read from archives"
+            hint="It applies to a dataset that gets only archives."
+            value={members}
+            options={MEMBERS}
+            onChange={setMembers}
+          />
         )}
         {existing && <Check label="Overwrite files of the same name" value={overwrite} onChange={setOverwrite} />}
       </Dialog>
