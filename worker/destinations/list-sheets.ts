@@ -3,7 +3,7 @@ import { toUnion } from '../../jobs/definition/job.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import type { SheetView } from '../../jobs/records/reports.ts';
 import { momentAt } from '../../jobs/time/moment.ts';
-import { INPUT_FORMATS } from '../formats/registry.ts';
+import { WORKBOOKS } from '../formats/registry.ts';
 import type { RunServices } from '../services.ts';
 import { expandTables } from '../sources/expand-tables.ts';
 import { type Report, reporting, resolve } from '../sources/resolve.ts';
@@ -20,16 +20,11 @@ export async function listSheets(
   const report: Report = { notices: [], problems: [] };
   const union = await expandTables(toUnion(definition), catalog, roots, report);
   const sources = await resolve(union, catalog, { moment: momentAt(union, at), roots }, report);
-  const workbooks = sources
-    .flatMap(({ files }) => files)
-    .filter((file) => INPUT_FORMATS.xlsx.names?.test(file.location));
-  if (workbooks.length === 0) return [];
-
-  const { sheetsOf } = await import('../formats/xlsx/inspect.ts');
+  const workbooks = sources.flatMap(({ files }) => files).filter(WORKBOOKS.includes);
   const sheets: SheetView[] = [];
   for (const file of workbooks.slice(-WORKBOOKS_READ)) {
     signal.throwIfAborted();
-    sheets.push(...(await reporting(report, [], () => sheetsOf(catalog.store, file, scratch))));
+    sheets.push(...(await reporting(report, [], () => WORKBOOKS.sheetsOf(catalog.store, file, scratch))));
   }
   return [...groupBy(sheets, ({ name }) => name)].map(([name, own]) => ({
     name,

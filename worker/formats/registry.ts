@@ -1,7 +1,10 @@
+import type { Store } from '../../infra/store/store.ts';
 import { only } from '../../jobs/collections.ts';
 import type { Output } from '../../jobs/definition/job.ts';
 import type { Format } from '../../jobs/definition/job-schema.ts';
 import { must } from '../../jobs/errors.ts';
+import type { SheetView } from '../../jobs/records/reports.ts';
+import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { Piece } from '../tasks/task.ts';
 import { csvInput, csvOutput } from './csv/format.ts';
 import type { FinalForm, InputFormat, OutputFormat, PartFormat } from './format.ts';
@@ -34,3 +37,10 @@ export const formatOf = ({ format }: { format?: FileFormat | undefined }): Input
 export function commonFormat(pieces: Pick<Piece, 'file'>[]): InputFormat | undefined {
   return only(pieces.map(({ file }) => formatOf(file)));
 }
+
+/** The files that hold several tables, of which a source's `sheet` chooses. */
+export const WORKBOOKS = {
+  includes: (file: ResolvedFile): boolean => Boolean(xlsxInput.names?.test(file.location)),
+  sheetsOf: async (store: Store, file: ResolvedFile, scratch: string): Promise<SheetView[]> =>
+    (await import('./xlsx/inspect.ts')).sheetsOf(store, file, scratch),
+};
