@@ -6,7 +6,7 @@ import { Client } from '../../jobs/client.ts';
 import { Bench, TARGET } from '../support/in-process.ts';
 import { TOKEN } from '../support/yard.mjs';
 
-const rows = gzipSync('1,2\n'.repeat(2 ** 22));
+const rows = gzipSync(`1,${'2'.repeat(2 ** 14)}x\n`.repeat(2 ** 10));
 const bench = new Bench(
   {
     'in/ok.csv': 'a,b\n1,2\n',
