@@ -1,4 +1,5 @@
 import { Command, Option } from '@commander-js/extra-typings';
+import { DDL_ENGINES, STATUSES } from '../jobs/choices.ts';
 import { choice, integerFrom, json, positiveInteger, variables } from './flag-values.ts';
 import { exportCommand, queryCommand, unionCommand } from './row-commands.ts';
 import { tokenCommands } from './token-commands.ts';
@@ -73,7 +74,7 @@ function datasetCommands(program: Command): void {
     .command('ddl')
     .description('print the statement that makes a dataset a table of another engine')
     .argument('<name>')
-    .addOption(choice('--for <engine>', 'the engine', ['athena', 'trino', 'spark', 'duckdb']).makeOptionMandatory())
+    .addOption(choice('--for <engine>', 'the engine', DDL_ENGINES).makeOptionMandatory())
     .addOption(json())
     .action(async (name, flags) => (await loadDatasets()).ddl(name, flags));
   datasets
@@ -220,17 +221,7 @@ function runCommands(program: Command): void {
     .description('list runs, newest first')
     .addOption(json())
     .option('--job <name>', 'of this job')
-    .addOption(
-      choice('--status <status>', 'with this status', [
-        'waiting',
-        'queued',
-        'running',
-        'succeeded',
-        'failed',
-        'cancelled',
-        'skipped',
-      ]),
-    )
+    .addOption(choice('--status <status>', 'with this status', STATUSES))
     .option('--dataset <name>', 'with this target')
     .option('--since <time>', 'recorded since this time, or within this age, such as 24h')
     .option('--before <time>', 'recorded before this time or age')

@@ -1,4 +1,5 @@
 import type { Command, OptionValues } from '@commander-js/extra-typings';
+import { COMPRESSIONS, DIALECTS, KEEPS, MATCHES, OPERATIONS } from '../jobs/choices.ts';
 import { choice, integerFrom, json, list, positiveInteger, repeated } from './flag-values.ts';
 
 // The commands that write rows to a file or to standard output. The types of their flags follow from the declarations.
@@ -32,9 +33,7 @@ function withReading<Args extends unknown[], Flags extends OptionValues>(command
       'a .csv, .csv.gz, .tsv, .jsonl, .parquet or .xlsx file, local or s3:// (default: CSV on standard output)',
     )
     .option('--overwrite', 'replace the file if it exists')
-    .addOption(
-      choice('--compression <codec>', 'of the output; gzip is for CSV and JSON Lines', ['snappy', 'zstd', 'gzip']),
-    )
+    .addOption(choice('--compression <codec>', 'of the output; gzip is for CSV and JSON Lines', COMPRESSIONS))
     .option('--out-delimiter <character>', 'the delimiter of CSV output')
     .addOption(choice('--out-decimal <mark>', 'the decimal mark of CSV output', ['.', ',']))
     .option('--out-bom', 'write CSV for a spreadsheet: with a byte order mark')
@@ -48,24 +47,13 @@ export const unionCommand = (program: Command) =>
       .description('union files, folders, zip archives, globs, s3:// paths and - into one file')
       .argument('<inputs...>')
       .optionsGroup('Combining:')
-      .addOption(
-        choice('--operation <name>', 'what to do with the rows', [
-          'union',
-          'distinct',
-          'intersect',
-          'intersectAll',
-          'except',
-          'exceptAll',
-          'latest',
-          'diff',
-        ]),
-      )
+      .addOption(choice('--operation <name>', 'what to do with the rows', OPERATIONS))
       .option('--key <columns>', 'the columns that identify a row, for latest and diff', list)
       .option('--latest-by <column>', 'the column whose greatest value wins')
       .addOption(choice('--ties <row>', 'which row wins otherwise (default: last)', ['last', 'first']))
       .addOption(choice('--null-keys <action>', 'take a null in a key for a value', ['keep']))
-      .addOption(choice('--match <by>', 'how columns are matched', ['name', 'nameIgnoreCase', 'position']))
-      .addOption(choice('--keep <columns>', 'which columns the result has', ['all', 'common']))
+      .addOption(choice('--match <by>', 'how columns are matched', MATCHES))
+      .addOption(choice('--keep <columns>', 'which columns the result has', KEEPS))
       .option('--strict', 'refuse any difference in names, order or types')
       .option('--defaults <column=value>', 'fill a column that an input lacks (repeat for more)', repeated)
       .option('--source-column <name>', "add a column with the input's name")
@@ -100,7 +88,7 @@ export const queryCommand = (program: Command) =>
       .command('query')
       .description('run a union that is written in SPL2, KQL or StreamSQL')
       .argument('<text>', 'the query; - reads it from standard input')
-      .addOption(choice('--dialect <name>', "the query's language", ['spl', 'kql', 'streamsql']).makeOptionMandatory())
+      .addOption(choice('--dialect <name>', "the query's language", DIALECTS).makeOptionMandatory())
       .option('--in <place>', 'where its names are looked up: a folder, or a workspace/collection', '.')
       .option('--definition', 'print the job that the query becomes'),
   );

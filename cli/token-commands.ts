@@ -1,4 +1,5 @@
 import type { Command } from '@commander-js/extra-typings';
+import { ROLES } from '../jobs/choices.ts';
 import { choice, json } from './flag-values.ts';
 
 const load = () => import('./commands/tokens.ts');
@@ -14,7 +15,7 @@ export function tokenCommands(program: Command): void {
     .command('create')
     .description('print a new token, once')
     .argument('<name>')
-    .addOption(choice('--role <role>', 'what it may do', ['viewer', 'editor', 'admin']).makeOptionMandatory())
+    .addOption(choice('--role <role>', 'what it may do', ROLES).makeOptionMandatory())
     .addOption(json())
     .action(async (name, flags) => (await load()).create(name, flags));
   tokens

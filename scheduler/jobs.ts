@@ -14,8 +14,9 @@ import {
 } from '../jobs/records/job-record.ts';
 import { expectedSinceOf } from '../jobs/records/overdue.ts';
 import type { Permissions, Run } from '../jobs/records/run-record.ts';
-import { joined, momentAt } from '../jobs/time/moment.ts';
+import { momentAt } from '../jobs/time/moment.ts';
 import type { Moment } from '../jobs/time/time-range.ts';
+import { joined } from '../jobs/time/windows.ts';
 import { listed, quoted, suggestion } from '../jobs/wording.ts';
 import { jobView } from './job-views.ts';
 import { missingWindows, publishedWindows } from './published-windows.ts';

@@ -2,8 +2,8 @@ import { namesBefore, selectionOf } from '../infra/catalog/selections.ts';
 import { byText } from '../jobs/collections.ts';
 import { type Job, keepsRows } from '../jobs/definition/job.ts';
 import type { SavedJob } from '../jobs/records/job-record.ts';
-import { uncovered } from '../jobs/time/moment.ts';
 import type { Window } from '../jobs/time/time-range.ts';
+import { uncovered } from '../jobs/time/windows.ts';
 import type { SchedulerServices } from './services.ts';
 
 /** The target's version, not the ledger, is the authority on which windows are there. */

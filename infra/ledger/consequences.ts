@@ -2,8 +2,8 @@ import { keepsWindows, toJob } from '../../jobs/definition/job.ts';
 import { failedChecksOf, titleOf } from '../../jobs/records/check-result.ts';
 import { type Alert, type JobState, NO_TOTALS } from '../../jobs/records/job-record.ts';
 import { NO_NEWS, type Run } from '../../jobs/records/run-record.ts';
-import { joined, uncovered } from '../../jobs/time/moment.ts';
 import { iso } from '../../jobs/time/time-range.ts';
+import { joined, uncovered } from '../../jobs/time/windows.ts';
 
 /** What a run's end leads to. `finishRun` stores all of it in one transaction, so a crash leaves all or none. */
 export interface Consequences {

@@ -2,17 +2,11 @@ import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import pLimit from 'p-limit';
+import { STATUSES } from '../../jobs/choices.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { LogEntry } from '../../jobs/records/job-record.ts';
-import {
-  isFinished,
-  type Run,
-  type RunSummary,
-  STATUSES,
-  type Status,
-  summaryOf,
-} from '../../jobs/records/run-record.ts';
+import { isFinished, type Run, type RunSummary, type Status, summaryOf } from '../../jobs/records/run-record.ts';
 import { openDatabase } from '../duckdb.ts';
 import {
   decode,

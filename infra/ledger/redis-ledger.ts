@@ -1,6 +1,7 @@
+import { STATUSES } from '../../jobs/choices.ts';
 import { byText } from '../../jobs/collections.ts';
 import type { LogEntry } from '../../jobs/records/job-record.ts';
-import { isFinished, isOpen, type RunSummary, STATUSES, type Status } from '../../jobs/records/run-record.ts';
+import { isFinished, isOpen, type RunSummary, type Status } from '../../jobs/records/run-record.ts';
 import { connectRedis, type RedisConnection } from '../redis.ts';
 import { checkRedisVersion, redisRisks } from '../redis-checks.ts';
 import {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { COMPRESSIONS, DIALECTS } from '../choices.ts';
 import { isZone, LENGTH } from '../time/time-range.ts';
 import { checksSchema } from './checks-schema.ts';
 import { datasetNameSchema, segmentSchema } from './dataset-name.ts';
@@ -14,12 +15,10 @@ import {
 } from './source-schema.ts';
 import { scheduleSchema } from './trigger.ts';
 
-export const DIALECTS = ['spl', 'kql', 'streamsql'] as const;
 export const FORMATS = ['parquet', 'csv', 'delta'] as const;
 /** Of a file. A Delta table is a layout of Parquet files. */
 export type Format = Exclude<(typeof FORMATS)[number], 'delta'>;
 
-export const COMPRESSIONS = ['snappy', 'zstd', 'gzip'] as const;
 export type OutputCompression = (typeof COMPRESSIONS)[number];
 
 const csvOutputSchema = z.strictObject({

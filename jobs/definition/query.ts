@@ -1,3 +1,4 @@
+import { DIALECTS } from '../choices.ts';
 import { compile, isShaped } from '../dialects/compile.ts';
 import { parseQuery } from '../dialects/parse-query.ts';
 import { QueryFault } from '../dialects/relation.ts';
@@ -5,7 +6,7 @@ import { must } from '../errors.ts';
 import { quoted } from '../wording.ts';
 import { datasetNameOf, isSegment, splitDatasetName } from './dataset-name.ts';
 import { refuse } from './invalid-job.ts';
-import { type Definition, DIALECTS } from './job-schema.ts';
+import type { Definition } from './job-schema.ts';
 import type { Source } from './source-schema.ts';
 
 /** Where ERROR INTO writes when neither a target nor `in` names a collection. */

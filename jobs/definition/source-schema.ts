@@ -1,23 +1,11 @@
 import { z } from 'zod';
 import { isDateFormat, overlap, statedFormats } from '../cells/date-formats.ts';
+import { KEEPS, MATCHES, OPERATIONS } from '../choices.ts';
 import { LIMITS } from '../limits.ts';
 import { faultInPathPattern } from '../time/path-pattern.ts';
 import { isInstant, ROLLING } from '../time/time-range.ts';
 import { parseType, TYPE_NAMES } from '../types/column-type.ts';
 import { datasetNameSchema } from './dataset-name.ts';
-
-export const OPERATIONS = [
-  'union',
-  'distinct',
-  'intersect',
-  'intersectAll',
-  'except',
-  'exceptAll',
-  'latest',
-  'diff',
-] as const;
-export const MATCHES = ['name', 'nameIgnoreCase', 'position'] as const;
-export const KEEPS = ['all', 'common'] as const;
 
 export const columnName = z.string().min(1).max(1000);
 

@@ -1,7 +1,6 @@
 import { z } from 'zod';
+import { ROLES } from '../choices.ts';
 
-/** Each role may do all that those before it may. */
-export const ROLES = ['viewer', 'editor', 'admin'] as const;
 export type Role = (typeof ROLES)[number];
 
 export const includesRole = (held: Role, needed: Role): boolean => ROLES.indexOf(held) >= ROLES.indexOf(needed);

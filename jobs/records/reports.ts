@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { DDL_ENGINES } from '../choices.ts';
 import { definitionSchema } from '../definition/job-schema.ts';
 import type { Column } from '../types/column-type.ts';
 import { typeName } from '../types/column-type.ts';
@@ -101,7 +102,6 @@ export const deletedDatasetSchema = z.object({
 });
 export type DeletedDataset = z.infer<typeof deletedDatasetSchema>;
 
-export const DDL_ENGINES = ['athena', 'trino', 'spark', 'duckdb'] as const;
 export type DdlEngine = (typeof DDL_ENGINES)[number];
 
 export const ddlSchema = z.object({

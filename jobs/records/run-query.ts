@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { STATUSES } from '../choices.ts';
 import { instantOf, isInstant, iso, LENGTH, shifted } from '../time/time-range.ts';
-import { runSummarySchema, STATUSES } from './run-record.ts';
+import { runSummarySchema } from './run-record.ts';
 
 const time = z
   .string()

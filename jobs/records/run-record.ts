@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import { STATUSES } from '../choices.ts';
 import { definitionSchema } from '../definition/job-schema.ts';
 import { count, withCommas } from '../wording.ts';
 import { badFileSchema, checkResultSchema } from './check-result.ts';
 import { diagnosticSchema } from './diagnostic-schema.ts';
 import { type Loaded, loadedSchema } from './input-files.ts';
 
-export const STATUSES = ['waiting', 'queued', 'running', 'succeeded', 'failed', 'cancelled', 'skipped'] as const;
 export type Status = (typeof STATUSES)[number];
 /** An open run has its job's turn, or stands in line for it. One that waits for its files does neither. */
 export const isOpen = (status: Status): boolean => status === 'queued' || status === 'running';

@@ -1,4 +1,3 @@
-import { byText } from '../collections.ts';
 import { allSources, type Job, type Union, usesPeriod } from '../definition/job.ts';
 import { lastWindow } from './schedule.ts';
 import { iso, type Moment, shifted, type Window } from './time-range.ts';
@@ -26,27 +25,3 @@ export const momentOfRun = (job: Union, { scheduledAt, window }: Moment): Moment
   scheduledAt,
   window: usesPeriod(job) ? window : null,
 });
-
-/** What is left of a window when these others are taken out of it. */
-export function uncovered(window: Window, others: readonly Window[]): Window[] {
-  const gaps: Window[] = [];
-  let from = window.from;
-  for (const other of others
-    .filter((each) => each.from < window.before && each.before > window.from)
-    .sort((a, b) => (a.from < b.from ? -1 : 1))) {
-    if (other.from > from) gaps.push({ from, before: other.from });
-    if (other.before > from) from = other.before;
-  }
-  return from < window.before ? [...gaps, { from, before: window.before }] : gaps;
-}
-
-/** The stretches of time that these windows cover together, oldest first. */
-export function joined(windows: readonly Window[]): Window[] {
-  const stretches: Window[] = [];
-  for (const { from, before } of windows.toSorted((a, b) => byText(a.from, b.from))) {
-    const open = stretches.at(-1);
-    if (!open || from > open.before) stretches.push({ from, before });
-    else if (before > open.before) open.before = before;
-  }
-  return stretches;
-}

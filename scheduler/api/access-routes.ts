@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { ROLES } from '../../jobs/choices.ts';
 import {
   callerSchema,
   createdTokenSchema,
   ROLE_TO,
-  ROLES,
   tokenNameSchema,
   tokenViewSchema,
 } from '../../jobs/records/access.ts';

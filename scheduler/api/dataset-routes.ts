@@ -3,12 +3,12 @@ import contentDisposition from 'content-disposition';
 import { z } from 'zod';
 import { importFile } from '../../infra/catalog/import-file.ts';
 import { restore } from '../../infra/catalog/restore.ts';
+import { DDL_ENGINES } from '../../jobs/choices.ts';
 import { datasetNameOf, segmentSchema } from '../../jobs/definition/dataset-name.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
 import { ROLE_TO } from '../../jobs/records/access.ts';
 import {
-  DDL_ENGINES,
   datasetViewSchema,
   ddlSchema,
   deletedDatasetSchema,

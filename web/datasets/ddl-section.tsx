@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
+import { DDL_ENGINES } from '../../jobs/choices.ts';
 import { hasCode } from '../../jobs/errors.ts';
-import { type DatasetView, DDL_ENGINES, type DdlEngine } from '../../jobs/records/reports.ts';
+import type { DatasetView, DdlEngine } from '../../jobs/records/reports.ts';
 import { Copyable } from '../controls/copyable.tsx';
 import { Choice } from '../controls/fields.tsx';
 import { Section } from '../controls/layout.tsx';

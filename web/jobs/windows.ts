@@ -2,9 +2,9 @@ import { byText, groupBy, unique } from '../../jobs/collections.ts';
 import { keepsRows } from '../../jobs/definition/job.ts';
 import type { JobDetail } from '../../jobs/records/job-record.ts';
 import { isFinished, type RunSummary, type Status } from '../../jobs/records/run-record.ts';
-import { joined, uncovered } from '../../jobs/time/moment.ts';
 import { lastWindow, type Schedule, windowsIn } from '../../jobs/time/schedule.ts';
 import { rangeOfWindow, type Window } from '../../jobs/time/time-range.ts';
+import { joined, uncovered } from '../../jobs/time/windows.ts';
 
 export interface Cell {
   /** The fire time, which is the window's end. */

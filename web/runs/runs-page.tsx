@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { STATUSES } from '../../jobs/choices.ts';
 import { byText, unique } from '../../jobs/collections.ts';
 import type { RunQuery } from '../../jobs/records/run-query.ts';
-import { STATUSES } from '../../jobs/records/run-record.ts';
 import { plainOptions, SelectField } from '../controls/fields.tsx';
 import { Page } from '../controls/layout.tsx';
 import { Empty, Loaded } from '../controls/states.tsx';

@@ -1,7 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
+import { ROLES } from '../../jobs/choices.ts';
 import { hasCode, UnionyardError } from '../../jobs/errors.ts';
-import { type CreatedToken, ROLES, type Role, tokenNameSchema } from '../../jobs/records/access.ts';
+import { type CreatedToken, type Role, tokenNameSchema } from '../../jobs/records/access.ts';
 import { Dialog } from '../controls/dialog.tsx';
 import { plainOptions, SelectField, TextField } from '../controls/fields.tsx';
 import { clientWith } from '../shell/session.ts';
