@@ -30,6 +30,7 @@ export function openMetrics(services: SchedulerServices): {
   const runs = new Gauge(about('runs', 'Runs in the ledger', 'status'));
   const depth = new Gauge(about('queue_depth', 'Entries that wait for a worker', 'queue'));
   const workers = new Gauge(about('workers', 'Workers that are alive'));
+  const backlog = new Gauge(about('webhook_backlog', 'Messages that the webhook has yet to take'));
   const readJobs = jobMetrics(services, about);
   collectDefaultMetrics({ register: registry });
 
@@ -45,6 +46,7 @@ export function openMetrics(services: SchedulerServices): {
     for (const [status, amount] of Object.entries(await ledger.countRuns())) runs.set({ status }, amount);
     for (const [name, amount] of Object.entries(await queue.depth())) depth.set({ queue: name }, amount);
     workers.set((await liveWorkers(services)).length);
+    backlog.set((await ledger.list('alert')).length);
     await readJobs();
     return registry.metrics();
   };

@@ -204,10 +204,14 @@ describe.each(BACK_ENDS)('%s', (_, backEnd) => {
     );
   });
 
-  test('the webhook hears of a failure and of the recovery, once each, and a dead one does no harm', async () => {
+  test('the webhook hears of a failure and of the recovery, once each, also after an outage', async () => {
     const office = await open();
     const heard = [];
-    const hook = createServer(async (request, reply) => reply.end(String(heard.push(await json(request)))));
+    let status = 200;
+    const hook = createServer(async (request, reply) => {
+      if (status === 200) heard.push(await json(request));
+      reply.writeHead(status).end();
+    });
     await once(hook.listen(0, '127.0.0.1'), 'listening');
     const tell = () =>
       Promise.all([1, 2].map(() => sendAlerts({ ...office.services, notifyUrl: `http://127.0.0.1:${port}` })));
@@ -224,9 +228,25 @@ describe.each(BACK_ENDS)('%s', (_, backEnd) => {
       ['failed', expect.stringContaining('"&lt;!channel&gt;" does not fit')],
       ['recovered', expect.stringContaining('job p has recovered')],
     ]);
+    const { ledger, now } = office.services;
+    const tellLater = (millis) => office.at(now() + millis).then(tell);
+
+    status = 503;
+    await runWith('id,at\nx,\n');
+    await office.at(now() + 1);
+    await runWith('id,at\n3,\n');
+    status = 200;
+    await tellLater(HOUR);
+    expect(heard.slice(2).map(({ event }) => event)).toEqual(['failed', 'recovered']);
+
     hook.close().closeAllConnections();
     await runWith('id,at\nx,\n');
-    expect(await office.services.ledger.list('alert')).toEqual([]);
+    const [{ run }] = await ledger.list('alert');
+    await tellLater(24 * HOUR);
+    expect([await ledger.list('alert'), (await ledger.log(run)).at(-1).message]).toEqual([
+      [],
+      expect.stringMatching(/"failed".*given up/),
+    ]);
   });
 
   test('a deleted job keeps its data, an import goes on from its cursor, and old runs are pruned', async () => {
