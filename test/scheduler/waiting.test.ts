@@ -83,13 +83,66 @@ describe.each(BACK_ENDS)('%s', (_, backEnd) => {
     expect((await trigger(services, 'n', {})).status).toBe('queued');
   });
 
+  const BY_DAY = { column: 'day', last: 'period' };
+  const rowsOf = (...days) => `id,day\n${days.map((day) => `${day},2026-03-${day}\n`).join('')}`;
+
+  test('a job that replaces waits for something new in each source that is not optional', async () => {
+    const sources = ['in/a.csv', 'in/b.csv', { path: 'in/c.csv', optional: true }];
+    const files = { 'in/a.csv': rowsOf(10), 'in/b.csv': rowsOf(10), 'in/c.csv': rowsOf(10) };
+    const { bench, runs, statusesAt } = await open({ ...nightly({ until: '3h' }), sources, target: {} }, files);
+    expect([await statusesAt('11T02:00'), await statusesAt('12T02:00')]).toEqual(['succeeded', 'succeeded,waiting']);
+    bench.write({ 'in/a.csv': rowsOf(10, 11) });
+    await statusesAt('12T03:00');
+    expect((await runs())[1].reason).toMatch(/^No new file has come in b\. It waits/);
+    bench.write({ 'in/b.csv': rowsOf(10, 11) });
+    expect([await statusesAt('12T04:00'), (await bench.rows()).length]).toEqual(['succeeded,succeeded', 5]);
+  });
+
+  const UNDATED = [
+    ['a folder', { path: 'in/drop' }],
+    ['one file', { path: 'in/drop/log.csv' }],
+    ['a dataset', { dataset: 'w/c/up' }, 'parquet'],
+    ['a Delta table', { path: 'store/w/c/up' }, 'delta'],
+  ];
+
+  /** `deliver` gives the source these days, through a job of its own where it is a dataset. */
+  async function openFeed(source, format, waitFor) {
+    const office = await openOffice(backEnd, '2026-03-10T06:00Z');
+    const deliver = async (...days) => {
+      office.bench.write({ 'in/drop/log.csv': rowsOf(...days) });
+      if (!format) return;
+      await office.submit({ name: 'up', sources: ['in/drop'], target: { dataset: 'up', format } });
+      await office.work();
+    };
+    await deliver(10);
+    await office.submit({ ...nightly(waitFor), sources: [{ ...source, time: BY_DAY, stableFor: '0s' }] });
+    const statusAt = async (time) => {
+      await office.at(`2026-03-${time}Z`);
+      await office.work();
+      return (await office.runs({ job: 'n' })).at(-1).status;
+    };
+    return { ...office, deliver, statusAt };
+  }
+
+  test.each(UNDATED)("a window does not take yesterday's rows in %s for its own file", async (_, source, format) => {
+    const { bench, deliver, statusAt } = await openFeed(source, format, { until: '3h' });
+    const statuses = [await statusAt('11T02:00'), await statusAt('12T02:00')];
+    await deliver(10, 11);
+    statuses.push(await statusAt('12T03:00'));
+    expect([statuses, (await bench.rows()).length]).toEqual([['succeeded', 'waiting', 'succeeded'], 2]);
+  });
+
+  test.each(UNDATED)('a window that %s has not reached stays missing', async (_, source, format) => {
+    const { services, statusAt } = await openFeed(source, format);
+    expect([await statusAt('11T02:00'), await statusAt('12T02:00')]).toEqual(['succeeded', 'skipped']);
+    expect((await jobDetail(services, 'n')).missing).toEqual([ELEVENTH]);
+  });
+
   test('where paths have no dates, the rows tell which window got no file, and an empty file a quiet one', async () => {
-    const drop = (name, ...days) => ({
-      [`in/drop/${name}.csv`]: `id,day\n${days.map((day) => `${day},2026-03-${day}\n`).join('')}`,
-    });
-    const job = nightly(undefined, { column: 'day', last: 'period' });
-    const { services, bench, statusesAt } = await open(job, drop('a', 10, 12));
+    const drop = (name, ...days) => ({ [`in/drop/${name}.csv`]: rowsOf(...days) });
+    const { services, bench, runs, statusesAt } = await open(nightly(undefined, BY_DAY), drop('a', 10, 12));
     expect(await statusesAt('14T02:00')).toBe('succeeded,succeeded,succeeded,skipped');
+    expect((await runs())[1].notices).toEqual(["No row of drop lies in the run's window."]);
     bench.write(drop('late', 13));
     expect(await statusesAt('15T02:00')).toMatch(/skipped,skipped$/);
     await backfill(services, 'n', { from: '2026-03-13T02:00', before: '2026-03-14T02:00' });

@@ -1,4 +1,5 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { digestOf } from '../../infra/catalog/digest.ts';
 import { isWithin, nameOf, relativeTo } from '../../infra/store/location.ts';
 import { groupBy, unique } from '../../jobs/collections.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
@@ -20,6 +21,9 @@ export const recordOf = (catalog: Catalog, file: ResolvedFile): InputRecord => (
   stamp: file.stamp,
   commit: file.table?.commit,
 });
+
+/** Stands for a file, as it is now, among those whose times a window job has looked through. */
+export const checkOf = (file: ResolvedFile): string => digestOf([file.location, file.size, file.stamp]);
 
 export const tableNameOf = ({ layout }: Catalog, { folder }: DeltaTable): string => relativeTo(layout.root, folder);
 

@@ -1,5 +1,4 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
-import { digestOf } from '../../infra/catalog/digest.ts';
 import { groupBy, sum, unique } from '../../jobs/collections.ts';
 import type { Job } from '../../jobs/definition/job.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
@@ -18,7 +17,7 @@ import type { DeltaTable, ResolvedFile } from '../sources/resolved-file.ts';
 import type { RunStage } from '../stages/run-stage.ts';
 import { countTimes, type TimeCounts } from './count-times.ts';
 import { TimeRanges } from './file-times.ts';
-import { inputNameOf, isAsRecorded, isFileOf, recordOf, tableNameOf } from './input-records.ts';
+import { checkOf, inputNameOf, isAsRecorded, isFileOf, recordOf, tableNameOf } from './input-records.ts';
 import type { FilesBySource, Prepared } from './target.ts';
 
 interface Late {
@@ -36,8 +35,6 @@ export interface Lateness {
   /** The files whose times show that they did not come for the run's window. */
   ofOtherWindows: FilesBySource;
 }
-
-const checkOf = (file: ResolvedFile) => digestOf([file.location, file.size, file.stamp]);
 
 const liesOutside = ({ range }: TimeCounts, { from, before }: Bounds): boolean =>
   !range || range[1] < from || range[0] >= before;
@@ -68,6 +65,7 @@ export async function findLateData(
   const late: Late[] = [];
   const counted: ResolvedFile[] = [];
   const ofOtherWindows: FilesBySource = new Map();
+  const quiet: string[] = [];
   const timeless: { file: string; rows: number }[] = [];
 
   for (const feed of sourceFeeds(plan.feeds)) {
@@ -119,10 +117,15 @@ export async function findLateData(
       if (!isLate) counted.push(...files);
       const isQuiet = !isChecked && !isLate && own.every((each) => hasNothingNew(each, published));
       if (!isQuiet && own.every((each) => liesOutside(each, bounds)) && bounds.from < bounds.before)
-        elsewhere.add(first.location);
+        for (const { location } of files) elsewhere.add(location);
     }
+    const hasRows = [...counts.values()].some(({ rows }) => rows[0]);
+    const hasCome = source.files.some(({ location }) => !elsewhere.has(location));
+    if (hasCome && !hasRows && bounds.from < bounds.before && !source.definition?.optional) quiet.push(source.name);
   }
   const notices = noticesOf(job, late);
+  if (quiet.length > 0)
+    notices.push(diagnostic('window_without_rows', `No row of ${listed(quiet)} lies in the run's window.`));
   if (timeless.length > 0)
     notices.push(
       diagnostic(

@@ -9,12 +9,11 @@ export function absenceOf(request: BatchRequest, ofOtherWindows: FilesBySource):
   const { job, moment, sources, permissions } = request;
   if (!moment.window) return undefined;
   const windowed = sources.filter(({ definition }) => definition.time?.last === 'period');
-  // Only its rows tell what an undated file is for. A dataset, a table or the one file of a source stays, and does not come.
+  // Only its rows tell what an undated file is for. The jobs that this one follows vouch for their datasets' windows.
   const isUndatedDelivery = ({ location, published, table }: ResolvedFile, source: ResolvedSource) =>
-    !published &&
-    !table &&
-    location !== source.definition.path &&
-    isDatedForWindow(location, source, moment, job.timezone) === undefined;
+    published || table
+      ? job.trigger?.kind !== 'after'
+      : isDatedForWindow(location, source, moment, job.timezone) === undefined;
   const hasNone = (source: ResolvedSource) =>
     filesThatCame(source, moment, job.timezone).every(
       (file) => ofOtherWindows.get(source.name)?.has(file.location) && isUndatedDelivery(file, source),

@@ -16,17 +16,10 @@ import { type Report, type ResolvedSource, resolve } from '../sources/resolve.ts
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { filesThatCame, isDatedForWindow, isOwedFiles } from '../sources/window-files.ts';
 import { publishedPeriods } from './append-window.ts';
-import { inputNameOf, isAsRecorded, presentFiles } from './input-records.ts';
+import { presentFiles } from './input-records.ts';
 import { formerNames, renamed } from './lineage.ts';
+import { type Look, mustBeNew, newDeliveryTest } from './new-deliveries.ts';
 import { foldersWrittenBy } from './target.ts';
-
-interface Look {
-  job: Job;
-  moment: Moment;
-  /** The target's version, if the job has published to it. */
-  base: Version | undefined;
-  catalog: Catalog;
-}
 
 const takesFiles = (job: Job) => keepsRows(job.target) && batchKindOf(job) === 'file';
 
@@ -76,12 +69,17 @@ async function lacksMarker(source: ResolvedSource, files: ResolvedFile[], look: 
   return isThere ? [] : [`The marker ${quoted(marker)} has not come in ${source.name}.`];
 }
 
-function hasNewFile(sources: ResolvedSource[], { job, base, catalog }: Look): boolean {
-  const inputs = base?.batches.flatMap((batch) => (batch.job === job.name ? batch.inputs : [])) ?? [];
-  const recorded = groupBy(inputs, (input) => input.file);
-  const isHeld = (file: ResolvedFile) =>
-    recorded.get(inputNameOf(catalog, file))?.some((input) => isAsRecorded(input, file));
-  return sources.some(({ files }) => !files.every(isHeld));
+/** Yesterday's files are still there, and are not what today's run is for. */
+async function lacksNewFiles(sources: ResolvedSource[], look: Look): Promise<string[]> {
+  const awaited = sources.filter((source) => mustBeNew(source, look));
+  if (awaited.length === 0) return [];
+  const isNew = await Promise.all(awaited.map(await newDeliveryTest(look)));
+  const stale = awaited.filter((_, at) => !isNew[at]);
+  // Where every source is optional, any one of them will do.
+  const isIdle = stale.length === sources.length;
+  return stale
+    .filter(({ definition }) => isIdle || !definition.optional)
+    .map(({ name }) => `No new file has come in ${name}.`);
 }
 
 async function lacksAtFireTime(sources: ResolvedSource[], look: Look): Promise<string[]> {
@@ -94,9 +92,7 @@ async function lacksAtFireTime(sources: ResolvedSource[], look: Look): Promise<s
     const short = tooFew(source, files.length, minFiles);
     lacks.push(...(short.length > 0 ? short : await lacksMarker(source, files, look)));
   }
-  // Yesterday's files are still in the folder, and are not what today's run is for.
-  if (lacks.length === 0 && takesFiles(job) && !hasNewFile(sources, look)) return ['No new file has come.'];
-  return lacks;
+  return lacks.length > 0 ? lacks : lacksNewFiles(sources, look);
 }
 
 /** Lists a job's sources as a run would, to tell whether one should start. */
