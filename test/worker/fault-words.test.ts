@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
 import { explain } from '../../jobs/errors.ts';
 import { Engine } from '../../worker/engine/engine.ts';
-import { explainEngine } from '../../worker/tasks/workbench.ts';
+import { explainEngine } from '../../worker/engine/engine-errors.ts';
 import { Bench, never, sql } from '../support/in-process.ts';
 
 const WORDS = [

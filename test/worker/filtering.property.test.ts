@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { localFooter } from '../../worker/formats/parquet/assemble.ts';
 import { footerBytes } from '../../worker/formats/parquet/footer.ts';
+import { localFooter } from '../../worker/formats/parquet/local-files.ts';
 import { Bench, readParquet, sql } from '../support/in-process.ts';
 
 const GROUP_ROWS = 2048;

@@ -2,8 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sourceOf } from '../../worker/formats/cells/text.ts';
+import { CsvObstructed } from '../../worker/formats/csv/obstacles.ts';
 import { RowReader } from '../../worker/formats/csv/row-reader.ts';
-import { Unreadable } from '../../worker/formats/csv/text.ts';
 
 const LINE_END = /\r\n?|\n/g;
 
@@ -64,7 +64,7 @@ async function read(text, rules, blockBytes, ends) {
       result.faults.push(...reader.faults.map((fault) => fault.line));
     }
   } catch (error) {
-    if (error instanceof Unreadable) return { stopsAt: error.line };
+    if (error instanceof CsvObstructed) return { stopsAt: error.line };
     throw error;
   }
   // Half of a cell at the end of a block can look like a whole formula.

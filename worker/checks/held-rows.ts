@@ -11,7 +11,9 @@ import { pack, partitionsFor } from '../planning/partition.ts';
 import type { Plan, PlanServices } from '../planning/plan.ts';
 import type { Work } from '../stages/run-stage.ts';
 import { bytesOf } from '../stages/units.ts';
-import type { CheckOrders, FileStream, TaskResult } from '../tasks/task.ts';
+import type { TaskResult } from '../tasks/results.ts';
+import type { FileStream } from '../tasks/streams.ts';
+import type { CheckOrders } from '../tasks/task.ts';
 import type { Asked } from './results.ts';
 
 /** The target as it is before the run. */

@@ -8,7 +8,7 @@ import { ownRows } from '../formats/own-rows.ts';
 import { INPUT_FORMATS } from '../formats/registry.ts';
 import type { Plan } from '../planning/plan.ts';
 import type { Executed } from '../stages/execute.ts';
-import { MOST_EXAMPLES } from '../tasks/task.ts';
+import { MOST_EXAMPLES } from '../tasks/results.ts';
 import type { Target } from './held-rows.ts';
 import { assertPassed } from './results.ts';
 import { checkAllRows } from './rows.ts';

@@ -2,8 +2,8 @@ import type { Aggregate, Operation, Sort } from '../../jobs/plan/flow.ts';
 import type { Selection } from '../../jobs/plan/selection.ts';
 import { isFloating, isTextual, TEXT } from '../../jobs/types/column-type.ts';
 import { bucketSql } from './compare-sql.ts';
+import { diffSql } from './diff-sql.ts';
 import { keyHashSql } from './key-hash.ts';
-import { diffSql } from './keyed-sql.ts';
 import { columnsUpTo, literal, rankAmong } from './sql.ts';
 
 // An operation's input has the columns c0, c1, …, and: `_at`, the row's place in the order of all inputs; `_side`, the

@@ -1,5 +1,6 @@
 import type { ByteRange, Content, Pinned, Store } from '../../infra/store/store.ts';
-import type { PartSink, Task, WrittenPart } from '../tasks/task.ts';
+import type { WrittenPart } from '../tasks/results.ts';
+import type { PartSink, Task } from '../tasks/task.ts';
 import type { Workbench, Write } from '../tasks/workbench.ts';
 
 /** The rows of a task that cuts them into fragments. */

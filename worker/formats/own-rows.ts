@@ -7,7 +7,7 @@ import type { PartitionValues } from '../../jobs/records/version.ts';
 import type { Column } from '../../jobs/types/column-type.ts';
 import { PLAIN_READING } from '../engine/cell-sql.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
-import type { FileStream } from '../tasks/task.ts';
+import type { FileStream } from '../tasks/streams.ts';
 import type { Inspection } from './inspection.ts';
 import { formatOf } from './registry.ts';
 

@@ -1,11 +1,10 @@
-import type { ColumnStatistics } from '../../jobs/expressions/proof.ts';
-import { isAlways, isNever } from '../../jobs/expressions/proof.ts';
+import { type ColumnStatistics, isAlways, isNever } from '../../jobs/expressions/proof.ts';
 import type { Read } from '../../jobs/expressions/value.ts';
 import type { Projection } from '../../jobs/plan/flow.ts';
 import { sameType } from '../../jobs/types/column-type.ts';
 import { fixedTextOf } from '../engine/fixed-values.ts';
 import { checksOf, fileScope } from '../engine/scan-sql.ts';
-import type { Piece } from '../tasks/task.ts';
+import type { Piece } from '../tasks/streams.ts';
 import type { StatisticsAt } from './format.ts';
 
 type Slotted = Pick<Piece, 'file' | 'slots'>;

@@ -5,7 +5,7 @@ import type { Format } from '../../jobs/definition/job-schema.ts';
 import { must } from '../../jobs/errors.ts';
 import type { SheetView } from '../../jobs/records/reports.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
-import type { Piece } from '../tasks/task.ts';
+import type { Piece } from '../tasks/streams.ts';
 import { csvInput, csvOutput } from './csv/format.ts';
 import type { FinalForm, InputFormat, OutputFormat, PartFormat } from './format.ts';
 import type { FileFormat } from './inspection.ts';

@@ -3,7 +3,8 @@ import { must } from '../../jobs/errors.ts';
 import type { Value } from '../../jobs/expressions/value.ts';
 import { ownRows, ownValues } from '../formats/own-rows.ts';
 import { PART_FORMATS } from '../formats/registry.ts';
-import type { PartSink, WrittenPart } from '../tasks/task.ts';
+import type { WrittenPart } from '../tasks/results.ts';
+import type { PartSink } from '../tasks/task.ts';
 import type { SizedPiece } from './pieces.ts';
 
 /** A piece, and the columns that it gives. Its rows have been counted for their source. */

@@ -9,7 +9,7 @@ import type { Part } from '../../jobs/records/version.ts';
 import type { SplitRequest } from '../formats/format.ts';
 import type { FileFormat, GroupFacts, InspectedFile } from '../formats/inspection.ts';
 import { formatOf } from '../formats/registry.ts';
-import type { Piece, Sample, TaskFile } from '../tasks/task.ts';
+import type { Piece, Sample, TaskFile } from '../tasks/streams.ts';
 import { FILE_BYTES, pieceSizeFor, type Sizing } from './partition.ts';
 
 export interface SizedPiece extends Omit<Piece, 'ordinal'> {

@@ -9,7 +9,7 @@ import type { InspectedFile } from '../formats/inspection.ts';
 import { formatOf } from '../formats/registry.ts';
 import type { RunStage } from '../stages/run-stage.ts';
 import { bytesOf, fileUnits, numbered, streamsOf, type Unit } from '../stages/units.ts';
-import type { Survey } from '../tasks/task.ts';
+import type { Survey } from '../tasks/results.ts';
 import { pack, partitionsFor } from './partition.ts';
 import { type Cutting, piecesOf } from './pieces.ts';
 

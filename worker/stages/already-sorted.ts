@@ -5,7 +5,7 @@ import type { Feed, Sort } from '../../jobs/plan/flow.ts';
 import { formatOf } from '../formats/registry.ts';
 import { pack, partitionsFor, type Sizing } from '../planning/partition.ts';
 import type { Plan } from '../planning/plan.ts';
-import type { KeyRange } from '../tasks/task.ts';
+import type { KeyRange } from '../tasks/results.ts';
 import { feedOver } from './awaited.ts';
 import { cutByKey, type ReadKeys } from './key-shares.ts';
 import { fitsInPlace } from './operation-units.ts';

@@ -1,6 +1,7 @@
 import { iso } from '../../jobs/time/time-range.ts';
 import { performTask, type TaskServices } from '../tasks/perform.ts';
-import type { Task, TaskResult } from '../tasks/task.ts';
+import type { TaskResult } from '../tasks/results.ts';
+import type { Task } from '../tasks/task.ts';
 
 export interface Assignment {
   run: string;

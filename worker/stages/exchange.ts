@@ -2,7 +2,9 @@ import { groupBy, sum } from '../../jobs/collections.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import { withCommas } from '../../jobs/wording.ts';
 import { MOST_PARTITION_BYTES, pack } from '../planning/partition.ts';
-import type { Bucket, BucketFile, Task, TaskResult } from '../tasks/task.ts';
+import type { BucketFile, TaskResult } from '../tasks/results.ts';
+import type { Bucket } from '../tasks/streams.ts';
+import type { Task } from '../tasks/task.ts';
 
 // If every task sent a slice to every bucket, records and requests would grow with the square of the input. So many
 // tasks send their buckets in a few groups, and a stage `regroup` takes each group apart.

@@ -4,7 +4,8 @@ import { must } from '../../jobs/errors.ts';
 import type { Outcome } from '../../jobs/records/run-record.ts';
 import type { Part } from '../../jobs/records/version.ts';
 import type { Plan } from '../planning/plan.ts';
-import type { PartSink, Sink, TaskResult } from '../tasks/task.ts';
+import type { TaskResult } from '../tasks/results.ts';
+import type { PartSink, Sink } from '../tasks/task.ts';
 import { choicesWithPieces } from './awaited.ts';
 import { runEarlierStages } from './earlier-stages.ts';
 import { type Made, madeBy } from './made.ts';
@@ -13,8 +14,7 @@ import type { Progress } from './progress.ts';
 import { receiptsOf } from './receipts.ts';
 import type { RunStage } from './run-stage.ts';
 import type { PartChoice, Stages } from './stages.ts';
-import type { Unit } from './units.ts';
-import { streamsOf } from './units.ts';
+import { streamsOf, type Unit } from './units.ts';
 
 /** Where the tasks of the last stage put their rows. */
 export interface Writing {

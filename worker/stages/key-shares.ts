@@ -4,7 +4,7 @@ import type { GroupFacts } from '../formats/inspection.ts';
 import { partitionsFor, type Sizing } from '../planning/partition.ts';
 import { withGroups } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';
-import type { KeyRange, TaskResult } from '../tasks/task.ts';
+import type { KeyRange, TaskResult } from '../tasks/results.ts';
 import { boundsOf } from './key-bounds.ts';
 import { leastTasksFor } from './operation-units.ts';
 import { type PieceUnit, weightOf } from './units.ts';

@@ -1,6 +1,6 @@
 import type { Upload } from '../../infra/store/store.ts';
 import type { Part } from '../../jobs/records/version.ts';
-import type { TaskResult, WrittenPart } from '../tasks/task.ts';
+import type { TaskResult, WrittenPart } from '../tasks/results.ts';
 import { talliesOf } from './receipts.ts';
 import type { PartChoice } from './stages.ts';
 import type { Unit } from './units.ts';

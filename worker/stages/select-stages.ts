@@ -6,7 +6,9 @@ import { COUNTED, removesRepeats, type Selection } from '../../jobs/plan/selecti
 import { sameType } from '../../jobs/types/column-type.ts';
 import type { LeftPiece } from '../planning/left-piece.ts';
 import type { SizedPiece } from '../planning/pieces.ts';
-import type { Bucket, SelectionSink, TaskResult } from '../tasks/task.ts';
+import type { TaskResult } from '../tasks/results.ts';
+import type { Bucket } from '../tasks/streams.ts';
+import type { SelectionSink } from '../tasks/task.ts';
 import { sentBy } from './exchange.ts';
 import type { RunStage } from './run-stage.ts';
 import { unbalanced } from './unbalanced.ts';

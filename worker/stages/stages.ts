@@ -8,10 +8,9 @@ import { count, listed } from '../../jobs/wording.ts';
 import { pack, partitionsFor } from '../planning/partition.ts';
 import type { SizedPiece } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';
-import type { FileStream } from '../tasks/task.ts';
+import type { FileStream } from '../tasks/streams.ts';
 import { operationUnits, type Stage } from './operation-units.ts';
-import type { Unit } from './units.ts';
-import { bytesOf, fileUnits, numbered } from './units.ts';
+import { bytesOf, fileUnits, numbered, type Unit } from './units.ts';
 
 // A plan becomes stages of tasks here, as data. Nothing is read or run.
 

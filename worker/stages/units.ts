@@ -2,7 +2,8 @@ import { sum } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Feed, Operation } from '../../jobs/plan/flow.ts';
 import type { SizedPiece } from '../planning/pieces.ts';
-import type { FileStream, OperationStream, Stream, TaskResult } from '../tasks/task.ts';
+import type { TaskResult } from '../tasks/results.ts';
+import type { FileStream, OperationStream, Stream } from '../tasks/streams.ts';
 import { bucketsOf } from './exchange.ts';
 
 /** The rows that an operation works on: all of some units, which it may read `inPlace`; or a bucket of an exchange. */

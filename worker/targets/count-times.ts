@@ -8,7 +8,7 @@ import type { SizedPiece } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';
 import type { RunStage } from '../stages/run-stage.ts';
 import { bytesOf, fileUnits, numbered, streamsOf } from '../stages/units.ts';
-import type { Census } from '../tasks/task.ts';
+import type { Census } from '../tasks/results.ts';
 
 export interface TimeCounts {
   /** For each range, the rows whose time lies in it. */

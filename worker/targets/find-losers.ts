@@ -9,7 +9,8 @@ import type { Plan } from '../planning/plan.ts';
 import { bucketsOf, sentBy } from '../stages/exchange.ts';
 import type { RunStage, Work } from '../stages/run-stage.ts';
 import { bytesOf, fileUnits, numbered, streamsOf, type Unit } from '../stages/units.ts';
-import type { Bucket, TaskResult } from '../tasks/task.ts';
+import type { TaskResult } from '../tasks/results.ts';
+import type { Bucket } from '../tasks/streams.ts';
 import { typedColumn } from './earlier-parts.ts';
 import type { Prepared } from './target.ts';
 

@@ -8,7 +8,7 @@ import type { Batch, Selection } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { Executed } from '../stages/execute.ts';
-import type { TaskResult } from '../tasks/task.ts';
+import type { TaskResult } from '../tasks/results.ts';
 import { type BadFileRow, identityOf } from './bad-file-rows.ts';
 import { continued, recognise } from './deliveries.ts';
 import { inputNameOf, presentFiles } from './input-records.ts';

@@ -2,8 +2,7 @@ import { spellingAdvice } from '../../jobs/cells/reading.ts';
 import { diagnostic, ofSource, say, setting, typed } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Read } from '../../jobs/expressions/value.ts';
-import type { FileNotice } from '../../jobs/file-findings.ts';
-import { inFile } from '../../jobs/file-findings.ts';
+import { type FileNotice, inFile } from '../../jobs/file-findings.ts';
 import type { KeyValue } from '../../jobs/plan/flow.ts';
 import { REJECT_COLUMNS } from '../../jobs/records/reject-columns.ts';
 import { typeName } from '../../jobs/types/column-type.ts';
@@ -11,8 +10,8 @@ import { quoted } from '../../jobs/wording.ts';
 import type { Engine } from '../engine/engine.ts';
 import { cast, listOf, literal } from '../engine/sql.ts';
 import type { InputFormat } from '../formats/format.ts';
-import { nameColumns } from '../formats/parquet/assemble.ts';
-import type { FileStream, Piece } from './task.ts';
+import { renameColumns } from '../formats/parquet/local-files.ts';
+import type { FileStream, Piece } from './streams.ts';
 import type { Workbench } from './workbench.ts';
 
 const NULL_KEY_REASON = 'the key is null';
@@ -113,5 +112,5 @@ async function writeRejects(
   await engine.rows(
     `COPY (SELECT ${values.map((value, at) => `${cast(value, must(REJECT_COLUMNS[at]).type)} AS c${at}`).join(', ')} FROM (${sql})) TO ${literal(path)} (FORMAT parquet)`,
   );
-  return nameColumns(path, REJECT_COLUMNS);
+  return renameColumns(path, REJECT_COLUMNS);
 }

@@ -3,8 +3,7 @@ import pLimit from 'p-limit';
 import type { Store } from '../../infra/store/store.ts';
 import { groupBy, only, sum } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
-import type { Read, Value } from '../../jobs/expressions/value.ts';
-import { call, constant, substitute } from '../../jobs/expressions/value.ts';
+import { call, constant, type Read, substitute, type Value } from '../../jobs/expressions/value.ts';
 import type { Condition } from '../../jobs/plan/row-checks.ts';
 import type { RowExample } from '../../jobs/records/check-result.ts';
 import { storedColumns } from '../../jobs/records/partition-values.ts';
@@ -12,8 +11,9 @@ import { BOOLEAN } from '../../jobs/types/column-type.ts';
 import type { PartRows } from '../formats/format.ts';
 import { ownRows } from '../formats/own-rows.ts';
 import { OUTPUT_FORMATS } from '../formats/registry.ts';
-import type { CheckOrders, Piece, Stream, Subtask, Task, TaskResult } from './task.ts';
-import { MOST_EXAMPLES, piecesIn } from './task.ts';
+import { MOST_EXAMPLES, type TaskResult } from './results.ts';
+import type { Piece, Stream } from './streams.ts';
+import { type CheckOrders, piecesIn, type Subtask, type Task } from './task.ts';
 import { unproved } from './unproved.ts';
 
 // Statistics settle most conditions. For the others, only the columns that they name are read.

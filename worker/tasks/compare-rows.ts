@@ -6,7 +6,8 @@ import { keyHashSql } from '../engine/key-hash.ts';
 import { readInPlace } from './read-in-place.ts';
 import { ROW_BITS } from './scan-files.ts';
 import { type OperationRows, type Places, rowsOfTable, selectRows, suspectsAmong } from './select-rows.ts';
-import { fileStreams, type SelectionSink } from './task.ts';
+import { fileStreams } from './streams.ts';
+import type { SelectionSink } from './task.ts';
 import type { Workbench } from './workbench.ts';
 import { type LocalBucket, spread } from './write-buckets.ts';
 

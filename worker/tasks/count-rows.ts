@@ -1,8 +1,8 @@
 import { rendered } from '../engine/render-sql.ts';
 import { columnsUpTo } from '../engine/sql.ts';
 import { queryStreams } from './query-streams.ts';
-import type { Stream, TaskResult } from './task.ts';
-import { MOST_EXAMPLES } from './task.ts';
+import { MOST_EXAMPLES, type TaskResult } from './results.ts';
+import type { Stream } from './streams.ts';
 import type { Workbench } from './workbench.ts';
 
 const LONGEST_SHOWN = 200;

@@ -3,8 +3,8 @@ import type { Pinned, Store } from '../../infra/store/store.ts';
 import { must } from '../../jobs/errors.ts';
 import { copySlices } from '../engine/exchange-files.ts';
 import { formatOf } from '../formats/registry.ts';
-import type { Bucket, FileStream, Piece, Task } from './task.ts';
-import { bucketsIn, fileStreams } from './task.ts';
+import { type Bucket, bucketsIn, type FileStream, fileStreams, type Piece } from './streams.ts';
+import type { Task } from './task.ts';
 import type { Fetched } from './workbench.ts';
 
 export async function fetchInputs(task: Task, store: Store, folder: string, signal: AbortSignal): Promise<Fetched> {

@@ -2,8 +2,9 @@ import { groupBy } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
 import { fileFaultIn } from '../../jobs/file-findings.ts';
 import { formatOf } from '../formats/registry.ts';
-import type { FileStream, Subtask, TaskResult } from './task.ts';
-import { piecesIn } from './task.ts';
+import type { TaskResult } from './results.ts';
+import type { FileStream } from './streams.ts';
+import { piecesIn, type Subtask } from './task.ts';
 import type { Workbench } from './workbench.ts';
 
 type Faults = NonNullable<TaskResult['faults']>;

@@ -3,7 +3,8 @@ import { newPartName } from '../../infra/catalog/layout.ts';
 import { writeLocal } from '../../infra/store/local-file.ts';
 import type { Content } from '../../infra/store/store.ts';
 import { must } from '../../jobs/errors.ts';
-import type { PartSink, WrittenPart } from './task.ts';
+import type { WrittenPart } from './results.ts';
+import type { PartSink } from './task.ts';
 import type { Workbench } from './workbench.ts';
 
 /** Names a part, and puts it where its sink says. */

@@ -3,7 +3,9 @@ import type { Sort } from '../../jobs/plan/flow.ts';
 import type { Row } from '../engine/engine.ts';
 import { keyRangeSql, sortKeySql } from '../engine/operation-sql.ts';
 import { queryStreams } from './query-streams.ts';
-import { type FileStream, fileStreams, type KeyRange, type Sink, type TaskResult } from './task.ts';
+import type { KeyRange, TaskResult } from './results.ts';
+import { type FileStream, fileStreams } from './streams.ts';
+import type { Sink } from './task.ts';
 import type { Workbench } from './workbench.ts';
 
 /** Most rows that are out of order show it within so many. */

@@ -7,8 +7,9 @@ import { tableOfFiles } from '../engine/exchange-files.ts';
 import { keyHashSql } from '../engine/key-hash.ts';
 import { contestSql, segmentsSql } from '../engine/merge-sql.ts';
 import { collect } from './query-streams.ts';
+import type { TaskResult } from './results.ts';
 import { ROW_BITS } from './scan-files.ts';
-import type { KeyReading, Sink, TaskResult } from './task.ts';
+import type { KeyReading, Sink } from './task.ts';
 import type { Workbench } from './workbench.ts';
 import { type LocalBucket, spread } from './write-buckets.ts';
 

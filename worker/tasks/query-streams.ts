@@ -12,7 +12,7 @@ import { refuseRepeatedKeys } from './repeated-keys.ts';
 import { placedSql, scanCarefully, scanEach, scanQuickly, scansOf } from './scan-files.ts';
 import { scanTogether } from './scan-together.ts';
 import { selectedSql } from './select-rows.ts';
-import { fileStreams, type OperationStream, type Stream } from './task.ts';
+import { fileStreams, type OperationStream, type Stream } from './streams.ts';
 import type { Workbench, Write } from './workbench.ts';
 
 /** Gathers the streams' rows in a table, with `_at` and `_side`. The engine spills it to disk if it must. */

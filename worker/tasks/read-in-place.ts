@@ -6,7 +6,7 @@ import { perFile, selectList } from '../engine/scan-sql.ts';
 import { formatOf } from '../formats/registry.ts';
 import { type PlacedScan, ROW_BITS, scanEach, scansOf } from './scan-files.ts';
 import type { OperationRows, Places } from './select-rows.ts';
-import type { FileStream, Piece } from './task.ts';
+import type { FileStream, Piece } from './streams.ts';
 import type { Workbench } from './workbench.ts';
 
 // Parquet can be read again at little cost, a column at a time and on many threads. So an operation reads it where it

@@ -2,8 +2,7 @@ import { diagnostic, setting } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { count, quoted } from '../../jobs/wording.ts';
 import { hashesSql } from '../engine/compare-sql.ts';
-import type { Diff } from '../engine/keyed-sql.ts';
-import { repeatedKeySql } from '../engine/keyed-sql.ts';
+import { type Diff, repeatedKeySql } from '../engine/diff-sql.ts';
 import { suspectsIn } from './select-rows.ts';
 import type { Workbench } from './workbench.ts';
 

@@ -4,16 +4,24 @@ import { readsOf } from '../../jobs/plan/flow.ts';
 import { COUNTED } from '../../jobs/plan/selection.ts';
 import { TEXT } from '../../jobs/types/column-type.ts';
 import { EngineError } from '../engine/engine.ts';
-import type { Checks } from '../engine/scan-sql.ts';
-import { checksOf, keepSql, nullKeyBranches, perFile, RAISE_MISFIT, selectList } from '../engine/scan-sql.ts';
+import { explainEngine, isExhaustion } from '../engine/engine-errors.ts';
+import {
+  type Checks,
+  checksOf,
+  keepSql,
+  nullKeyBranches,
+  perFile,
+  RAISE_MISFIT,
+  selectList,
+} from '../engine/scan-sql.ts';
 import { type Branches, branch, caseOf, cast, literal } from '../engine/sql.ts';
 import type { Scan, TypedRows } from '../formats/format.ts';
 import { formatOf } from '../formats/registry.ts';
 import { handleBadRows } from './bad-rows.ts';
 import { readWithoutLostRows } from './lost-rows.ts';
+import type { FileStream, Piece } from './streams.ts';
 import { tallyOf } from './tallies.ts';
-import type { FileStream, Piece } from './task.ts';
-import { explainEngine, isExhaustion, type Workbench, type Write } from './workbench.ts';
+import type { Workbench, Write } from './workbench.ts';
 
 /** A row's `_at` is its piece's ordinal, shifted by this many bits, plus its number within the scan. */
 export const ROW_BITS = 36;

@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { bytesOf } from '../../infra/store/local-file.ts';
-import type { BucketFile } from './task.ts';
+import type { BucketFile } from './results.ts';
 import type { Workbench } from './workbench.ts';
 import type { LocalBucket } from './write-buckets.ts';
 

@@ -7,8 +7,8 @@ import { rendered } from '../engine/render-sql.ts';
 import { literal, rankAmong } from '../engine/sql.ts';
 import { formatOf } from '../formats/registry.ts';
 import { collect, inOrder, queryStreams } from './query-streams.ts';
+import type { TaskResult } from './results.ts';
 import { ROW_BITS } from './scan-files.ts';
-import type { TaskResult } from './task.ts';
 import { piecesIn } from './task.ts';
 import type { Workbench } from './workbench.ts';
 

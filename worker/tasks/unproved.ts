@@ -1,12 +1,11 @@
 import type { Store } from '../../infra/store/store.ts';
 import { unique } from '../../jobs/collections.ts';
 import { isNever } from '../../jobs/expressions/proof.ts';
-import type { Value } from '../../jobs/expressions/value.ts';
-import { readsIn } from '../../jobs/expressions/value.ts';
+import { readsIn, type Value } from '../../jobs/expressions/value.ts';
 import type { StatisticsAt } from '../formats/format.ts';
 import { statisticsOf, typedSlotOf } from '../formats/piece-statistics.ts';
 import { formatOf } from '../formats/registry.ts';
-import type { Piece } from './task.ts';
+import type { Piece } from './streams.ts';
 
 /** The tests that may be false for some row of a piece, as far as can be told without decoding it. */
 export async function unproved(store: Store, tests: Value[], piece: Piece | undefined): Promise<Set<Value>> {

@@ -1,11 +1,9 @@
 import type { Pinned, Store } from '../../infra/store/store.ts';
-import { diagnostic, say, setting } from '../../jobs/diagnostics.ts';
-import { explain, isFullDisk, UnionyardError } from '../../jobs/errors.ts';
 import type { CountedNotice } from '../../jobs/file-findings.ts';
-import { type Engine, EngineError } from '../engine/engine.ts';
-import { NULL_KEY, UNCONVERTIBLE, UNDECODABLE } from '../engine/value-sql.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { Bucket, Piece } from './streams.ts';
 import type { TaskTally } from './tallies.ts';
-import type { Bucket, Piece, Task } from './task.ts';
+import type { Task } from './task.ts';
 
 /** A piece as a local file. A format may keep more of its own here. */
 export interface Local {
@@ -46,56 +44,3 @@ export interface Workbench {
 
 /** Takes the rows of a query, and says how many they were if it knows. */
 export type Write = (select: string) => Promise<number | undefined>;
-
-/** The engine ran out of something, whichever rows it was at. */
-export const isExhaustion = (error: EngineError): boolean => error.kind === 'Out of Memory' || isFullDisk(error);
-
-/** The first line of the engine's message, without the paths of a task's own files. */
-export function reasonOf(error: EngineError): string {
-  const [first = ''] = error.message.split('\n');
-  return first.replace(/(["'])\/[^"']*\/in-\d+[^"']*\1/g, 'the file').slice(0, 300);
-}
-
-export function explainEngine(error: unknown, label?: string): unknown {
-  if (!(error instanceof EngineError)) return error;
-  const options = { cause: error };
-  if (error.kind === 'Out of Memory')
-    return new UnionyardError(
-      'limit',
-      diagnostic(
-        'out_of_memory',
-        say`A task needs more memory than it may use. Raise UNIONYARD_MEMORY, or raise ${setting('parallelism')} so that partitions are smaller.`,
-      ),
-      options,
-    );
-  if (isFullDisk(error)) return explain(error);
-  const unconvertible = error.raisedWith(UNCONVERTIBLE);
-  if (unconvertible !== undefined)
-    return new UnionyardError(
-      'bad_data',
-      diagnostic(
-        'unconvertible_value',
-        say`${unconvertible.replaceAll('\n', ' ').slice(0, 300)}. Give it another type with ${setting('types')}.`,
-      ),
-      options,
-    );
-  const key = error.raisedWith(NULL_KEY);
-  if (key !== undefined) {
-    const words = say`The key ${key} is null in a row that a nested operation gives, which has no one line to set aside. Leave such rows out with ${setting('where')}.`;
-    return new UnionyardError('bad_data', diagnostic('null_key', words, { column: key }), options);
-  }
-  const undecodable = error.raisedWith(UNDECODABLE);
-  if (undecodable !== undefined) {
-    const words = say`${label ?? 'A file'} cannot be read: ${undecodable.replaceAll('\n', ' ').slice(0, 300)}. Leave it out with ${setting('exclude')}.`;
-    return new UnionyardError('bad_data', diagnostic('undecodable_value', words, { file: label }), options);
-  }
-  const said = reasonOf(error);
-  const computing = ['Conversion', 'Out of Range', 'Binder'].includes(error.kind ?? '');
-  return new UnionyardError(
-    'bad_data',
-    label && !computing
-      ? `${label} cannot be read: ${said}`
-      : `The rows${label ? ` of ${label}` : ''} cannot be computed: ${said}`,
-    options,
-  );
-}

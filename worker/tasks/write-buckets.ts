@@ -3,7 +3,8 @@ import { tableOfFiles } from '../engine/exchange-files.ts';
 import { hashBucketSql, keyRangeSql, partialSql, sortKeySql } from '../engine/operation-sql.ts';
 import { literal } from '../engine/sql.ts';
 import { collect, queryStreams } from './query-streams.ts';
-import type { Bucket, Sink } from './task.ts';
+import type { Bucket } from './streams.ts';
+import type { Sink } from './task.ts';
 import type { Workbench, Write } from './workbench.ts';
 
 export interface LocalBucket {

@@ -3,7 +3,8 @@ import type { PartRows } from '../formats/format.ts';
 import { OUTPUT_FORMATS } from '../formats/registry.ts';
 import { collect, inOrder, queryStreams } from './query-streams.ts';
 import { ROW_BITS } from './scan-files.ts';
-import { fileStreams, type PartSink } from './task.ts';
+import { fileStreams } from './streams.ts';
+import type { PartSink } from './task.ts';
 import type { Workbench, Write } from './workbench.ts';
 
 /** Writes the task's rows to a local file. */

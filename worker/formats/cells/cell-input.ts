@@ -1,7 +1,7 @@
 import { addProfiles, emptyProfile, type Profile } from '../../../jobs/cells/profile.ts';
 import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
-import type { Piece } from '../../tasks/task.ts';
+import type { Piece } from '../../tasks/streams.ts';
 import type { Workbench } from '../../tasks/workbench.ts';
 import type { InputFormat } from '../format.ts';
 import type { Inspection } from '../inspection.ts';

@@ -4,7 +4,7 @@ import type { Content, Pinned, Store } from '../../../infra/store/store.ts';
 import { isOnDisk, storedSizeOf } from '../../sources/archives/member.ts';
 import { compressionOf, decompressed, USUAL_EXPANSION } from '../../sources/compression.ts';
 import { type ResolvedFile, whereNow } from '../../sources/resolved-file.ts';
-import type { Piece } from '../../tasks/task.ts';
+import type { Piece } from '../../tasks/streams.ts';
 import type { Fetching } from '../../tasks/workbench.ts';
 import type { Stretch } from '../format.ts';
 import { type Coding, HEAD_BYTES, type InspectedFile } from '../inspection.ts';

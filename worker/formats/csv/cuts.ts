@@ -1,14 +1,13 @@
 import { isAscii } from 'node:buffer';
-import type { Store } from '../../../infra/store/store.ts';
-import { readBytes } from '../../../infra/store/store.ts';
+import { readBytes, type Store } from '../../../infra/store/store.ts';
 import { type InputFile, isSeekable } from '../../sources/archives/member.ts';
 import { asUtf8, sourceOf } from '../cells/text.ts';
 import type { CsvFormat } from '../inspection.ts';
 import { located } from './messages.ts';
+import { CsvObstructed } from './obstacles.ts';
 import { isRemark } from './odd-lines.ts';
 import { readRecords } from './records.ts';
 import { RowReader } from './row-reader.ts';
-import { Unreadable } from './text.ts';
 
 export type CsvFile = InputFile & { label: string; format: CsvFormat };
 
@@ -46,7 +45,7 @@ async function startsRows(bytes: Buffer, endsFile: boolean, { layout, own }: Csv
   try {
     while (reader.count + reader.faults.length === 0 && (await reader.next()));
   } catch (error) {
-    if (error instanceof Unreadable) return false;
+    if (error instanceof CsvObstructed) return false;
     throw error;
   }
   const [first] = reader.count > 0 ? readRecords(Buffer.from(reader.textOf(0)), layout, true, 1) : [];

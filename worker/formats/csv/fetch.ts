@@ -1,5 +1,5 @@
 import { must } from '../../../jobs/errors.ts';
-import type { Piece } from '../../tasks/task.ts';
+import type { Piece } from '../../tasks/streams.ts';
 import type { Fetching } from '../../tasks/workbench.ts';
 import type { LocalCells } from '../cells/cell-format.ts';
 import { fetchText, localCellsOf } from '../cells/text-files.ts';

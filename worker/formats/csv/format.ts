@@ -11,8 +11,8 @@ import { csvFormatOf, fetchCsv } from './fetch.ts';
 import { csvFragments } from './fragments.ts';
 import { inspectCsv } from './inspect.ts';
 import { badRowNotice, obstacleError } from './messages.ts';
+import type { Obstacle } from './obstacles.ts';
 import { inspectPart } from './own-files.ts';
-import type { Obstacle } from './text.ts';
 import { csvFileOf } from './writing.ts';
 
 async function split(inspected: InspectedFile, { store, step, exact, signal }: SplitRequest): Promise<Stretch[]> {

@@ -1,13 +1,11 @@
-import type { Wording } from '../../../jobs/diagnostics.ts';
-import { diagnostic, jobOnly, ofSource, say, setting } from '../../../jobs/diagnostics.ts';
+import { diagnostic, jobOnly, ofSource, say, setting, type Wording } from '../../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../../jobs/errors.ts';
-import type { CountedNotice, FileNotice } from '../../../jobs/file-findings.ts';
-import { FileFault } from '../../../jobs/file-findings.ts';
+import { type CountedNotice, FileFault, type FileNotice } from '../../../jobs/file-findings.ts';
 import { quoted } from '../../../jobs/wording.ts';
 import { type Fault, Obstructed } from '../cells/rows.ts';
+import type { Obstacle } from './obstacles.ts';
 import type { FaultCode } from './odd-lines.ts';
 import type { Oddities, Oddity } from './row-picker.ts';
-import type { Obstacle } from './text.ts';
 
 const QUOTES = say`If quotes are ordinary characters in this file, set ${setting('csv.quotes', false)}.`;
 const BACKSLASH = say`If a backslash escapes its quotes, as Spark writes them, set ${ofSource('csv.escape', 'backslash')}.`;

@@ -3,9 +3,9 @@ import { type ByteBuffer, withRoom } from '../cells/byte-buffer.ts';
 import { ABSENT } from '../cells/column-reader.ts';
 import { isRepeatedHeader, isShuffledHeader, LONGEST_FOOTER } from '../cells/header/odd-rows.ts';
 import type { Fault } from '../cells/rows.ts';
+import { CsvObstructed } from './obstacles.ts';
 import { faultOf, isComment, isRemark, type RowRules, swallowsRows } from './odd-lines.ts';
 import { type CsvRecord, rawText, recordAt } from './records.ts';
-import { Unreadable } from './text.ts';
 import { COMMENT, CTRL_Z, HASH, SOUND, type Tokenizer } from './tokenizer.ts';
 
 export type Oddity =
@@ -181,7 +181,7 @@ export class RowPicker {
     const line = this.#record(record);
     if (isRepeatedHeader(line, this.#rules)) return 'header';
     // Every row below it would have its values under the wrong names.
-    if (isShuffledHeader(line, this.#rules)) throw new Unreadable('shuffled', line.line);
+    if (isShuffledHeader(line, this.#rules)) throw new CsvObstructed('shuffled', line.line);
     return undefined;
   }
 

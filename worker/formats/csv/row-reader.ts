@@ -5,11 +5,10 @@ import { ByteBuffer, withRoom } from '../cells/byte-buffer.ts';
 import { ABSENT, type Vector } from '../cells/column-reader.ts';
 import type { Fault, Rows } from '../cells/rows.ts';
 import { type ByteSource, readInto } from '../cells/text.ts';
+import { CsvObstructed } from './obstacles.ts';
 import type { RowRules } from './odd-lines.ts';
 import { rawText } from './records.ts';
-import type { Extent, Oddities } from './row-picker.ts';
-import { RowPicker } from './row-picker.ts';
-import { Unreadable } from './text.ts';
+import { type Extent, type Oddities, RowPicker } from './row-picker.ts';
 import { CR, CTRL_Z, LF, Tokenizer, UNCLOSED } from './tokenizer.ts';
 
 /** Small enough for a block and its cells to stay in a core's cache. */
@@ -72,7 +71,7 @@ export class RowReader implements Rows {
   async #fill(): Promise<void> {
     const { block } = this;
     const left = this.#filled - this.#taken;
-    if (left > LIMITS.recordBytes) throw new Unreadable('long', this.lines);
+    if (left > LIMITS.recordBytes) throw new CsvObstructed('long', this.lines);
     block.bytes.copyWithin(0, this.#taken, this.#filled);
     block.length = left;
     await this.#readOn();
@@ -115,15 +114,15 @@ export class RowReader implements Rows {
     const { bytes } = this.block;
     if (!isUtf8(bytes.subarray(0, starts[count]))) {
       const record = starts.findIndex((start, at) => !isUtf8(bytes.subarray(start, starts[at + 1])));
-      throw new Unreadable('encoding', lines[record] ?? 0);
+      throw new CsvObstructed('encoding', lines[record] ?? 0);
     }
     for (let record = 0; this.#filled > LIMITS.recordBytes && record < count; record++) {
       if ((starts[record + 1] ?? 0) - (starts[record] ?? 0) > LIMITS.recordBytes)
-        throw new Unreadable('long', lines[record] ?? 0);
+        throw new CsvObstructed('long', lines[record] ?? 0);
     }
     if (count === 0 || states[count - 1] !== UNCLOSED) return;
     const hasBackslash = !this.#rules.escape && rawText(this.#tokens, bytes, count - 1).includes('\\"');
-    throw new Unreadable(hasBackslash ? 'backslash' : 'unclosed', lines[count - 1] ?? 0);
+    throw new CsvObstructed(hasBackslash ? 'backslash' : 'unclosed', lines[count - 1] ?? 0);
   }
 
   gather(column: number, vector: Vector, nulls: Uint8Array[]): void {

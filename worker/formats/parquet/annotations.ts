@@ -51,7 +51,7 @@ function annotatedMeaning(
   return meaning ?? (sparkField && sparkMeaning(sparkField, stored));
 }
 
-/** A column's type and decoding. It throws `Unreadable` if its meaning could not be kept. */
+/** A column's type and decoding. It throws `UnreadableColumn` if its meaning could not be kept. */
 export function meaningOf(annotations: Annotations, column: Element, chunks: Chunk[], unit: TimeUnit): Meaning {
   const { metadata, arrow } = annotations;
   const field = arrow?.get(column.name);

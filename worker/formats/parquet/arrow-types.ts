@@ -3,7 +3,7 @@ import { ARROW, type ArrowField } from './arrow-schema.ts';
 import { geoArrowMeaning } from './geo.ts';
 import { isInt64, leavesOf, type Meaning } from './meaning.ts';
 import { periodMeaning } from './pandas.ts';
-import { Unreadable } from './schema.ts';
+import { UnreadableColumn } from './schema.ts';
 
 /** Extension types whose values say all that there is to say. */
 const PLAIN_EXTENSION = /^(arrow\.json|google:sqlType:(datetime|json))$/;
@@ -62,7 +62,7 @@ export function arrowMeaning(field: ArrowField, stored: ColumnType): Meaning | u
   const extended = extensionMeaning(field, stored);
   if (extended) return extended;
   const extension = extensionWithin(field);
-  if (extension) throw new Unreadable(`holds Arrow's extension type ${extension}, whose meaning would be lost`);
+  if (extension) throw new UnreadableColumn(`holds Arrow's extension type ${extension}, whose meaning would be lost`);
   if (field.type === ARROW.duration && isInt64(stored)) return durationMeaning(field);
   if (isInt128(field) && stored.kind === 'binary')
     return { type: decimalType(MOST_DIGITS, 0), decoding: { kind: 'int128', signed: Boolean(field.signed) } };
@@ -70,6 +70,6 @@ export function arrowMeaning(field: ArrowField, stored: ColumnType): Meaning | u
   const hidden = arrowLeaves(field)
     .map((leaf, at) => hiddenType(leaf, leaves[at]))
     .find(Boolean);
-  if (hidden) throw new Unreadable(`holds an Arrow ${hidden} that would turn into bare numbers or bytes`);
+  if (hidden) throw new UnreadableColumn(`holds an Arrow ${hidden} that would turn into bare numbers or bytes`);
   return undefined;
 }

@@ -1,20 +1,7 @@
-import { appendFile, open, stat } from 'node:fs/promises';
 import { type CopiedRanges, mayBeCopied } from '../../../infra/store/copied-ranges.ts';
-import { FolderStore } from '../../../infra/store/folder-store.ts';
 import { type ByteRange, type Pinned, readBytes, type Store } from '../../../infra/store/store.ts';
 import { must } from '../../../jobs/errors.ts';
-import type { Column } from '../../../jobs/types/column-type.ts';
-import {
-  type Chunk,
-  CREATED_BY,
-  type Footer,
-  footerBytes,
-  MAGIC,
-  type RowGroup,
-  readFooter,
-  type Schema,
-} from './footer.ts';
-import { labelled } from './output-schema.ts';
+import { type Chunk, CREATED_BY, footerBytes, MAGIC, type RowGroup, type Schema } from './footer.ts';
 
 /** Pages that are made as they are written. They differ from the chunk's own at most in their uncompressed parts. */
 interface Rewritten {
@@ -113,91 +100,4 @@ export async function* assemble(
   }
   yield* bytesOf(store, run, signal);
   yield footerBytes({ columns, metadata, groups: written, createdBy: CREATED_BY });
-}
-
-/** The bytes of some chunks of a row group, in their order. Those that lie side by side are read as one. */
-export async function readChunks(store: Store, file: Pinned, chunks: Chunk[]): Promise<Buffer[]> {
-  const ranges = await Promise.all(
-    merged(chunks, 0, file.size).map(async (range) => ({ ...range, bytes: await readBytes(store, file, range) })),
-  );
-  return chunks.map(({ start, end }) => {
-    const range = must(ranges.find((each) => each.start <= start && end <= each.end));
-    return range.bytes.subarray(start - range.start, end - range.start);
-  });
-}
-
-function merged(chunks: ByteRange[], slack: number, size: number): ByteRange[] {
-  const ranges: ByteRange[] = [];
-  for (const chunk of chunks.toSorted((a, b) => a.start - b.start)) {
-    const [last, end] = [ranges.at(-1), Math.min(size, chunk.end + slack)];
-    if (last && chunk.start <= last.end) last.end = Math.max(last.end, end);
-    else ranges.push({ start: chunk.start, end });
-  }
-  return ranges;
-}
-
-export async function localFooter(path: string): Promise<{ file: Pinned; footer: Footer }> {
-  const file = { location: path, size: (await stat(path)).size, stamp: '' };
-  return { file, footer: await readFooter(new FolderStore(), file, path) };
-}
-
-/** Gives a file that the engine wrote its real column names. It returns the rows that the file really holds. */
-export async function nameColumns(path: string, columns: Column[]): Promise<number> {
-  const { footer } = await localFooter(path);
-  const end = footer.groups.at(-1)?.chunks.at(-1)?.end ?? MAGIC.length;
-  const handle = await open(path, 'a');
-  try {
-    await handle.truncate(end);
-    await handle.appendFile(footerBytes({ ...footer, ...labelled(footer.columns, columns), createdBy: CREATED_BY }));
-  } finally {
-    await handle.close();
-  }
-  return footer.groups.reduce((rows, group) => rows + group.rows, 0);
-}
-
-/** Very old writers left a dictionary page's header out of a chunk's size. */
-const UNDERSTATED = 128;
-
-/**
- * Copies only some chunks of a file, each at its old offset, under a footer that lists only these row groups. The
- * gaps take no room on disk, and the engine never reads them.
- */
-export async function copySparsely(
-  store: Store,
-  file: Pinned,
-  footer: Footer,
-  leaves: number[],
-  path: string,
-  signal: AbortSignal,
-): Promise<void> {
-  const wanted = footer.groups.flatMap((group) => leaves.flatMap((leaf) => group.chunks[leaf] ?? []));
-  const ranges = merged(wanted, UNDERSTATED, file.size);
-  await copyRanges(store, file, ranges, path, signal);
-  const handle = await open(path, 'r+');
-  await handle.write(MAGIC).finally(() => handle.close());
-  await appendFile(path, footerBytes({ ...footer, metadata: {} }));
-}
-
-/** Makes a file of the same size that has only these bytes. Ranges that lie side by side are read as one. */
-export async function copyRanges(
-  store: Store,
-  file: Pinned,
-  ranges: ByteRange[],
-  path: string,
-  signal: AbortSignal,
-): Promise<void> {
-  const handle = await open(path, 'w');
-  try {
-    for (const range of merged(ranges, 0, file.size)) {
-      let at = range.start;
-      for await (const bytes of store.read(file, range, signal)) {
-        for (let done = 0; done < bytes.length; )
-          done += (await handle.write(bytes, done, bytes.length - done, at + done)).bytesWritten;
-        at += bytes.length;
-      }
-    }
-    await handle.truncate(file.size);
-  } finally {
-    await handle.close();
-  }
 }

@@ -1,7 +1,7 @@
 import { must } from '../../../jobs/errors.ts';
 import type { Value } from '../../../jobs/expressions/value.ts';
 import { sameType } from '../../../jobs/types/column-type.ts';
-import type { Piece } from '../../tasks/task.ts';
+import type { Piece } from '../../tasks/streams.ts';
 import { storedConstant } from './constant-values.ts';
 import { chunkPlaces, FAULTY_WRITERS, type Footer, type RowGroup } from './footer.ts';
 import { BIT_PACKED, BY_DICTIONARY, PLAIN, RLE } from './page-headers.ts';

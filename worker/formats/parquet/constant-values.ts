@@ -3,7 +3,7 @@ import type { Value } from '../../../jobs/expressions/value.ts';
 import { isExact, isTemporal } from '../../../jobs/types/column-type.ts';
 import { PLAIN_READING } from '../../engine/cell-sql.ts';
 import { fixedTextOf } from '../../engine/fixed-values.ts';
-import type { Piece } from '../../tasks/task.ts';
+import type { Piece } from '../../tasks/streams.ts';
 
 const WORD_BYTES = 4;
 

@@ -2,7 +2,7 @@ import type { Output } from '../../../jobs/definition/job.ts';
 import { literal } from '../../engine/sql.ts';
 import type { PartSink } from '../../tasks/task.ts';
 import type { Workbench, Write } from '../../tasks/workbench.ts';
-import { nameColumns } from './assemble.ts';
+import { renameColumns } from './local-files.ts';
 
 /** A new footer would not carry bloom filters. A column with many values gives up on its dictionary early, which is faster. */
 export const parquetOptions = ({ compression = 'snappy' }: Output): string =>
@@ -15,6 +15,6 @@ export function parquetWriter(bench: Workbench, { columns, output, plain }: Part
   const options = plain ? PLAIN_OPTIONS : parquetOptions(output);
   return async (select) => {
     await bench.engine.rows(`COPY (${select}) TO ${literal(path)} (${options})`);
-    return nameColumns(path, columns);
+    return renameColumns(path, columns);
   };
 }

@@ -2,7 +2,7 @@ import type { Column, ColumnType } from '../../../jobs/types/column-type.ts';
 import { crsName, projjsonOf, UNKNOWN_CRS } from '../../../jobs/types/crs.ts';
 import type { Metadata } from './footer.ts';
 import type { Meaning } from './meaning.ts';
-import { Unreadable } from './schema.ts';
+import { UnreadableColumn } from './schema.ts';
 
 export const GEO_KEY = 'geo';
 
@@ -22,11 +22,12 @@ function crsText(crs: GeoColumn['crs']): string | undefined {
 }
 
 export function geoMeaning({ encoding = 'WKB', crs, edges = 'planar', epoch }: GeoColumn, stored: ColumnType): Meaning {
-  if (typeof epoch === 'number') throw new Unreadable(`has coordinates of the epoch ${epoch}, which would be lost`);
+  if (typeof epoch === 'number')
+    throw new UnreadableColumn(`has coordinates of the epoch ${epoch}, which would be lost`);
   if (encoding !== 'WKB' || stored.kind !== 'binary')
-    throw new Unreadable(`is a geometry in the encoding ${encoding}, and only WKB keeps its coordinate system`);
+    throw new UnreadableColumn(`is a geometry in the encoding ${encoding}, and only WKB keeps its coordinate system`);
   if (edges !== 'planar' && edges !== 'spherical')
-    throw new Unreadable(`is a geometry with ${edges} edges, which would be lost`);
+    throw new UnreadableColumn(`is a geometry with ${edges} edges, which would be lost`);
   const text = crsText(crs);
   return { type: { kind: 'geometry', spherical: edges === 'spherical', inMetadata: true, ...(text && { crs: text }) } };
 }

@@ -1,7 +1,7 @@
 import { must } from '../../../jobs/errors.ts';
 import { loadLostRows } from '../../engine/lost-rows.ts';
 import { rankAmong } from '../../engine/sql.ts';
-import type { Piece } from '../../tasks/task.ts';
+import type { Piece } from '../../tasks/streams.ts';
 import type { SpliceBench } from '../format.ts';
 import type { RowGroup } from './footer.ts';
 

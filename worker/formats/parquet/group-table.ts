@@ -1,9 +1,9 @@
 import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
 import { readsIn, type Value } from '../../../jobs/expressions/value.ts';
-import type { FileStream, Piece } from '../../tasks/task.ts';
+import type { FileStream, Piece } from '../../tasks/streams.ts';
 import type { SpliceBench } from '../format.ts';
-import { copySparsely } from './assemble.ts';
+import { copySparsely } from './byte-ranges.ts';
 import { chunkPlaces, type Footer, type RowGroup } from './footer.ts';
 import { checkSums } from './page-checks.ts';
 import { parquetFormatOf } from './reading.ts';

@@ -8,12 +8,13 @@ import { INTEGER, listDepthOf } from '../../../jobs/types/column-type.ts';
 import { quoted } from '../../../jobs/wording.ts';
 import type { ResolvedFile } from '../../sources/resolved-file.ts';
 import type { GroupFacts, Inspection } from '../inspection.ts';
-import { type Annotations, annotationsOf, meaningOf } from '../parquet/annotations.ts';
-import type { Decoded } from '../parquet/decode-sql.ts';
-import { type Chunk, chunkPlaces, type Element, type RowGroup, readFooter } from '../parquet/footer.ts';
-import { rangeIndexOf } from '../parquet/pandas.ts';
-import { hasInt96, PHYSICAL, REPEATED, storageOf, Unreadable } from '../parquet/schema.ts';
-import { timeBounds, wholeDigits } from '../parquet/statistics.ts';
+import { type Annotations, annotationsOf, meaningOf } from './annotations.ts';
+import type { Decoded } from './decode-sql.ts';
+import { type Chunk, chunkPlaces, type Element, type RowGroup } from './footer.ts';
+import { readFooter } from './footer-reading.ts';
+import { rangeIndexOf } from './pandas.ts';
+import { hasInt96, PHYSICAL, REPEATED, storageOf, UnreadableColumn } from './schema.ts';
+import { timeBounds, wholeDigits } from './statistics.ts';
 
 export async function inspectParquet(store: Store, file: ResolvedFile, int96?: 'us' | 'ns'): Promise<Inspection> {
   const { columns, groups, metadata } = await readFooter(store, file, file.label);
@@ -99,7 +100,7 @@ function describe(
   try {
     const { type, decoding } = meaningOf(annotations, element, chunks, int96);
     if (listDepthOf(type) > LIMITS.listDepth)
-      throw new Unreadable(`has lists more than ${LIMITS.listDepth} deep in each other, which is the limit`);
+      throw new UnreadableColumn(`has lists more than ${LIMITS.listDepth} deep in each other, which is the limit`);
     const flat = !['list', 'map', 'struct'].includes(type.kind);
     const empty = chunks.every((chunk) => flat && chunk.statistics?.nulls === chunk.values);
     return {
@@ -107,7 +108,7 @@ function describe(
       decoded: decoding && { name, type, decoding },
     };
   } catch (error) {
-    if (error instanceof Unreadable) return { column: { kind: 'unreadable', name, why: error.message } };
+    if (error instanceof UnreadableColumn) return { column: { kind: 'unreadable', name, why: error.message } };
     throw error;
   }
 }

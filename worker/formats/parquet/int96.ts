@@ -1,11 +1,11 @@
 import { diagnostic } from '../../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../../jobs/errors.ts';
 import { literal } from '../../engine/sql.ts';
-import type { Piece } from '../../tasks/task.ts';
+import type { Piece } from '../../tasks/streams.ts';
 import type { Workbench } from '../../tasks/workbench.ts';
-import { localFooter } from '../parquet/assemble.ts';
-import { storedTable } from '../parquet/scan-sql.ts';
-import { hasInt96 } from '../parquet/schema.ts';
+import { localFooter } from './local-files.ts';
+import { storedTable } from './scan-sql.ts';
+import { hasInt96 } from './schema.ts';
 
 /** INT96 holds nanoseconds and far years at once; each of the engine's two readings keeps only one of them. */
 export async function int96Unit(bench: Workbench, piece: Piece): Promise<'us' | 'ns'> {

@@ -1,7 +1,7 @@
 import { must } from '../../../jobs/errors.ts';
 import type { Seam } from '../join.ts';
-import { localFooter } from './assemble.ts';
 import { type Footer, footerBytes, MAGIC } from './footer.ts';
+import { localFooter } from './local-files.ts';
 
 /** The parts have the same schema. Their row groups are listed under one footer. */
 export function parquetSeam(): Seam {

@@ -1,6 +1,6 @@
 import type { KeyValue } from '../../../jobs/plan/flow.ts';
 import { fixedTextOf } from '../../engine/fixed-values.ts';
-import type { Piece } from '../../tasks/task.ts';
+import type { Piece } from '../../tasks/streams.ts';
 import { chunkPlaces, type Footer, type RowGroup } from './footer.ts';
 
 /** False only if the statistics show that every row has a key. A row without one is a bad row, which only the engine finds. */

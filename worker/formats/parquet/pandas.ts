@@ -3,7 +3,7 @@ import type { FileNotice } from '../../../jobs/file-findings.ts';
 import { type ColumnType, TEXT } from '../../../jobs/types/column-type.ts';
 import { quoted } from '../../../jobs/wording.ts';
 import { isInt64, type Meaning, type RangeIndex } from './meaning.ts';
-import { Unreadable } from './schema.ts';
+import { UnreadableColumn } from './schema.ts';
 
 interface PandasRange extends RangeIndex {
   kind: string;
@@ -32,7 +32,9 @@ export const parsePandas = (text: string): PandasMetadata =>
 export function periodMeaning(frequency: string): Meaning {
   const of = PERIODS.get(frequency);
   if (!of)
-    throw new Unreadable(`holds pandas periods of the frequency ${frequency}, which would turn into bare numbers`);
+    throw new UnreadableColumn(
+      `holds pandas periods of the frequency ${frequency}, which would turn into bare numbers`,
+    );
   return { type: TEXT, decoding: { kind: 'period', of } };
 }
 
@@ -42,7 +44,7 @@ export function pandasMeaning({ columns = [] }: PandasMetadata, name: string, st
   const [, frequency] = /^period\[(.+)\]$/.exec(type) ?? [];
   if (frequency && isInt64(stored)) return periodMeaning(frequency);
   if (type.startsWith('timedelta64') && stored.kind !== 'interval')
-    throw new Unreadable('holds pandas durations that would turn into bare numbers or times of day');
+    throw new UnreadableColumn('holds pandas durations that would turn into bare numbers or times of day');
   return undefined;
 }
 

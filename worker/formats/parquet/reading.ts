@@ -5,14 +5,14 @@ import { readsOf } from '../../../jobs/plan/flow.ts';
 import { fileScope } from '../../engine/scan-sql.ts';
 import { isOnDisk } from '../../sources/archives/member.ts';
 import { checkUnchanged, whereNow } from '../../sources/resolved-file.ts';
+import type { FileStream, Piece } from '../../tasks/streams.ts';
 import { statedCounts } from '../../tasks/tallies.ts';
-import type { FileStream, Piece } from '../../tasks/task.ts';
 import type { Fetching, Local, Workbench } from '../../tasks/workbench.ts';
 import type { Scan, TypedRows } from '../format.ts';
 import type { FileFormat, ParquetFormat } from '../inspection.ts';
-import { copySparsely } from './assemble.ts';
-import type { Footer } from './footer.ts';
-import { chunkPlaces, readFooter } from './footer.ts';
+import { copySparsely } from './byte-ranges.ts';
+import { chunkPlaces, type Footer } from './footer.ts';
+import { readFooter } from './footer-reading.ts';
 import { checkSums } from './page-checks.ts';
 import { parquetScan } from './scan-sql.ts';
 

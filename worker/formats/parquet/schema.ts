@@ -26,7 +26,7 @@ export const PHYSICAL = {
 export const [REQUIRED, OPTIONAL, REPEATED] = [0, 1, 2];
 
 /** A column that the engine would not read exactly. The message finishes a sentence about it. */
-export class Unreadable extends Error {}
+export class UnreadableColumn extends Error {}
 
 const integer = (bits: number, signed: boolean) => ({ kind: 'integer', bits, signed }) as ColumnType;
 const unitOf = (unit: Thrift): TimeUnit => (unit.field_1 ? 'ms' : unit.field_2 ? 'us' : 'ns');
@@ -84,10 +84,12 @@ function leafType(element: Element, int96: ColumnType): ColumnType {
   if (element.physical === PHYSICAL.int96) return int96;
   const type = storedType(element);
   if (type.kind === 'decimal' && type.precision > MOST_DIGITS) {
-    throw new Unreadable(`is ${typeName(type)}, and a decimal of more than ${MOST_DIGITS} digits would be rounded`);
+    throw new UnreadableColumn(
+      `is ${typeName(type)}, and a decimal of more than ${MOST_DIGITS} digits would be rounded`,
+    );
   }
   if (type.kind === 'time' && type.zoned && type.unit === 'ns')
-    throw new Unreadable('is a zoned time of day in nanoseconds, which would be rounded');
+    throw new UnreadableColumn('is a zoned time of day in nanoseconds, which would be rounded');
   // The engine has no type for these in milliseconds; microseconds hold every value.
   const coarse = (type.kind === 'time' || (type.kind === 'timestamp' && type.zoned)) && type.unit === 'ms';
   return coarse ? { ...type, unit: 'us' } : type;
@@ -98,11 +100,11 @@ export function typeOfElement(element: Element, int96: ColumnType): ColumnType {
   const single = (e: Element): ColumnType => {
     const [inner] = e.children;
     if (!inner) return leafType(e, int96);
-    if (e.logical?.field_16) throw new Unreadable('is a variant, which has no one type');
+    if (e.logical?.field_16) throw new UnreadableColumn('is a variant, which has no one type');
     const wraps = e.children.length === 1 && inner.repetition === REPEATED;
     if (wraps && (e.logical?.field_2 || e.converted === 1 || e.converted === 2)) {
       const [key, value] = inner.children;
-      if (!key || !value) throw new Unreadable('is a map without values, which the engine cannot read');
+      if (!key || !value) throw new UnreadableColumn('is a map without values, which the engine cannot read');
       return { kind: 'map', key: typeOfElement(key, int96), value: typeOfElement(value, int96) };
     }
     if (wraps && (e.logical?.field_3 || e.converted === 3)) {
@@ -119,7 +121,7 @@ export function typeOfElement(element: Element, int96: ColumnType): ColumnType {
       (group) => group.length > 1,
     );
     if (twins)
-      throw new Unreadable(
+      throw new UnreadableColumn(
         `has fields that differ only in letter case (${twins[0].name}), which the engine would mix up`,
       );
     return {

@@ -1,7 +1,7 @@
 import { type ColumnType, isZoned } from '../../../jobs/types/column-type.ts';
 import type { Chunk, Metadata } from './footer.ts';
 import { type Decoding, isInt64, leavesOf, type Meaning } from './meaning.ts';
-import { Unreadable } from './schema.ts';
+import { UnreadableColumn } from './schema.ts';
 import { timeBounds } from './statistics.ts';
 
 export const SPARK_SCHEMA_KEY = 'org.apache.spark.sql.parquet.row.metadata';
@@ -23,7 +23,7 @@ export function sparkMeaning({ type }: SparkField, stored: ColumnType): Meaning 
     return { type: { kind: 'duration', unit: 'us' } };
   const [, interval] =
     /"(?:type|elementType|keyType|valueType)":"(interval [a-z ]+)"/.exec(JSON.stringify({ type })) ?? [];
-  if (interval) throw new Unreadable(`holds Spark's ${interval}, which would turn into bare numbers`);
+  if (interval) throw new UnreadableColumn(`holds Spark's ${interval}, which would turn into bare numbers`);
   return undefined;
 }
 

@@ -1,11 +1,13 @@
 import { must, UnionyardError } from '../../../jobs/errors.ts';
 import { FileFault } from '../../../jobs/file-findings.ts';
 import { EngineError } from '../../engine/engine.ts';
-import type { Piece } from '../../tasks/task.ts';
-import { isExhaustion, reasonOf, type Workbench } from '../../tasks/workbench.ts';
-import { localFooter, readChunks } from './assemble.ts';
+import { isExhaustion, reasonOf } from '../../engine/engine-errors.ts';
+import type { Piece } from '../../tasks/streams.ts';
+import type { Workbench } from '../../tasks/workbench.ts';
+import { readChunks } from './byte-ranges.ts';
 import { COMMON_CODECS } from './codecs.ts';
 import { chunkPlaces, FAULTY_WRITERS } from './footer.ts';
+import { localFooter } from './local-files.ts';
 import { PageChecks } from './page-checks.ts';
 import { parquetFormatOf } from './reading.ts';
 import { storedTable } from './scan-sql.ts';

@@ -5,7 +5,7 @@ import { comparePartitions, partitionKey } from '../../../jobs/records/partition
 import type { Part, PartitionValues } from '../../../jobs/records/version.ts';
 import type { Column } from '../../../jobs/types/column-type.ts';
 import { MOST_PARTITION_BYTES, pack, partitionsFor, type Sizing } from '../../planning/partition.ts';
-import type { Fragment } from '../../tasks/task.ts';
+import type { Fragment } from '../../tasks/results.ts';
 import type { PlacedUnit } from './runs.ts';
 
 type Writes = PlacedUnit['action'];

@@ -1,7 +1,8 @@
 import { must } from '../../../jobs/errors.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
 import { pack, partitionsFor, type Sizing } from '../../planning/partition.ts';
-import type { BatchRows, PartSink, TaskResult } from '../../tasks/task.ts';
+import type { TaskResult } from '../../tasks/results.ts';
+import type { BatchRows, PartSink } from '../../tasks/task.ts';
 import type { Work } from '../run-stage.ts';
 import { bytesOf, streamsOf, type Unit } from '../units.ts';
 import type { Run } from './runs.ts';

@@ -8,7 +8,9 @@ import { cast, rankAmong } from '../../engine/sql.ts';
 import type { FragmentRange, FragmentRows } from '../../formats/fragments.ts';
 import { PART_FORMATS } from '../../formats/registry.ts';
 import { collect, inOrder, queryStreams } from '../query-streams.ts';
-import { type CutSink, type Fragment, fileStreams, type PartSink, partitionPlaces } from '../task.ts';
+import type { Fragment } from '../results.ts';
+import { fileStreams } from '../streams.ts';
+import { type CutSink, type PartSink, partitionPlaces } from '../task.ts';
 import type { Workbench } from '../workbench.ts';
 import { storedPlaces, valuesIn, valueTextSql } from './values.ts';
 

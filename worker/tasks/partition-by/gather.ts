@@ -6,10 +6,11 @@ import { partFormatOf } from '../../../jobs/definition/job.ts';
 import { must } from '../../../jobs/errors.ts';
 import { storedColumns } from '../../../jobs/records/partition-values.ts';
 import type { JoinBench } from '../../formats/fragments.ts';
-import { copyRanges } from '../../formats/parquet/assemble.ts';
+import { copyRanges } from '../../formats/parquet/byte-ranges.ts';
 import { PART_FORMATS } from '../../formats/registry.ts';
 import { handOver } from '../hand-over.ts';
-import type { GatherSink, WrittenPart } from '../task.ts';
+import type { WrittenPart } from '../results.ts';
+import type { GatherSink } from '../task.ts';
 
 const PARTS_AT_ONCE = 4;
 

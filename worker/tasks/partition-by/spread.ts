@@ -5,8 +5,9 @@ import { type Column, fitsInCell } from '../../../jobs/types/column-type.ts';
 import { ownRows } from '../../formats/own-rows.ts';
 import { PART_FORMATS } from '../../formats/registry.ts';
 import { type Checking, checkPart } from '../check-rows.ts';
-import type { BatchRows, FileStream, PartSink, SpreadSink, Stream, Task, TaskResult, WrittenPart } from '../task.ts';
-import { MOST_EXAMPLES, piecesIn } from '../task.ts';
+import { MOST_EXAMPLES, type TaskResult, type WrittenPart } from '../results.ts';
+import type { FileStream, Stream } from '../streams.ts';
+import { type BatchRows, type PartSink, piecesIn, type SpreadSink, type Task } from '../task.ts';
 import { storedPlaces } from './values.ts';
 
 /** Streams that are written together pass through a table. That costs less than starting the engine for each of many. */

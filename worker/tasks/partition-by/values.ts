@@ -4,8 +4,9 @@ import { type Column, isZoned } from '../../../jobs/types/column-type.ts';
 import type { Row } from '../../engine/engine.ts';
 import { rendered } from '../../engine/render-sql.ts';
 import { queryStreams } from '../query-streams.ts';
+import type { TaskResult } from '../results.ts';
 import { ROW_BITS } from '../scan-files.ts';
-import { type PartSink, partitionPlaces, type Task, type TaskResult } from '../task.ts';
+import { type PartSink, partitionPlaces, type Task } from '../task.ts';
 import type { Workbench } from '../workbench.ts';
 
 /** A value as its folder spells it. It leaves the engine in hex, since a byte order mark at its start would get lost. */

@@ -1,5 +1,4 @@
-import type { Operation } from '../../jobs/plan/flow.ts';
-import { placeInDiff } from '../../jobs/plan/flow.ts';
+import { type Operation, placeInDiff } from '../../jobs/plan/flow.ts';
 import { rendered } from './render-sql.ts';
 import { columnsUpTo, literal } from './sql.ts';
 

@@ -2,4 +2,4 @@ import { Obstructed } from '../cells/rows.ts';
 
 export type Obstacle = 'long' | 'encoding' | 'unclosed' | 'backslash' | 'shuffled';
 
-export class Unreadable extends Obstructed<Obstacle> {}
+export class CsvObstructed extends Obstructed<Obstacle> {}
