@@ -23,6 +23,15 @@ export const choice = <Usage extends string, const Choices extends readonly stri
   choices: Choices,
 ) => new Option(usage, about).choices(choices);
 export const json = () => new Option('--json', 'print one JSON value');
+export const wait = () => new Option('--wait', 'wait for the run to end');
+export const allowMissing = () =>
+  new Option('--allow-missing', 'replace appended rows although their input files are gone');
+export const force = () =>
+  new Option(
+    '--force',
+    "let an older time replace a newer one, a job discard another's rows, or a merge change its key",
+  );
+export const limit = () => new Option('--limit <count>', 'how many').argParser(positiveInteger).default(20);
 
 function variable(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const at = text.indexOf('=');

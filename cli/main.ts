@@ -1,7 +1,7 @@
 import { CommanderError } from '@commander-js/extra-typings';
 import { explain, failureReport } from '../jobs/errors.ts';
 import { wasInterrupted } from './interrupt.ts';
-import { buildProgram } from './program.ts';
+import { buildProgram } from './program/program.ts';
 import { printJson, tell } from './terminal/output.ts';
 
 export async function main(argv: string[]): Promise<void> {

@@ -8,7 +8,7 @@ import type { KeyPath, Problem } from '../../jobs/definition/schema-issues.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { quoted } from '../../jobs/wording.ts';
-import type { OutputFlags, ReadingFlags, UnionFlags } from '../row-commands.ts';
+import type { OutputFlags, ReadingFlags, UnionFlags } from '../program/row-commands.ts';
 
 /** The object without its unset keys, or nothing if all are. */
 function given<T extends object>(object: T): Partial<T> | undefined {

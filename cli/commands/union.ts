@@ -19,7 +19,7 @@ import { localServices } from '../../worker/services.ts';
 import { Progress } from '../../worker/stages/progress.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { withSavedPipes } from '../pipes.ts';
-import type { OutputFlags, QueryFlags, ReadingFlags, UnionFlags } from '../row-commands.ts';
+import type { OutputFlags, QueryFlags, ReadingFlags, UnionFlags } from '../program/row-commands.ts';
 import { print, printable, printJson, tell } from '../terminal/output.ts';
 import { progressBar } from '../terminal/progress-bar.ts';
 import type { FlagNames } from './flag-advice.ts';

@@ -1,6 +1,6 @@
 import type { Command, OptionValues } from '@commander-js/extra-typings';
-import { COMPRESSIONS, DIALECTS, KEEPS, MATCHES, OPERATIONS } from '../jobs/choices.ts';
-import { choice, integerFrom, json, list, positiveInteger, repeated } from './flag-values.ts';
+import { COMPRESSIONS, DIALECTS, KEEPS, MATCHES, OPERATIONS } from '../../jobs/choices.ts';
+import { choice, integerFrom, json, list, positiveInteger, repeated } from '../flag-values.ts';
 
 // The commands that write rows to a file or to standard output. The types of their flags follow from the declarations.
 

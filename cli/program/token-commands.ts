@@ -1,8 +1,8 @@
 import type { Command } from '@commander-js/extra-typings';
-import { ROLES } from '../jobs/choices.ts';
-import { choice, json } from './flag-values.ts';
+import { ROLES } from '../../jobs/choices.ts';
+import { choice, json } from '../flag-values.ts';
 
-const load = () => import('./commands/tokens.ts');
+const load = () => import('../commands/tokens.ts');
 
 export function tokenCommands(program: Command): void {
   const tokens = program.command('tokens').description('say who may do what');
