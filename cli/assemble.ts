@@ -10,7 +10,7 @@ import { SERVER_TOKEN_NAME } from '../jobs/records/access.ts';
 import { localServices, performerOf } from '../worker/services.ts';
 import { VERSION } from './version.ts';
 
-export interface Roles {
+export interface ProcessParts {
   scheduler?: { host: string; port: number } | undefined;
   worker: boolean;
 }
@@ -47,10 +47,16 @@ async function openBackEnd(settings: Settings, log: Log): Promise<Omit<Coordinat
   return { ledger, queue, tasks: queue.tasks };
 }
 
+/** A server that listens on every address is reached on loopback. */
+function urlOf(host: string, port: number): string {
+  if (host === '0.0.0.0' || host === '::') return `http://127.0.0.1:${port}`;
+  return host.includes(':') ? `http://[${host}]:${port}` : `http://${host}:${port}`;
+}
+
 /** Wires up a long-running process: a scheduler, a worker, or both. */
 export async function assemble(
   settings: Settings,
-  roles: Roles,
+  parts: ProcessParts,
   log: Log,
   performer = performerOf(settings),
 ): Promise<Running> {
@@ -65,44 +71,30 @@ export async function assemble(
     // A record of a newer format is refused now, not when a run first meets it.
     await Promise.all([backEnd.ledger.list('job'), backEnd.ledger.runs({ limit: 1 })]);
     let api: Running['api'];
-    if (roles.scheduler) {
-      const [{ buildServer }, { startHeartbeat }, { ensureToken }, { Credentials }] = await Promise.all([
+    if (parts.scheduler) {
+      const [{ buildServer }, { startHeartbeat }, { ensureToken }, { Credentials }, { readerOf }] = await Promise.all([
         import('../scheduler/api/server.ts'),
         import('../scheduler/heartbeat.ts'),
         import('../infra/token.ts'),
         import('../scheduler/access/credentials.ts'),
+        import('./reader.ts'),
       ]);
-      const services = {
-        ...settings,
-        ...backEnd,
-        catalog,
-        log,
-        reader: (await import('./reader.ts')).readerOf({
-          ...localServices(settings, performer),
-          roots: settings.sourceRoots,
-        }),
-      };
+      const reader = readerOf({ ...localServices(settings, performer), roots: settings.sourceRoots });
+      const services = { ...settings, ...backEnd, catalog, log, reader };
       const credentials = new Credentials(services, await ensureToken(settings));
       const app = await buildServer(services, credentials, VERSION);
       stops.push(() => app.close());
-      await app.listen(roles.scheduler);
-      const { host } = roles.scheduler;
+      await app.listen(parts.scheduler);
       api = {
         pass: await credentials.issuePass(SERVER_TOKEN_NAME, 'link'),
-        url: `http://${['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host}:${(app.server.address() as AddressInfo).port}`,
+        url: urlOf(parts.scheduler.host, (app.server.address() as AddressInfo).port),
       };
       stops.push(startHeartbeat(services));
     }
-    if (roles.worker)
-      stops.push(
-        await (await import('../worker/service/start-worker.ts')).startWorker({
-          ...backEnd,
-          settings,
-          catalog,
-          performer,
-          log,
-        }),
-      );
+    if (parts.worker) {
+      const { startWorker } = await import('../worker/service/start-worker.ts');
+      stops.push(await startWorker({ ...backEnd, settings, catalog, performer, log }));
+    }
     return { api, stop };
   } catch (error) {
     await stop(false);

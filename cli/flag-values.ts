@@ -3,11 +3,10 @@ import { InvalidArgumentError, Option } from '@commander-js/extra-typings';
 export const integerFrom =
   (least: number, most = Number.MAX_SAFE_INTEGER) =>
   (text: string) => {
-    if (!/^\d+$/.test(text) || Number(text) < least || Number(text) > most)
-      throw new InvalidArgumentError(
-        `It must be a whole number of at least ${least}${most < 1e6 ? ` and at most ${most}` : ''}.`,
-      );
-    return Number(text);
+    const value = Number(text);
+    if (/^\d+$/.test(text) && value >= least && value <= most) return value;
+    const upTo = most < Number.MAX_SAFE_INTEGER ? ` and at most ${most}` : '';
+    throw new InvalidArgumentError(`It must be a whole number of at least ${least}${upTo}.`);
   };
 export const positiveInteger = integerFrom(1);
 /** A list may be given with commas, by repeating the flag, or both. A comma inside brackets divides nothing. */

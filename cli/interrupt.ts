@@ -1,10 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import { UnionyardError } from '../jobs/errors.ts';
 
-export class Interrupted extends UnionyardError {
-  readonly signal: NodeJS.Signals;
+/** As a shell reports them: 128 and the signal's number. */
+export const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 };
+type Signal = keyof typeof EXIT_CODES;
 
-  constructor(signal: NodeJS.Signals) {
+export class Interrupted extends UnionyardError {
+  readonly signal: Signal;
+
+  constructor(signal: Signal) {
     super('cancelled', 'Interrupted; nothing was published.');
     this.signal = signal;
   }
@@ -18,7 +22,7 @@ export function interruptSignal(): AbortSignal {
   const controller = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM'] as const) {
     process.on(signal, () => {
-      if (controller.signal.aborted && signal === 'SIGINT') process.exit(130);
+      if (controller.signal.aborted && signal === 'SIGINT') process.exit(EXIT_CODES.SIGINT);
       controller.abort(new Interrupted(signal));
     });
   }

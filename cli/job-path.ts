@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { absolute } from '../infra/store/location.ts';
+import { absolute, isSpeltAsPath } from '../infra/store/location.ts';
 import { mapSources } from '../jobs/definition/job.ts';
 import type { Definition } from '../jobs/definition/job-schema.ts';
 import type { Variables } from '../jobs/definition/variables.ts';
@@ -14,7 +14,7 @@ export function anchored(definition: Definition, folder: string): Definition {
     mapSources(definition.sources, (source) =>
       source.path === undefined ? source : { ...source, path: absolute(source.path, folder) },
     );
-  const place = definition.in && /^([./~]|s3:\/\/)/.test(definition.in) ? { in: absolute(definition.in, folder) } : {};
+  const place = definition.in && isSpeltAsPath(definition.in) ? { in: absolute(definition.in, folder) } : {};
   return { ...definition, ...(sources && { sources }), ...place };
 }
 

@@ -1,6 +1,6 @@
 import { CommanderError } from '@commander-js/extra-typings';
 import { explain, failureReport } from '../jobs/errors.ts';
-import { wasInterrupted } from './interrupt.ts';
+import { EXIT_CODES, wasInterrupted } from './interrupt.ts';
 import { buildProgram } from './program/program.ts';
 import { printJson, tell } from './terminal/output.ts';
 
@@ -25,6 +25,5 @@ function fail(cause: unknown, json: boolean): number {
   tell(error.message, 'error');
   if (process.env.UNIONYARD_LOG_LEVEL === 'debug') tell(String(((error.cause ?? error) as Error).stack));
   const interrupted = wasInterrupted();
-  if (!interrupted) return error.handling.exit;
-  return interrupted.signal === 'SIGINT' ? 130 : 143;
+  return interrupted ? EXIT_CODES[interrupted.signal] : error.handling.exit;
 }

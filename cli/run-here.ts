@@ -67,7 +67,8 @@ export async function runHere(definition: Definition, settings: Settings, option
     attempt: 1,
   });
   if ('outcome' in ending) {
-    // Without a server, nobody else removes what killed runs left behind. A server's runs are its own to judge.
+    // Without a server, nobody else removes what killed runs left behind. A run with any other id
+    // is a server's, and counts as alive.
     await Promise.allSettled([
       sweepScratch(settings.scratch),
       sweepRuns(services.catalog, now, async (other) => (/^(local|union|restore)-/.test(other) ? undefined : true)),

@@ -1,13 +1,13 @@
 import { heldFiles } from '../../infra/catalog/held-files.ts';
 import type { FileQuery, HeldFile } from '../../jobs/records/input-files.ts';
 import { type JsonFlag, present } from '../terminal/output.ts';
-import { table, timeInWords } from '../terminal/table.ts';
-import { servicesFor } from './datasets.ts';
+import { table, timeInWords, windowInWords } from '../terminal/table.ts';
+import { servicesFor } from './dataset-services.ts';
 
 function noteOf({ status, reason, window, deliveredAs }: HeldFile): string {
   if (status === 'set aside') return `set aside: ${reason}`;
   if (deliveredAs) return `loaded as ${deliveredAs}`;
-  return window ? `for ${timeInWords(window.from)} to ${timeInWords(window.before)}` : '';
+  return window ? `for ${windowInWords(window)}` : '';
 }
 
 export async function listFiles(name: string, flags: JsonFlag & Pick<FileQuery, 'match' | 'run'>): Promise<void> {

@@ -5,19 +5,17 @@ import { validJob } from '../../jobs/definition/job-rules.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { Backfill, JobView } from '../../jobs/records/job-record.ts';
 import type { Permissions, Run } from '../../jobs/records/run-record.ts';
-import type { Window } from '../../jobs/time/time-range.ts';
 import { count, shellWord } from '../../jobs/wording.ts';
 import type { VarFlag } from '../flag-values.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { loadDefinition, readText } from '../job-path.ts';
 import { type JsonFlag, present, printJson, tell } from '../terminal/output.ts';
 import { runTable } from '../terminal/run-report.ts';
-import { facts, table, timeInWords } from '../terminal/table.ts';
+import { facts, table, timeInWords, windowInWords } from '../terminal/table.ts';
 import { connect, follow, type WaitFlags } from './remote.ts';
 
 const inZone = ({ definition }: JobView, time: string) =>
   DateTime.fromISO(time, { zone: definition.timezone ?? 'UTC' }).toFormat('ccc yyyy-MM-dd HH:mm:ss ZZ');
-const windowInWords = ({ from, before }: Window) => `${timeInWords(from)} to ${timeInWords(before)}`;
 
 const byWhom = (name: string | undefined) => (name ? ` by ${name}` : '');
 
@@ -138,10 +136,16 @@ export async function exportAll({ output }: { output?: string }): Promise<void> 
   tell(`Exported ${count(exported.jobs.length, 'job')} to ${output}.`);
 }
 
+function parseOrNothing(json: string) {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
 export async function importAll(file: string, flags: JsonFlag): Promise<void> {
-  const exported = await Promise.resolve(await readText(file))
-    .then(JSON.parse)
-    .catch(() => undefined);
+  const exported = parseOrNothing(await readText(file));
   if (!Array.isArray(exported?.jobs))
     throw new UnionyardError(
       'invalid_job',

@@ -4,7 +4,7 @@ import { openLog } from '../../infra/log.ts';
 import { readSettings } from '../../infra/settings.ts';
 import { signInLink } from '../../infra/token.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
-import { assemble, type Roles } from '../assemble.ts';
+import { assemble, type ProcessParts } from '../assemble.ts';
 import { interruptSignal, wasInterrupted } from '../interrupt.ts';
 import { print } from '../terminal/output.ts';
 
@@ -24,7 +24,11 @@ export const scheduler = (address: Address): Promise<void> =>
   runUntilStopped('scheduler', { scheduler: address, worker: false }, {});
 export const worker = (flags: WorkerFlags): Promise<void> => runUntilStopped('worker', { worker: true }, flags);
 
-async function runUntilStopped(command: string, roles: Roles, { cores, healthPort }: WorkerFlags): Promise<void> {
+async function runUntilStopped(
+  command: string,
+  parts: ProcessParts,
+  { cores, healthPort }: WorkerFlags,
+): Promise<void> {
   const given = readSettings();
   const settings = { ...given, cores: cores ?? given.cores };
   if (command !== 'serve' && !settings.redisUrl) {
@@ -35,11 +39,11 @@ async function runUntilStopped(command: string, roles: Roles, { cores, healthPor
   }
   const log = openLog(settings.logLevel);
   const signal = interruptSignal();
-  const running = await assemble(settings, roles, log).catch((error) => {
+  const running = await assemble(settings, parts, log).catch((error) => {
     throw error.code === 'EADDRINUSE'
       ? new UnionyardError(
           'misconfigured',
-          `Port ${roles.scheduler?.port} is in use. Stop what listens there, or choose another with --port.`,
+          `Port ${parts.scheduler?.port} is in use. Stop what listens there, or choose another with --port.`,
         )
       : error;
   });
@@ -48,7 +52,7 @@ async function runUntilStopped(command: string, roles: Roles, { cores, healthPor
     {
       store: settings.store,
       url: running.api?.url,
-      cores: roles.worker ? settings.cores : undefined,
+      cores: parts.worker ? settings.cores : undefined,
       queue: settings.redisUrl ? 'redis' : 'embedded',
       node: process.versions.node,
       zoneData: process.versions.tz,

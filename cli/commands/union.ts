@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { readSettings } from '../../infra/settings.ts';
 import { bytesOf } from '../../infra/store/local-file.ts';
-import { absolute, isRemote } from '../../infra/store/location.ts';
+import { absolute, isRemote, isSpeltAsPath } from '../../infra/store/location.ts';
 import type { Content, Store } from '../../infra/store/store.ts';
 import { toUnion } from '../../jobs/definition/job.ts';
 import { checkRules, checkSources } from '../../jobs/definition/job-rules.ts';
@@ -24,7 +24,11 @@ import { print, printable, printJson, tell } from '../terminal/output.ts';
 import { progressBar } from '../terminal/progress-bar.ts';
 import type { FlagNames } from './flag-advice.ts';
 import { inFlagsOf, READING_FLAGS, UNION_FLAGS } from './flag-advice.ts';
-import { csvOf, definitionOf, formOf, fromFlags, outputOf, runningOf } from './union-flags.ts';
+import { fromFlags } from './flag-problems.ts';
+import { formOf, outputOf } from './output-flags.ts';
+import { commonKeysOf, csvOf, definitionOf } from './union-flags.ts';
+
+const isDirectory = async (path: string) => (await stat(path).catch(() => undefined))?.isDirectory();
 
 export async function union(inputs: string[], flags: UnionFlags): Promise<void> {
   const definition = fromFlags(definitionOf(inputs, flags), (given) => {
@@ -46,14 +50,14 @@ export async function union(inputs: string[], flags: UnionFlags): Promise<void> 
 }
 
 export async function query(given: string, flags: QueryFlags): Promise<void> {
-  const isFolder = /^([./~]|s3:\/\/)/.test(flags.in) || (await stat(flags.in).catch(() => undefined))?.isDirectory();
+  const isFolder = isSpeltAsPath(flags.in) || (await isDirectory(flags.in));
   const definition = withSources(
     fromFlags({
       query: given === '-' ? await text(process.stdin) : given,
       dialect: flags.dialect,
       in: isFolder ? absolute(flags.in) : flags.in,
       csv: csvOf(flags),
-      ...runningOf(flags),
+      ...commonKeysOf(flags),
     }),
   );
   if (flags.definition)
@@ -69,7 +73,7 @@ export async function query(given: string, flags: QueryFlags): Promise<void> {
 
 export async function exportDataset(dataset: string, flags: ReadingFlags): Promise<void> {
   await writeRows(
-    fromFlags({ sources: [{ dataset, csv: csvOf(flags) }], orderBy: 'none', ...runningOf(flags) }),
+    fromFlags({ sources: [{ dataset, csv: csvOf(flags) }], orderBy: 'none', ...commonKeysOf(flags) }),
     flags,
     READING_FLAGS,
   );
@@ -90,7 +94,7 @@ async function toStandardOutput(content: Content): Promise<void> {
 async function checkOutput(store: Store, { output, overwrite }: OutputFlags): Promise<void> {
   if (output === undefined) return;
   const file = absolute(output);
-  if (!isRemote(file) && !(await stat(dirname(file)).catch(() => undefined))?.isDirectory())
+  if (!isRemote(file) && !(await isDirectory(dirname(file))))
     throw new UnionyardError('not_found', `There is no folder ${dirname(file)} to write to.`);
   if (!overwrite && (await store.stat(file)))
     throw new UnionyardError('refused', `${output} exists. Add --overwrite to replace it.`);
@@ -128,13 +132,10 @@ async function writeRows(
     await checkOutput(store, flags);
     await (file ? store.write(file, content, { signal }) : toStandardOutput(content));
   })
-    .catch((error) =>
-      Promise.reject(
-        error instanceof UnionyardError
-          ? new UnionyardError(error.code, error.diagnostics.map(inFlags), { cause: error.cause ?? error })
-          : error,
-      ),
-    )
+    .catch((error) => {
+      if (!(error instanceof UnionyardError)) throw error;
+      throw new UnionyardError(error.code, error.diagnostics.map(inFlags), { cause: error.cause ?? error });
+    })
     .finally(bar.close);
 
   const diagnostics = outcome.diagnostics?.map(inFlags) ?? [];

@@ -1,3 +1,4 @@
+import { nameOf } from '../../infra/store/location.ts';
 import { byText, groupBy, unique } from '../../jobs/collections.ts';
 import type { PlanReport } from '../../jobs/records/reports.ts';
 import { count, listed } from '../../jobs/wording.ts';
@@ -6,11 +7,12 @@ import { table } from './table.ts';
 const MOST_ROWS = 30;
 const MOST_STRETCHES = 3;
 
-const nameOf = (file: string) => file.split('/').at(-1) ?? file;
-
 const YEAR_LAST = /(\d\d)[-_.](\d\d)[-_.](\d{4})/;
 
-/** By name, 01-22-2021 comes before 03-22-2020. Of the ways to read such dates, the right one changes header least often. */
+/**
+ * By name, 01-22-2021 comes before 03-22-2020.
+ * The order of day and month is not known, so the one is taken in which the header changes least often.
+ */
 function inOrderOfTime(files: string[], headerOf: Map<string, unknown>): string[] {
   const byDate = ['$3$1$2', '$3$2$1'].map((yearFirst) =>
     files.toSorted((a, b) => byText(a.replace(YEAR_LAST, yearFirst), b.replace(YEAR_LAST, yearFirst))),

@@ -20,9 +20,8 @@ export const printJson = (value: unknown): void => print(JSON.stringify(value, n
 /** Anything else, on standard error. */
 export function tell(text: string, label?: 'notice' | 'error' | 'conflict'): void {
   const lead = label ? `${styled(label === 'notice' ? 'yellow' : 'red', `${label}:`)} ` : '';
-  process.stderr.write(
-    `${(label ? printable(text).split('\n') : [printable(text)]).map((line) => lead + line).join('\n')}\n`,
-  );
+  const lines = printable(text).split('\n');
+  process.stderr.write(lines.map((line) => `${lead}${line}\n`).join(''));
 }
 
 export interface JsonFlag {

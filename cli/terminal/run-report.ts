@@ -4,7 +4,7 @@ import { causeInWords } from '../../jobs/records/run-cause.ts';
 import { type Outcome, type Run, type RunSummary, stageInWords } from '../../jobs/records/run-record.ts';
 import { count, durationInWords, shellWord, withCommas } from '../../jobs/wording.ts';
 import { type JsonFlag, print, printJson, tell } from './output.ts';
-import { facts, table, timeInWords } from './table.ts';
+import { facts, table, timeInWords, windowInWords } from './table.ts';
 
 const between = (from: string | null, to: string | null) =>
   from ? durationInWords((to ? Date.parse(to) : Date.now()) - Date.parse(from)) : undefined;
@@ -47,6 +47,7 @@ export function outcomeLine(outcome: Outcome, took: string | undefined): string 
 export function reportEnd(run: Run, { json }: JsonFlag): void {
   if (json) printJson(run);
   for (const notice of run.notices) if (notice !== run.reason) tell(notice, 'notice');
+  // `printed` keeps `main` from printing a second JSON value for the failure.
   if (run.status !== 'succeeded')
     throw Object.assign(fromFailure(run.error ?? { code: 'superseded', message: run.reason ?? '' }), { printed: true });
   if (!json) print(`${outcomeTables(run)}\n${outcomeLine(run, between(run.startedAt, run.finishedAt))}`);
@@ -93,7 +94,7 @@ export function runDetail(run: Run): string {
     ['Started by', causeInWords(run)],
     ['Asked by', run.requestedBy],
     ['Scheduled', timeInWords(run.scheduledAt)],
-    ['Window', run.window && `${timeInWords(run.window.from)} to ${timeInWords(run.window.before)}`],
+    ['Window', run.window && windowInWords(run.window)],
     ['In queue', between(run.createdAt, run.startedAt ?? run.finishedAt)],
     ['Took', between(run.startedAt, run.finishedAt)],
     ['Rows', run.rows],

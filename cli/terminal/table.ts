@@ -1,5 +1,6 @@
 import stringWidth from 'string-width';
 import { most } from '../../jobs/collections.ts';
+import type { Window } from '../../jobs/time/time-range.ts';
 import { withCommas } from '../../jobs/wording.ts';
 import { printable } from './output.ts';
 
@@ -48,3 +49,5 @@ export function facts(pairs: [string, Cell][]): string {
 
 export const timeInWords = (time: string | null | undefined): string | undefined =>
   time?.replace('T', ' ').replace(/\.\d+Z$/, 'Z');
+
+export const windowInWords = ({ from, before }: Window): string => `${timeInWords(from)} to ${timeInWords(before)}`;

@@ -38,3 +38,6 @@ export const relativeTo = (folder: string, location: string): string =>
   isWithin(location, folder) ? location.slice(asFolder(folder).length) : location;
 
 export const nameOf = (location: string): string => location.slice(location.lastIndexOf('/') + 1);
+
+/** Whether a job's `in` can only be a folder, and not a workspace/collection. */
+export const isSpeltAsPath = (place: string): boolean => /^([./~]|s3:\/\/)/.test(place);
