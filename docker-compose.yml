@@ -1,4 +1,4 @@
-# A cluster on one machine. Copy .env.example to .env first; docs/operations.md has the rest.
+# A cluster on one machine. Copy .env.example to .env first; docs/clusters.md has the rest.
 name: unionyard
 
 # With no `image`, each service gets a tag of its own: builds that share one collide. They still share their layers.

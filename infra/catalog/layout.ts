@@ -7,7 +7,7 @@ export const OWN_FOLDER = '_unionyard';
 /** The empty file by which other tools know that a dataset's folder is complete. */
 export const SUCCESS = '_SUCCESS';
 
-/** Where everything lies in a store. docs/storage.md describes it for people. */
+/** Where everything lies in a store. docs/store-format.md describes it for people. */
 export class Layout {
   readonly root: string;
 

@@ -48,7 +48,7 @@ function adviceOn({ name, message }: Error, status: number): string | undefined 
   // A server's own message can repeat the access key, so only the permission that it names is passed on.
   const permission = /\bperform: ((?:s3|kms):\w+)/.exec(message)?.[1];
   if (permission) return `Allow these keys ${permission}.`;
-  return `Check ${KEYS}, and that their policy allows what docs/storage.md lists.`;
+  return `Check ${KEYS}, and that their policy allows what docs/s3.md lists.`;
 }
 
 function refusal(error: Error, status: number, { server, action, location }: Asked): UnionyardError {

@@ -18,6 +18,6 @@ export async function checkConditionalWrites(connection: S3Connection, folder: s
   const { status } = await connection.answer([400, 412, 501], probe, rewrite);
   await connection.ask(probe, new s3.DeleteObjectCommand(address));
   if (status === 412) return;
-  const words = `${connection.server} does not honour conditional writes (If-None-Match) in ${address.Bucket}, so two runs could both publish the same version. Nothing was published. Use a folder, or one of the stores that docs/storage.md lists.`;
+  const words = `${connection.server} does not honour conditional writes (If-None-Match) in ${address.Bucket}, so two runs could both publish the same version. Nothing was published. Use a folder, or one of the stores that docs/s3.md lists.`;
   throw new UnionyardError('misconfigured', diagnostic('store_unsupported', words));
 }

@@ -4,7 +4,7 @@ import { startS3 } from '../support/servers.mjs';
 import { cleanUp } from '../support/yard.mjs';
 import { SCENARIOS } from './scenarios.mjs';
 
-// npm run chaos -- [PATTERN] [--seed N] [--at-once N]. docs/operations.md has the figures.
+// npm run chaos -- [PATTERN] [--seed N] [--at-once N]. docs/faults.md has the figures.
 
 const RESUME_MILLIS = 20_000;
 

@@ -8,7 +8,7 @@ import { Rig } from '../rig.mjs';
 import { allRuns } from './ending.mjs';
 import { Soak } from './soak.mjs';
 
-// npm run soak -- [--seed N] [--faults N] [--on cluster|serve|folder]. docs/operations.md has the figures.
+// npm run soak -- [--seed N] [--faults N] [--on cluster|serve|folder]. docs/faults.md has the figures.
 
 const USAGE = 'Usage: npm run soak -- [--seed N] [--faults N] [--on cluster|serve|folder]';
 const PROGRESS_MILLIS = 60_000;
