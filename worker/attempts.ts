@@ -1,11 +1,9 @@
 import { mkdir } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Union } from '../jobs/definition/job.ts';
-import type { ErrorCode } from '../jobs/errors.ts';
-import { explain, UnionyardError } from '../jobs/errors.ts';
+import { type ErrorCode, explain, UnionyardError } from '../jobs/errors.ts';
 import { fileFaultIn } from '../jobs/file-findings.ts';
-import type { Guess, Surprise } from '../jobs/guesses.ts';
-import { surpriseIn } from '../jobs/guesses.ts';
+import { type Guess, type Surprise, surpriseIn } from '../jobs/guesses.ts';
 import { durationInWords } from '../jobs/wording.ts';
 import type { Inspections } from './planning/inspections.ts';
 import type { PlanServices } from './planning/plan.ts';
@@ -31,11 +29,11 @@ export interface Plans<Result> {
   beforeWriting(plan: number): Promise<void>;
 }
 
-export interface Course<Result> {
+/** What stays the same over all attempts of a run. */
+export interface RunContext<Result> {
   origin: Task['origin'];
-  budget: Pick<Union, 'parallelism' | 'cores'>;
-  /** With it, a file that fails is no reason to end the run. */
-  badFiles?: Union['badFiles'];
+  /** With `badFiles`, a file that fails is no reason to end the run. */
+  union: Pick<Union, 'parallelism' | 'cores' | 'badFiles'>;
   plans: Plans<Result>;
   inspections: Inspections;
   progress: Progress;
@@ -72,11 +70,11 @@ const SURPRISES: Record<Guess, string> = {
 
 /** Makes plan after plan, until one gives a result or an error has to end the run. */
 export async function inAttempts<Result>(
-  course: Course<Result>,
+  context: RunContext<Result>,
   services: RunServices,
   steps: (attempt: Attempt) => Promise<Result>,
 ): Promise<Result> {
-  const { plans, signal } = course;
+  const { plans, signal } = context;
   const stateAt = (found: OpenPlan | { result: Result }): State<Result> =>
     'result' in found ? { step: 'end', ...found } : { step: 'attempt', plan: found };
   const failures = new Map<ErrorCode, number>();
@@ -86,12 +84,12 @@ export async function inAttempts<Result>(
       signal.throwIfAborted();
       if (state.step === 'ask') state = stateAt(await plans.current());
       else if (state.step === 'abandon') state = stateAt(await plans.abandon(state.plan, state.wrong));
-      else state = { step: 'end', result: await steps(attemptAt(state.plan, course, services)) };
+      else state = { step: 'end', result: await steps(attemptAt(state.plan, context, services)) };
     } catch (cause) {
       const error = signal.aborted ? signal.reason : cause;
       const plan: OpenPlan | undefined = state.step === 'attempt' ? state.plan : undefined;
-      const wrong: Guess | undefined = plan && wrongGuessIn(error, plan, course);
-      if (!wrong) await waitToRetry(error, failures, course);
+      const wrong: Guess | undefined = plan && wrongGuessIn(error, plan, context);
+      if (!wrong) await waitToRetry(error, failures, context);
       // Asking and abandoning are simply done again.
       if (plan) state = { step: 'abandon', plan: plan.open, wrong };
     }
@@ -101,13 +99,13 @@ export async function inAttempts<Result>(
 
 function attemptAt(
   { open, wrong }: OpenPlan,
-  course: Course<unknown>,
+  context: RunContext<unknown>,
   { catalog, roots, leastBytes, dispatch, now }: RunServices,
 ): Attempt {
-  const { plans, origin, inspections, progress, signal } = course;
+  const { plans, origin, inspections, progress, signal } = context;
   const folder = plans.folderOf(open);
   const beforeWriting = () => plans.beforeWriting(open);
-  const runStage = stageRunner(course.budget, {
+  const runStage = stageRunner(context.union, {
     plan: open,
     folder,
     origin,
@@ -135,9 +133,9 @@ function attemptAt(
 function wrongGuessIn(
   error: unknown,
   plan: OpenPlan,
-  { inspections, badFiles, retrying }: Course<unknown>,
+  { inspections, union, retrying }: RunContext<unknown>,
 ): Guess | undefined {
-  const mayBeBadFile = badFiles && !plan.wrong.includes('files') && fileFaultIn(error);
+  const mayBeBadFile = union.badFiles && !plan.wrong.includes('files') && fileFaultIn(error);
   const surprise: Surprise | undefined = mayBeBadFile ? { about: 'files' } : surpriseIn(error);
   if (!surprise) return undefined;
   const wrong = inspections.learn(surprise, plan.wrong);
@@ -147,11 +145,11 @@ function wrongGuessIn(
   return wrong;
 }
 
-/** Throws the error again, unless it is of a kind that passes and has not come too often. */
+/** Throws the error again, unless it is transient and has not come too often. */
 async function waitToRetry(
   cause: unknown,
   failures: Map<ErrorCode, number>,
-  { retries, retrying, progress, signal }: Course<unknown>,
+  { retries, retrying, progress, signal }: RunContext<unknown>,
 ): Promise<void> {
   const { code, message, handling } = explain(cause);
   const times = (failures.get(code) ?? 0) + 1;

@@ -6,6 +6,7 @@ import { count, listed } from '../../jobs/wording.ts';
 import { LOG_FOLDER } from '../delta/actions.ts';
 import type { Catalog } from './catalog.ts';
 import { hasDiverged } from './delta-checks.ts';
+import { overtaken } from './version-files.ts';
 
 /** The parts of a version that are not in its dataset's folder. */
 export async function lostParts(catalog: Catalog, dataset: string, version: Version): Promise<Part[]> {
@@ -24,8 +25,7 @@ export async function lostParts(catalog: Catalog, dataset: string, version: Vers
 export async function checkPartsAreThere(catalog: Catalog, dataset: string, version: Version): Promise<void> {
   const lost = await lostParts(catalog, dataset, version);
   if (lost.length === 0) return;
-  if ((await catalog.current(dataset))?.number !== version.number)
-    throw new UnionyardError('overtaken', `Other runs keep publishing ${dataset} first.`);
+  if ((await catalog.current(dataset))?.number !== version.number) throw overtaken(dataset);
 
   const folder = catalog.layout.dataset(dataset);
   const deletion = command('datasets delete', dataset, '--yes');

@@ -71,3 +71,7 @@ export async function emptyVersionFile({ store, layout }: Place, dataset: string
   const stub: VersionStub = { format, number, run, plan, job, createdAt, rows, outcome, restoredFrom };
   await store.put(layout.version(dataset, number), jsonBytes(stub));
 }
+
+/** Another run has taken the version's number. The run starts over, and users see this only if that keeps happening. */
+export const overtaken = (dataset: string): UnionyardError =>
+  new UnionyardError('overtaken', `Other runs keep publishing ${dataset} first.`);

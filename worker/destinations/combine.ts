@@ -21,16 +21,16 @@ export function writingAside({ job, plan, batching }: Prepared, folder: string):
 /** Has the mode compare the rows that were written aside with the target's, and writes the parts that it chooses. */
 export async function combine(
   prepared: Prepared,
-  first: { executed: Executed; folder: string },
+  first: Executed,
   writing: Writing,
   attempt: Attempt,
 ): Promise<{ executed: Executed; notices: Combined['notices'] }> {
   const { job, base, plan } = prepared;
-  const aside = { folder: first.folder, parts: first.executed.made.map(({ part }) => part) };
+  const aside = { folder: attempt.folder, parts: first.made.map(({ part }) => part) };
   const { request, merged, notices } = await must(modeOf(job).combine)(prepared, aside, attempt);
   // The sources have been counted, and these tasks read none of them.
   const progress = { update: ({ sources, ...change }: Partial<Snapshot> = {}) => attempt.progress.update(change) };
   const last = await execute(plan, stagesOf(request), writing, { ...attempt, progress });
   balanceMerge(base?.rows ?? 0, merged, last.made);
-  return { executed: { ...last, results: [...first.executed.results, ...last.results], merged }, notices };
+  return { executed: { ...last, results: [...first.results, ...last.results], merged }, notices };
 }

@@ -1,14 +1,17 @@
 import { sum, unique } from '../../jobs/collections.ts';
 import { formatName } from '../../jobs/definition/job.ts';
-import type { DatasetView } from '../../jobs/records/reports.ts';
-import { namedTypes } from '../../jobs/records/reports.ts';
+import { type DatasetView, namedTypes } from '../../jobs/records/reports.ts';
 import { listed } from '../../jobs/wording.ts';
 import { statedRows } from '../formats/inspection.ts';
 import type { RunServices } from '../services.ts';
-import { planOnly } from './plan-report.ts';
-import type { LookOptions } from './unpublished.ts';
+import { planOnly } from './plan-only.ts';
+import type { DryRunOptions } from './unpublished.ts';
 
-export async function describeDataset(name: string, services: RunServices, options: LookOptions): Promise<DatasetView> {
+export async function describeDataset(
+  name: string,
+  services: RunServices,
+  options: DryRunOptions,
+): Promise<DatasetView> {
   const { catalog } = services;
   const version = await catalog.current(name);
   const location = `${catalog.layout.dataset(name)}/`;

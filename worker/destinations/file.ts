@@ -9,8 +9,7 @@ import { sourceFeeds } from '../../jobs/plan/flow.ts';
 import { sparkNotices } from '../../jobs/plan/spark-limits.ts';
 import { NO_OUTCOME, type Outcome } from '../../jobs/records/run-record.ts';
 import { iso, shifted } from '../../jobs/time/time-range.ts';
-import type { Attempt } from '../attempts.ts';
-import { inAttempts, plansInMemory } from '../attempts.ts';
+import { type Attempt, inAttempts, plansInMemory } from '../attempts.ts';
 import { checkOrdersOf } from '../checks/orders.ts';
 import { runChecks } from '../checks/run-checks.ts';
 import type { PlainTable } from '../formats/format.ts';
@@ -18,20 +17,18 @@ import { statedRows } from '../formats/inspection.ts';
 import { Join } from '../formats/join.ts';
 import { FINAL_FORMS, formatOf, OUTPUT_FORMATS } from '../formats/registry.ts';
 import { Inspections } from '../planning/inspections.ts';
-import type { Plan } from '../planning/plan.ts';
-import { assertSound } from '../planning/plan.ts';
-import type { Destination } from '../run.ts';
-import { runSteps } from '../run.ts';
+import { assertSound, type Plan } from '../planning/plan.ts';
+import { type Destination, runSteps } from '../run.ts';
 import type { RunServices } from '../services.ts';
-import type { ResolvedSource } from '../sources/resolve.ts';
 import { balance, noticed, rejectsNotice, taskNotices } from '../stages/balance.ts';
+import type { Executed } from '../stages/execute.ts';
 import type { Progress } from '../stages/progress.ts';
 import { allRowsOf } from '../stages/stages.ts';
 import { writeBadFileRows } from '../targets/bad-file-rows.ts';
 import { badFilesInRecord, badFilesOf } from '../targets/bad-files.ts';
 import type { Task } from '../tasks/task.ts';
 import { appendRejects } from './publish-run.ts';
-import { selectUnion, UNION_NAME } from './unpublished.ts';
+import { type SelectedUnion, selectUnion, UNION_NAME } from './unpublished.ts';
 
 export interface ExportRequest {
   union: Union;
@@ -59,50 +56,45 @@ export function exportRows(
     await sweepScratch(dirname(scratch));
     const origin = { run: `union-${randomUUID()}`, job: UNION_NAME };
     const plans = plansInMemory<Outcome>(scratch);
-    const course = {
+    const context = {
       origin,
-      budget: union,
-      badFiles: union.badFiles,
+      union,
       plans,
       inspections: new Inspections(services),
       progress,
       signal,
       retries: 0,
     };
-    return inAttempts(course, services, async (attempt) => {
-      const folder = plans.folderOf(attempt.number);
+    return inAttempts(context, services, async (attempt) => {
+      const { folder } = attempt;
       const join = new Join(folder, OUTPUT_FORMATS[request.output.format].seam(), request.folder !== undefined);
-      const destination = fileDestination({ ...request, origin, folder, join, take }, services, attempt);
-      return runSteps(destination, attempt).finally(() => join.finish().catch(() => {}));
+      const select = () => fileDestination({ ...request, origin, join, take }, services, attempt);
+      return runSteps(select, attempt).finally(() => join.finish().catch(() => {}));
     });
   });
 }
 
 interface Export extends ExportRequest {
   origin: Task['origin'];
-  folder: string;
   join: Join;
   take(content: Content): Promise<void>;
 }
 
-function fileDestination(request: Export, services: RunServices, attempt: Attempt): Destination<Outcome> {
-  const { union, output, file, origin, folder, join, signal, progress } = request;
-  const { catalog, report, wrong } = attempt;
+async function fileDestination(
+  request: Export,
+  services: RunServices,
+  attempt: Attempt,
+): Promise<Destination<Outcome>> {
+  const { union, output, form, join } = request;
+  const { report, wrong, folder } = attempt;
   const moment = { scheduledAt: iso(services.now()), window: null };
-  let expanded = union;
-  let sources: ResolvedSource[] = [];
+  const selected = await selectUnion(union, moment, attempt, { ...request, waitsForWriters: true });
   return {
-    async select() {
-      const found = await selectUnion(union, moment, attempt, { ...request, waitsForWriters: true });
-      expanded = found.union;
-      sources = found.sources;
-      return { ...found, output };
-    },
-
+    request: { ...selected, output },
     async arrange(plan) {
       assertSound(report, plan);
       const rows = foreseenRows(plan, union);
-      if (request.form && rows !== undefined) FINAL_FORMS[request.form].checkRowCount(rows);
+      if (form && rows !== undefined) FINAL_FORMS[form].checkRowCount(rows);
       // Splicing is only copying, so making parts side by side and then joining them would copy everything twice.
       const method = !wrong.includes('splice') && looksSpliceable(plan) ? 'splice' : undefined;
       const checks = checkOrdersOf(plan);
@@ -112,49 +104,51 @@ function fileDestination(request: Export, services: RunServices, attempt: Attemp
         stage: 'write',
         sinkOf: (index) => ({ kind: 'part', index, columns: plan.columns, output, to: { folder }, method, checks }),
         written: (name) => join.add(name),
+        deliver: (executed) => deliver(request, { ...selected, plan, executed }, services, attempt),
       };
     },
+  };
+}
 
-    async deliver(plan, executed) {
-      const counts = balance(plan, executed);
-      const checks = await runChecks(union.checks, { ...executed, plan, counts }, attempt);
-      const control = {
-        id: rejectsRunOf(origin.run, 0),
-        signal,
-        deadline: shifted(services.now(), '6h', 1),
-        resumable: false,
-        retries: 0,
-      };
-      const badFiles = await writeBadFileRows(badFilesOf(sources), origin, folder, catalog);
-      const found = {
-        badFiles,
-        read: plan.sources.flatMap((source) => source.files),
-        unread: [],
-        results: executed.results,
-      };
-      progress.stage('join');
-      const whole = await inFinalForm(
-        { path: await join.finish(), columns: plan.columns, rows: must(counts.rows) },
-        request,
-      );
-      await appendRejects(control, { ...expanded, name: origin.job }, moment, found, services);
-      await request.take({ file: whole });
-      const notices = [
-        ...rejectsNotice(counts.sources, union.errorsInto),
-        ...plan.findings.notices,
-        ...report.notices,
-        ...(output.format === 'parquet' ? sparkNotices(plan.columns, union) : []),
-        ...taskNotices(executed),
-      ];
-      return {
-        ...NO_OUTCOME,
-        ...counts,
-        location: file ?? null,
-        checks,
-        badFiles: badFilesInRecord(sources),
-        ...noticed(notices),
-      };
-    },
+async function deliver(
+  request: Export,
+  { union, moment, sources, plan, executed }: SelectedUnion & { plan: Plan; executed: Executed },
+  services: RunServices,
+  attempt: Attempt,
+): Promise<Outcome> {
+  const { output, file, origin, join, signal, progress } = request;
+  const counts = balance(plan, executed);
+  const checks = await runChecks(union.checks, { ...executed, plan, counts }, attempt);
+  const badFiles = await writeBadFileRows(badFilesOf(sources), origin, attempt.folder, attempt.catalog);
+
+  progress.stage('join');
+  const table = { path: await join.finish(), columns: plan.columns, rows: must(counts.rows) };
+  const finished = await inFinalForm(table, request);
+  const deadline = shifted(services.now(), '6h', 1);
+  const control = { id: rejectsRunOf(origin.run, 0), signal, deadline, resumable: false, retries: 0 };
+  const found = {
+    badFiles,
+    read: plan.sources.flatMap((source) => source.files),
+    unread: [],
+    results: executed.results,
+  };
+  await appendRejects(control, { ...union, name: origin.job }, moment, found, services);
+  await request.take({ file: finished });
+
+  const notices = [
+    ...rejectsNotice(counts.sources, union.errorsInto),
+    ...plan.findings.notices,
+    ...attempt.report.notices,
+    ...(output.format === 'parquet' ? sparkNotices(plan.columns, request.union) : []),
+    ...taskNotices(executed),
+  ];
+  return {
+    ...NO_OUTCOME,
+    ...counts,
+    location: file ?? null,
+    checks,
+    badFiles: badFilesInRecord(sources),
+    ...noticed(notices),
   };
 }
 

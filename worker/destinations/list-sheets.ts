@@ -7,7 +7,7 @@ import { WORKBOOKS } from '../formats/registry.ts';
 import type { RunServices } from '../services.ts';
 import { expandTables } from '../sources/expand-tables.ts';
 import { type Report, reporting, resolve } from '../sources/resolve.ts';
-import type { LookOptions } from './unpublished.ts';
+import type { DryRunOptions } from './unpublished.ts';
 
 const WORKBOOKS_READ = 10;
 
@@ -15,7 +15,7 @@ const WORKBOOKS_READ = 10;
 export async function listSheets(
   definition: Definition,
   { catalog, roots, scratch }: RunServices,
-  { at, signal }: LookOptions,
+  { at, signal }: DryRunOptions,
 ): Promise<SheetView[]> {
   const report: Report = { notices: [], problems: [] };
   const union = await expandTables(toUnion(definition), catalog, roots, report);

@@ -1,10 +1,8 @@
 import { groupBy, sum } from '../../jobs/collections.ts';
-import { toOutput, toUnion, type Union } from '../../jobs/definition/job.ts';
+import { toOutput } from '../../jobs/definition/job.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
-import { toTrigger } from '../../jobs/definition/trigger.ts';
 import { hasCode } from '../../jobs/errors.ts';
-import type { Preview } from '../../jobs/records/reports.ts';
-import { namedTypes } from '../../jobs/records/reports.ts';
+import { namedTypes, type Preview } from '../../jobs/records/reports.ts';
 import { momentAt } from '../../jobs/time/moment.ts';
 import type { Attempt } from '../attempts.ts';
 import { Inspections } from '../planning/inspections.ts';
@@ -15,17 +13,16 @@ import { checkSomeRowIsGood, rowsPassed } from '../stages/balance.ts';
 import type { Executed } from '../stages/execute.ts';
 import { receiptsOf } from '../stages/receipts.ts';
 import { extentOf, headsOf } from './preview-pieces.ts';
-import type { LookOptions } from './unpublished.ts';
-import { look, selectUnion } from './unpublished.ts';
+import { type DryRunOptions, dryRun, selectUnion, triggeredUnionOf } from './unpublished.ts';
 
 const ROWS_SHOWN = 60;
 
 /** Some rows of the result, and what a run would fail on among the rows that were read for them. */
-export async function preview(definition: Definition, services: RunServices, options: LookOptions): Promise<Preview> {
-  const union = { ...toUnion(definition), trigger: toTrigger(definition.schedule) };
-  const course = { signal: options.signal, inspections: new Inspections(services), badFiles: union.badFiles };
+export async function preview(definition: Definition, services: RunServices, options: DryRunOptions): Promise<Preview> {
+  const union = triggeredUnionOf(definition);
+  const context = { union, inspections: new Inspections(services), signal: options.signal };
   const read = (asRun: boolean) =>
-    look(union, services, course, (attempt) => previewDestination({ ...options, union, asRun }, attempt));
+    dryRun(context, services, (attempt) => previewDestination({ ...options, union, asRun }, attempt));
   try {
     return await read(true);
   } catch (error) {
@@ -34,13 +31,16 @@ export async function preview(definition: Definition, services: RunServices, opt
   }
 }
 
-interface Request extends LookOptions {
-  union: Parameters<typeof momentAt>[0] & Union;
+interface Request extends DryRunOptions {
+  union: ReturnType<typeof triggeredUnionOf>;
   /** It fails where a run would. Otherwise it passes over bad rows. */
   asRun: boolean;
 }
 
-function previewDestination({ union, at, surveyBytes, asRun }: Request, attempt: Attempt): Destination<Preview> {
+async function previewDestination(
+  { union, at, surveyBytes, asRun }: Request,
+  attempt: Attempt,
+): Promise<Destination<Preview>> {
   const nothingOf = (plan: Plan): Preview => ({
     columns: namedTypes(plan.columns),
     rows: [],
@@ -49,11 +49,7 @@ function previewDestination({ union, at, surveyBytes, asRun }: Request, attempt:
     failures: [],
   });
   return {
-    select: async () => ({
-      ...(await selectUnion(union, momentAt(union, at), attempt)),
-      output: toOutput({}),
-      surveyBytes,
-    }),
+    request: { ...(await selectUnion(union, momentAt(union, at), attempt)), output: toOutput({}), surveyBytes },
 
     async arrange(plan) {
       assertSound(attempt.report, plan);
@@ -72,12 +68,11 @@ function previewDestination({ union, at, surveyBytes, asRun }: Request, attempt:
           [...groupBy(units, (unit) => unit.feed).values()].map((own) => ({ action: 'add', units: own })),
         stage: 'preview',
         sinkOf: (_, tasks) => ({ kind: 'rows', limit: Math.ceil(ROWS_SHOWN / tasks) }),
+        async deliver(executed) {
+          const shown = { ...nothingOf(plan), rows: executed.results.flatMap((result) => result.rows ?? []) };
+          return isWhole ? { ...shown, counts: countsOf(plan, executed, asRun) } : shown;
+        },
       };
-    },
-
-    async deliver(plan, executed) {
-      const shown = { ...nothingOf(plan), rows: executed.results.flatMap((result) => result.rows ?? []) };
-      return shown.extent === 'whole' ? { ...shown, counts: countsOf(plan, executed, asRun) } : shown;
     },
   };
 }

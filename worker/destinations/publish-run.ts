@@ -14,12 +14,10 @@ import { Progress } from '../stages/progress.ts';
 import { writeBadFileRows } from '../targets/bad-file-rows.ts';
 import { badFilesOf } from '../targets/bad-files.ts';
 import { newsIn } from '../targets/new-rejects.ts';
-import type { JobRequest } from '../targets/prepare.ts';
-import { selectInputs } from '../targets/prepare.ts';
-import type { Rejecting, RejectsFound } from '../targets/rejects.ts';
-import { rejectsFound, selectRejects } from '../targets/rejects.ts';
-import type { Delivery } from './dataset.ts';
-import { DatasetDestination } from './dataset.ts';
+import { type JobRequest, selectInputs } from '../targets/prepare.ts';
+import { type Rejecting, type RejectsFound, rejectsFound, selectRejects } from '../targets/rejects.ts';
+import { datasetDestination } from './dataset.ts';
+import type { Payload } from './dataset-ending.ts';
 import { StoredPlans } from './stored-plans.ts';
 
 export interface RunControl {
@@ -40,6 +38,7 @@ export interface RunRequest extends JobRequest, RunControl {
   beforeCommit?: (() => Promise<void>) | undefined;
 }
 
+/** `setTimeout` fires at once for a longer delay. */
 const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** Runs a job to its end, which it returns. It throws only when it cannot tell or record how the run ended. */
@@ -56,16 +55,16 @@ export async function run(request: RunRequest, services: RunServices): Promise<E
   );
   const timer = setTimeout(() => limit.abort(timedOut), Math.min(LONGEST_TIMER, deadline - now()));
   const control = { ...request, signal: AbortSignal.any([request.signal, limit.signal]) };
-  const delivery: Delivery = {
+  const payload: Payload = {
     select: (attempt) => selectInputs(request, attempt),
-    async beforeCommit(prepared, executed, { plan, folder }) {
+    async beforeCommit(prepared, executed, { number, folder }) {
       await request.beforeCommit?.();
       const origin = { run: request.id, job: job.name };
       const badFiles = await writeBadFileRows(badFilesOf(prepared.sources), origin, folder, catalog);
       const { target, errorsInto } = job;
       if (errorsInto && badFiles.length > 0) await noteErrorsDataset(catalog, target.dataset, errorsInto);
       return appendRejects(
-        { ...control, id: rejectsRunOf(request.id, plan) },
+        { ...control, id: rejectsRunOf(request.id, number) },
         prepared.job,
         request.moment,
         { ...rejectsFound(prepared, executed), badFiles },
@@ -74,9 +73,7 @@ export async function run(request: RunRequest, services: RunServices): Promise<E
     },
   };
   const inspections = new Inspections(services, catalog.layout.inspections(job.target.dataset));
-  return publishing(control, job, job.target.dataset, delivery, inspections, services).finally(() =>
-    clearTimeout(timer),
-  );
+  return runToEnd(control, job, job.target.dataset, payload, inspections, services).finally(() => clearTimeout(timer));
 }
 
 /** Bad rows are committed before the rows that they were taken out of, so that a crash in between loses none. */
@@ -101,33 +98,32 @@ export async function appendRejects(
     if (selected.base) await checkPartsAreThere(services.catalog, selected.job.target.dataset, selected.base);
     return selected;
   };
-  const ending = await publishing(own, union, union.errorsInto, { select }, new Inspections(services), services);
+  const ending = await runToEnd(own, union, union.errorsInto, { select }, new Inspections(services), services);
   if ('error' in ending) throw fromFailure(ending.error);
   return newsIn(await services.catalog.current(union.errorsInto), run);
 }
 
 /** Makes attempts until one commits or the run has to end, and leaves nothing of the run in the store. */
-async function publishing(
+async function runToEnd(
   control: RunControl,
   union: Rejecting,
   dataset: string,
-  delivery: Delivery,
+  payload: Payload,
   inspections: Inspections,
   services: RunServices,
 ): Promise<Ending> {
   const { id, progress } = control;
   const plans = new StoredPlans(services.catalog, dataset, control);
-  const course = {
+  const context = {
     ...control,
     origin: { run: id, job: union.name },
-    budget: union,
-    badFiles: union.badFiles,
+    union,
     plans,
     inspections,
   };
   try {
-    const ending = await inAttempts(course, services, (attempt) =>
-      runSteps(new DatasetDestination({ run: id, plans, delivery, now: services.now }, attempt), attempt),
+    const ending = await inAttempts(context, services, (attempt) =>
+      runSteps(() => datasetDestination({ run: id, plans, payload, attempt, now: services.now }), attempt),
     );
     if ('outcome' in ending) await inspections.save().catch(() => {});
     await plans.tidy();

@@ -1,11 +1,10 @@
-import type { Union } from '../../jobs/definition/job.ts';
+import { toUnion, type Union } from '../../jobs/definition/job.ts';
+import type { Definition } from '../../jobs/definition/job-schema.ts';
+import { toTrigger } from '../../jobs/definition/trigger.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
-import type { Attempt, Course } from '../attempts.ts';
-import { inAttempts, plansInMemory } from '../attempts.ts';
-import { Inspections } from '../planning/inspections.ts';
+import { type Attempt, inAttempts, plansInMemory, type RunContext } from '../attempts.ts';
 import type { PlanRequest } from '../planning/plan.ts';
-import type { Destination } from '../run.ts';
-import { runSteps } from '../run.ts';
+import { runSteps, type Select } from '../run.ts';
 import type { RunServices } from '../services.ts';
 import { expandTables } from '../sources/expand-tables.ts';
 import { resolve } from '../sources/resolve.ts';
@@ -25,13 +24,15 @@ interface UnionOptions {
   waitsForWriters?: boolean | undefined;
 }
 
+export type SelectedUnion = Pick<PlanRequest, 'union' | 'moment' | 'sources'>;
+
 /** The files of a union that has no target. */
 export async function selectUnion(
   given: Union,
   moment: Moment,
   attempt: Attempt,
   { file, labelFrom, labels, waitsForWriters }: UnionOptions = {},
-): Promise<Pick<PlanRequest, 'union' | 'moment' | 'sources'>> {
+): Promise<SelectedUnion> {
   const { catalog, roots, report, signal, progress } = attempt;
   const union = await expandTables(given, catalog, roots, report, file);
   const found = await resolve(union, catalog, { moment, roots, labelFrom, labels, writes: file ? [file] : [] }, report);
@@ -44,7 +45,7 @@ export async function selectUnion(
   return { union, moment, sources };
 }
 
-export interface LookOptions {
+export interface DryRunOptions {
   at: number;
   /** Up to this much CSV is read through, so that the types are certain. */
   surveyBytes: number;
@@ -53,25 +54,25 @@ export interface LookOptions {
 }
 
 /** Takes a destination that writes nothing through the steps of a run. */
-export function look<Result>(
-  budget: Union,
+export function dryRun<Result>(
+  { union, inspections, signal }: Pick<RunContext<Result>, 'union' | 'inspections' | 'signal'>,
   services: RunServices,
-  {
-    signal,
-    inspections = new Inspections(services),
-    badFiles,
-  }: Pick<Course<Result>, 'signal' | 'badFiles'> & { inspections?: Inspections },
-  destinationOf: (attempt: Attempt) => Destination<Result>,
+  select: Select<Result>,
 ): Promise<Result> {
-  const course = {
+  const context = {
     origin: { run: 'plan', job: 'plan' },
-    budget,
-    badFiles,
+    union,
     plans: plansInMemory<Result>(),
     inspections,
     progress: new Progress(services.now),
     signal,
     retries: 0,
   };
-  return inAttempts(course, services, (attempt) => runSteps(destinationOf(attempt), attempt));
+  return inAttempts(context, services, (attempt) => runSteps(select, attempt));
 }
+
+/** A definition that need not have a target. Its trigger says which window it would run for. */
+export const triggeredUnionOf = (definition: Definition) => ({
+  ...toUnion(definition),
+  trigger: toTrigger(definition.schedule),
+});

@@ -8,8 +8,7 @@ import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Guess } from '../../jobs/guesses.ts';
 import { type Feed, sourceFeeds } from '../../jobs/plan/flow.ts';
 import { tableOfRows } from '../../jobs/plan/inline-rows.ts';
-import type { Slot, SourceInput, SourceMemory, Target } from '../../jobs/plan/inputs.ts';
-import { resultNames } from '../../jobs/plan/inputs.ts';
+import { resultNames, type Slot, type SourceInput, type SourceMemory, type Target } from '../../jobs/plan/inputs.ts';
 import { type Mapping, mapColumns } from '../../jobs/plan/map-columns.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
@@ -214,9 +213,9 @@ function inlinePieces(name: string, rows: NonNullable<Source['rows']>, slots: (S
 }
 
 /** Throws everything that stands in a plan's way, as one error. */
-export function assertSound(report: Report, plan?: Plan): void {
-  const found = [...report.problems.flatMap((problem) => problem.diagnostics), ...(plan?.findings.conflicts ?? [])];
-  if (plan?.columns.length === 0 && found.length === 0)
+export function assertSound(report: Report, plan: Plan): void {
+  const found = [...report.problems.flatMap((problem) => problem.diagnostics), ...plan.findings.conflicts];
+  if (plan.columns.length === 0 && found.length === 0)
     found.push(diagnostic('no_columns', 'No source has any column: every file is empty.'));
   if (found.length > 0) throw new UnionyardError(report.problems[0]?.code ?? 'conflict', withoutRepeats(found));
 }

@@ -1,6 +1,5 @@
 import { sum } from '../../jobs/collections.ts';
-import type { Diagnostic } from '../../jobs/diagnostics.ts';
-import { diagnostic, messagesOf, once, say, unset, withoutRepeats } from '../../jobs/diagnostics.ts';
+import { type Diagnostic, diagnostic, messagesOf, once, say, unset, withoutRepeats } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { addedUp } from '../../jobs/file-findings.ts';
 import type { Merged, Outcome, Receipt } from '../../jobs/records/run-record.ts';
@@ -61,14 +60,13 @@ export function checkSomeRowIsGood(plan: Plan, { name, read, rejected }: Receipt
 export const rowsPassed = (receipts: Receipt[]): number =>
   sum(receipts, ({ read, filtered, rejected }) => read - filtered - rejected);
 
+export type Counts = Pick<Outcome, 'rows' | 'removed' | 'merged' | 'sources' | 'partitions'>;
+
 /**
  * Accounts for every row before anything is published: read = written + filtered + rejected + removed by the
  * operation, + ignored by a merge. Each task has done so for its own files; this shows that no task, bucket or part is missing or doubled.
  */
-export function balance(
-  plan: Plan,
-  { made, results, partitions, merged }: Executed,
-): Pick<Outcome, 'rows' | 'removed' | 'merged' | 'sources' | 'partitions'> {
+export function balance(plan: Plan, { made, results, partitions, merged }: Executed): Counts {
   const tallies = [
     ...results.flatMap((result) => result.tallies),
     ...made.flatMap(({ action, part }) => (action === 'reuse' ? (part.origin?.tallies ?? []) : [])),

@@ -1,32 +1,26 @@
-import type { Catalog } from '../infra/catalog/catalog.ts';
-import { isPartName } from '../infra/catalog/layout.ts';
-import { relativeTo } from '../infra/store/location.ts';
-import { sum } from '../jobs/collections.ts';
-import { keepsRows } from '../jobs/definition/job.ts';
-import type { Diagnostic } from '../jobs/diagnostics.ts';
-import { diagnostic } from '../jobs/diagnostics.ts';
-import type { Outcome } from '../jobs/records/run-record.ts';
+import type { Catalog } from '../../infra/catalog/catalog.ts';
+import { relativeTo } from '../../infra/store/location.ts';
+import { sum } from '../../jobs/collections.ts';
+import { keepsRows } from '../../jobs/definition/job.ts';
+import type { Outcome } from '../../jobs/records/run-record.ts';
 import {
   type Batch,
   COMPRESSION_FEATURE,
   type FileTimes,
   KEY_FEATURE,
   PARTITION_FEATURE,
-  type Part,
   VERSION_FORMAT,
   type Version,
-} from '../jobs/records/version.ts';
-import type { Moment } from '../jobs/time/time-range.ts';
-import { listed } from '../jobs/wording.ts';
-import type { Made } from './stages/made.ts';
-import { partsFit } from './targets/earlier-parts.ts';
-import { mergeKeyOf } from './targets/merge-key.ts';
-import type { Prepared } from './targets/target.ts';
+} from '../../jobs/records/version.ts';
+import type { Made } from '../stages/made.ts';
+import { partsFit } from '../targets/earlier-parts.ts';
+import { mergeKeyOf } from '../targets/merge-key.ts';
+import type { Prepared } from '../targets/target.ts';
 
 export interface Publication {
   run: string;
   plan: number;
-  moment: Moment;
+
   createdAt: string;
   made: Made[];
   batches: Batch[];
@@ -36,42 +30,15 @@ export interface Publication {
   times?: FileTimes[] | undefined;
 }
 
-/** The last version's parts that are still in the folder as they were written, and a word about any other file there. */
-export async function lookAtTarget(
-  { job, base }: Prepared,
-  catalog: Catalog,
-): Promise<{ intact: Part[]; notices: Diagnostic[] }> {
-  if (!base) return { intact: [], notices: [] };
-  const { dataset } = job.target;
-  const sizes = new Map(
-    (await catalog.looseFiles(dataset)).map((entry) => [
-      relativeTo(catalog.layout.dataset(dataset), entry.location),
-      entry.size,
-    ]),
-  );
-  const foreign = [...sizes.keys()].filter((name) => !isPartName(name));
-  return {
-    intact: base.parts.filter((part) => sizes.get(part.name) === part.bytes),
-    notices:
-      foreign.length > 0
-        ? [
-            diagnostic(
-              'foreign_files',
-              `The folder of ${dataset} also holds ${listed(foreign)}, which no job wrote. It is left alone, but other tools may read it as part of the dataset.`,
-            ),
-          ]
-        : [],
-  };
-}
-
 /** The next version of the target; or nothing, if it would hold exactly what the last one does. */
 export function nextVersion(
-  { job, selection, base, batching, plan }: Prepared,
+  { job, selection, moment, base, batching, plan }: Prepared,
   publication: Publication,
   catalog: Catalog,
 ): Version | undefined {
   const { run, made, batches, outcome } = publication;
   const filled = made.filter(({ part }) => part.rows > 0);
+  // An empty result keeps one part, for its columns.
   const shown = filled.length > 0 ? filled : made.slice(0, 1);
   const parts = shown.map(({ part }) => part);
   const sameRows =
@@ -99,15 +66,7 @@ export function nextVersion(
   const number = (base?.number ?? 0) + 1;
   const carried = keepsRows(job.target) ? base : undefined;
   const key = job.target.mode === 'merge' ? mergeKeyOf(job) : undefined;
-  const features: Record<string, unknown> = {
-    [KEY_FEATURE]: key,
-    [PARTITION_FEATURE]: plan.output.partitionBy,
-    [COMPRESSION_FEATURE]: plan.output.compression,
-  };
-  const requires = [
-    ...(carried?.requires ?? []).filter((name) => !(name in features)),
-    ...Object.keys(features).filter((name) => features[name]),
-  ];
+  const requires = featuresRequired(carried, key, plan.output);
   return {
     // Fields that a later release has added describe the rows that stay.
     ...carried,
@@ -120,7 +79,7 @@ export function nextVersion(
     plan: publication.plan,
     job: job.name,
     createdAt: publication.createdAt,
-    scheduledAt: publication.moment.scheduledAt,
+    scheduledAt: moment.scheduledAt,
     rows: sum(parts, (part) => part.rows),
     outcome: { ...outcome, version: number },
     output: plan.output,
@@ -141,4 +100,17 @@ export function nextVersion(
     incoming: shown.flatMap(({ part, staged }) => (staged ? [{ name: part.name, staged: { folder, ...staged } }] : [])),
     outgoing: base?.parts.map((part) => part.name).filter((name) => !names.has(name)) ?? [],
   };
+}
+
+/** What a reader must know to get the version right. Features that a run does not decide on come with the rows that stay. */
+function featuresRequired(carried: Version | undefined, key: Version['key'], output: Version['output']): string[] {
+  const features: Record<string, unknown> = {
+    [KEY_FEATURE]: key,
+    [PARTITION_FEATURE]: output.partitionBy,
+    [COMPRESSION_FEATURE]: output.compression,
+  };
+  return [
+    ...(carried?.requires ?? []).filter((name) => !(name in features)),
+    ...Object.keys(features).filter((name) => features[name]),
+  ];
 }
