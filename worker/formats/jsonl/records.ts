@@ -49,8 +49,7 @@ export class Records {
   /** Gives how many of the block's bytes it has dealt with. */
   find(ending: Ending): number {
     const { bytes, length } = this.#tape.block;
-    // A CR may be the first half of a line end.
-    const end = ending === 'anywhere' && bytes[length - 1] === CR ? length - 1 : length;
+    const end = ending === 'anywhere' ? this.#endOfWholeText(bytes, length) : length;
     const covered = bytes[end] ?? 0;
     bytes[end] = 0;
     this.#end = end;
@@ -62,6 +61,18 @@ export class Records {
     const isOpen = this.#framing === 'array' && this.#expected !== 'nothing';
     if (taken === end && ending === 'file' && isOpen) throw this.#obstacle('cut');
     return taken;
+  }
+
+  /**
+   * Half a line is left for the next block. It could end anywhere, and each new place where the tokenizer meets the end
+   * makes V8 compile it again. A CR may be the first half of a line end.
+   */
+  #endOfWholeText(bytes: Uint8Array, length: number): number {
+    const end = bytes[length - 1] === CR ? length - 1 : length;
+    if (this.#framing === 'array') return end;
+    let at = end;
+    while (at > 0 && bytes[at - 1] !== LF && bytes[at - 1] !== CR) at--;
+    return at > 0 ? at : end;
   }
 
   #findAll(): number {

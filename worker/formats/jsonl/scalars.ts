@@ -1,4 +1,4 @@
-import { bytesOfText, isDigit, lowerCase, MINUS, PLUS, POINT, SPACE, ZERO } from '../../../jobs/cells/cell-bytes.ts';
+import { bytesOfText, lowerCase, MINUS, PLUS, POINT, SPACE, ZERO } from '../../../jobs/cells/cell-bytes.ts';
 import { equalBytes, lowerBytes, repeated } from '../cells/byte-buffer.ts';
 import { BACKSLASH, BOOLEAN, ESCAPES, HEX_DIGITS, LETTER_U, NULL, NUMBER, QUOTE, UNIT_BYTES } from './syntax.ts';
 
@@ -23,12 +23,18 @@ for (const [word, kind] of Object.entries(WORDS)) {
   WORD_KINDS[word.charCodeAt(0)] = kind;
 }
 
+/** Which byte of a word is the first with its top bit set. */
+const firstMarked = (marks: number) => (31 - Math.clz32(marks & -marks)) >> 3;
+
+/** Has the top bit set in the first byte of the word that is no digit, if one is. */
+const otherThanDigits = (word: number) => ((word + 0x46464646) | (word - 0x30303030)) & 0x80808080;
+
 /** Within a string, up to the next quote, backslash or control character. */
 export function afterPlainText(view: DataView, start: number): number {
   for (let at = start; ; at += 4) {
     const word = view.getInt32(at, true);
     const found = equalBytes(word, QUOTES) | equalBytes(word, BACKSLASHES) | lowerBytes(word, SPACES);
-    if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
+    if (found !== 0) return at + firstMarked(found);
   }
 }
 
@@ -39,19 +45,22 @@ export function afterEscape(bytes: Uint8Array, start: number): number {
   return start + UNIT_BYTES;
 }
 
-export function afterNumber(bytes: Uint8Array, start: number): number {
+export function afterNumber(bytes: Uint8Array, view: DataView, start: number): number {
   let at = bytes[start] === MINUS ? start + 1 : start;
   if (bytes[at] === CAPITAL_I) return afterWord(bytes, at);
-  at = bytes[at] === ZERO ? at + 1 : afterDigits(bytes, at);
-  if (at >= 0 && bytes[at] === POINT) at = afterDigits(bytes, at + 1);
+  at = bytes[at] === ZERO ? at + 1 : afterDigits(view, at);
+  if (at >= 0 && bytes[at] === POINT) at = afterDigits(view, at + 1);
   if (at < 0 || lowerCase(bytes[at]) !== LETTER_E) return at;
-  return afterDigits(bytes, bytes[at + 1] === PLUS || bytes[at + 1] === MINUS ? at + 2 : at + 1);
+  return afterDigits(view, bytes[at + 1] === PLUS || bytes[at + 1] === MINUS ? at + 2 : at + 1);
 }
 
-function afterDigits(bytes: Uint8Array, start: number): number {
-  let at = start;
-  while (isDigit(bytes[at])) at++;
-  return at > start ? at : failure(at);
+function afterDigits(view: DataView, start: number): number {
+  for (let at = start; ; at += 4) {
+    const found = otherThanDigits(view.getInt32(at, true));
+    if (found === 0) continue;
+    const end = at + firstMarked(found);
+    return end > start ? end : failure(end);
+  }
 }
 
 export function afterWord(bytes: Uint8Array, start: number): number {

@@ -1,4 +1,4 @@
-import { ByteBuffer, lowBytes, wordAt } from '../cells/byte-buffer.ts';
+import { type ByteBuffer, wordAt } from '../cells/byte-buffer.ts';
 
 /** In the place of a spelling's number, for a key that has none. */
 export const UNLISTED = -1;
@@ -7,53 +7,67 @@ export const MOST_SPELLINGS = 8192;
 const SLOTS = 2 * MOST_SPELLINGS;
 const HASH_FACTOR = 0x9e3779b1 | 0;
 const LONGEST_SPELLING = 256;
+const FIRST_CHUNKS = 256;
 
 /**
  * Numbers the keys of a file as they are spelt, each with its quotes and its colon. Rows mostly have their keys in one
- * order, so the next key is foreseen from the last, and then found by comparing a few words.
+ * order, so the next key is foreseen from the last, and then found by comparing a few chunks of it.
+ *
+ * A chunk is eight bytes read as a double, or four of a short key. The last one overlaps the one before. A key holds no
+ * NUL, so no chunk is a zero of either sign. One that is NaN equals nothing, and its key stays unlisted.
  */
 export class Spellings {
   /** By hash: a spelling's number plus one. */
   readonly #slots = new Int16Array(SLOTS);
-  readonly #bytes = new ByteBuffer(256);
-  /** Each spelling starts at a word, and zeros fill its last one. */
-  #words: Int32Array = new Int32Array(0);
-  readonly #firstWords: number[] = [];
-  readonly #lengths: number[] = [];
+  readonly #lengths = new Int32Array(MOST_SPELLINGS);
+  readonly #firstChunks = new Int32Array(MOST_SPELLINGS + 1);
+  #chunks = new Float64Array(FIRST_CHUNKS);
+  #count = 0;
 
-  lengthOf(spelling: number): number {
-    return this.#lengths[spelling] ?? 0;
+  /** The place after the spelling, if it stands at `start`, or else 0. The NUL after the text matches none, so nothing far past it is read. */
+  after(spelling: number, view: DataView, start: number): number {
+    const chunks = this.#chunks;
+    const end = start + (this.#lengths[spelling] ?? 0);
+    let chunk = this.#firstChunks[spelling] ?? 0;
+    if (end - start < 8)
+      return view.getInt32(start, true) === chunks[chunk] && view.getInt32(end - 4, true) === chunks[chunk + 1]
+        ? end
+        : 0;
+    for (let at = start; at + 8 < end; at += 8) if (view.getFloat64(at, true) !== chunks[chunk++]) return 0;
+    return view.getFloat64(end - 8, true) === chunks[chunk] ? end : 0;
   }
 
-  /** The NUL that follows the text matches no spelling, so nothing past it is read. */
-  standsAt(spelling: number, view: DataView, start: number): boolean {
-    const words = this.#words;
-    const end = start + this.lengthOf(spelling);
-    let word = this.#firstWords[spelling] ?? 0;
-    let at = start;
-    for (; at + 4 < end; at += 4) if (view.getInt32(at, true) !== words[word++]) return false;
-    return (view.getInt32(at, true) & lowBytes(end - at)) === words[word];
-  }
-
-  numberOf({ bytes, view }: ByteBuffer, start: number, end: number): number {
-    if (end - start > LONGEST_SPELLING) return UNLISTED;
+  numberOf({ view }: ByteBuffer, start: number, end: number): number {
+    if (end - start < 4 || end - start > LONGEST_SPELLING) return UNLISTED;
     let hash = 0;
     for (let at = start; at < end; at += 4) hash = Math.imul(hash ^ (hash >>> 15) ^ wordAt(view, at, end), HASH_FACTOR);
     for (let slot = (hash >>> 16) % SLOTS; ; slot = (slot + 1) % SLOTS) {
       const spelling = (this.#slots[slot] ?? 0) - 1;
-      if (spelling === UNLISTED) return this.#add(bytes.subarray(start, end), slot);
-      if (this.standsAt(spelling, view, start)) return spelling;
+      if (spelling === UNLISTED) return this.#add(chunksOf(view, start, end), end - start, slot);
+      if (this.after(spelling, view, start) !== 0) return spelling;
     }
   }
 
-  #add(spelling: Uint8Array, slot: number): number {
-    if (this.#lengths.length === MOST_SPELLINGS) return UNLISTED;
-    this.#firstWords.push(this.#bytes.length / 4);
-    this.#lengths.push(spelling.length);
-    this.#bytes.append(spelling);
-    this.#bytes.append(new Uint8Array(-spelling.length & 3));
-    this.#words = new Int32Array(this.#bytes.bytes.buffer, 0, this.#bytes.length / 4);
-    this.#slots[slot] = this.#lengths.length;
-    return this.#lengths.length - 1;
+  #add(chunks: number[], length: number, slot: number): number {
+    if (this.#count === MOST_SPELLINGS || chunks.some(Number.isNaN)) return UNLISTED;
+    const spelling = this.#count++;
+    const first = this.#firstChunks[spelling] ?? 0;
+    if (first + chunks.length > this.#chunks.length) {
+      const larger = new Float64Array(2 * this.#chunks.length);
+      larger.set(this.#chunks);
+      this.#chunks = larger;
+    }
+    this.#chunks.set(chunks, first);
+    this.#firstChunks[spelling + 1] = first + chunks.length;
+    this.#lengths[spelling] = length;
+    this.#slots[slot] = spelling + 1;
+    return spelling;
   }
+}
+
+function chunksOf(view: DataView, start: number, end: number): number[] {
+  if (end - start < 8) return [view.getInt32(start, true), view.getInt32(end - 4, true)];
+  const chunks: number[] = [];
+  for (let at = start; at + 8 < end; at += 8) chunks.push(view.getFloat64(at, true));
+  return [...chunks, view.getFloat64(end - 8, true)];
 }

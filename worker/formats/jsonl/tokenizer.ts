@@ -75,8 +75,9 @@ export class Tokenizer {
       if (closer === CLOSE_OBJECT) {
         const foreseen = successors[key + 1] ?? UNLISTED;
         words[value + KEY_START] = at;
-        if (foreseen !== UNLISTED && spellings.standsAt(foreseen, view, at)) {
-          at += spellings.lengthOf(foreseen);
+        const afterKey = foreseen === UNLISTED ? 0 : spellings.after(foreseen, view, at);
+        if (afterKey !== 0) {
+          at = afterKey;
           key = foreseen;
         } else {
           at = this.#afterNewKey(at, key);
@@ -99,7 +100,7 @@ export class Tokenizer {
         }
       } else if (isDigit(byte) || byte === MINUS) {
         kind = NUMBER;
-        at = afterNumber(bytes, at);
+        at = afterNumber(bytes, view, at);
       } else if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
         this.isTooDeep = depth++ > LIMITS.nesting;
         if (this.isTooDeep) return failure(at);
