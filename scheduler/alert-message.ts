@@ -1,5 +1,5 @@
 import { failedChecksOf } from '../jobs/records/check-result.ts';
-import type { Alert } from '../jobs/records/job-record.ts';
+import type { Alert } from '../jobs/records/job-state.ts';
 import { NO_NEWS, type RunSummary } from '../jobs/records/run-record.ts';
 import { count, listed } from '../jobs/wording.ts';
 

@@ -1,6 +1,6 @@
 import pRetry from 'p-retry';
 import { explain, UnionyardError } from '../jobs/errors.ts';
-import type { Alert } from '../jobs/records/job-record.ts';
+import type { Alert } from '../jobs/records/job-state.ts';
 import { iso } from '../jobs/time/time-range.ts';
 import { messageOf } from './alert-message.ts';
 import type { SchedulerServices } from './services.ts';

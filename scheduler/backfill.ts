@@ -15,6 +15,7 @@ import type { SchedulerServices } from './services.ts';
 import { runOf, startRuns } from './start-run.ts';
 import { scheduleOf } from './triggers/cron.ts';
 import { headOfChain, InputWindows } from './triggers/input-windows.ts';
+import { windowsUnderWay } from './unfinished-runs.ts';
 
 /** The job's windows that overlap the range and have ended. A job that runs after others has those that all of them have. */
 async function endedWindows(
@@ -69,18 +70,15 @@ export async function backfill(
     );
 
   const published = await publishedWindows(services, job);
-  const open = await Promise.all(
-    (['waiting', 'queued', 'running'] as const).map((status) => ledger.runs({ job: name, status, limit: 1_000_000 })),
-  );
-  const coming = [...open.flat(), ...(saved.after?.pending ?? [])].flatMap((run) => run.window ?? []);
+  const underWay = await windowsUnderWay(ledger, saved);
   const range = { from: iso(from), before: iso(before) };
   // A published window is run again as it was published, even if the schedule has changed since.
   const windows: Window[] = request.all
-    ? published.filter((window) => overlaps(window, range) && uncovered(window, coming).length > 0)
+    ? published.filter((window) => overlaps(window, range) && uncovered(window, underWay).length > 0)
     : [];
   let seen = 0;
   for (const window of await endedWindows(services, saved, job, range)) {
-    windows.push(...uncovered(window, [...published, ...coming]));
+    windows.push(...uncovered(window, [...published, ...underWay]));
     seen += 1;
     if (seen > LIMITS.backfillWindows)
       throw new UnionyardError(
@@ -88,7 +86,7 @@ export async function backfill(
         `That time has more than ${LIMITS.backfillWindows} windows, which is the limit for one backfill. Ask for less at a time.`,
       );
   }
-  if (saved.after && windows.length === 0) await checkInputsHave(services, saved, range, [...published, ...coming]);
+  if (saved.after && windows.length === 0) await checkInputsHave(services, saved, range, [...published, ...underWay]);
   windows.sort((a, b) => byText(a.from, b.from));
   const { allowMissing, force, dryRun } = request;
   const runs = dryRun

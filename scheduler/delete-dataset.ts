@@ -11,6 +11,7 @@ import { usageOf } from '../jobs/records/lineage.ts';
 import type { DeletedDataset } from '../jobs/records/reports.ts';
 import { listed, quoted } from '../jobs/wording.ts';
 import type { Reader } from './services.ts';
+import { openRuns } from './unfinished-runs.ts';
 
 interface Services {
   catalog: Catalog;
@@ -18,8 +19,6 @@ interface Services {
   reader: Pick<Reader, 'inputFinder'>;
   now(): number;
 }
-
-const MOST_OPEN_RUNS = 100;
 
 /** Deletes a dataset that no saved job and no run needs. */
 export async function deleteUnusedDataset(services: Services, dataset: string): Promise<DeletedDataset> {
@@ -65,11 +64,7 @@ async function checkSavedJobs(services: Services, dataset: string): Promise<void
 }
 
 async function checkOpenRuns(services: Services, dataset: string): Promise<void> {
-  const { ledger } = services;
-  for (const name of await ledger.jobsWithOpenRuns()) {
-    for (const id of await ledger.openRuns(name, MOST_OPEN_RUNS)) {
-      const run = await ledger.run(id);
-      if (run && (await useOf(services, toJob(run.definition), dataset))) throw beingPublished(dataset, id);
-    }
+  for await (const run of openRuns(services.ledger)) {
+    if (await useOf(services, toJob(run.definition), dataset)) throw beingPublished(dataset, run.id);
   }
 }

@@ -2,24 +2,23 @@ import { isDeepStrictEqual } from 'node:util';
 import { digestOf } from '../infra/catalog/digest.ts';
 import { hasRecovered } from '../infra/ledger/consequences.ts';
 import { blankState } from '../infra/ledger/turns.ts';
-import { STATUSES } from '../jobs/choices.ts';
 import { byText } from '../jobs/collections.ts';
 import { keepsWindows, toJob } from '../jobs/definition/job.ts';
-import type { Alert, JobState, SavedJob } from '../jobs/records/job-record.ts';
+import type { SavedJob } from '../jobs/records/job-record.ts';
+import type { Alert, JobState } from '../jobs/records/job-state.ts';
 import { overdueSince } from '../jobs/records/overdue.ts';
-import { isFinished } from '../jobs/records/run-record.ts';
 import { iso, type Window } from '../jobs/time/time-range.ts';
 import { uncovered } from '../jobs/time/windows.ts';
+import { forEachJob } from './each-job.ts';
 import { statesByJob } from './job-views.ts';
 import { missingWindows, publishedWindows } from './published-windows.ts';
 import type { SchedulerServices } from './services.ts';
-import { forEach } from './triggers/fire.ts';
+import { windowsUnderWay } from './unfinished-runs.ts';
 
 // What becomes of a job's health between its runs. What a run's end does to it is in infra/ledger/consequences.ts.
 
 /** A restore, or `unionyard run`, changes a target unknown to the ledger. It is noticed within this time. */
 const REVIEW_MILLIS = 600_000;
-const EVERY_RUN = 1_000_000;
 
 type Change = { state: JobState; alert?: Pick<Alert, 'event' | 'overdue'> } | undefined;
 
@@ -52,13 +51,11 @@ function overdueChange(state: JobState, saved: SavedJob, now: number): Change {
   return { state: { ...state, isToldOverdue: true, owesRecovery: true }, alert: { event: 'overdue', overdue } };
 }
 
-const nameOf = ({ name }: SavedJob) => name;
-
 export async function watchOverdue(services: SchedulerServices): Promise<void> {
   const { ledger, now } = services;
   const stateOf = await statesByJob(ledger);
   const changed = (await ledger.list('job')).filter((saved) => overdueChange(stateOf(saved.name), saved, now()));
-  await forEach(services, changed, nameOf, ({ name }) =>
+  await forEachJob(services, changed, ({ name }) =>
     changeState(services, name, (state, saved) => overdueChange(state, saved, now())),
   );
 }
@@ -67,16 +64,12 @@ export async function watchOverdue(services: SchedulerServices): Promise<void> {
 async function gapsOf(services: SchedulerServices, saved: SavedJob, known: Window[], inherited: Window[]) {
   const job = toJob(saved.definition);
   if (!keepsWindows(job)) return [];
-  // In the order in which a run goes through them, and before the target, so that a window that moves on is still seen.
-  const coming = saved.after?.pending.map(({ window }) => window) ?? [];
-  for (const status of STATUSES.filter((each) => !isFinished(each))) {
-    const runs = await services.ledger.runs({ job: job.name, status, limit: EVERY_RUN });
-    coming.push(...runs.flatMap(({ window }) => window ?? []));
-  }
+  // Runs come first, so that one which ends in between is found in the target.
+  const underWay = await windowsUnderWay(services.ledger, saved);
   const published = await publishedWindows(services, job);
   const ends = [...published, ...known, ...inherited].map(({ before }) => before);
   const horizon = saved.after ? (ends.sort(byText).at(-1) ?? saved.since) : saved.cursor;
-  const firstTries = coming.flatMap((window) => uncovered(window, known));
+  const firstTries = underWay.flatMap((window) => uncovered(window, known));
   return missingWindows(saved, published, horizon).flatMap((gap) => uncovered(gap, firstTries));
 }
 
@@ -93,7 +86,7 @@ export async function reviewGaps(services: SchedulerServices): Promise<void> {
     if (isRecent && gapsReviewed.of === causeOf(saved, gaps)) return false;
     return Boolean(gaps?.length) || keepsWindows(toJob(saved.definition));
   };
-  await forEach(services, (await ledger.list('job')).filter(isDue), nameOf, async (saved) => {
+  await forEachJob(services, (await ledger.list('job')).filter(isDue), async (saved) => {
     const { gaps: known = [], lastSuccess } = stateOf(saved.name);
     const record = (gaps: Window[]) =>
       changeState(services, saved.name, (state) => {

@@ -28,7 +28,8 @@ const DUTIES = [
 export function startHeartbeat(services: SchedulerServices): () => Promise<void> {
   const quiet = { info() {}, warn() {}, error() {}, debug() {} };
   const duties = DUTIES.map(([cron, duty]) => {
-    let [busy, lastFault]: [Promise<void> | undefined, string] = [undefined, ''];
+    let busy: Promise<void> | undefined;
+    let lastFault = '';
     const pass = async () => {
       const fault = await duty(services).then(
         () => '',
@@ -36,7 +37,8 @@ export function startHeartbeat(services: SchedulerServices): () => Promise<void>
       );
       // An outage is logged once, not once a second.
       if (fault && fault !== lastFault) services.log.warn({ duty: duty.name }, fault);
-      [busy, lastFault] = [undefined, fault];
+      lastFault = fault;
+      busy = undefined;
     };
     const beat = () => {
       busy ??= pass();

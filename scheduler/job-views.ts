@@ -4,7 +4,8 @@ import { blankState } from '../infra/ledger/turns.ts';
 import { groupBy } from '../jobs/collections.ts';
 import { type Job, keepsWindows, toJob, usesPeriod } from '../jobs/definition/job.ts';
 import { must } from '../jobs/errors.ts';
-import type { JobState, JobView, SavedJob } from '../jobs/records/job-record.ts';
+import type { JobView, SavedJob } from '../jobs/records/job-record.ts';
+import type { JobState } from '../jobs/records/job-state.ts';
 import { overdueSince } from '../jobs/records/overdue.ts';
 import type { RunSummary } from '../jobs/records/run-record.ts';
 import type { Hold } from '../jobs/records/trigger-records.ts';
@@ -22,7 +23,7 @@ import { faultOfLastRun } from './triggers/inputs.ts';
 /** How long a list may keep the process from its other work at a stretch. */
 const SLICE_MILLIS = 10;
 
-interface Standing {
+interface JobFacts {
   state: JobState;
   lastRun: RunSummary | null;
   /** Its newest run that waits for files. */
@@ -90,7 +91,7 @@ async function faultsBefore(saved: SavedJob, { savedOf, stateOf }: Jobs): Promis
   return holds;
 }
 
-function viewOf(saved: SavedJob, { state, lastRun, waiting, faults }: Standing, now: number): JobView {
+function viewOf(saved: SavedJob, { state, lastRun, waiting, faults }: JobFacts, now: number): JobView {
   const job = toJob(saved.definition);
   const overdue = overdueSince(saved, state, now);
   const problems: JobView['problems'] = [];

@@ -1,18 +1,8 @@
-import { newerFormat } from '../infra/ledger/ledger.ts';
-import { checkChains } from '../jobs/definition/chains.ts';
 import { type Job, keepsWindows, toJob } from '../jobs/definition/job.ts';
-import { validJob } from '../jobs/definition/job-rules.ts';
 import { inputsOf } from '../jobs/definition/trigger.ts';
 import { command, diagnostic, mention, say } from '../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../jobs/errors.ts';
-import {
-  type JobDetail,
-  type JobsExport,
-  type JobView,
-  LEDGER_FORMAT,
-  type SavedJob,
-} from '../jobs/records/job-record.ts';
-import { expectedSinceOf } from '../jobs/records/overdue.ts';
+import type { JobDetail, JobView, SavedJob } from '../jobs/records/job-record.ts';
 import type { Permissions, Run } from '../jobs/records/run-record.ts';
 import { momentAt } from '../jobs/time/moment.ts';
 import type { Moment } from '../jobs/time/time-range.ts';
@@ -22,26 +12,18 @@ import { jobView } from './job-views.ts';
 import { missingWindows, publishedWindows } from './published-windows.ts';
 import { cancelRun } from './runs.ts';
 import type { SchedulerServices } from './services.ts';
-import { checkAgainstSavedJobs } from './shared-targets.ts';
 import { runOf, startRuns } from './start-run.ts';
 import { noteStartByHand } from './triggers/after.ts';
-import { scheduleOf, upcomingOf } from './triggers/cron.ts';
-import { importedCursors } from './triggers/cursors.ts';
+import { scheduleOf } from './triggers/cron.ts';
 import { fireJob } from './triggers/fire.ts';
 import { headOfChain, InputWindows } from './triggers/input-windows.ts';
-
-const EVERY_RUN = 1_000_000;
+import { EVERY_RUN } from './unfinished-runs.ts';
 
 export async function savedJob({ ledger }: SchedulerServices, name: string): Promise<SavedJob> {
   const saved = await ledger.get('job', name);
   if (saved) return saved;
-  throw new UnionyardError(
-    'not_found',
-    `There is no recurring job ${quoted(name)}.${suggestion(
-      name,
-      (await ledger.list('job')).map((job) => job.name),
-    )}`,
-  );
+  const names = (await ledger.list('job')).map((job) => job.name);
+  throw new UnionyardError('not_found', `There is no recurring job ${quoted(name)}.${suggestion(name, names)}`);
 }
 
 export async function savedJobs({ ledger }: SchedulerServices): Promise<Job[]> {
@@ -121,41 +103,4 @@ export async function removeJob(services: SchedulerServices, name: string, by?: 
   const waiting = await ledger.runs({ job: name, status: 'waiting', limit: EVERY_RUN });
   const ids = [...waiting.map(({ id }) => id), ...(await ledger.openRuns(name, EVERY_RUN)).reverse()];
   for (const id of ids) await cancelRun(services, id, { only: 'unstarted', by });
-}
-
-export async function importJobs(
-  services: SchedulerServices,
-  { format, jobs }: JobsExport,
-  by?: string,
-): Promise<string[]> {
-  const { ledger } = services;
-  if (format > LEDGER_FORMAT) throw newerFormat('The export', format);
-  for (const saved of jobs) {
-    const job = validJob(saved.definition);
-    if (job.name !== saved.name || job.trigger === undefined)
-      throw new UnionyardError(
-        'invalid_job',
-        `${quoted(saved.name)} in the export is not a recurring job of that name.`,
-      );
-  }
-  const before = await savedJobs(services);
-  const coming = jobs.map((saved) => toJob(saved.definition));
-  checkAgainstSavedJobs(before, coming);
-  checkChains([...before, ...coming]);
-  for (const saved of jobs) {
-    await ledger.update('job', saved.name, (current) => {
-      const cursors = importedCursors(saved, current, services.now());
-      // An export can be edited, so the names in it prove nothing.
-      return {
-        ...saved,
-        ...cursors,
-        upcoming: upcomingOf(toJob(saved.definition), cursors.next),
-        expectedSince: expectedSinceOf(saved.definition, current, services.now()),
-        createdBy: current ? current.createdBy : by,
-        updatedBy: by,
-        pausedBy: saved.paused ? by : undefined,
-      };
-    });
-  }
-  return jobs.map((job) => job.name);
 }

@@ -1,5 +1,5 @@
 import { unique } from '../jobs/collections.ts';
-import { toJob } from '../jobs/definition/job.ts';
+import { datasetsWrittenBy, toJob } from '../jobs/definition/job.ts';
 import { inputsOf } from '../jobs/definition/trigger.ts';
 import type { JobLinks } from '../jobs/records/lineage.ts';
 import type { SchedulerServices } from './services.ts';
@@ -8,7 +8,7 @@ import type { SchedulerServices } from './services.ts';
 export async function lineage({ ledger, catalog, reader }: SchedulerServices): Promise<JobLinks[]> {
   const [saved, listed] = await Promise.all([ledger.list('job'), catalog.list()]);
   const jobs = saved.map(({ name, definition }) => ({ name, job: toJob(definition) }));
-  const written = jobs.flatMap(({ job }) => [job.target.dataset, job.errorsInto ?? []].flat());
+  const written = jobs.flatMap(({ job }) => datasetsWrittenBy(job));
   const findInputs = reader.inputFinder(unique([...listed.map(({ name }) => name), ...written]));
   const links: JobLinks[] = [];
   for (const { name, job } of jobs) {

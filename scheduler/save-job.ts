@@ -12,7 +12,7 @@ import { cursorsOf } from './triggers/cursors.ts';
 import { readInputs } from './triggers/inputs.ts';
 import { pollOfJob } from './triggers/polls.ts';
 
-export interface SaveOrder {
+export interface SaveOptions {
   /** The name of the token that asks. */
   by?: string | undefined;
   ifVersion?: string | undefined;
@@ -24,7 +24,7 @@ export async function saveJob(
   services: SchedulerServices,
   job: Job,
   definition: Definition,
-  { by, ifVersion, origin }: SaveOrder,
+  { by, ifVersion, origin }: SaveOptions,
 ): Promise<{ saved: SavedJob; changes: string[] | null }> {
   const { ledger, now } = services;
   const before = await ledger.get('job', job.name);

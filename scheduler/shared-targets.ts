@@ -3,28 +3,29 @@ import { diagnostic, mention, say, setting } from '../jobs/diagnostics.ts';
 import { UnionyardError } from '../jobs/errors.ts';
 import { quoted } from '../jobs/wording.ts';
 import type { SchedulerServices } from './services.ts';
+import { openRuns } from './unfinished-runs.ts';
 
-const keepsReplacing = (job: Job): boolean => job.trigger !== undefined && !keepsRows(job.target);
+const replacesOnSchedule = (job: Job): boolean => job.trigger !== undefined && !keepsRows(job.target);
 
 /** What a job does to a dataset that a replace would undo. A one-time replace claims nothing beyond its own run. */
 function useOf(job: Job, dataset: string): string | undefined {
   if (job.errorsInto === dataset) return 'adds there as bad rows ("errorsInto")';
   if (job.target.dataset !== dataset) return undefined;
   if (keepsRows(job.target)) return `${job.target.mode}s`;
-  return keepsReplacing(job) ? 'writes' : undefined;
+  return replacesOnSchedule(job) ? 'writes' : undefined;
 }
 
-function checkKeeps(replacer: Job, other: Job): void {
+function checkDoesNotWipe(replacer: Job, other: Job): void {
   const { dataset } = replacer.target;
-  const use = keepsReplacing(replacer) && useOf(other, dataset);
+  const use = replacesOnSchedule(replacer) && useOf(other, dataset);
   if (!use) return;
   const words = `The recurring job ${quoted(replacer.name)} replaces ${dataset} on every run, which would wipe what ${quoted(other.name)} ${use}. Give each job a dataset of its own, let both append, or delete one of them; pausing it is not enough.`;
   throw new UnionyardError('refused', diagnostic('shared_target', words, { fix: setting('target.dataset') }));
 }
 
 function checkPair(job: Job, other: Job): void {
-  checkKeeps(other, job);
-  checkKeeps(job, other);
+  checkDoesNotWipe(other, job);
+  checkDoesNotWipe(job, other);
 }
 
 /** Refuses jobs that would wipe each other's rows or those of a saved job, or have theirs wiped by one. */
@@ -39,21 +40,16 @@ export function checkAgainstSavedJobs(saved: Job[], jobs: Job[]): void {
 /** The job of each run that has yet to end, as that run has it. */
 export async function jobsOfOpenRuns({ ledger }: SchedulerServices, except: Job[]): Promise<Job[]> {
   const jobs: Job[] = [];
-  for (const name of await ledger.jobsWithOpenRuns()) {
-    if (except.some((job) => job.name === name)) continue;
-    for (const id of await ledger.openRuns(name, 100)) {
-      const run = await ledger.run(id);
-      if (run) jobs.push(toJob(run.definition));
-    }
-  }
+  const names = except.map(({ name }) => name);
+  for await (const run of openRuns(ledger, names)) jobs.push(toJob(run.definition));
   return jobs;
 }
 
 /** Refuses a recurring replace of a dataset to which other jobs are about to append, or have appended. */
 export async function checkAgainstAppends(services: SchedulerServices, job: Job): Promise<void> {
-  if (!keepsReplacing(job)) return;
+  if (!replacesOnSchedule(job)) return;
   // Runs come first, so that one which ends in between is found in the dataset.
-  for (const other of await jobsOfOpenRuns(services, [job])) checkKeeps(job, other);
+  for (const other of await jobsOfOpenRuns(services, [job])) checkDoesNotWipe(job, other);
   const { dataset } = job.target;
   const batches = (await services.catalog.current(dataset))?.batches ?? [];
   const appended = batches.find((batch) => batch.job !== job.name && batch.kind !== 'replace');

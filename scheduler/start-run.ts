@@ -12,7 +12,7 @@ export function runOf(
   definition: Definition,
   moment: Moment,
   now: number,
-  order: Pick<Run, 'trigger'> & Partial<Run>,
+  fields: Pick<Run, 'trigger'> & Partial<Run>,
 ): Run {
   return newRun({
     id: freshRunId(now),
@@ -22,7 +22,7 @@ export function runOf(
     scheduledAt: moment.scheduledAt,
     window: shownWindow(job, moment),
     createdAt: iso(now),
-    ...order,
+    ...fields,
   });
 }
 

@@ -7,18 +7,18 @@ import { UnionyardError } from '../jobs/errors.ts';
 import type { Submission } from '../jobs/records/job-record.ts';
 import { summaryOf } from '../jobs/records/run-record.ts';
 import { momentAt } from '../jobs/time/moment.ts';
-import { checkWorkableOnce, comingFromInputs } from './apply/coming-inputs.ts';
+import { checkWorkableWhenReady, datasetsToComeFromInputs } from './apply/coming-inputs.ts';
 import { checkEdit } from './job-edits.ts';
 import { checkVersion } from './job-versions.ts';
 import { jobView } from './job-views.ts';
 import { savedJobs } from './jobs.ts';
 import { keyedRunId } from './run-ids.ts';
-import { type SaveOrder, saveJob } from './save-job.ts';
+import { type SaveOptions, saveJob } from './save-job.ts';
 import type { SchedulerServices } from './services.ts';
 import { checkAgainstAppends, checkAgainstSavedJobs } from './shared-targets.ts';
 import { runOf, startRuns } from './start-run.ts';
 
-export interface SubmitOrder extends Omit<SaveOrder, 'origin'> {
+export interface SubmitOptions extends Omit<SaveOptions, 'origin'> {
   /** A one-time job that is sent again with the same key is not run again. */
   key?: string | undefined;
   /** Only check it. */
@@ -29,25 +29,25 @@ export interface SubmitOrder extends Omit<SaveOrder, 'origin'> {
 export async function submit(
   services: SchedulerServices,
   definition: Definition,
-  order: SubmitOrder = {},
+  options: SubmitOptions,
   signal: AbortSignal,
 ): Promise<Submission> {
   const { ledger, now } = services;
-  const { key, by, ifVersion } = order;
+  const { key, by, ifVersion } = options;
   const job = validJob(definition);
   checkVersion(job.name, await ledger.get('job', job.name), ifVersion);
   const id = key === undefined || job.trigger !== undefined ? undefined : keyedRunId(key);
-  const repeated = async () => {
+  const runWithSameKey = async () => {
     const run = id === undefined ? undefined : await ledger.run(id);
     if (run && !isDeepStrictEqual(run.definition, JSON.parse(JSON.stringify(definition))))
       throw new UnionyardError('refused', 'This Idempotency-Key was used before, for another job. Use a new key.');
     return run;
   };
-  const earlier = await repeated();
+  const earlier = await runWithSameKey();
   // A job that could never start is told so, rather than that its source is missing.
   if (job.trigger?.kind === 'after') checkChains([...(await savedJobs(services)), job]);
-  const coming = await comingFromInputs(services, job);
-  const diagnostics = earlier ? [] : await checkWorkableOnce(services, { job, definition }, coming, signal);
+  const coming = await datasetsToComeFromInputs(services, job);
+  const diagnostics = earlier ? [] : await checkWorkableWhenReady(services, { job, definition }, coming, signal);
   // Planning can take a while, so the other jobs are looked at after it.
   if (!earlier) {
     const saved = await savedJobs(services);
@@ -57,9 +57,9 @@ export async function submit(
     await checkEdit(services, saved, job);
   }
   const notices = messagesOf(diagnostics);
-  if (order.dryRun) return { run: null, job: null, changes: null, notices, diagnostics };
+  if (options.dryRun) return { run: null, job: null, changes: null, notices, diagnostics };
   if (job.trigger !== undefined) {
-    const { saved, changes } = await saveJob(services, job, definition, order);
+    const { saved, changes } = await saveJob(services, job, definition, options);
     return { run: null, job: await jobView(services, saved), changes, notices, diagnostics };
   }
 
@@ -67,5 +67,5 @@ export async function submit(
     earlier ??
     runOf(job, definition, momentAt(job, now()), now(), { trigger: 'submit', requestedBy: by, ...(id ? { id } : {}) });
   await startRuns(services, [run]);
-  return { run: summaryOf((await repeated()) ?? run), job: null, changes: null, notices: [], diagnostics: [] };
+  return { run: summaryOf((await runWithSameKey()) ?? run), job: null, changes: null, notices: [], diagnostics: [] };
 }

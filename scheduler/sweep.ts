@@ -3,12 +3,11 @@ import { sweepMarks, sweepRuns } from '../infra/catalog/sweep-store.ts';
 import { ended, enqueueNext, finishRun } from '../infra/ledger/turns.ts';
 import { DEFAULTS } from '../jobs/definition/job.ts';
 import { isFinished } from '../jobs/records/run-record.ts';
-import { iso, shifted } from '../jobs/time/time-range.ts';
+import { DAY_MILLIS, iso, shifted } from '../jobs/time/time-range.ts';
 import type { SchedulerServices } from './services.ts';
 
 /** A live coordinator ends its own run at the time limit. The sweep does so this much later, for one that has none. */
 const GRACE_MILLIS = 10_000;
-const DAY = 86_400_000;
 
 /** Enqueues whatever the ledger has as unfinished and the queue may have lost. */
 export async function sweepQueue(services: SchedulerServices): Promise<void> {
@@ -38,15 +37,15 @@ export async function sweepLeftovers(services: SchedulerServices): Promise<void>
 }
 
 export async function prune({ ledger, catalog, now, keepRunsDays }: SchedulerServices): Promise<void> {
-  const oldest = iso(now() - keepRunsDays * DAY);
+  const oldest = iso(now() - keepRunsDays * DAY_MILLIS);
   await ledger.pruneRuns(oldest);
   for (const { name, updatedAt } of await ledger.list('state')) {
     if (updatedAt < oldest && !(await ledger.get('job', name)))
       await ledger.update('state', name, (state) => (state && state.updatedAt < oldest ? null : undefined));
   }
   for (const { id, seenAt } of await ledger.list('worker'))
-    if (Date.parse(seenAt) < now() - DAY) await ledger.update('worker', id, () => null);
+    if (Date.parse(seenAt) < now() - DAY_MILLIS) await ledger.update('worker', id, () => null);
   for (const { key, dueAt } of await ledger.list('poll'))
-    if (dueAt < iso(now() - DAY)) await ledger.update('poll', key, () => null);
+    if (dueAt < iso(now() - DAY_MILLIS)) await ledger.update('poll', key, () => null);
   await sweepMarks(catalog, now());
 }

@@ -9,16 +9,18 @@ export type Conflict = PlanReport['conflicts'][number];
 const introduced = (words: string, found: Diagnostic): Diagnostic =>
   diagnostic(found.code, say`${words}: ${wordingOf(found)}`, found);
 
-/** Refuses a job that cannot work, and gives the notices of one that can. `excuse` picks conflicts that are going to pass. */
+/** No plan if a file is bad, since it may be mended by the time the job runs. */
+export const unlessBadData = (planning: Promise<PlanReport>): Promise<PlanReport | undefined> =>
+  planning.catch((error) => (error.code === 'bad_data' ? undefined : Promise.reject(error)));
+
+/** Refuses a job that cannot work, and gives the notices of one that can. `pickTransient` picks more conflicts that will go away. */
 export async function checkWorkable(
   { reader }: SchedulerServices,
   definition: Definition,
   signal: AbortSignal,
-  excuse?: (conflicts: Conflict[]) => Promise<Conflict[]>,
+  pickTransient?: (conflicts: Conflict[]) => Promise<Conflict[]>,
 ): Promise<Diagnostic[]> {
-  const plan = await reader
-    .plan(definition, signal, 'submission')
-    .catch((error) => (error.code === 'bad_data' ? undefined : Promise.reject(error)));
+  const plan = await unlessBadData(reader.plan(definition, signal, 'submission'));
   const { onArrival, waitFor } = definition.schedule ?? {};
   const absent = plan?.conflicts.filter(({ code }) => code === 'not_found') ?? [];
   // Such a job is there to wait for its files, and without them the plan can say nothing useful about columns.
@@ -28,7 +30,7 @@ export async function checkWorkable(
   const transient =
     plan?.conflicts.filter(({ code }) => code === 'bad_data' || (code === 'guessed' && !plan.certain)) ?? [];
   const others = plan?.conflicts.filter((conflict) => !transient.includes(conflict)) ?? [];
-  transient.push(...((await excuse?.(others)) ?? []));
+  transient.push(...((await pickTransient?.(others)) ?? []));
   const permanent = others.filter((conflict) => !transient.includes(conflict));
   if (permanent[0])
     throw fromFailure({

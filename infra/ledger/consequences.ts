@@ -1,6 +1,6 @@
 import { keepsWindows, toJob } from '../../jobs/definition/job.ts';
 import { failedChecksOf, titleOf } from '../../jobs/records/check-result.ts';
-import { type Alert, type JobState, NO_TOTALS } from '../../jobs/records/job-record.ts';
+import { type Alert, type JobState, NO_TOTALS } from '../../jobs/records/job-state.ts';
 import { NO_NEWS, type Run } from '../../jobs/records/run-record.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 import { joined, uncovered } from '../../jobs/time/windows.ts';

@@ -1,13 +1,7 @@
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { TokenRecord } from '../../jobs/records/access.ts';
-import {
-  type Alert,
-  type JobState,
-  LEDGER_FORMAT,
-  type LogEntry,
-  type SavedJob,
-  type WorkerRecord,
-} from '../../jobs/records/job-record.ts';
+import { LEDGER_FORMAT, type LogEntry, type SavedJob, type WorkerRecord } from '../../jobs/records/job-record.ts';
+import type { Alert, JobState } from '../../jobs/records/job-state.ts';
 import { type Run, type RunSummary, type Status, summaryOf } from '../../jobs/records/run-record.ts';
 import type { Poll } from '../../jobs/records/trigger-records.ts';
 

@@ -1,5 +1,5 @@
 import { failureReport } from '../../jobs/errors.ts';
-import type { JobState } from '../../jobs/records/job-record.ts';
+import type { JobState } from '../../jobs/records/job-state.ts';
 import { isFinished, isOpen, type Run } from '../../jobs/records/run-record.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 import type { Ending } from '../catalog/decisions.ts';

@@ -1,14 +1,14 @@
 import { type Diagnostic, diagnostic } from '../diagnostics.ts';
 import { UnionyardError } from '../errors.ts';
 import { quoted, suggestion } from '../wording.ts';
-import { allSources, type Job, usesPeriod } from './job.ts';
+import { allSources, datasetsWrittenBy, type Job, usesPeriod } from './job.ts';
 import { inputsOf } from './trigger.ts';
 
 /** The jobs whose runs can start this one. A job is never started by what it writes itself. */
 function startersOf(job: Job, jobs: Map<string, Job>): Job[] {
   if (job.trigger?.kind !== 'arrival') return inputsOf(job).flatMap((name) => jobs.get(name) ?? []);
   const datasets = new Set(allSources(job.sources).flatMap((source) => source.dataset ?? []));
-  const feeds = ({ target, errorsInto = '' }: Job) => datasets.has(target.dataset) || datasets.has(errorsInto);
+  const feeds = (other: Job) => datasetsWrittenBy(other).some((dataset) => datasets.has(dataset));
   return datasets.size === 0 ? [] : [...jobs.values()].filter((other) => other !== job && feeds(other));
 }
 

@@ -4,7 +4,7 @@ import { checkCron } from '../time/schedule.ts';
 import { instantOf } from '../time/time-range.ts';
 import { checkExpressions } from './expression-rules.ts';
 import { InvalidJob, refuse } from './invalid-job.ts';
-import { allSources, type Job, keepsRows, toJob, type Union, usesPeriod } from './job.ts';
+import { allSources, datasetsWrittenBy, type Job, keepsRows, toJob, type Union, usesPeriod } from './job.ts';
 import type { Definition } from './job-schema.ts';
 import { type KeyPath, problemAt } from './schema-issues.ts';
 import type { Source } from './source-schema.ts';
@@ -34,8 +34,8 @@ export function validJob(definition: Definition): Job {
     const fault = checkCron(job.trigger.cron, job.timezone);
     if (fault) refuse(`schedule.cron ${fault}.`, 'schedule', 'cron');
   }
-  for (const written of [dataset, job.errorsInto]) {
-    if (written !== undefined && allSources(job.sources).some((source) => source.dataset === written)) {
+  for (const written of datasetsWrittenBy(job)) {
+    if (allSources(job.sources).some((source) => source.dataset === written)) {
       refuse(
         `${written} is one of the job's own sources, so the job cannot write to it.`,
         written === dataset ? 'target' : 'errorsInto',

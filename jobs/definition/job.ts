@@ -124,6 +124,9 @@ export const usesPeriod = (union: Pick<Union, 'sources'>): boolean =>
 /** Whether its target is meant to hold every one of its windows. */
 export const keepsWindows = (job: Job): boolean => usesPeriod(job) && keepsRows(job.target);
 
+/** Its target, and the dataset for its bad rows if it has one. */
+export const datasetsWrittenBy = ({ target, errorsInto }: Job): string[] => [target.dataset, errorsInto ?? []].flat();
+
 export const delimiterOf = (stated: string): string => (stated.length > 1 ? '\t' : stated);
 
 export function toUnion(definition: Definition): Union {

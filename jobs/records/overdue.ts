@@ -1,6 +1,7 @@
 import type { Definition } from '../definition/job-schema.ts';
 import { iso, shifted } from '../time/time-range.ts';
-import type { JobState, SavedJob } from './job-record.ts';
+import type { SavedJob } from './job-record.ts';
+import type { JobState } from './job-state.ts';
 
 /** For a job that is being saved with this definition. */
 export const expectedSinceOf = (

@@ -2,6 +2,7 @@ import { byText } from '../collections.ts';
 import { type ColumnType, isZoned } from '../types/column-type.ts';
 import {
   type Bounds,
+  DAY_MILLIS,
   localTime,
   type Moment,
   type Period,
@@ -15,8 +16,6 @@ import {
 // A window is a stretch between two instants, but dates, times without a zone and dated paths are read off a clock. What
 // that clock showed depends on the job's zone, which can be edited. So a window remembers the values that it took, and its
 // neighbours begin and end exactly there.
-
-const DAY = 86_400_000;
 
 export function scaleOf(type: ColumnType): Scale {
   if (type.kind === 'date') return 'date';
@@ -33,7 +32,7 @@ function valueAt(instant: number, scale: Scale, { timezone, datesByStart }: Peri
       return localTime(instant, timezone);
     case 'date':
       // A date belongs to the window in which its day ends.
-      return (datesByStart ? Math.ceil : Math.floor)(localTime(instant, timezone) / DAY) * DAY;
+      return (datesByStart ? Math.ceil : Math.floor)(localTime(instant, timezone) / DAY_MILLIS) * DAY_MILLIS;
   }
 }
 

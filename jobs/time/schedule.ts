@@ -1,12 +1,10 @@
 import { CronExpressionParser } from 'cron-parser';
-import { iso, type Window } from './time-range.ts';
+import { DAY_MILLIS, iso, type Window } from './time-range.ts';
 
 export interface Schedule {
   cron: string;
   timezone: string;
 }
-
-const DAY = 86_400_000;
 
 /** What is wrong with a cron expression, if anything. */
 export function checkCron(cron: string, timezone: string): string | undefined {
@@ -43,7 +41,7 @@ export const nextFire = (schedule: Schedule, lastFire: number): number => firesA
  * the doubtful first steps are not among them.
  */
 function lastPeriod(schedule: Schedule, at: number): { from: number; before: number } {
-  for (let reach = 8000; reach < 400 * 365 * DAY; reach *= 4) {
+  for (let reach = 8000; reach < 400 * 365 * DAY_MILLIS; reach *= 4) {
     const fires: number[] = [];
     for (const fire of firesAfter(schedule, at - reach)) {
       if (fire > at) break;

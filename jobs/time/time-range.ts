@@ -58,6 +58,7 @@ const UNITS: Record<string, keyof DurationLikeObject> = {
   y: 'years',
 };
 const HOUR = 3_600_000;
+export const DAY_MILLIS = 24 * HOUR;
 
 export const iso = (millis: number): string => new Date(millis).toISOString();
 /** Asking the system is slow, and `create` remembers the answer. */
@@ -103,18 +104,20 @@ export function rangeOf(
  * repeated the answer stays at that hour's end: were it to step back, two windows would take the same rows.
  */
 export function wallClock(millis: number, zone: string): number {
-  const offset = (at: number) => DateTime.fromMillis(at, { zone }).offset * 60_000;
+  const offset = (at: number) => offsetAt(at, zone);
   let [early, late] = [millis - 3 * HOUR, millis];
   const before = offset(early);
-  if (before <= offset(millis)) return millis + offset(millis);
+  if (before <= offset(millis)) return localTime(millis, zone);
+  // The clocks were put back within the last hours. Find when.
   while (late - early > 1) {
     const middle = Math.floor((early + late) / 2);
     if (offset(middle) === before) early = middle;
     else late = middle;
   }
-  return Math.max(late + before, millis + offset(millis));
+  return Math.max(late + before, localTime(millis, zone));
 }
 
+const offsetAt = (millis: number, zone: string) => DateTime.fromMillis(millis, { zone }).offset * 60_000;
+
 /** What the clocks of `zone` show at an instant. */
-export const localTime = (millis: number, zone: string): number =>
-  millis + DateTime.fromMillis(millis, { zone }).offset * 60_000;
+export const localTime = (millis: number, zone: string): number => millis + offsetAt(millis, zone);

@@ -7,14 +7,14 @@ import { jobLinksSchema } from '../../jobs/records/lineage.ts';
 import { partitionPageSchema, partPageSchema, partQuerySchema } from '../../jobs/records/stored-parts.ts';
 import { lineage } from '../lineage.ts';
 import type { SchedulerServices } from '../services.ts';
-import { ONE, params } from './dataset-routes.ts';
+import { DATASET_PATH, params } from './dataset-routes.ts';
 import { type App, answers } from './route-kit.ts';
 
 /** What datasets are made from, and of. */
 export function contentRoutes(app: App, services: SchedulerServices): void {
   const { catalog } = services;
   app.get(
-    `${ONE}/files`,
+    `${DATASET_PATH}/files`,
     {
       config: { role: 'viewer' },
       schema: {
@@ -27,7 +27,7 @@ export function contentRoutes(app: App, services: SchedulerServices): void {
     (request) => heldFiles(catalog, datasetNameOf(request.params), request.query),
   );
   app.get(
-    `${ONE}/parts`,
+    `${DATASET_PATH}/parts`,
     {
       config: { role: 'viewer' },
       schema: {
@@ -40,7 +40,7 @@ export function contentRoutes(app: App, services: SchedulerServices): void {
     (request) => storedParts(catalog, datasetNameOf(request.params), request.query),
   );
   app.get(
-    `${ONE}/partitions`,
+    `${DATASET_PATH}/partitions`,
     {
       config: { role: 'viewer' },
       schema: {

@@ -1,12 +1,10 @@
 import { Readable } from 'node:stream';
 import contentDisposition from 'content-disposition';
 import { z } from 'zod';
-import { importFile } from '../../infra/catalog/import-file.ts';
 import { restore } from '../../infra/catalog/restore.ts';
 import { DDL_ENGINES } from '../../jobs/choices.ts';
 import { datasetNameOf, segmentSchema } from '../../jobs/definition/dataset-name.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
-import { LIMITS } from '../../jobs/limits.ts';
 import { ROLE_TO } from '../../jobs/records/access.ts';
 import {
   datasetViewSchema,
@@ -22,13 +20,13 @@ import type { SchedulerServices } from '../services.ts';
 import { targetView } from '../target-view.ts';
 import { type App, answers, disconnectSignal } from './route-kit.ts';
 
-export const ONE = '/api/datasets/:workspace/:collection/:dataset';
+export const DATASET_PATH = '/api/datasets/:workspace/:collection/:dataset';
 export const params = z.object({ workspace: segmentSchema, collection: segmentSchema, dataset: segmentSchema });
 const CONTENT_TYPES = {
   csv: 'text/csv; charset=utf-8',
   xlsx: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
 };
-const number = z.object({ version: z.int().min(1) });
+const versionSchema = z.object({ version: z.int().min(1) });
 
 /** Clients disagree about a plain `filename` beyond ASCII, so such a name goes into `filename*`, as UTF-8. */
 const attachment = (name: string) => contentDisposition(name, { fallback: name.replace(/[^ -~]/gu, '_') });
@@ -44,12 +42,12 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
     () => catalog.list(),
   );
   app.get(
-    ONE,
+    DATASET_PATH,
     { config: { role: 'viewer' }, schema: { summary: 'Show a dataset', params, response: answers(datasetViewSchema) } },
     (request, reply) => reader.describe(datasetNameOf(request.params), disconnectSignal(reply)),
   );
   app.delete(
-    ONE,
+    DATASET_PATH,
     {
       config: { role: ROLE_TO.deleteDatasets },
       schema: {
@@ -71,7 +69,7 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
     },
   );
   app.get(
-    `${ONE}/versions`,
+    `${DATASET_PATH}/versions`,
     {
       config: { role: 'viewer' },
       schema: { summary: "A dataset's newest 50 versions", params, response: answers(z.array(versionViewSchema)) },
@@ -79,7 +77,7 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
     (request) => catalog.versions(datasetNameOf(request.params), 50),
   );
   app.get(
-    `${ONE}/target`,
+    `${DATASET_PATH}/target`,
     {
       config: { role: 'viewer' },
       schema: {
@@ -91,7 +89,7 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
     (request) => targetView(services, datasetNameOf(request.params)),
   );
   app.get(
-    `${ONE}/ddl`,
+    `${DATASET_PATH}/ddl`,
     {
       config: { role: 'viewer' },
       schema: {
@@ -104,7 +102,7 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
     (request) => reader.ddl(datasetNameOf(request.params), request.query.for),
   );
   app.get(
-    `${ONE}/download`,
+    `${DATASET_PATH}/download`,
     {
       config: { role: 'viewer' },
       schema: {
@@ -125,49 +123,18 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
     },
   );
   app.post(
-    `${ONE}/restore`,
+    `${DATASET_PATH}/restore`,
     {
       config: { role: ROLE_TO.restore },
-      schema: { summary: 'Publish a kept version again', params, body: number, response: answers(number) },
+      schema: {
+        summary: 'Publish a kept version again',
+        params,
+        body: versionSchema,
+        response: answers(versionSchema),
+      },
     },
     async (request) => ({
       version: await restore(catalog, datasetNameOf(request.params), request.body.version, now()),
     }),
   );
-}
-
-async function* limited(body: AsyncIterable<Buffer>, announced: number): AsyncGenerator<Buffer> {
-  const tooLarge = new UnionyardError(
-    'limit',
-    'An upload may have at most 5 GiB. Put larger files into the store directly.',
-  );
-  if (announced > LIMITS.uploadBytes) throw tooLarge;
-  let size = 0;
-  for await (const chunk of body) {
-    size += chunk.length;
-    if (size > LIMITS.uploadBytes) throw tooLarge;
-    yield chunk;
-  }
-}
-
-export function uploadRoutes(app: App, { catalog }: SchedulerServices): void {
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser('*', async () => undefined);
-  const schema = {
-    summary: 'Add a file to a plain dataset. The body is the file',
-    params: params.extend({ file: z.string() }),
-    querystring: z.object({ overwrite: z.stringbool().optional() }),
-    response: answers(listedDatasetSchema),
-  };
-  app.put(`${ONE}/files/:file`, { config: { role: ROLE_TO.upload }, schema }, async (request) => {
-    const name = datasetNameOf(request.params);
-    await importFile(
-      catalog,
-      name,
-      request.params.file,
-      limited(request.raw, Number(request.headers['content-length'])),
-      request.query.overwrite ?? false,
-    );
-    return { name, kind: 'plain' as const };
-  });
 }

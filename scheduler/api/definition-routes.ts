@@ -6,7 +6,7 @@ import { NO_VERSION, submissionSchema } from '../../jobs/records/job-record.ts';
 import { planReportSchema, previewSchema, sheetViewSchema } from '../../jobs/records/reports.ts';
 import type { SchedulerServices } from '../services.ts';
 import { submit } from '../submit.ts';
-import { checkMayLook } from './roles.ts';
+import { checkMayLookAtSources } from './roles.ts';
 import { type App, answers, disconnectSignal } from './route-kit.ts';
 
 const consumes = ['application/json', 'application/yaml'];
@@ -49,8 +49,8 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
       },
     },
     ({ body, headers, query, caller }, reply) => {
-      const order = { key: headers['idempotency-key'], ...query, by: caller.name };
-      return submit(services, body, order, disconnectSignal(reply));
+      const options = { key: headers['idempotency-key'], ...query, by: caller.name };
+      return submit(services, body, options, disconnectSignal(reply));
     },
   );
   app.post(
@@ -65,7 +65,7 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
       },
     },
     async ({ body, caller }, reply) => {
-      checkMayLook(caller, body);
+      checkMayLookAtSources(caller, body);
       return services.reader.plan(body, disconnectSignal(reply));
     },
   );
@@ -81,7 +81,7 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
       },
     },
     async ({ body, caller }, reply) => {
-      checkMayLook(caller, body);
+      checkMayLookAtSources(caller, body);
       return services.reader.preview(body, disconnectSignal(reply));
     },
   );
@@ -97,7 +97,7 @@ export function definitionRoutes(app: App, services: SchedulerServices): void {
       },
     },
     async ({ body, caller }, reply) => {
-      checkMayLook(caller, body);
+      checkMayLookAtSources(caller, body);
       return services.reader.sheets(body, disconnectSignal(reply));
     },
   );

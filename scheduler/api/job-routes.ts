@@ -12,8 +12,9 @@ import {
 import { permissionsSchema, runSchema } from '../../jobs/records/run-record.ts';
 import { apply } from '../apply/apply.ts';
 import { backfill } from '../backfill.ts';
+import { importJobs } from '../import-jobs.ts';
 import { listJobs } from '../job-views.ts';
-import { deleteJob, importJobs, jobDetail, setPaused, trigger } from '../jobs.ts';
+import { deleteJob, jobDetail, setPaused, trigger } from '../jobs.ts';
 import type { SchedulerServices } from '../services.ts';
 import { type App, answers, disconnectSignal } from './route-kit.ts';
 

@@ -54,7 +54,7 @@ export function describeRole({ role }: FastifyContextConfig = {}): object {
  * A viewer reads datasets, and nothing else. A path or a table could lead to the raw files under the source roots, with
  * the columns that jobs leave out on purpose, and planning for a target looks at the files that it was made from.
  */
-export function checkMayLook(caller: Caller, { sources = [], query, target }: Definition): void {
+export function checkMayLookAtSources(caller: Caller, { sources = [], query, target }: Definition): void {
   const namesFiles = allSources(sources).some((source) => source.path !== undefined || source.table !== undefined);
   if (namesFiles || query !== undefined || target !== undefined)
     checkRole(caller, ROLE_TO.lookAtFiles, 'A plan or a preview with a path, a table, a query or a target');

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import swagger from '@fastify/swagger';
 import Fastify, { type FastifyError, type FastifyReply } from 'fastify';
 import {
@@ -8,7 +7,6 @@ import {
   validatorCompiler,
   type ZodTypeProvider,
 } from 'fastify-type-provider-zod';
-import { z } from 'zod';
 import { explain, failureReport, UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
 import type { Credentials } from '../access/credentials.ts';
@@ -16,15 +14,17 @@ import { openMetrics } from '../metrics.ts';
 import type { SchedulerServices } from '../services.ts';
 import { accessRoutes } from './access-routes.ts';
 import { contentRoutes } from './content-routes.ts';
-import { datasetRoutes, uploadRoutes } from './dataset-routes.ts';
+import { datasetRoutes } from './dataset-routes.ts';
 import { definitionRoutes } from './definition-routes.ts';
 import { eventRoutes } from './event-routes.ts';
+import { healthRoutes } from './health-routes.ts';
 import { jobRoutes } from './job-routes.ts';
 import { pageRoutes, redirectToPage } from './page-routes.ts';
 import { describeRole, enforceRoles } from './roles.ts';
-import { type App, answers } from './route-kit.ts';
+import type { App } from './route-kit.ts';
 import { runRoutes } from './run-routes.ts';
 import { addSecurityHeaders } from './security-headers.ts';
+import { uploadRoutes } from './upload-routes.ts';
 
 const ROUTES = [
   accessRoutes,
@@ -37,7 +37,6 @@ const ROUTES = [
   uploadRoutes,
   pageRoutes,
 ];
-const READY_MILLIS = 3000;
 
 function explainRequest(error: FastifyError): UnionyardError {
   if (error.validation)
@@ -59,7 +58,7 @@ export async function buildServer(
   credentials: Credentials,
   version: string,
 ): Promise<App> {
-  const { ledger, catalog, log } = services;
+  const { log } = services;
   const app = Fastify({
     bodyLimit: LIMITS.jobBytes,
     forceCloseConnections: true,
@@ -103,22 +102,6 @@ export async function buildServer(
     app.swagger(),
   );
 
-  const health = (summary: string) => ({
-    config: { role: 'anyone' } as const,
-    schema: { summary, response: answers(z.object({ status: z.literal('ok') })) },
-  });
-  app.get('/healthz', health('Whether the process answers'), async () => ({ status: 'ok' as const }));
-  app.get('/readyz', health('Whether the ledger takes a write, and the store answers'), async () => {
-    // Anyone may ask, so the answer names no address.
-    const reach = (fault: string, answer: Promise<unknown>) =>
-      Promise.race([answer, sleep(READY_MILLIS, undefined, { ref: false }).then(() => Promise.reject())]).catch(() =>
-        Promise.reject(new UnionyardError('unavailable', fault)),
-      );
-    await Promise.all([
-      reach('The ledger takes no writes.', ledger.checkWritable()),
-      reach('The store does not answer.', catalog.store.folders(catalog.layout.own)),
-    ]);
-    return { status: 'ok' as const };
-  });
+  healthRoutes(app, services);
   return app;
 }

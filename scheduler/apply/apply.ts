@@ -12,7 +12,7 @@ import { removeJob } from '../jobs.ts';
 import { saveJob } from '../save-job.ts';
 import type { SchedulerServices } from '../services.ts';
 import { checkAgainstAppends, checkAgainstSavedJobs } from '../shared-targets.ts';
-import { checkWorkableOnce, comingOf } from './coming-inputs.ts';
+import { checkWorkableWhenReady, datasetsToCome } from './coming-inputs.ts';
 import { type Entry, entriesOf, outcomeOf, prunedBy } from './entries.ts';
 
 /** Makes the recurring jobs match a deployment. Nothing changes until every job of it has passed every check. */
@@ -25,10 +25,10 @@ export async function apply(
   const { ledger } = services;
   const { dryRun = false } = deployment;
   const entries = await entriesOf(deployment, await ledger.list('job'));
-  const coming = await comingOf(services, entries);
+  const coming = await datasetsToCome(services, entries);
   const outcomes = await checkEntries(entries, async (entry) => {
     // A job that stays as it is must not hold up a deployment because its folder is empty today.
-    const notices = entry.isChanged ? await checkWorkableOnce(services, entry, coming, signal) : [];
+    const notices = entry.isChanged ? await checkWorkableWhenReady(services, entry, coming, signal) : [];
     return outcomeOf(entry, messagesOf(notices));
   });
 

@@ -2,17 +2,18 @@ import picomatch from 'picomatch';
 import { isWithin } from '../../infra/store/location.ts';
 import { splitDatasetName } from '../../jobs/definition/dataset-name.ts';
 import type { Job } from '../../jobs/definition/job.ts';
+import { datasetsWrittenBy } from '../../jobs/definition/job.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import { type Diagnostic, diagnostic, messagesOf } from '../../jobs/diagnostics.ts';
 import { leavesOf } from '../../jobs/plan/source-names.ts';
 import { quoted } from '../../jobs/wording.ts';
 import type { SchedulerServices } from '../services.ts';
 import { readInputs } from '../triggers/inputs.ts';
-import { type Conflict, checkWorkable } from '../workable.ts';
+import { type Conflict, checkWorkable, unlessBadData } from '../workable.ts';
 import type { Entry } from './entries.ts';
 
 /** A dataset that a job of the deployment has yet to publish, at all or as it is now defined. */
-export interface Coming {
+export interface ComingDataset {
   dataset: string;
   publisher: string;
   exists: boolean;
@@ -41,8 +42,12 @@ async function reads(
 }
 
 /** The job's sources that are still to come, each with its dataset. */
-async function awaitedBy(services: SchedulerServices, job: Job, coming: Coming[]): Promise<Map<Source, Coming>> {
-  const awaited = new Map<Source, Coming>();
+async function awaitedBy(
+  services: SchedulerServices,
+  job: Job,
+  coming: ComingDataset[],
+): Promise<Map<Source, ComingDataset>> {
+  const awaited = new Map<Source, ComingDataset>();
   for (const source of leavesOf(job.sources)) {
     for (const each of coming) {
       if (each.publisher !== job.name && (await reads(services, job, source, each.dataset))) awaited.set(source, each);
@@ -52,12 +57,10 @@ async function awaitedBy(services: SchedulerServices, job: Job, coming: Coming[]
 }
 
 /** What is not there yet, what a changed job writes, and what is made from either. */
-export async function comingOf(services: SchedulerServices, entries: Entry[]): Promise<Coming[]> {
+export async function datasetsToCome(services: SchedulerServices, entries: Entry[]): Promise<ComingDataset[]> {
   const existing = new Set((await services.catalog.list()).map(({ name }) => name));
-  const outputsOf = ({ job }: Entry): Coming[] =>
-    [job.target.dataset, job.errorsInto ?? []]
-      .flat()
-      .map((dataset) => ({ dataset, publisher: job.name, exists: existing.has(dataset) }));
+  const outputsOf = ({ job }: Entry): ComingDataset[] =>
+    datasetsWrittenBy(job).map((dataset) => ({ dataset, publisher: job.name, exists: existing.has(dataset) }));
   const reached = new Set(entries.filter((entry) => entry.isChanged));
   // A loop over a set also visits what is added on the way.
   for (const upstream of reached) {
@@ -69,10 +72,13 @@ export async function comingOf(services: SchedulerServices, entries: Entry[]): P
 }
 
 /** What the jobs that this one runs after have yet to publish for the first time. */
-export async function comingFromInputs({ ledger, catalog }: SchedulerServices, job: Job): Promise<Coming[]> {
-  const coming: Coming[] = [];
+export async function datasetsToComeFromInputs(
+  { ledger, catalog }: SchedulerServices,
+  job: Job,
+): Promise<ComingDataset[]> {
+  const coming: ComingDataset[] = [];
   for (const { name, job: input } of await readInputs(ledger, job)) {
-    for (const dataset of [input?.target.dataset ?? [], input?.errorsInto ?? []].flat())
+    for (const dataset of input ? datasetsWrittenBy(input) : [])
       if (!(await catalog.current(dataset))) coming.push({ dataset, publisher: name, exists: false });
   }
   return coming;
@@ -88,27 +94,25 @@ async function missingAmong({ reader }: SchedulerServices, job: Job, sources: So
     table,
     optional,
   }));
-  const plan = await reader
-    .plan({ sources: places, in: job.in }, signal)
-    .catch((error) => (error.code === 'bad_data' ? undefined : Promise.reject(error)));
+  const plan = await unlessBadData(reader.plan({ sources: places, in: job.in }, signal));
   return messagesOf(plan?.conflicts.filter(({ code }) => code === 'not_found') ?? []);
 }
 
-/** Checks a job as a submission would, but for what the deployment's other jobs are going to change. */
-export async function checkWorkableOnce(
+/** Checks that a job can work, and lets pass the conflicts that the datasets still to come may settle. */
+export async function checkWorkableWhenReady(
   services: SchedulerServices,
   { job, definition }: Pick<Entry, 'job' | 'definition'>,
-  coming: Coming[],
+  coming: ComingDataset[],
   signal: AbortSignal,
 ): Promise<Diagnostic[]> {
   const awaited = await awaitedBy(services, job, coming);
   if (awaited.size === 0) return checkWorkable(services, definition, signal);
   const others = leavesOf(job.sources).filter((source) => !awaited.has(source) && !source.rows);
-  const excuse = async (conflicts: Conflict[]) => {
+  const pickTransient = async (conflicts: Conflict[]) => {
     const missing = conflicts.length > 0 ? await missingAmong(services, job, others, signal) : [];
     return conflicts.filter(({ code, message }) => code !== 'refused' && !missing.includes(message));
   };
-  const notices = await checkWorkable(services, definition, signal, excuse);
+  const notices = await checkWorkable(services, definition, signal, pickTransient);
   const absent = [...new Set(awaited.values())].filter(({ exists }) => !exists);
   // Without a source, the plan can say nothing useful about columns.
   if (absent.length === 0) return notices;

@@ -1,8 +1,8 @@
 import type { AfterCursor } from '../../jobs/records/trigger-records.ts';
-import { faultOf, holdBy, type Input, lastSuccesses, type Verdict } from './inputs.ts';
+import { faultOf, holdBy, type Input, lastSuccesses, type NextStep } from './inputs.ts';
 
 /** For a job without windows: every input has succeeded since its last start, and one has something new. */
-export function afterJobs(cursor: AfterCursor, inputs: Input[]): Verdict {
+export function afterJobs(cursor: AfterCursor, inputs: Input[]): NextStep {
   const takenOf = (name: string) => cursor.taken.find(({ job }) => job === name);
   const hasSucceeded = ({ name, state }: Input) => state.lastSuccess && state.lastSuccess.run !== takenOf(name)?.run;
   const successes = lastSuccesses(inputs.filter(hasSucceeded));

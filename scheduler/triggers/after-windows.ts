@@ -5,7 +5,7 @@ import type { AfterCursor, Handover, Hold } from '../../jobs/records/trigger-rec
 import { sameWindow, type Window } from '../../jobs/time/time-range.ts';
 import type { SchedulerServices } from '../services.ts';
 import { hasWindows, InputWindows } from './input-windows.ts';
-import { faultOf, holdBy, type Input, lastSuccesses, type Verdict } from './inputs.ts';
+import { faultOf, holdBy, type Input, lastSuccesses, type NextStep } from './inputs.ts';
 
 /** A hold names no more windows than these. `jobs show` lists all that are missing. */
 const MOST_LACKING = 5;
@@ -31,7 +31,7 @@ function holdsOfOthers(inputs: Input[], window: Window | undefined): Hold[] {
   });
 }
 
-/** They say why no window is passed on, and do not keep one that was from running. */
+/** These only explain why no new window has come. A window that is already pending runs all the same. */
 function holdsOfWindowed(inputs: Input[], { lacking }: AfterCursor): Hold[] {
   return inputs.flatMap((input) => {
     const own = lacking.filter(({ job }) => job === input.name);
@@ -41,7 +41,7 @@ function holdsOfWindowed(inputs: Input[], { lacking }: AfterCursor): Hold[] {
 }
 
 /** Turns what was passed on into the job's own windows. One that an input lacks is dropped: that input will pass it on. */
-function sorted(cursor: AfterCursor, windows: InputWindows): AfterCursor {
+function withOwnWindows(cursor: AfterCursor, windows: InputWindows): AfterCursor {
   const own = cursor.pending.flatMap((handover) =>
     windows.within(handover.window).map((window) => ({ ...handover, window })),
   );
@@ -63,7 +63,7 @@ export async function afterWindows(
   services: SchedulerServices,
   before: AfterCursor,
   inputs: Input[],
-): Promise<Verdict> {
+): Promise<NextStep> {
   const windowed = inputs.filter(hasWindows);
   const others = inputs.filter((input) => !hasWindows(input));
   const handovers = await Promise.all(windowed.map((input) => handoversOf(services.ledger, input, before)));
@@ -71,7 +71,7 @@ export async function afterWindows(
   const collected = { ...before, pending, taken: lastSuccesses(inputs) };
   // The store is asked only when there is news. A window that is pending has been found whole already.
   const hasNews = pending.length > before.pending.length;
-  const cursor = hasNews ? sorted(collected, await InputWindows.read(services, windowed)) : collected;
+  const cursor = hasNews ? withOwnWindows(collected, await InputWindows.read(services, windowed)) : collected;
 
   const window = cursor.pending[0]?.window;
   const holds = holdsOfOthers(others, window);

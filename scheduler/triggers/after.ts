@@ -10,7 +10,7 @@ import type { SchedulerServices } from '../services.ts';
 import { runOf } from '../start-run.ts';
 import { afterJobs } from './after-jobs.ts';
 import { afterWindows } from './after-windows.ts';
-import { type Input, lastSuccesses, readInputs, type Verdict } from './inputs.ts';
+import { type Input, lastSuccesses, type NextStep, readInputs } from './inputs.ts';
 
 /** An input's queued runs go first for this long. Then they give way, or an input that is always busy would starve the job. */
 const PATIENCE_MILLIS = 60_000;
@@ -59,7 +59,7 @@ async function reserveInputs({ services, transaction, inputs }: Pass, id: string
   }
 }
 
-async function startRun(pass: Pass, { causes, window, cursor }: NonNullable<Verdict['start']>): Promise<void> {
+async function startRun(pass: Pass, { causes, window, cursor }: NonNullable<NextStep['start']>): Promise<void> {
   const { services, transaction, saved, job } = pass;
   const now = services.now();
   const id = causedRunId('after', saved, [causes, window]);

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { enqueueNext } from '../../infra/ledger/turns.ts';
 import { type Job, toJob } from '../../jobs/definition/job.ts';
-import { explain } from '../../jobs/errors.ts';
 import type { SavedJob } from '../../jobs/records/job-record.ts';
 import type { ArrivalCursor, Fingerprints, SourcesProbe } from '../../jobs/records/trigger-records.ts';
 import { momentAt } from '../../jobs/time/moment.ts';
@@ -10,7 +9,7 @@ import { iso, shifted } from '../../jobs/time/time-range.ts';
 import { causedRunId } from '../run-ids.ts';
 import type { SchedulerServices } from '../services.ts';
 import { runOf } from '../start-run.ts';
-import { pollOfJob, takePoll } from './polls.ts';
+import { lookAtSources, pollOfJob, takePoll } from './polls.ts';
 
 /** A burst has ended when nothing has changed for this long, or for `every` if that is shorter. */
 const QUIET_MILLIS = 10_000;
@@ -43,15 +42,6 @@ function advance(cursor: ArrivalCursor, probe: SourcesProbe, now: number): { nex
   return { next: { runs: runs + 1, taken: seen, heldBy }, changed: named.map(({ source }) => source) };
 }
 
-function probeOf({ reader, now }: SchedulerServices, job: Job): Promise<SourcesProbe> {
-  return reader.probe(job, momentAt(job, now())).catch((error) => ({
-    fingerprints: [],
-    isEmpty: false,
-    faults: [],
-    lacks: [`Its sources cannot be listed: ${explain(error).message}`],
-  }));
-}
-
 /** Looks at the job's sources, if that is due, and starts a run once they have changed and come to rest. */
 export async function pollArrivals(services: SchedulerServices, name: string): Promise<void> {
   const { ledger, now } = services;
@@ -64,7 +54,7 @@ export async function pollArrivals(services: SchedulerServices, name: string): P
   // What comes during a run is found after it, so runs never pile up.
   if ((await ledger.openRuns(name, 1)).length > 0 || !(await takePoll(services, key, every))) return;
 
-  const { next, changed } = advance(saved.arrival, await probeOf(services, job), now());
+  const { next, changed } = advance(saved.arrival, await lookAtSources(services, job, momentAt(job, now())), now());
   if (isDeepStrictEqual(next, saved.arrival)) return;
   await ledger.transact(async (transaction) => {
     const current = await transaction.get('job', name);

@@ -29,7 +29,7 @@ export function upcomingOf(job: Job, next: string | null, known: string[] = []):
   return continuedFires(scheduleOf(job), [Date.parse(next), ...later.map(Date.parse)], SHOWN_FIRES).map(iso);
 }
 
-/** As a job does that an earlier release has saved. */
+/** Release 0.1.0 saved jobs without `upcoming`. */
 const lacksUpcoming = ({ next, upcoming }: SavedJob) => next !== null && upcoming?.[0] !== next;
 
 const withUpcoming = (saved: SavedJob | undefined) =>

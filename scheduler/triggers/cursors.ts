@@ -13,7 +13,7 @@ import { type Input, lastSuccesses } from './inputs.ts';
 /** Where a job stands with its trigger. */
 export type Cursors = Pick<SavedJob, 'cursor' | 'next' | 'since' | 'lastWindow' | 'after' | 'arrival'>;
 
-export interface Placing {
+export interface JobToSave {
   job: Job;
   /** The job as it was saved before, if it was. */
   current: SavedJob | undefined;
@@ -23,7 +23,7 @@ export interface Placing {
   now: number;
 }
 
-function onClock({ job, current, hasRun, now }: Placing, before: Job | undefined): Cursors {
+function onClock({ job, current, hasRun, now }: JobToSave, before: Job | undefined): Cursors {
   const schedule = scheduleOf(job);
   const earlier = before?.trigger?.kind === 'cron' ? scheduleOf(before) : undefined;
   if (current && isDeepStrictEqual(earlier, schedule)) return current;
@@ -40,14 +40,14 @@ function onClock({ job, current, hasRun, now }: Placing, before: Job | undefined
 }
 
 /** A window job that changes its trigger keeps its windows, so that one which falls between the two shows as missing. */
-function offClock({ job, current, now }: Placing, before: Job | undefined): Cursors {
+function offClock({ job, current, now }: JobToSave, before: Job | undefined): Cursors {
   if (!current || !before || !usesPeriod(before) || !usesPeriod(job))
     return { cursor: iso(now), next: null, since: iso(now), lastWindow: null };
   return { cursor: current.cursor, next: null, since: current.since, lastWindow: current.lastWindow };
 }
 
 /** Only what a new input does from now on counts, and its next success is news even if it publishes nothing. */
-function afterCursor({ job, current, inputs }: Placing, before: Job | undefined): AfterCursor {
+function afterCursor({ job, current, inputs }: JobToSave, before: Job | undefined): AfterCursor {
   const old = before && usesPeriod(before) === usesPeriod(job) ? current?.after : undefined;
   const known = old && before ? inputsOf(before) : [];
   const stays = (entry: { job: string }) => inputsOf(job).includes(entry.job);
@@ -61,25 +61,25 @@ function afterCursor({ job, current, inputs }: Placing, before: Job | undefined)
 }
 
 /** A job that is mended takes the files that it failed on, and does not wait for more. */
-function arrivalCursor({ job, current, hasFailed }: Placing, before: Job | undefined): ArrivalCursor {
+function arrivalCursor({ job, current, hasFailed }: JobToSave, before: Job | undefined): ArrivalCursor {
   if (!current?.arrival) return FIRST_ARRIVAL;
   const isMended = hasFailed && !isDeepStrictEqual(job, before);
   return isMended ? { ...FIRST_ARRIVAL, runs: current.arrival.runs } : current.arrival;
 }
 
 /** The cursors of a job that is being saved. Only its trigger's kind has one. */
-export function cursorsOf(placing: Placing): Cursors {
-  const before = placing.current && toJob(placing.current.definition);
+export function cursorsOf(toSave: JobToSave): Cursors {
+  const before = toSave.current && toJob(toSave.current.definition);
   const none = { after: undefined, arrival: undefined };
-  switch (must(placing.job.trigger).kind) {
+  switch (must(toSave.job.trigger).kind) {
     case 'cron': {
-      const { cursor, next, since, lastWindow: last } = onClock(placing, before);
+      const { cursor, next, since, lastWindow: last } = onClock(toSave, before);
       return { ...none, cursor, next, since, lastWindow: last };
     }
     case 'after':
-      return { ...none, ...offClock(placing, before), after: afterCursor(placing, before) };
+      return { ...none, ...offClock(toSave, before), after: afterCursor(toSave, before) };
     case 'arrival':
-      return { ...none, ...offClock(placing, before), arrival: arrivalCursor(placing, before) };
+      return { ...none, ...offClock(toSave, before), arrival: arrivalCursor(toSave, before) };
   }
 }
 

@@ -1,7 +1,6 @@
-import pLimit from 'p-limit';
-import { explain } from '../../jobs/errors.ts';
 import type { SavedJob } from '../../jobs/records/job-record.ts';
 import { iso } from '../../jobs/time/time-range.ts';
+import { forEachJob } from '../each-job.ts';
 import type { SchedulerServices } from '../services.ts';
 import { followInputs } from './after.ts';
 import { pollArrivals } from './arrival.ts';
@@ -11,22 +10,7 @@ import { pollWaiting } from './waiting.ts';
 
 // Each kind of trigger has a pass of its own, so that a slow store never makes the clock late.
 
-const JOBS_AT_ONCE = 8;
 export const MOST_WAITING = 10_000;
-
-/** A job that fails does not keep the others from their turn. */
-export async function forEach<T>(
-  { log }: SchedulerServices,
-  items: T[],
-  jobOf: (item: T) => string,
-  work: (item: T) => Promise<void>,
-): Promise<void> {
-  await pLimit(JOBS_AT_ONCE).map(items, (item) =>
-    work(item).catch((error) => log.warn({ job: jobOf(item) }, explain(error).message)),
-  );
-}
-
-const nameOf = ({ name }: SavedJob) => name;
 
 /** Starts what is due by the clock, or after other jobs. */
 export function fireJob(services: SchedulerServices, saved: SavedJob): Promise<void> {
@@ -34,12 +18,12 @@ export function fireJob(services: SchedulerServices, saved: SavedJob): Promise<v
 }
 
 export async function fireDue(services: SchedulerServices): Promise<void> {
-  await forEach(services, await services.ledger.list('job'), nameOf, (saved) => fireOnClock(services, saved));
+  await forEachJob(services, await services.ledger.list('job'), (saved) => fireOnClock(services, saved));
 }
 
 export async function followJobs(services: SchedulerServices): Promise<void> {
   const followers = (await services.ledger.list('job')).filter((saved) => saved.after && !saved.paused);
-  await forEach(services, followers, nameOf, ({ name }) => followInputs(services, name));
+  await forEachJob(services, followers, ({ name }) => followInputs(services, name));
 }
 
 export async function watchArrivals(services: SchedulerServices): Promise<void> {
@@ -48,15 +32,10 @@ export async function watchArrivals(services: SchedulerServices): Promise<void> 
   if (watchers.length === 0) return;
   const dueAt = new Map((await ledger.list('poll')).map((poll) => [poll.key, poll.dueAt]));
   const due = watchers.filter(({ name }) => (dueAt.get(pollOfJob(name)) ?? '') <= iso(now()));
-  await forEach(services, due, nameOf, ({ name }) => pollArrivals(services, name));
+  await forEachJob(services, due, ({ name }) => pollArrivals(services, name));
 }
 
 export async function releaseWaiting(services: SchedulerServices): Promise<void> {
   const oldestFirst = (await services.ledger.runs({ status: 'waiting', limit: MOST_WAITING })).reverse();
-  await forEach(
-    services,
-    oldestFirst,
-    ({ job }) => job,
-    (run) => pollWaiting(services, run),
-  );
+  await forEachJob(services, oldestFirst, (run) => pollWaiting(services, run));
 }

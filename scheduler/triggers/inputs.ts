@@ -2,7 +2,7 @@ import type { Transaction } from '../../infra/ledger/ledger.ts';
 import { blankState } from '../../infra/ledger/turns.ts';
 import { type Job, toJob } from '../../jobs/definition/job.ts';
 import { inputsOf } from '../../jobs/definition/trigger.ts';
-import type { JobState } from '../../jobs/records/job-record.ts';
+import type { JobState } from '../../jobs/records/job-state.ts';
 import type { AfterCursor, Hold } from '../../jobs/records/trigger-records.ts';
 import type { Window } from '../../jobs/time/time-range.ts';
 
@@ -16,7 +16,7 @@ export interface Input {
 }
 
 /** What a job that runs after others is to do next. */
-export interface Verdict {
+export interface NextStep {
   /** The cursor if no run starts. */
   cursor: AfterCursor;
   start?: {

@@ -2,12 +2,12 @@ import { ended, enqueueNext, finishRun } from '../../infra/ledger/turns.ts';
 import { toJob, usesPeriod } from '../../jobs/definition/job.ts';
 import { waitOf } from '../../jobs/definition/trigger.ts';
 import { backfill, diagnostic, say } from '../../jobs/diagnostics.ts';
-import { explain, must, UnionyardError } from '../../jobs/errors.ts';
+import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Run, RunSummary } from '../../jobs/records/run-record.ts';
 import { momentOfRun } from '../../jobs/time/moment.ts';
 import { iso, shifted } from '../../jobs/time/time-range.ts';
 import type { SchedulerServices } from '../services.ts';
-import { pollOfRun, takePoll } from './polls.ts';
+import { lookAtSources, pollOfRun, takePoll } from './polls.ts';
 
 /** Files that are nearly on time are found at once, and a long wait makes few requests. */
 const INTERVAL = { shareOfWait: 0.1, least: 1000, most: 30_000 };
@@ -27,7 +27,7 @@ function failed(run: Run, until: string, lacks: string, now: number): Run {
 
 /** Queues a waiting run whose files have come, and fails one whose time is up. Even then it has a last look. */
 export async function pollWaiting(services: SchedulerServices, { id, scheduledAt }: RunSummary): Promise<void> {
-  const { ledger, reader, now } = services;
+  const { ledger, now } = services;
   const fire = Date.parse(scheduledAt);
   const interval = Math.min(INTERVAL.most, Math.max(INTERVAL.least, (now() - fire) * INTERVAL.shareOfWait));
   if (!(await takePoll(services, pollOfRun(id), interval))) return;
@@ -37,11 +37,8 @@ export async function pollWaiting(services: SchedulerServices, { id, scheduledAt
   const { until } = must(waitOf(job));
   const deadline = shifted(fire, until, 1);
   const isLate = now() >= deadline;
-  const sentences = await reader.probe(job, momentOfRun(job, run)).then(
-    ({ lacks, faults }) => [...faults, ...lacks],
-    (error) => [`Its sources cannot be listed: ${explain(error).message}`],
-  );
-  const lacks = sentences.slice(0, MOST_SENTENCES).join(' ');
+  const found = await lookAtSources(services, job, momentOfRun(job, run));
+  const lacks = [...found.faults, ...found.lacks].slice(0, MOST_SENTENCES).join(' ');
 
   if (lacks && isLate) {
     await finishRun(services, id, (current) =>

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { importJobs, setPaused } from '../../scheduler/jobs.ts';
+import { importJobs } from '../../scheduler/import-jobs.ts';
+import { setPaused } from '../../scheduler/jobs.ts';
 import { BACK_ENDS } from '../support/back-ends.ts';
 import { OUT } from '../support/in-process.ts';
 import { openOffice } from '../support/office.ts';
