@@ -20,6 +20,9 @@ export async function cleanUp() {
 
 /** A folder with a home and a store of its own, in which the built command can be run. */
 export class Yard {
+  /** How long a server may take to be ready. */
+  startMillis = 60_000;
+
   constructor({ s3, redis, env } = {}) {
     this.folder = realpathSync(mkdtempSync(join(tmpdir(), 'yard-')));
     onCleanUp(() => rmSync(this.folder, { recursive: true, force: true }));
@@ -107,6 +110,7 @@ export class Yard {
         (command === 'worker'
           ? process.output.stderr.includes('is ready')
           : process.output.stdout.includes('#pass=')) || process.child.exitCode !== null,
+      this.startMillis,
     );
     if (process.child.exitCode !== null) throw new Error(`${command} ended: ${process.output.stderr}`);
     const [link, url] = /(http:\S+)\/#pass=\S+/.exec(process.output.stdout) ?? [];

@@ -11,6 +11,7 @@ export const PATIENCE_MILLIS = 300_000;
 export class Crew {
   static async start(rig) {
     const commands = rig.kind === 'cluster' ? ['scheduler', 'scheduler', 'worker', 'worker', 'worker'] : ['serve'];
+    rig.yard.startMillis = PATIENCE_MILLIS;
     const crew = Object.assign(new Crew(), { rig, posts: [] });
     for (const command of commands) {
       const port = crew.posts.length === 0 ? rig.port : await freePort();
