@@ -1,4 +1,5 @@
 import type { Example } from '../cells/profile.ts';
+import { currencyOf } from '../cells/profiler.ts';
 import { groupBy } from '../collections.ts';
 import type { Diagnostic, Fix, Place, Wording } from '../diagnostics.ts';
 import { diagnostic, ofSource, say, setting, typed } from '../diagnostics.ts';
@@ -6,7 +7,7 @@ import { LIMITS } from '../limits.ts';
 import { type ColumnType, DOUBLE, isNumeric, isTemporal, typeName } from '../types/column-type.ts';
 import { listed, quoted, withCommas } from '../wording.ts';
 import type { Cells, Observation, Reason, ResolvedColumn } from './typing/observations.ts';
-import { booleanHint, shortYearHint } from './typing/spelling-hints.ts';
+import { booleanHint, currencyHint, shortYearHint } from './typing/spelling-hints.ts';
 
 const WHY_UNTYPED = {
   mixed: 'is of another kind than its objects or lists',
@@ -124,7 +125,10 @@ export class Findings {
     const cause = isAlone
       ? `it holds values such as ${quoted(reason.example.value)} in ${reason.observation.file}.`
       : this.#because(reason);
-    const advice = reason.kind === 'rounded' ? say`If these are measurements, add ${typed(name, 'double')}.` : hint;
+    const advice =
+      reason.kind === 'rounded'
+        ? say`If these are measurements, add ${typed(name, 'double')}.`
+        : (hint ?? currencyHint(name, reason.example.value));
     const words = say`${name} is text, because ${cause}${advice ? say` ${advice}` : ''}`;
     this.notice(diagnostic('kept_as_text', words, placeOf(name, reason)));
   }
@@ -223,6 +227,7 @@ export class Findings {
       return say`the dataset's earlier rows hold it as text. Dates such as ${placed(reason.example)} stay as they are written.`;
     if (reason.kind === 'rounded')
       return say`${placed(reason.example)} looks like an id that a spreadsheet has rounded. Only a new export, with the column as text, brings its digits back.`;
+    if (currencyOf(reason.example.value)) return say`${placed(reason.example)} has a currency sign.`;
     if (reason.kind === 'value') return say`${placed(reason.example)} does not fit the type of its other values.`;
     const against = reason.against && ` is written another way than ${placed(reason.against)}`;
     if (reason.about === 'decimal') {

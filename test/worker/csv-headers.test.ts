@@ -139,6 +139,17 @@ describe('a notice names the option', () => {
     expect((await read('k,version\na,1.2.10\n')).said).toBe('');
   });
 
+  test.each([
+    ['$4.50', '$12.00', 'decimal(18,2)', '4.50'],
+    ['"0,1250 €"', '"3,00 €"', 'decimal(18,4)', '0.1250'],
+  ])('for amounts such as %s', async (first, second, type, value) => {
+    const content = `k,price\na,${first}\nb,${second}\n`;
+    const { said } = await read(content);
+    expect(said).toContain('line 2 has a currency sign.');
+    expect(said).toContain(type);
+    expect((await read(content, { types: { price: type } })).rows[0][1]).toBe(value);
+  });
+
   test('for other spellings of booleans', async () => {
     const content = 'k,ok\na,yes\nb,no\nc,true\n';
     expect((await read(content)).said).toContain('types: {ok: boolean}');

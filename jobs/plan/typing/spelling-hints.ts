@@ -1,5 +1,5 @@
 import { dayOrderOf } from '../../cells/date-formats.ts';
-import { profileOf } from '../../cells/profiler.ts';
+import { currencyOf, profileOf } from '../../cells/profiler.ts';
 import { dayOrderIn } from '../../cells/reading.ts';
 import type { Wording } from '../../diagnostics.ts';
 import { ofSource, say, typed } from '../../diagnostics.ts';
@@ -8,6 +8,7 @@ import type { Cells } from './observations.ts';
 const SHORT_YEAR_FORMATS = ['%d/%m/%y', '%m/%d/%y', '%d.%m.%y', '%d-%m-%y', '%m-%d-%y', '%d-%b-%y', '%d %b %y'];
 /** The spellings that only a declared boolean takes. */
 const OTHER_BOOLEAN = /^(t|f|y|n|yes|no|0|1)$/i;
+const CENT_DIGITS = 2;
 
 /** The option that reads this value, if it is a date with a year of two digits. */
 export function shortYearHint(value: string, cells: readonly Cells[]): Wording | undefined {
@@ -30,4 +31,12 @@ export function booleanHint(name: string, cells: readonly Cells[]): Wording | un
   if (others.length === 0 || !others.every(({ value }) => OTHER_BOOLEAN.test(value.trim()))) return undefined;
   if (!cells.some(({ profile }) => profile.signs.boolean)) return undefined;
   return say`Add ${typed(name, 'boolean')} to read t and f, yes and no, and 1 and 0 as booleans too.`;
+}
+
+/** The option that reads this value, if it is an amount with a currency sign. */
+export function currencyHint(name: string, value: string): Wording | undefined {
+  if (!currencyOf(value)) return undefined;
+  const fraction = /[.,](\d+)\D*$/.exec(value)?.[1] ?? '';
+  const type = `decimal(18,${Math.max(CENT_DIGITS, fraction.length)})`;
+  return say`Add ${typed(name, type)} to read the amounts as numbers.`;
 }
