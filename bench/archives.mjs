@@ -3,7 +3,7 @@ import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { BIN } from '../test/support/yard.mjs';
 import { dataset } from './data.mjs';
-import { checkAgreement, compete, statementCommand } from './files.mjs';
+import { competeAndCompare, statementCommand } from './files.mjs';
 
 const PEER = 'unzip, then DuckDB';
 
@@ -18,12 +18,11 @@ export async function zippedCsv(bench) {
   const [unpacked, out] = [join(bench.work, 'out/unpacked'), join(bench.work, 'out/one.parquet')];
   const statement = `COPY (FROM read_csv('${unpacked}/*/*.csv', union_by_name = true)) TO '${out}'`;
   const unzipThen = ['sh', '-c', 'unzip -q "$0" -d "$1" && shift && exec "$@"', archive, unpacked];
-  const details = await compete(bench, 'A zip of CSV to Parquet, 6 million rows', [
+  await competeAndCompare(bench, 'A zip of CSV to Parquet, 6 million rows', [
     [
       'unionyard union -o',
       { command: [process.execPath, BIN, 'union', archive, '-o', out], result: out, against: [PEER] },
     ],
     [PEER, { command: [...unzipThen, ...statementCommand(statement)], result: out }],
   ]);
-  checkAgreement(Object.entries(details).map(([name, { print }]) => [name, print]));
 }

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BIN } from '../test/support/yard.mjs';
 import { dataset } from './data.mjs';
-import { checkAgreement, compete, jobOf, statementCommand } from './files.mjs';
+import { competeAndCompare, jobOf, statementCommand } from './files.mjs';
 
 const NOT_NULL = ['order_id', 'customer', 'price'];
 /** Bounds and dictionaries prove these. */
@@ -29,8 +29,7 @@ async function withChecks(bench, title, job, variants, selects) {
     return [name, { command: [process.execPath, BIN, 'run', jobFile], result, against: ['no checks', 'DuckDB'] }];
   });
   const peer = { command: statementCommand(selects(out)), result: out };
-  const details = await compete(bench, title, [...ours, ['DuckDB', peer]]);
-  checkAgreement(Object.entries(details).map(([name, { print }]) => [name, print]));
+  await competeAndCompare(bench, title, [...ours, ['DuckDB', peer]]);
 }
 
 const tableOf = (folder, format) => `read_${format}('${folder}/*/*.${format}', union_by_name = true)`;

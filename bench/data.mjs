@@ -110,30 +110,36 @@ async function toLatin1(path) {
   renameSync(`${path}.latin1`, path);
 }
 
+/** Has `fill` make a folder unless it is there. It works on a draft, so that half a folder is never taken for the whole. */
+export async function madeOnce(folder, fill) {
+  if (existsSync(folder)) return folder;
+  const draft = `${folder}.draft`;
+  rmSync(draft, { recursive: true, force: true });
+  await fill(draft);
+  renameSync(draft, folder);
+  return folder;
+}
+
 /** The folder of a dataset of up to three sources. It is the same on every machine, and is made only once. */
 export async function dataset({ work, scale }, kind, files, rows) {
   const perFile = Math.ceil((rows * scale) / files);
-  const folder = join(work, `${kind}-${files}-${perFile * files}`);
-  if (existsSync(folder)) return folder;
   const { extension, select, write, encoding } = kindOf(kind);
-  const draft = `${folder}.draft`;
-  rmSync(draft, { recursive: true, force: true });
-  const planned = Array.from({ length: files }, (_, file) => {
-    const source = Object.keys(SOURCES)[file % 3];
-    return {
-      source,
-      first: file * perFile,
-      path: join(draft, source, `${String(file).padStart(5, '0')}.${extension}`),
-    };
+  return madeOnce(join(work, `${kind}-${files}-${perFile * files}`), async (draft) => {
+    const planned = Array.from({ length: files }, (_, file) => {
+      const source = Object.keys(SOURCES)[file % 3];
+      return {
+        source,
+        first: file * perFile,
+        path: join(draft, source, `${String(file).padStart(5, '0')}.${extension}`),
+      };
+    });
+    const paths = planned.map(({ path }) => path).sort();
+    const options = ['PRESERVE_ORDER true', write].filter(Boolean);
+    const statements = planned.map(({ source, first, path }) => {
+      mkdirSync(join(draft, source), { recursive: true });
+      return `COPY (${select(source, first, perFile, path === paths.at(-1))}) TO '${path}' (${options})`;
+    });
+    await duckdb(statements.join(';'));
+    if (encoding) await Promise.all(paths.map(toLatin1));
   });
-  const paths = planned.map(({ path }) => path).sort();
-  const options = ['PRESERVE_ORDER true', write].filter(Boolean);
-  const statements = planned.map(({ source, first, path }) => {
-    mkdirSync(join(draft, source), { recursive: true });
-    return `COPY (${select(source, first, perFile, path === paths.at(-1))}) TO '${path}' (${options})`;
-  });
-  await duckdb(statements.join(';'));
-  if (encoding) await Promise.all(paths.map(toLatin1));
-  renameSync(draft, folder);
-  return folder;
 }

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { provide } from '../test/support/programs.mjs';
 import { BIN } from '../test/support/yard.mjs';
 import { dataset } from './data.mjs';
-import { checkAgreement, compete, jobOf } from './files.mjs';
+import { competeAndCompare, jobOf } from './files.mjs';
 
 const PEER = fileURLToPath(new URL('peer-deltalake.py', import.meta.url));
 
@@ -16,9 +16,8 @@ export async function delta(bench) {
   // After one commit, a table's rows are those of its folder.
   const result = join(table, '*.parquet');
   const python = process.env.BENCH_PYTHON ?? provide('deltalake');
-  const details = await compete(bench, 'Parquet to Delta, 12 million rows', [
+  await competeAndCompare(bench, 'Parquet to Delta, 12 million rows', [
     ['unionyard run', { command: [process.execPath, BIN, 'run', job], result, against: ['deltalake'] }],
     ['deltalake', { command: [python, PEER, join(folder, '*/*.parquet'), table], result }],
   ]);
-  checkAgreement(Object.entries(details).map(([name, { print }]) => [name, print]));
 }

@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { duckdb } from './data.mjs';
+import { duckdb, madeOnce } from './data.mjs';
 
 // Every feature once, on data that is unlike the orders of the other cases: readings of sensors, with UUIDs and doubles.
 
@@ -22,20 +22,16 @@ const FORMAT_OPTIONS = {
 /** The folder of two sources that have a fifth of their rows in common. */
 export async function readingsIn({ work, scale }, format, rows) {
   const perFile = Math.ceil((rows * scale) / SOURCES.length / FILES_A_SOURCE);
-  const folder = join(work, 'readings', `${format}-${perFile}`);
-  if (existsSync(folder)) return folder;
-  const draft = `${folder}.draft`;
-  rmSync(draft, { recursive: true, force: true });
-  for (const [at, source] of SOURCES.entries()) {
-    mkdirSync(join(draft, source), { recursive: true });
-    const start = Math.floor(at * 0.8 * perFile * FILES_A_SOURCE);
-    for (let file = 0; file < FILES_A_SOURCE; file++) {
-      const path = join(draft, source, `${file}.${format}`);
-      await duckdb(`COPY (${readings(start + file * perFile, perFile)}) TO '${path}' (${FORMAT_OPTIONS[format]})`);
+  return madeOnce(join(work, 'readings', `${format}-${perFile}`), async (draft) => {
+    for (const [at, source] of SOURCES.entries()) {
+      mkdirSync(join(draft, source), { recursive: true });
+      const start = Math.floor(at * 0.8 * perFile * FILES_A_SOURCE);
+      for (let file = 0; file < FILES_A_SOURCE; file++) {
+        const path = join(draft, source, `${file}.${format}`);
+        await duckdb(`COPY (${readings(start + file * perFile, perFile)}) TO '${path}' (${FORMAT_OPTIONS[format]})`);
+      }
     }
-  }
-  renameSync(draft, folder);
-  return folder;
+  });
 }
 
 const DIFFERS = ['sensor', 'taken_at', 'reading', 'battery', 'alarm'].map(

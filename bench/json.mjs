@@ -1,8 +1,7 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { duckdb, selectRows } from './data.mjs';
-import { jobOf } from './files.mjs';
-import { besideStatement } from './keys.mjs';
+import { duckdb, madeOnce, selectRows } from './data.mjs';
+import { besideStatement, jobOf } from './files.mjs';
 
 const SOURCES = ['eu', 'us', 'apac'];
 const FILES = 12;
@@ -13,19 +12,15 @@ const NESTED = `order_id, ordered_at, quantity, price, {'id': customer, 'contact
 
 async function linesOf({ work, scale }, name, columns) {
   const perFile = Math.ceil((ROWS * scale) / FILES);
-  const folder = join(work, `${name}-${FILES}-${perFile * FILES}`);
-  if (existsSync(folder)) return folder;
-  const draft = `${folder}.draft`;
-  rmSync(draft, { recursive: true, force: true });
-  const statements = Array.from({ length: FILES }, (_, file) => {
-    const source = SOURCES[file % SOURCES.length];
-    mkdirSync(join(draft, source), { recursive: true });
-    const rows = selectRows(source, file * perFile, perFile);
-    return `COPY (SELECT ${columns} FROM (${rows})) TO '${join(draft, source, `${file}.jsonl`)}' (FORMAT json)`;
+  return madeOnce(join(work, `${name}-${FILES}-${perFile * FILES}`), async (draft) => {
+    const statements = Array.from({ length: FILES }, (_, file) => {
+      const source = SOURCES[file % SOURCES.length];
+      mkdirSync(join(draft, source), { recursive: true });
+      const rows = selectRows(source, file * perFile, perFile);
+      return `COPY (SELECT ${columns} FROM (${rows})) TO '${join(draft, source, `${file}.jsonl`)}' (FORMAT json)`;
+    });
+    await duckdb(statements.join(';'));
   });
-  await duckdb(statements.join(';'));
-  renameSync(draft, folder);
-  return folder;
 }
 
 const besideReadJson = (name, title, columns) => async (bench) => {

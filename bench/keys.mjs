@@ -1,31 +1,11 @@
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { BIN } from '../test/support/yard.mjs';
-import { dataset, duckdb, selectRows } from './data.mjs';
-import { checkAgreement, compete, jobOf, statementCommand } from './files.mjs';
+import { dataset, duckdb, madeOnce, selectRows } from './data.mjs';
+import { besideStatement, jobOf } from './files.mjs';
 
 const SNAPSHOT_FILES = 12;
 const SNAPSHOT_ROWS = 6e6;
 const COMPARED = ['customer', 'sku', 'quantity', 'price', 'ordered_at', 'status', 'note', 'country', 'vat'];
-
-/** Times a job beside the one statement that a user would write instead. */
-export async function besideStatement(bench, title, job, select) {
-  const jobFile = join(bench.work, 'keys.job.json');
-  const out = join(bench.work, 'out/one.parquet');
-  writeFileSync(jobFile, JSON.stringify(job));
-  const details = await compete(bench, title, [
-    [
-      'unionyard run',
-      {
-        command: [process.execPath, BIN, 'run', jobFile],
-        result: join(bench.work, 'out/w/c/out/*.parquet'),
-        against: ['DuckDB'],
-      },
-    ],
-    ['DuckDB', { command: statementCommand(`COPY (${select}) TO '${out}'`), result: out }],
-  ]);
-  checkAgreement(Object.entries(details).map(([name, { print }]) => [name, print]));
-}
 
 async function latestOf(bench, { format, files, rows, title }) {
   const folder = await dataset(bench, format, files, rows);
@@ -46,24 +26,20 @@ export const latestOfCsv = (bench) =>
 async function snapshots({ work, scale }) {
   // The repeats that `selectRows` makes are left out.
   const perFile = Math.ceil((SNAPSHOT_ROWS * scale) / SNAPSHOT_FILES / 0.9);
-  const folder = join(work, `snapshots-${perFile}`);
-  if (existsSync(folder)) return folder;
-  const draft = `${folder}.draft`;
-  rmSync(draft, { recursive: true, force: true });
-  const lot = 'hash(order_id) % 100';
-  const sides = {
-    before: (rows) => `FROM (${rows}) WHERE ${lot} <> 0`,
-    after: (rows) => `SELECT * REPLACE (quantity + (${lot} = 2)::INT AS quantity) FROM (${rows}) WHERE ${lot} <> 1`,
-  };
-  for (const [side, select] of Object.entries(sides)) {
-    mkdirSync(join(draft, side), { recursive: true });
-    for (let file = 0; file < SNAPSHOT_FILES; file++) {
-      const rows = `${selectRows('eu', file * perFile, perFile)} WHERE n % 10 <> 9`;
-      await duckdb(`COPY (${select(rows)}) TO '${join(draft, side, `${file}.parquet`)}'`);
+  return madeOnce(join(work, `snapshots-${perFile}`), async (draft) => {
+    const lot = 'hash(order_id) % 100';
+    const sides = {
+      before: (rows) => `FROM (${rows}) WHERE ${lot} <> 0`,
+      after: (rows) => `SELECT * REPLACE (quantity + (${lot} = 2)::INT AS quantity) FROM (${rows}) WHERE ${lot} <> 1`,
+    };
+    for (const [side, select] of Object.entries(sides)) {
+      mkdirSync(join(draft, side), { recursive: true });
+      for (let file = 0; file < SNAPSHOT_FILES; file++) {
+        const rows = `${selectRows('eu', file * perFile, perFile)} WHERE n % 10 <> 9`;
+        await duckdb(`COPY (${select(rows)}) TO '${join(draft, side, `${file}.parquet`)}'`);
+      }
     }
-  }
-  renameSync(draft, folder);
-  return folder;
+  });
 }
 
 const snapshotsIn = (folder) => ['before', 'after'].map((side) => ({ path: join(folder, side) }));

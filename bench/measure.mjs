@@ -59,3 +59,9 @@ export function report(title, results, details = {}) {
     console.log(`  ${name.padEnd(30)} ${cells.join('  ')}`);
   }
 }
+
+export async function millisOf(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}

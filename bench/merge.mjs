@@ -1,7 +1,7 @@
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BIN } from '../test/support/yard.mjs';
-import { duckdb, selectRows } from './data.mjs';
+import { duckdb, madeOnce, selectRows } from './data.mjs';
 import { checkAgreement, statementCommand } from './files.mjs';
 import { measure, report } from './measure.mjs';
 import { fingerprint } from './results.mjs';
@@ -15,21 +15,17 @@ const orders = (first, amount) => `${selectRows('eu', first, amount)} WHERE n % 
 /** The table's files, and a delivery of 1% as many rows: updates scattered over the newest 2% of the keys, and new keys. */
 async function makeData({ work, scale }) {
   const perFile = Math.ceil((ROWS * scale) / FILES / 0.9);
-  const folder = join(work, `merge-${perFile}`);
-  if (existsSync(folder)) return folder;
-  const draft = `${folder}.draft`;
-  rmSync(draft, { recursive: true, force: true });
-  for (const name of ['table', 'delivery']) mkdirSync(join(draft, name), { recursive: true });
-  for (let file = 0; file < FILES; file++) {
-    const path = join(draft, 'table', `${String(file).padStart(2, '0')}.parquet`);
-    await duckdb(`COPY (${orders(file * perFile, perFile)}) TO '${path}'`);
-  }
-  const percent = Math.ceil((perFile * FILES) / 100);
-  const recent = orders(perFile * FILES - 2 * percent, Math.ceil(2.5 * percent));
-  const changed = `SELECT * REPLACE (ordered_at + INTERVAL 1 DAY AS ordered_at, 'returned' AS status) FROM (${recent})`;
-  await duckdb(`COPY (${changed} WHERE hash(order_id) % 5 < 2) TO '${join(draft, 'delivery/new.parquet')}'`);
-  renameSync(draft, folder);
-  return folder;
+  return madeOnce(join(work, `merge-${perFile}`), async (draft) => {
+    for (const name of ['table', 'delivery']) mkdirSync(join(draft, name), { recursive: true });
+    for (let file = 0; file < FILES; file++) {
+      const path = join(draft, 'table', `${String(file).padStart(2, '0')}.parquet`);
+      await duckdb(`COPY (${orders(file * perFile, perFile)}) TO '${path}'`);
+    }
+    const percent = Math.ceil((perFile * FILES) / 100);
+    const recent = orders(perFile * FILES - 2 * percent, Math.ceil(2.5 * percent));
+    const changed = `SELECT * REPLACE (ordered_at + INTERVAL 1 DAY AS ordered_at, 'returned' AS status) FROM (${recent})`;
+    await duckdb(`COPY (${changed} WHERE hash(order_id) % 5 < 2) TO '${join(draft, 'delivery/new.parquet')}'`);
+  });
 }
 
 /** What a user would write instead. It joins, which is faster than ranking all rows. */

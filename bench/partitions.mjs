@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BIN } from '../test/support/yard.mjs';
 import { dataset } from './data.mjs';
-import { checkAgreement, compete, jobOf, statementCommand } from './files.mjs';
+import { competeAndCompare, jobOf, statementCommand } from './files.mjs';
 
 /** Every input file has rows of every day, which is the hardest case. */
 export async function partitionByDay(bench) {
@@ -13,7 +13,7 @@ export async function partitionByDay(bench) {
   writeFileSync(jobFile, JSON.stringify({ ...job, add: { day: 'date(ordered_at)' }, target }));
   const select = `SELECT *, ordered_at::DATE AS day FROM read_parquet('${folder}/*/*.parquet', union_by_name = true)`;
   const out = join(bench.work, 'out/days');
-  const details = await compete(bench, 'Parquet into 365 daily partitions, 12 million rows', [
+  await competeAndCompare(bench, 'Parquet into 365 daily partitions, 12 million rows', [
     [
       'unionyard run',
       {
@@ -30,5 +30,4 @@ export async function partitionByDay(bench) {
       },
     ],
   ]);
-  checkAgreement(Object.entries(details).map(([name, { print }]) => [name, print]));
 }

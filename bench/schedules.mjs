@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '../dist/jobs/client.js';
-import { kill, startRedis } from '../test/support/servers.mjs';
-import { onCleanUp, TOKEN, Yard } from '../test/support/yard.mjs';
-import { median } from './measure.mjs';
+import { kill } from '../test/support/servers.mjs';
+import { TOKEN, Yard } from '../test/support/yard.mjs';
+import { median, millisOf } from './measure.mjs';
+import { redisServer } from './services.mjs';
 
 const JOBS = 500;
 const ZONES = ['UTC', 'Europe/Berlin', 'America/New_York', 'Asia/Tokyo'];
@@ -18,12 +19,6 @@ function jobOf(number) {
     schedule: { cron: `${number % 60} ${(hourNow + 13 + Math.floor(number / 60)) % 24} * * *` },
     timezone,
   };
-}
-
-async function millisOf(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
 }
 
 /** The longest that /healthz takes to answer while `work` goes on. */
@@ -55,10 +50,9 @@ async function fill(yard, scale) {
 }
 
 export async function manySchedules({ scale }) {
-  const redis = await startRedis();
-  onCleanUp(redis.stop);
+  const redisUrl = await redisServer();
   console.log(`\nThe list of ${JOBS} schedules, from a server that has just started (then the median of 5)`);
-  for (const [name, url] of Object.entries({ embedded: undefined, Redis: redis.url })) {
+  for (const [name, url] of Object.entries({ embedded: undefined, Redis: redisUrl })) {
     const yard = new Yard({ redis: url, env: { UNIONYARD_TOKEN: TOKEN } });
     await fill(yard, scale);
     const server = await yard.start('serve');

@@ -1,6 +1,5 @@
 import { dataset, kindOf } from './data.mjs';
-import { jobOf } from './files.mjs';
-import { besideStatement } from './keys.mjs';
+import { besideStatement, jobOf } from './files.mjs';
 
 const INPUTS = [
   { title: 'Parquet, 12 million rows', kind: 'parquet', files: 24, rows: 12e6 },

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { BIN } from '../test/support/yard.mjs';
-import { checkAgreement, compete, PYTHON } from './files.mjs';
+import { competeAndCompare, PYTHON } from './files.mjs';
 
 const ROWS = 200_000;
 const PEER = fileURLToPath(new URL('peer-pandas.py', import.meta.url));
@@ -13,12 +13,11 @@ export async function workbook(bench) {
   const input = join(bench.work, `orders-${rows}.xlsx`);
   const result = join(bench.work, 'out/one.parquet');
   if (!existsSync(input)) execFileSync(PYTHON, [PEER, 'make', input, String(rows)]);
-  const details = await compete(bench, 'A workbook to Parquet, 200,000 rows of 10 columns', [
+  await competeAndCompare(bench, 'A workbook to Parquet, 200,000 rows of 10 columns', [
     [
       'unionyard union -o',
       { command: [process.execPath, BIN, 'union', input, '-o', result], result, against: ['pandas'] },
     ],
     ['pandas', { command: [PYTHON, PEER, 'read', input, result], result }],
   ]);
-  checkAgreement(Object.entries(details).map(([name, { print }]) => [name, print]));
 }
