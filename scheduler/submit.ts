@@ -29,7 +29,7 @@ export interface SubmitOptions extends Omit<SaveOptions, 'origin'> {
 export async function submit(
   services: SchedulerServices,
   definition: Definition,
-  options: SubmitOptions,
+  options: SubmitOptions = {},
   signal: AbortSignal,
 ): Promise<Submission> {
   const { ledger, now } = services;
