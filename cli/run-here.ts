@@ -13,13 +13,13 @@ import { momentAt, shownWindow } from '../jobs/time/moment.ts';
 import { iso, shifted } from '../jobs/time/time-range.ts';
 import { run } from '../worker/destinations/publish-run.ts';
 import { localServices } from '../worker/services.ts';
-import { Progress, type Snapshot } from '../worker/stages/progress.ts';
+import { Progress, type RunProgress } from '../worker/stages/progress.ts';
 
 export interface RunHereOptions extends Permissions {
   /** The time that the run is for, in milliseconds. */
   at?: number | undefined;
   signal?: AbortSignal | undefined;
-  onProgress?: ((progress: Snapshot) => void) | undefined;
+  onProgress?: ((progress: RunProgress) => void) | undefined;
 }
 
 /** Runs a job in this process, with no ledger and no queue. */

@@ -31,3 +31,8 @@ export function byText(a: string, b: string): number {
 export function only<T>(items: readonly T[]): T | undefined {
   return new Set(items).size === 1 ? items[0] : undefined;
 }
+
+/** The first item of each key. */
+export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
+  return [...groupBy(items, keyOf).values()].map(([first]) => first);
+}

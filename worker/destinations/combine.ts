@@ -2,7 +2,7 @@ import { must } from '../../jobs/errors.ts';
 import type { Attempt } from '../attempts.ts';
 import { balanceMerge } from '../stages/balance.ts';
 import { type Executed, execute, type Writing } from '../stages/execute.ts';
-import type { Snapshot } from '../stages/progress.ts';
+import type { RunProgress } from '../stages/progress.ts';
 import { stagesOf } from '../stages/stages.ts';
 import { modeOf } from '../targets/prepare.ts';
 import type { Combined, Prepared } from '../targets/target.ts';
@@ -29,7 +29,7 @@ export async function combine(
   const aside = { folder: attempt.folder, parts: first.made.map(({ part }) => part) };
   const { request, merged, notices } = await must(modeOf(job).combine)(prepared, aside, attempt);
   // The sources have been counted, and these tasks read none of them.
-  const progress = { update: ({ sources, ...change }: Partial<Snapshot> = {}) => attempt.progress.update(change) };
+  const progress = { update: ({ sources, ...change }: Partial<RunProgress> = {}) => attempt.progress.update(change) };
   const last = await execute(plan, stagesOf(request), writing, { ...attempt, progress });
   balanceMerge(base?.rows ?? 0, merged, last.made);
   return { executed: { ...last, results: [...first.results, ...last.results], merged }, notices };

@@ -11,8 +11,9 @@ import { iso } from '../../jobs/time/time-range.ts';
 import type { Attempt } from '../attempts.ts';
 import { type Candidate, runChecks } from '../checks/run-checks.ts';
 import type { BadFile } from '../sources/resolve.ts';
-import { type Counts, noticed } from '../stages/balance.ts';
+import type { Counts } from '../stages/balance.ts';
 import type { Executed } from '../stages/execute.ts';
+import { noticeFields } from '../stages/notices.ts';
 import { receiptsOf } from '../stages/receipts.ts';
 import { badFilesInRecord, badFilesOf } from '../targets/bad-files.ts';
 import { refuseEmptyExport } from '../targets/empty-export.ts';
@@ -155,6 +156,6 @@ function outcomeOf({ job, base, sources }: Prepared, findings: Findings, { catal
     loaded: { count: 0, files: [] },
     news: findings.news,
     badFiles: badFilesInRecord(sources),
-    ...noticed(findings.notices),
+    ...noticeFields(findings.notices),
   };
 }

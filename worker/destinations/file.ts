@@ -20,8 +20,9 @@ import { Inspections } from '../planning/inspections.ts';
 import { assertSound, type Plan } from '../planning/plan.ts';
 import { type Destination, runSteps } from '../run.ts';
 import type { RunServices } from '../services.ts';
-import { balance, noticed, rejectsNotice, taskNotices } from '../stages/balance.ts';
+import { balance } from '../stages/balance.ts';
 import type { Executed } from '../stages/execute.ts';
+import { noticeFields, rejectsNotice, taskNotices } from '../stages/notices.ts';
 import type { Progress } from '../stages/progress.ts';
 import { allRowsOf } from '../stages/stages.ts';
 import { writeBadFileRows } from '../targets/bad-file-rows.ts';
@@ -148,7 +149,7 @@ async function deliver(
     location: file ?? null,
     checks,
     badFiles: badFilesInRecord(sources),
-    ...noticed(notices),
+    ...noticeFields(notices),
   };
 }
 

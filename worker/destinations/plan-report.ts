@@ -8,10 +8,8 @@ import { typeName } from '../../jobs/types/column-type.ts';
 import { headersIn } from '../planning/file-headers.ts';
 import { pack, partitionsFor } from '../planning/partition.ts';
 import { withSourceNames } from '../sources/name-source.ts';
-import { outlineInFolders } from '../stages/partition-by/outline.ts';
-import { outlineOf } from '../stages/stages.ts';
+import { mergeOutline, outlineInFolders, outlineOf } from '../stages/outline.ts';
 import { bytesOf } from '../stages/units.ts';
-import { mergeOutline } from '../targets/merge.ts';
 import type { Planned } from './plan-only.ts';
 
 export function planReport(definition: Definition, { union, plan, report, resolved, stages }: Planned): PlanReport {

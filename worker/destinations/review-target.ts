@@ -7,7 +7,7 @@ import type { Part } from '../../jobs/records/version.ts';
 import { listed } from '../../jobs/wording.ts';
 import type { Attempt } from '../attempts.ts';
 import { withSourceNames } from '../sources/name-source.ts';
-import { noticed } from '../stages/balance.ts';
+import { noticeFields } from '../stages/notices.ts';
 import { receiptsOf } from '../stages/receipts.ts';
 import { badFilesInRecord } from '../targets/bad-files.ts';
 import { findLateData, type Lateness } from '../targets/late-data.ts';
@@ -39,7 +39,7 @@ export async function reviewTarget(prepared: Prepared, attempt: Attempt): Promis
   const found = [...(late?.notices ?? []), ...plan.findings.notices, ...folder.notices, ...report.notices];
   const notices = withSourceNames(found, plan.sources);
   if (absence) notices.push(absence.notice);
-  progress.update({ ...noticed(notices), sources: receiptsOf(plan, []), badFiles: badFilesInRecord(sources) });
+  progress.update({ ...noticeFields(notices), sources: receiptsOf(plan, []), badFiles: badFilesInRecord(sources) });
   if (absence?.isTotal) throw new UnionyardError('no_input', absence.notice);
   const fingerprint = modeOf(prepared.job).fingerprint?.(prepared);
   return { ...prepared, batching, intact: folder.intact, late, fingerprint, notices };

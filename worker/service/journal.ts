@@ -4,7 +4,7 @@ import type { LogEntry } from '../../jobs/records/job-record.ts';
 import { isFinished, type Run } from '../../jobs/records/run-record.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 import { count, durationInWords } from '../../jobs/wording.ts';
-import type { Snapshot } from '../stages/progress.ts';
+import type { RunProgress } from '../stages/progress.ts';
 
 const FLUSH_MILLIS = 250;
 
@@ -22,7 +22,7 @@ export class Journal {
   readonly #now: () => number;
   readonly #entries: LogEntry[] = [];
   readonly #logged: Set<string>;
-  #snapshot: Snapshot | undefined;
+  #snapshot: RunProgress | undefined;
   #timer: NodeJS.Timeout | undefined;
   #writing: Promise<unknown> = Promise.resolve();
 
@@ -50,7 +50,7 @@ export class Journal {
     this.say('info', message, task);
   }
 
-  note(snapshot: Snapshot): void {
+  note(snapshot: RunProgress): void {
     this.#snapshot = snapshot;
     for (const [at, { name, tasks }] of snapshot.stages.entries()) {
       this.#sayOnce(`stage ${at}`, `Stage: ${name}${tasks > 0 ? `, ${count(tasks, 'task')}` : ''}.`);

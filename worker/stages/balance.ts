@@ -1,7 +1,6 @@
 import { sum } from '../../jobs/collections.ts';
-import { type Diagnostic, diagnostic, messagesOf, once, say, unset, withoutRepeats } from '../../jobs/diagnostics.ts';
+import { diagnostic, once, say, unset } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
-import { addedUp } from '../../jobs/file-findings.ts';
 import type { Merged, Outcome, Receipt } from '../../jobs/records/run-record.ts';
 import { count } from '../../jobs/wording.ts';
 import { statedRows } from '../formats/inspection.ts';
@@ -11,30 +10,8 @@ import type { Made } from './made.ts';
 import { receiptsOf } from './receipts.ts';
 import { unbalanced } from './unbalanced.ts';
 
-const MOST_NOTICES = 100;
 /** In a dataset that has taken good rows before, a delivery of this many bad ones does not prove the job wrong. */
 const FEW_ROWS = 10;
-
-export function rejectsNotice(receipts: Receipt[], errorsInto: string | undefined): Diagnostic[] {
-  const rejected = sum(receipts, (receipt) => receipt.rejected);
-  return rejected > 0
-    ? [
-        diagnostic(
-          'rows_set_aside',
-          `${count(rejected, 'bad row')} ${rejected === 1 ? 'is' : 'are'} set aside in ${errorsInto}.`,
-        ),
-      ]
-    : [];
-}
-
-/** A bounded number of notices, as an outcome holds them. */
-export function noticed(notices: Diagnostic[]): Pick<Outcome, 'notices' | 'diagnostics'> {
-  const all = withoutRepeats(notices);
-  const diagnostics = all.slice(0, MOST_NOTICES);
-  if (all.length > MOST_NOTICES)
-    diagnostics.push(diagnostic('more_notices', `And ${count(all.length - MOST_NOTICES, 'more notice')}.`));
-  return { notices: messagesOf(diagnostics), diagnostics };
-}
 
 /** What a merge has counted must lead from the rows that its target had to those of the new parts. */
 export function balanceMerge(before: number, { inserted, deleted }: Merged, made: Made[]): void {
@@ -94,6 +71,3 @@ export function balance(plan: Plan, { made, results, partitions, merged }: Execu
     throw unbalanced(`the sources gave ${passed}, but ${rows} were written and ${removed} removed by the operation`);
   return { rows, removed, ...(merged && { merged }), sources, partitions };
 }
-
-export const taskNotices = ({ results }: Executed): Diagnostic[] =>
-  addedUp(results.flatMap((result) => result.notices));

@@ -2,6 +2,7 @@ import { groupBy, sum } from '../../jobs/collections.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import { withCommas } from '../../jobs/wording.ts';
 import { MOST_PARTITION_BYTES, pack } from '../planning/partition.ts';
+import type { SizedPiece } from '../planning/pieces.ts';
 import type { BucketFile, TaskResult } from '../tasks/results.ts';
 import type { Bucket } from '../tasks/streams.ts';
 import type { Task } from '../tasks/task.ts';
@@ -33,16 +34,23 @@ function slicesOf({ file, index }: BucketFile): Bucket[] {
 export const sentBy = (results: TaskResult[]): Bucket[] =>
   results.flatMap((result) => result.buckets ?? []).flatMap(slicesOf);
 
+export const byBucket = (slices: Bucket[]): Map<number, Bucket[]> => groupBy(slices, ({ bucket }) => bucket);
+
+export const rowsIn = (slices: Bucket[]): number => sum(slices, ({ rows }) => rows);
+
+/** What a piece of `of` rows loses, by slices that list the places of the rows that go, or of those that stay. */
+export function listedLosses(files: Bucket[], listed: 'lost' | 'kept', of: number): NonNullable<SizedPiece['lost']> {
+  return { files, listed, rows: listed === 'lost' ? rowsIn(files) : of - rowsIn(files), of };
+}
+
 const known = new WeakMap<TaskResult[], Map<number, Bucket[]>>();
 
 /** What a stage's tasks have sent, by bucket. It is worked out once, however many tasks look their bucket up. */
 export function bucketsOf(results: TaskResult[]): Map<number, Bucket[]> {
-  const buckets = known.get(results) ?? groupBy(sentBy(results), ({ bucket }) => bucket);
+  const buckets = known.get(results) ?? byBucket(sentBy(results));
   known.set(results, buckets);
   return buckets;
 }
-
-const rowsSent = (results: TaskResult[]) => sum(sentBy(results), ({ rows }) => rows);
 
 /** The results of tasks that have sent groups, with buckets in their place. Those no longer belong to one task, so the first sender has them all. */
 export async function regrouped(
@@ -62,7 +70,7 @@ export async function regrouped(
   });
   if (work.length === 0) return results;
   const done = await run(work);
-  const [given, arrived] = [rowsSent(results), rowsSent(done)];
+  const [given, arrived] = [rowsIn(sentBy(results)), rowsIn(sentBy(done))];
   if (given !== arrived) {
     const words = `Regrouping ${withCommas(given)} rows gave ${withCommas(arrived)}. Nothing was published.`;
     throw new UnionyardError('unbalanced', words);

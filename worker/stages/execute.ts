@@ -54,9 +54,9 @@ export async function execute(
   { runStage, progress, catalog, folder }: Executing,
 ): Promise<Executed> {
   const sources = plan.sources.map((source) => source.name);
-  const { results, left } = await runEarlierStages(plan, stages.exchanges, { runStage, store: catalog.store, folder });
+  const { results, left } = await runEarlierStages(plan, stages.earlier, { runStage, store: catalog.store, folder });
   const choices = choicesWithPieces(stages.partitions, left);
-  const finished = results.filter((_, at) => stages.exchanges[at]?.kind !== 'sample').flat();
+  const finished = results.filter((_, at) => stages.earlier[at]?.kind !== 'sample').flat();
   const counted = [...finished];
 
   const reused = stages.partitions.filter(({ action }) => action === 'reuse').length;

@@ -9,14 +9,18 @@ export function localDispatch(performer: Performer): Dispatch {
   function next(): void {
     if (active.length >= performer.cores.tasksAtOnce) return;
     const [first] = [...waiting].sort((a, b) => load(a) - load(b));
-    if (first && waiting.delete(first)) first.begin();
+    if (!first) return;
+    waiting.delete(first);
+    first.begin();
   }
 
   return ({ run, ...assignment }, signal, started) =>
     new Promise((resolve, reject) => {
       signal.throwIfAborted();
       // A task that has not started need not wait for its turn to be cancelled.
-      const giveUp = () => waiting.delete(entry) && reject(signal.reason);
+      const giveUp = () => {
+        if (waiting.delete(entry)) reject(signal.reason);
+      };
       const begin = async () => {
         signal.removeEventListener('abort', giveUp);
         active.push(run);

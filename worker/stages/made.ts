@@ -18,12 +18,12 @@ export function madeBy(
   result: TaskResult,
   batch: string,
 ): Made[] {
-  const prints = units.flatMap((unit) => fingerprints?.get(unit) ?? []);
+  const own = units.flatMap((unit) => fingerprints?.get(unit) ?? []);
   // A part can stand in for its units only if it alone holds all their rows.
-  const isReusable = prints.length === units.length && prints.length > 0 && result.parts.length === 1;
+  const isReusable = own.length === units.length && own.length > 0 && result.parts.length === 1;
   return result.parts.map((written) => {
     const { name, rows, bytes, bounds, partitionValues, upload } = written;
-    const origin = isReusable && rows > 0 ? { fingerprints: prints, tallies: talliesOf(result.tallies) } : undefined;
+    const origin = isReusable && rows > 0 ? { fingerprints: own, tallies: talliesOf(result.tallies) } : undefined;
     return {
       action,
       staged: { upload },

@@ -1,7 +1,7 @@
 import { NO_OUTCOME, type Run, type StageRecord, type TaskRecord } from '../../jobs/records/run-record.ts';
 import { iso } from '../../jobs/time/time-range.ts';
 
-export type Snapshot = Pick<
+export type RunProgress = Pick<
   Run,
   'stages' | 'tasks' | 'partitions' | 'sources' | 'checks' | 'badFiles' | 'notices' | 'diagnostics' | 'reason'
 >;
@@ -11,11 +11,15 @@ const MOST_TASKS = 2000;
 
 /** How far a run has come, for whoever watches it. */
 export class Progress {
-  readonly snapshot: Snapshot;
+  readonly snapshot: RunProgress;
   readonly #now: () => number;
-  readonly #changed: (snapshot: Snapshot) => void;
+  readonly #changed: (snapshot: RunProgress) => void;
 
-  constructor(now: () => number, changed: (snapshot: Snapshot) => void = () => {}, earlier: Partial<Snapshot> = {}) {
+  constructor(
+    now: () => number,
+    changed: (snapshot: RunProgress) => void = () => {},
+    earlier: Partial<RunProgress> = {},
+  ) {
     this.#now = now;
     this.#changed = changed;
     this.snapshot = {
@@ -29,7 +33,7 @@ export class Progress {
     };
   }
 
-  update(change: Partial<Snapshot> = {}): void {
+  update(change: Partial<RunProgress> = {}): void {
     this.#changed(Object.assign(this.snapshot, change));
   }
 

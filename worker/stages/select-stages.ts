@@ -9,7 +9,7 @@ import type { SizedPiece } from '../planning/pieces.ts';
 import type { TaskResult } from '../tasks/results.ts';
 import type { Bucket } from '../tasks/streams.ts';
 import type { SelectionSink } from '../tasks/task.ts';
-import { sentBy } from './exchange.ts';
+import { byBucket, listedLosses, rowsIn, sentBy } from './exchange.ts';
 import type { RunStage } from './run-stage.ts';
 import { unbalanced } from './unbalanced.ts';
 import { type PieceUnit, streamsOf } from './units.ts';
@@ -17,32 +17,32 @@ import { type PieceUnit, streamsOf } from './units.ts';
 // `distinct`, `latest`, `except` and `intersect` change no row. So these stages only find the places of the rows that
 // go, and the input is then read without them: in its own order, and spliced where it loses none.
 
-export interface Selecting {
+export interface SelectionStage {
   operation: Selection;
   /** Without buckets, one task compares all rows where they lie. */
   buckets: number | undefined;
   tasks: PieceUnit[][];
 }
 
-export interface Selected {
+export interface SelectionResult {
   results: TaskResult[];
   /** By the ordinals of the units. */
   left: (LeftPiece | undefined)[];
 }
 
-const byBucket = (files: Bucket[]) => groupBy(files, ({ bucket }) => bucket);
-const rowsIn = (files: Bucket[]) => sum(files, ({ rows }) => rows);
 const rowsOf = ({ groups, lost }: SizedPiece) => must(groups).rows - (lost?.rows ?? 0);
 
 /** The piece without the rows that the files list, or with only those. Nothing, if no row is left. */
-function thinned(piece: SizedPiece, files: Bucket[] = [], listed: 'lost' | 'kept'): SizedPiece | undefined {
-  const of = must(piece.groups).rows;
-  const rows = listed === 'lost' ? rowsIn(files) : of - rowsIn(files);
-  if (rows === of) return undefined;
-  return rows === 0 ? piece : { ...piece, lost: { files, listed, rows, of } };
+function withLosses(piece: SizedPiece, files: Bucket[] = [], listed: 'lost' | 'kept'): SizedPiece | undefined {
+  const lost = listedLosses(files, listed, must(piece.groups).rows);
+  if (lost.rows === lost.of) return undefined;
+  return lost.rows === 0 ? piece : { ...piece, lost };
 }
 
-export async function runSelection({ operation, buckets, tasks }: Selecting, runStage: RunStage): Promise<Selected> {
+export async function runSelection(
+  { operation, buckets, tasks }: SelectionStage,
+  runStage: RunStage,
+): Promise<SelectionResult> {
   const results: TaskResult[] = [];
   const run = async (work: { units?: PieceUnit[]; sink: SelectionSink }[]) => {
     const all = work.map(({ units = [], sink }) => ({ streams: streamsOf(units), types: operation.inputs, sink }));
@@ -60,9 +60,9 @@ export async function runSelection({ operation, buckets, tasks }: Selecting, run
   };
   const forEachBucket = (step: 'match' | 'compare', all: Bucket[]) =>
     run([...byBucket(all).values()].map((files) => ({ sink: { ...base, step, files } })));
-  const suspectsOf = async (lists: PieceUnit[][], buckets: number) => {
-    const suspects = byBucket(await forEachBucket('match', await spread('hash', lists, buckets)));
-    return lists.map((units) => onlyListed(units, suspects));
+  const withRepeatedHashes = async (lists: PieceUnit[][], buckets: number) => {
+    const repeated = byBucket(await forEachBucket('match', await spread('hash', lists, buckets)));
+    return lists.map((units) => onlyListed(units, repeated));
   };
   const compare = async (lists: PieceUnit[][]) => {
     if (buckets === undefined) {
@@ -71,9 +71,10 @@ export async function runSelection({ operation, buckets, tasks }: Selecting, run
     }
     const files = await spread(
       'exchange',
-      removesRepeats(operation) ? await suspectsOf(lists, buckets) : lists,
+      removesRepeats(operation) ? await withRepeatedHashes(lists, buckets) : lists,
       buckets,
     );
+    // Rows that have lost within their own task come as places, in buckets that are numbered after those of the rows.
     const rows = files.filter(({ bucket }) => bucket < buckets);
     const lostEarly = files
       .filter(({ bucket }) => bucket >= buckets)
@@ -81,10 +82,10 @@ export async function runSelection({ operation, buckets, tasks }: Selecting, run
     return [...lostEarly, ...(await forEachBucket('compare', rows))];
   };
 
-  const places = byBucket(await compare(tasks.map((units) => narrowed(operation, units))));
-  const left: Selected['left'] = [];
+  const places = byBucket(await compare(tasks.map((units) => withComparedColumns(operation, units))));
+  const left: SelectionResult['left'] = [];
   for (const { piece, ordinal, feed } of tasks.flat()) {
-    const staying = thinned(piece, places.get(ordinal), removesRepeats(operation) ? 'lost' : 'kept');
+    const staying = withLosses(piece, places.get(ordinal), removesRepeats(operation) ? 'lost' : 'kept');
     // The rows of an operation belong to no one file.
     left[ordinal] = staying && { piece: { ...staying, batch: undefined }, values: feed.values };
   }
@@ -94,7 +95,7 @@ export async function runSelection({ operation, buckets, tasks }: Selecting, run
 /** The units for a second reading, of only the rows at these places. */
 function onlyListed(units: PieceUnit[], places: Map<number, Bucket[]>): PieceUnit[] {
   return units.flatMap((unit) => {
-    const piece = thinned(unit.piece, places.get(unit.ordinal), 'kept');
+    const piece = withLosses(unit.piece, places.get(unit.ordinal), 'kept');
     const feed: Feed = {
       origin: { kind: 'source', index: COUNTED },
       values: unit.feed.values,
@@ -106,17 +107,17 @@ function onlyListed(units: PieceUnit[], places: Map<number, Bucket[]>): PieceUni
 }
 
 /** The units, giving only the columns that are compared. A value that may not fit is checked in every row, also in one that loses. */
-function narrowed(operation: Selection, units: PieceUnit[]): PieceUnit[] {
+function withComparedColumns(operation: Selection, units: PieceUnit[]): PieceUnit[] {
   const isCompared = (at: number) => at < operation.keys || (operation.kind === 'latest' && operation.by.includes(at));
-  return [...groupBy(units, ({ feed }) => feed)].flatMap(([whole, own]) => {
-    const checks = readsOf(whole).filter((read) =>
+  return [...groupBy(units, ({ feed }) => feed)].flatMap(([original, own]) => {
+    const checks = readsOf(original).filter((read) =>
       own.some(({ piece }) => {
         const slot = piece.slots[read.column];
         return slot && (slot.kind !== 'typed' || !sameType(slot.type, read.as));
       }),
     );
-    const values = whole.values.map((value, at) => (isCompared(at) ? value : constant(null, value.type)));
-    const feed = { ...whole, values, checks };
+    const values = original.values.map((value, at) => (isCompared(at) ? value : constant(null, value.type)));
+    const feed = { ...original, values, checks };
     return own.map((unit) => ({ ...unit, feed }));
   });
 }

@@ -1,10 +1,7 @@
 import type { Union } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Feed } from '../../jobs/plan/flow.ts';
-import { removesRepeats } from '../../jobs/plan/selection.ts';
-import type { PlanReport } from '../../jobs/records/reports.ts';
 import type { Part } from '../../jobs/records/version.ts';
-import { count, listed } from '../../jobs/wording.ts';
 import { pack, partitionsFor } from '../planning/partition.ts';
 import type { SizedPiece } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';
@@ -27,8 +24,8 @@ export type PartChoice =
     };
 
 export interface Stages {
-  /** Those that bring related rows together. */
-  exchanges: Stage[];
+  /** Those before the last, which bring related rows together. */
+  earlier: Stage[];
   /** The result in row order. Each entry with units is a task of the last stage. */
   partitions: PartChoice[];
   /** The job's own units, also those that no task reads. */
@@ -45,8 +42,8 @@ export interface StagesRequest extends Pick<Plan, 'feeds' | 'sizing'> {
 /** `inOrder` are units that are known to give the result as they are. */
 export function stagesOf(request: StagesRequest, inOrder?: Unit[]): Stages {
   const { sizing } = request;
-  const exchanges: Stage[] = [];
-  const units = numbered(inOrder ?? unitsOf(request.feeds, 0, request, exchanges));
+  const earlier: Stage[] = [];
+  const units = numbered(inOrder ?? unitsOf(request.feeds, 0, request, earlier));
   const partitionBytes = bytesOf(units) / partitionsFor(bytesOf(units), sizing);
   const partitions = request.chooseParts(units).flatMap((choice): PartChoice[] => {
     if ('part' in choice) return [choice];
@@ -56,54 +53,17 @@ export function stagesOf(request: StagesRequest, inOrder?: Unit[]): Stages {
     return pack(choice.units, amount).map((own) => ({ ...choice, units: own }));
   });
   // An empty result is a part with the columns and no rows.
-  return { exchanges, partitions: partitions.length > 0 ? partitions : [{ action: 'add', units: [] }], units };
+  return { earlier, partitions: partitions.length > 0 ? partitions : [{ action: 'add', units: [] }], units };
 }
 
-/** The units that give these feeds' rows, in order. The stages that their operations need are added to `exchanges`. */
-function unitsOf(feeds: Feed[], side: number, request: StagesRequest, exchanges: Stage[]): Unit[] {
+/** The units that give these feeds' rows, in order. The stages that their operations need are added to `earlier`. */
+function unitsOf(feeds: Feed[], side: number, request: StagesRequest, earlier: Stage[]): Unit[] {
   return feeds.flatMap((feed): Unit[] => {
     const { origin } = feed;
     if (origin.kind === 'source') return fileUnits(feed, must(request.pieces[origin.index]), request.badRows, side);
-    const below = numbered(origin.sides.flatMap((inner, at) => unitsOf(inner, at, request, exchanges)));
-    return operationUnits({ feed, side, operation: origin.operation }, below, request.sizing, exchanges);
+    const below = numbered(origin.sides.flatMap((inner, at) => unitsOf(inner, at, request, earlier)));
+    return operationUnits({ feed, side, operation: origin.operation }, below, request.sizing, earlier);
   });
-}
-
-/** The stages as `plan` shows them. */
-export function outlineOf({ exchanges, partitions }: Stages): PlanReport['stages'] {
-  const amountOf = (action: PartChoice['action']) =>
-    partitions.filter((partition) => partition.action === action).length;
-  const others = [
-    ...(amountOf('keep') > 0 ? [`keeps ${count(amountOf('keep'), 'part')}`] : []),
-    ...(amountOf('reuse') > 0 ? [`uses ${count(amountOf('reuse'), 'part')} again`] : []),
-    ...(amountOf('rewrite') > 0 ? [`rewrites earlier rows as ${count(amountOf('rewrite'), 'part')}`] : []),
-  ];
-  const write = {
-    name: 'write',
-    tasks: amountOf('add') + amountOf('rewrite'),
-    does: listed([`adds ${count(amountOf('add'), 'part')}`, ...others]),
-  };
-  return [...exchanges.flatMap(stepsOf), write];
-}
-
-function stepsOf(stage: Stage): PlanReport['stages'] {
-  const tasks = stage.tasks.length;
-  if (stage.kind === 'sample') return [{ name: 'sample', tasks, does: 'samples the sort keys' }];
-  if (stage.kind === 'read') return [{ name: 'read', tasks, does: 'writes the rows aside as Parquet' }];
-  const { operation, buckets } = stage;
-  const name = operation.kind === 'compare' ? operation.name : operation.kind;
-  const compare = { name: 'compare', tasks: buckets ?? 1, does: `finds the rows that ${name} keeps` };
-  if (buckets === undefined) return [compare];
-  const spreading = (what: string) => `spreads ${what} over ${count(buckets, 'bucket')} for ${name}`;
-  const exchange = { name: 'exchange', tasks, does: spreading('the rows') };
-  if (stage.kind === 'exchange') return [exchange];
-  if (!removesRepeats(stage.operation)) return [exchange, compare];
-  return [
-    { name: 'hash', tasks, does: spreading("the rows' hashes") },
-    { name: 'match', tasks: buckets, does: 'finds the hashes that repeat' },
-    { ...exchange, does: spreading('the rows with such a hash') },
-    compare,
-  ];
 }
 
 /** Every piece of the plan, to be written as new parts. */

@@ -20,8 +20,8 @@ import {
   recordsOf,
   tablesOf,
 } from './input-records.ts';
-import { isUnrecorded } from './lineage.ts';
 import { contradict } from './path-facts.ts';
+import { isUnrecorded } from './renamed-jobs.ts';
 import type { Batching, BatchRequest } from './target.ts';
 
 const inWords = ({ from, before }: Window) => `${from} to ${before}`;

@@ -1,8 +1,7 @@
 import { digestOf } from '../../infra/catalog/digest.ts';
-import { groupBy } from '../../jobs/collections.ts';
+import { uniqueBy } from '../../jobs/collections.ts';
 import type { Union } from '../../jobs/definition/job.ts';
-import type { Diagnostic } from '../../jobs/diagnostics.ts';
-import { diagnostic, say, wordingOf } from '../../jobs/diagnostics.ts';
+import { type Diagnostic, diagnostic, say, wordingOf } from '../../jobs/diagnostics.ts';
 import { must } from '../../jobs/errors.ts';
 import type { Outcome } from '../../jobs/records/run-record.ts';
 import type { Version } from '../../jobs/records/version.ts';
@@ -20,12 +19,10 @@ const MOST_IN_RECORD = 1000;
 
 /** One entry for each file, although several sources may lead to it. */
 export const badFilesOf = (sources: ResolvedSource[]): BadFile[] =>
-  [
-    ...groupBy(
-      sources.flatMap(({ badFiles = [] }) => badFiles),
-      ({ file }) => file.location,
-    ).values(),
-  ].map(([bad]) => bad);
+  uniqueBy(
+    sources.flatMap(({ badFiles = [] }) => badFiles),
+    ({ file }) => file.location,
+  );
 
 /**
  * The sources without the files that cannot be read, for a job that sets those aside. A file that `base` was made

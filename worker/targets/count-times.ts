@@ -1,10 +1,13 @@
+import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { sum, unique } from '../../jobs/collections.ts';
+import { must } from '../../jobs/errors.ts';
 import { call, readsIn, type Value } from '../../jobs/expressions/value.ts';
 import type { Feed } from '../../jobs/plan/flow.ts';
 import type { Bounds } from '../../jobs/time/time-range.ts';
 import { TIMESTAMP } from '../../jobs/types/column-type.ts';
+import type { InspectedFile } from '../formats/inspection.ts';
 import { pack, partitionsFor } from '../planning/partition.ts';
-import type { SizedPiece } from '../planning/pieces.ts';
+import { piecesOf, type SizedPiece } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';
 import type { RunStage } from '../stages/run-stage.ts';
 import { bytesOf, fileUnits, numbered, streamsOf } from '../stages/units.ts';
@@ -26,7 +29,7 @@ export async function countTimes(
   inputs: SizedPiece[][],
   ranges: Bounds[],
   plan: Plan,
-  stage: RunStage,
+  runStage: RunStage,
 ): Promise<TimeCounts[]> {
   const bounds = unique(ranges.flatMap(({ from, before }) => [from, before])).sort((a, b) => a - b);
   const times: Feed = { origin, values: [call('instant', TIMESTAMP, time)], filters: [], checks: readsIn([time]) };
@@ -36,7 +39,7 @@ export async function countTimes(
     types: [TIMESTAMP],
     sink: { kind: 'census', bounds } as const,
   }));
-  const results = await stage('count windows', work);
+  const results = await runStage('count windows', work);
   const census: Record<number, Census> = Object.assign({}, ...results.map((result) => result.census));
 
   let ordinal = 0;
@@ -57,4 +60,25 @@ function rangeOf(groups: Census): TimeCounts['range'] {
     groups.reduce((time, { earliest }) => Math.min(time, earliest), Infinity),
     groups.reduce((time, { latest }) => Math.max(time, latest), -Infinity),
   ];
+}
+
+/** The rows of these files of a source in each range. Of one that was looked through before, only the first range is sure. */
+export async function countTimesOfFiles(
+  plan: Plan,
+  { origin }: Feed & { origin: { kind: 'source' } },
+  wanted: { at: number; isChecked: boolean }[],
+  ranges: Bounds[],
+  { store }: Catalog,
+  runStage: RunStage,
+): Promise<Map<InspectedFile, TimeCounts>> {
+  const { files, slots } = must(plan.sources[origin.index]);
+  const cutting = { store, sizing: plan.sizing, exact: false };
+  const cut = await Promise.all(
+    wanted.map(({ at, isChecked }) =>
+      piecesOf(must(files[at]), must(slots[at]), isChecked ? origin.window : undefined, cutting),
+    ),
+  );
+  const pieces = cut.map((each) => each.pieces);
+  const counts = await countTimes({ origin, time: must(origin.window).read }, pieces, ranges, plan, runStage);
+  return new Map(wanted.map(({ at }, place) => [must(files[at]), must(counts[place])]));
 }

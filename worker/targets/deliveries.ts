@@ -43,8 +43,8 @@ function hasSameContent(input: InputRecord, { file, content }: Arrival): boolean
 const hasGrown = (input: InputRecord, { content }: Arrival) =>
   hasDigest(input) && content?.prefixes.get(lengthOf(input)) === input.digest;
 
-/** The inputs that a dataset holds, looked up in the ways that tell one again. Each is given out once. */
-class Holdings {
+/** The inputs that a dataset holds, by the path, name and size by which a file is recognised. Each matches one file only. */
+class HeldInputs {
   readonly #byPath: Map<string, Held[]>;
   readonly #byStem: Map<string, Held[]>;
   readonly #bySize: Map<number, Held[]>;
@@ -90,19 +90,19 @@ class Holdings {
   }
 }
 
-type Match = (arrival: Arrival, holdings: Holdings) => Held | undefined;
+type Match = (arrival: Arrival, inputs: HeldInputs) => Held | undefined;
 
 const inPlace =
   (test: typeof hasGrown): Match =>
-  (arrival, holdings) => {
-    const held = holdings.at(arrival.record.file);
-    return held && holdings.isFree(held) && test(held.input, arrival) ? held : undefined;
+  (arrival, inputs) => {
+    const held = inputs.at(arrival.record.file);
+    return held && inputs.isFree(held) && test(held.input, arrival) ? held : undefined;
   };
 
 const elsewhere =
   (test: typeof hasGrown): Match =>
-  (arrival, holdings) =>
-    holdings.movableTo(arrival).findLast((held) => holdings.isFree(held) && test(held.input, arrival));
+  (arrival, inputs) =>
+    inputs.movableTo(arrival).findLast((held) => inputs.isFree(held) && test(held.input, arrival));
 
 function isMoved(input: InputRecord, arrival: Arrival): boolean {
   if (hasDigest(input)) return hasSameContent(input, arrival);
@@ -117,13 +117,10 @@ const MATCHES: [Exclude<Delivery['kind'], 'new'>, Match][] = [
   ['same', inPlace(hasSameContent)],
   ['grown', inPlace(hasGrown)],
   ['moved', elsewhere(isMoved)],
-  [
-    'copy',
-    (arrival, holdings) => holdings.beside(arrival.record.file).find(({ input }) => hasSameContent(input, arrival)),
-  ],
+  ['copy', (arrival, inputs) => inputs.beside(arrival.record.file).find(({ input }) => hasSameContent(input, arrival))],
   ['grown', elsewhere(hasGrown)],
   ['changed', inPlace(() => true)],
-  ['changed', ({ record }, holdings) => holdings.beside(record.file).find(holdings.isFree)],
+  ['changed', ({ record }, inputs) => inputs.beside(record.file).find(inputs.isFree)],
 ];
 
 /**
@@ -136,12 +133,12 @@ export async function recognise(
   catalog: Catalog,
   digestNew = true,
 ): Promise<Delivery[]> {
-  const holdings = new Holdings(batches);
+  const inputs = new HeldInputs(batches);
   const present = new Set(files.map((file) => recordOf(catalog, file).file));
   const arrivals = await pLimit(8).map(files, async (file): Promise<Arrival> => {
     const record = recordOf(catalog, file);
-    const own = holdings.at(record.file);
-    const original = holdings
+    const own = inputs.at(record.file);
+    const original = inputs
       .beside(record.file)
       .find(({ input }) => input.copy === file.stamp && present.has(input.file));
     const known = own && hasDigest(own.input) && own.input.stamp === file.stamp ? own : original;
@@ -150,7 +147,7 @@ export async function recognise(
       const content = { digest, length: lengthOf(known.input), prefixes: new Map() };
       return { file, record: { ...record, digest, length }, content };
     }
-    const relatives = [...(own ? [own] : []), ...holdings.movableTo({ file, record })];
+    const relatives = [...(own ? [own] : []), ...inputs.movableTo({ file, record })];
     if (relatives.length === 0 && !digestNew) return { file, record };
     const lengths = relatives.map(({ input }) => lengthOf(input));
     const content = await digestContent(catalog.store, file, lengths);
@@ -161,9 +158,9 @@ export async function recognise(
   const deliveries = new Map<Arrival, Delivery>();
   for (const [kind, match] of MATCHES) {
     for (const arrival of arrivals.filter((each) => !deliveries.has(each))) {
-      const held = match(arrival, holdings);
+      const held = match(arrival, inputs);
       if (!held) continue;
-      holdings.take(held);
+      inputs.take(held);
       deliveries.set(arrival, { kind, held, file: arrival.file, record: arrival.record });
     }
   }
@@ -177,4 +174,15 @@ export function continued({ input }: Held, record: InputRecord): InputRecord {
   const first = input.deliveredAs ?? input.file;
   const deliveredAs = first === record.file ? undefined : first;
   return { ...record, commit: input.commit ?? record.commit, deliveredAs, counts: input.counts };
+}
+
+/** A delivery that carries on from, or takes the place of, a file that was taken before. */
+export type Known = Extract<Delivery, { held: Held }>;
+
+export const isKnown = (delivery: Delivery): delivery is Known => delivery.kind !== 'new' && delivery.kind !== 'copy';
+
+/** Whether a version must record it: a later run could no longer find it out, or only by reading the file again. */
+export function mustBeRecorded(delivery: Delivery): boolean {
+  if (delivery.kind === 'copy') return delivery.held.input.copy !== delivery.file.stamp;
+  return delivery.kind !== 'same' || delivery.held.input.digest !== delivery.record.digest;
 }

@@ -14,8 +14,8 @@ import { fileUnits, type Unit } from '../stages/units.ts';
 import { suitsOutput } from './output.ts';
 import type { Prepared } from './target.ts';
 
-/** Small parts are merged once this many have piled up in a row. */
-export const PARTS_TO_MERGE = 16;
+/** Small parts are compacted once this many have piled up in a row. */
+export const PARTS_TO_COMPACT = 16;
 
 export function partsFit(base: Version, columns: Column[], output: Output): boolean {
   const sameColumns =
@@ -74,7 +74,7 @@ function choicesInFolder(parts: PartPiece[], fit: boolean, plan: Plan): PartChoi
   for (let [start, at] = [0, 0]; at <= staying.length; at++) {
     // A compressed part counts by what it holds, as it does when it is rewritten. Else it would stay small for ever.
     if ((staying[at]?.piece.bytes ?? Infinity) - FILE_BYTES < smallBytes) continue;
-    if (at - start >= PARTS_TO_MERGE) for (const each of staying.slice(start, at)) each.rewrite = true;
+    if (at - start >= PARTS_TO_COMPACT) for (const each of staying.slice(start, at)) each.rewrite = true;
     start = at + 1;
   }
 

@@ -6,7 +6,7 @@ import { DELIVERED, HELD, type Segment } from '../../jobs/plan/segments.ts';
 import type { PartPiece } from '../planning/own-parts.ts';
 import { pack, partitionsFor } from '../planning/partition.ts';
 import type { Plan } from '../planning/plan.ts';
-import { bucketsOf, sentBy } from '../stages/exchange.ts';
+import { bucketsOf, listedLosses, sentBy } from '../stages/exchange.ts';
 import type { RunStage, Work } from '../stages/run-stage.ts';
 import { bytesOf, fileUnits, numbered, streamsOf, type Unit } from '../stages/units.ts';
 import type { TaskResult } from '../tasks/results.ts';
@@ -14,11 +14,14 @@ import type { Bucket } from '../tasks/streams.ts';
 import { typedColumn } from './earlier-parts.ts';
 import type { Prepared } from './target.ts';
 
+// `latest` compares the rows of one input (`stages/select-stages.ts`). A merge differs: it ranks rows by their batch, counts
+// the losses of each batch and the updates, and can leave most of the target's keys out of the exchange.
+
 /** About what it costs to read a row's key from Parquet, and what the row then takes in memory. */
 const KEY_BYTES = 8;
 const KEY_WEIGHT = 64;
 
-export interface Contest {
+export interface MergeInput {
   /** The target's parts that may hold a delivered key. */
   held: PartPiece[];
   delivered: PartPiece[];
@@ -28,7 +31,7 @@ export interface Contest {
 }
 
 export interface Losers {
-  /** The piece of each contending part, without the rows that lose. */
+  /** The piece of each compared part, without the rows that lose. */
   remaining: Map<PartPiece, PartPiece>;
   /** The delivered rows that take the place of one that the target holds. */
   updated: number;
@@ -37,12 +40,12 @@ export interface Losers {
 type BatchSegment = Segment & { batch: string; rows: number };
 
 /** Compares keys, and only those, to find the rows that give way to a later one. */
-export async function findLosers(prepared: Prepared, contest: Contest, stage: RunStage): Promise<Losers> {
-  const contenders = [...contest.held, ...contest.delivered];
-  if (contenders.length === 0) return { remaining: new Map(), updated: 0 };
+export async function findLosers(prepared: Prepared, input: MergeInput, stage: RunStage): Promise<Losers> {
+  const parts = [...input.held, ...input.delivered];
+  if (parts.length === 0) return { remaining: new Map(), updated: 0 };
   const turns = new Map(prepared.batching.kept.map(({ key }, turn) => [key, turn]));
-  const segments = contenders.flatMap((each, ordinal) => segmentsOf(each, ordinal, turns));
-  const results = await matchKeys(prepared, contest, segments, stage);
+  const segments = parts.flatMap((each, ordinal) => segmentsOf(each, ordinal, turns));
+  const results = await matchKeys(prepared, input, segments, stage);
 
   const left = segments.map((segment, at) => ({
     ...segment,
@@ -51,12 +54,12 @@ export async function findLosers(prepared: Prepared, contest: Contest, stage: Ru
   const leftOf = groupBy(left, ({ ordinal }) => ordinal);
   const filesOf = bucketsOf(results);
   const remaining = new Map<PartPiece, PartPiece>();
-  for (const [ordinal, contender] of contenders.entries()) {
-    const { part, piece } = contender;
+  for (const [ordinal, compared] of parts.entries()) {
+    const { part, piece } = compared;
     const files = filesOf.get(ordinal);
     const holds = must(leftOf.get(ordinal)).flatMap(({ batch, rows }) => (rows > 0 ? [{ key: batch, rows }] : []));
-    const lost = files && { files, listed: 'lost' as const, rows: sum(files, ({ rows }) => rows), of: part.rows };
-    remaining.set(contender, { part, piece: { ...piece, holds, lost } });
+    const lost = files && listedLosses(files, 'lost', part.rows);
+    remaining.set(compared, { part, piece: { ...piece, holds, lost } });
   }
   return { remaining, updated: sum(results, ({ matched }) => matched?.updated ?? 0) };
 }
@@ -87,19 +90,19 @@ function keyUnits(plan: Plan, feed: Feed | undefined, parts: PartPiece[], names:
 /** One task matches all keys, if they are few. Otherwise a stage of probes first spreads them over buckets. */
 async function matchKeys(
   { job, plan }: Prepared,
-  contest: Contest,
+  input: MergeInput,
   segments: Segment[],
   stage: RunStage,
 ): Promise<TaskResult[]> {
   const key = must(job.key);
   const names = job.latestBy === undefined ? key : [...key, job.latestBy];
   const units = numbered([
-    ...keyUnits(plan, plan.earlier?.feed, contest.held, names, HELD),
-    ...keyUnits(plan, contest.deliveredFeed, contest.delivered, names, DELIVERED),
+    ...keyUnits(plan, plan.earlier?.feed, input.held, names, HELD),
+    ...keyUnits(plan, input.deliveredFeed, input.delivered, names, DELIVERED),
   ]);
-  const [held, delivered] = [units.slice(0, contest.held.length), units.slice(contest.held.length)];
+  const [held, delivered] = [units.slice(0, input.held.length), units.slice(input.held.length)];
   // Every probe can read a small delivery, and then passes on only the rows with one of its keys.
-  const onlyDelivered = contest.isUnique && bytesOf(delivered) <= plan.sizing.leastBytes;
+  const onlyDelivered = input.isUnique && bytesOf(delivered) <= plan.sizing.leastBytes;
   const reading = { key, onlyDelivered, dataset: job.target.dataset };
   const types = must(units[0]).feed.values.map((value) => value.type);
   // A row's place counts from the start of its scan, so each piece is a stream of its own.
@@ -119,9 +122,9 @@ async function matchKeys(
 
   const probing = probes.map((own) => workOf([...own, ...inEveryTask], { kind: 'probe', ...reading, buckets }));
   const probed = await stage('probe', probing);
-  const byBucket = onlyDelivered ? [sentBy(probed)] : [...bucketsOf(probed).values()];
+  const slicesByTask = onlyDelivered ? [sentBy(probed)] : [...bucketsOf(probed).values()];
   return stage(
     'match',
-    byBucket.map((files) => matching(inEveryTask, files)),
+    slicesByTask.map((files) => matching(inEveryTask, files)),
   );
 }

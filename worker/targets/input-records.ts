@@ -1,9 +1,8 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { isWithin, nameOf, relativeTo } from '../../infra/store/location.ts';
-import { groupBy, unique } from '../../jobs/collections.ts';
-import type { Diagnostic } from '../../jobs/diagnostics.ts';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { groupBy, unique, uniqueBy } from '../../jobs/collections.ts';
+import { type Diagnostic, diagnostic } from '../../jobs/diagnostics.ts';
 import type { Batch, InputRecord, Version } from '../../jobs/records/version.ts';
 import { count, listed } from '../../jobs/wording.ts';
 import type { ResolvedSource } from '../sources/resolve.ts';
@@ -37,12 +36,14 @@ export const tablesOf = (sources: ResolvedSource[]): DeltaTable[] =>
 /** One record for each input that the run reads. */
 export function recordsOf({ catalog, sources }: BatchRequest): InputRecord[] {
   const files = sources.flatMap((source) => source.files);
-  return [...groupBy(files, (file) => inputNameOf(catalog, file)).values()].map(([file]) => recordOf(catalog, file));
+  return uniqueBy(files, (file) => inputNameOf(catalog, file)).map((file) => recordOf(catalog, file));
 }
 
 /** A local stamp ends with the change time, which moves when a file is renamed or given other permissions. */
+export const withoutChangeTime = (stamp: string): string => stamp.replace(/\/.*/, '');
+
 export const isAsRecorded = (record: InputRecord, file: ResolvedFile): boolean =>
-  record.size === file.size && record.stamp.split('/')[0] === file.stamp.split('/')[0];
+  record.size === file.size && withoutChangeTime(record.stamp) === withoutChangeTime(file.stamp);
 
 /** Every file that the sources have, whether this run takes it or not. */
 export const presentFiles = (sources: ResolvedSource[]): ResolvedFile[] =>

@@ -5,7 +5,7 @@ import { type Loaded, MOST_LOADED_IN_RECORD } from '../../jobs/records/input-fil
 import type { Outcome } from '../../jobs/records/run-record.ts';
 import { type Batch, type InputRecord, rowsByBatch, type Version } from '../../jobs/records/version.ts';
 import type { Executed } from '../stages/execute.ts';
-import { inputNameOf } from './input-records.ts';
+import { inputNameOf, withoutChangeTime } from './input-records.ts';
 import type { Prepared } from './target.ts';
 
 export interface NextBatches {
@@ -60,7 +60,7 @@ export function nextBatches(
 
 /** Equal for an input that is read again as it was, for the same window. A dataset has no stamp to tell that by. */
 const deliveryOf = ({ window }: Batch, { file, size, stamp, digest }: InputRecord) =>
-  JSON.stringify([window?.from, digest ? [file, digest] : [file, size, stamp.split('/')[0]]]);
+  JSON.stringify([window?.from, digest ? [file, digest] : [file, size, withoutChangeTime(stamp)]]);
 
 /** For a run's record: its files, and how many of its rows come from input that is new or has changed. */
 export function loadedBy(

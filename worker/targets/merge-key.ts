@@ -1,10 +1,10 @@
 import { allSources, type Job } from '../../jobs/definition/job.ts';
 import { type Diagnostic, diagnostic, permit, say, setting } from '../../jobs/diagnostics.ts';
-import { must, UnionyardError } from '../../jobs/errors.ts';
+import { must } from '../../jobs/errors.ts';
 import { findField } from '../../jobs/plan/column-lookup.ts';
 import type { MergeKey, Version } from '../../jobs/records/version.ts';
 import { filledBatches } from './input-records.ts';
-import type { Batching, BatchRequest } from './target.ts';
+import { type Batching, type BatchRequest, refuseUnlessSubmitted } from './target.ts';
 
 // A merged dataset records its key. Rows that lost under that key are gone, so another key cannot simply take over.
 
@@ -28,10 +28,8 @@ export function isKeyedAsAsked({ key: recorded }: Version, job: Job): boolean {
   return hasSameKey && isNow(recorded.latestBy, latestBy);
 }
 
-function refuseUnlessForced({ permissions, cause, report }: BatchRequest, danger: Diagnostic): void {
-  if (permissions.force) return;
-  if (cause !== 'submission') throw new UnionyardError('refused', danger);
-  report.notices.push(danger);
+function refuseUnlessForced(request: BatchRequest, danger: Diagnostic): void {
+  if (!request.permissions.force) refuseUnlessSubmitted(request, danger);
 }
 
 /** Another key is taken when every row is read again, or when the user asks to apply it to the rows that are left. */

@@ -26,8 +26,8 @@ export async function mergeRows(prepared: Prepared, aside: WrittenAside, attempt
   const isUnique = !base || (isKeyedAsAsked(base, job) && partsFit(base, plan.columns, plan.output));
   const key = must(job.key).map((name) => must(findColumn(plan.columns, name)));
   const mayLose = ({ part }: PartPiece) => !isUnique || delivered.some((each) => mayShareKeys(part, each.part, key));
-  const contest = { held: held.filter(mayLose), delivered, deliveredFeed: feed, isUnique };
-  const { remaining, updated } = await findLosers(prepared, contest, attempt.runStage);
+  const input = { held: held.filter(mayLose), delivered, deliveredFeed: feed, isUnique };
+  const { remaining, updated } = await findLosers(prepared, input, attempt.runStage);
 
   const leftOf = (parts: PartPiece[]) =>
     parts.map((each) => remaining.get(each) ?? each).filter((each) => rowsIn([each]) > 0);

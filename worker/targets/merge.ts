@@ -1,4 +1,3 @@
-import type { PlanReport } from '../../jobs/records/reports.ts';
 import type { Batch } from '../../jobs/records/version.ts';
 import { append } from './append.ts';
 import { filledBatches } from './input-records.ts';
@@ -38,16 +37,4 @@ function inFormerPlaces(batching: Batching, former: Batch[]): Batching {
     });
   const placed = new Set(former.flatMap((batch) => kept.get(batch.key) ?? successorsOf(batch)));
   return { ...batching, kept: [...placed], added: batching.added.filter((batch) => !placed.has(batch)) };
-}
-
-/** The stages of a merge as `plan` shows them. Which parts it rewrites is not known before the keys are read. */
-export function mergeOutline(outline: PlanReport['stages']): PlanReport['stages'] {
-  const last = outline.at(-1);
-  if (!last) return [];
-  return [
-    ...outline.slice(0, -1),
-    { name: 'read', tasks: last.tasks, does: 'writes the new rows aside' },
-    { name: 'match', tasks: 1, does: 'compares keys, in more tasks if they are many' },
-    { name: 'write', tasks: last.tasks, does: 'adds the rows that win, and rewrites each part that loses a row' },
-  ];
 }

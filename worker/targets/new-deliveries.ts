@@ -10,7 +10,7 @@ import { checkOf, inputNameOf, isAsRecorded } from './input-records.ts';
 import { TouchedFiles } from './touched-files.ts';
 
 /** A waiting run's look at its sources. */
-export interface Look {
+export interface ProbeContext {
   job: Job;
   moment: Moment;
   /** The target's version, if the job has published to it. */
@@ -19,7 +19,7 @@ export interface Look {
 }
 
 /** Whether a fire time needs something new of the source. Where paths have dates, those tell what a file is for. */
-export function mustBeNew(source: ResolvedSource, { job, moment }: Look): boolean {
+export function mustBeNew(source: ResolvedSource, { job, moment }: ProbeContext): boolean {
   const { time, rows, version } = source.definition;
   if (rows || typeof version === 'number') return false;
   if (!usesPeriod(job)) return true;
@@ -30,7 +30,7 @@ export function mustBeNew(source: ResolvedSource, { job, moment }: Look): boolea
 }
 
 /** What the job has loaded or set aside. */
-async function batchesOf({ job, base, catalog }: Look): Promise<Batch[]> {
+async function batchesOf({ job, base, catalog }: ProbeContext): Promise<Batch[]> {
   const touched = await TouchedFiles.of(catalog, job.target.dataset);
   const errors = job.errorsInto && job.badFiles ? await catalog.current(job.errorsInto) : undefined;
   const setAside = errors?.batches.filter((batch) => batch.unreadable) ?? [];
@@ -39,9 +39,9 @@ async function batchesOf({ job, base, catalog }: Look): Promise<Batch[]> {
 }
 
 /** Gives the test of whether a source has anything that came for this run, and not for an earlier one. */
-export async function newDeliveryTest(look: Look): Promise<(source: ResolvedSource) => Promise<boolean>> {
-  const { job, moment, base, catalog } = look;
-  const all = await batchesOf(look);
+export async function newDeliveryTest(context: ProbeContext): Promise<(source: ResolvedSource) => Promise<boolean>> {
+  const { job, moment, base, catalog } = context;
+  const all = await batchesOf(context);
   // When a job catches up, an earlier window reads a file after this window has ended. That file may serve both.
   const earlier = all.filter(({ loaded }) => !moment.window || (loaded?.at ?? '') < moment.scheduledAt);
   const isCatchingUp = earlier.length < all.length;

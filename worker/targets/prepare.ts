@@ -3,8 +3,7 @@ import { checkStaysDelta, checkTable } from '../../infra/catalog/delta-checks.ts
 import { checkPartsAreThere } from '../../infra/catalog/lost-parts.ts';
 import { selectionOf } from '../../infra/catalog/selections.ts';
 import { groupBy } from '../../jobs/collections.ts';
-import type { Job } from '../../jobs/definition/job.ts';
-import { keepsRows } from '../../jobs/definition/job.ts';
+import { type Job, keepsRows } from '../../jobs/definition/job.ts';
 import { batchKindOf } from '../../jobs/definition/job-rules.ts';
 import { waitOf } from '../../jobs/definition/trigger.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
@@ -16,21 +15,28 @@ import { listed } from '../../jobs/wording.ts';
 import type { Attempt } from '../attempts.ts';
 import type { Plan, PlanRequest } from '../planning/plan.ts';
 import { expandTables } from '../sources/expand-tables.ts';
-import type { Report } from '../sources/resolve.ts';
-import { reporting, resolve } from '../sources/resolve.ts';
+import { type Report, reporting, resolve } from '../sources/resolve.ts';
 import { withStableFiles } from '../sources/stable-files.ts';
-import { append } from '../targets/append.ts';
-import { publishedPeriods, withZones } from '../targets/append-window.ts';
-import { formerNames, renamed } from '../targets/lineage.ts';
-import { replace } from '../targets/replace.ts';
-import { type Batching, type Cause, foldersWrittenBy, isDryRun, isUnattended } from '../targets/target.ts';
+import { append } from './append.ts';
+import { publishedPeriods, withZones } from './append-window.ts';
 import { checkTargetWithout } from './bad-file-guards.ts';
 import { withoutBadFiles } from './bad-files.ts';
 import { merge } from './merge.ts';
 import { absenceOf } from './missing-window.ts';
 import { outputOf, suitsOutput } from './output.ts';
+import { formerNames, renamed } from './renamed-jobs.ts';
+import { replace } from './replace.ts';
 import { changesColumns, schemaChanges } from './schema-changes.ts';
-import type { Prepared, Selected, WriteMode } from './target.ts';
+import {
+  type Batching,
+  type Cause,
+  foldersWrittenBy,
+  isDryRun,
+  isUnattended,
+  type Prepared,
+  type Selected,
+  type WriteMode,
+} from './target.ts';
 
 export interface JobRequest {
   job: Job;

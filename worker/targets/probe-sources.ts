@@ -16,9 +16,9 @@ import { type Report, type ResolvedSource, resolve } from '../sources/resolve.ts
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { filesThatCame, isDatedForWindow, isOwedFiles } from '../sources/window-files.ts';
 import { publishedPeriods } from './append-window.ts';
-import { presentFiles } from './input-records.ts';
-import { formerNames, renamed } from './lineage.ts';
-import { type Look, mustBeNew, newDeliveryTest } from './new-deliveries.ts';
+import { presentFiles, withoutChangeTime } from './input-records.ts';
+import { mustBeNew, newDeliveryTest, type ProbeContext } from './new-deliveries.ts';
+import { formerNames, renamed } from './renamed-jobs.ts';
 import { foldersWrittenBy } from './target.ts';
 
 const takesFiles = (job: Job) => keepsRows(job.target) && batchKindOf(job) === 'file';
@@ -33,7 +33,7 @@ async function ownVersion(job: Job, catalog: Catalog): Promise<Version | undefin
 
 function fingerprintsOf(sources: ResolvedSource[]): Fingerprints {
   // A label stays when a part moves to the history, and the end of a local stamp moves with a file's permissions.
-  const pinOf = ({ label, size, stamp }: ResolvedFile) => [label, size, stamp.split('/')[0]];
+  const pinOf = ({ label, size, stamp }: ResolvedFile) => [label, size, withoutChangeTime(stamp)];
   return [...groupBy(sources, ({ name }) => name)].map(([source, namesakes]) => ({
     source,
     digest: digestOf(presentFiles(namesakes).map(pinOf)),
@@ -57,8 +57,8 @@ async function lacksOnArrival(job: Job, sources: ResolvedSource[], catalog: Cata
 }
 
 /** The marker of an earlier delivery does not count: it has another date, or is older than the files. */
-async function lacksMarker(source: ResolvedSource, files: ResolvedFile[], look: Look): Promise<string[]> {
-  const { job, moment, base, catalog } = look;
+async function lacksMarker(source: ResolvedSource, files: ResolvedFile[], context: ProbeContext): Promise<string[]> {
+  const { job, moment, base, catalog } = context;
   const marker = waitOf(job)?.marker;
   if (marker === undefined || source.base === undefined || files.some((file) => file.published || file.table))
     return [];
@@ -70,10 +70,10 @@ async function lacksMarker(source: ResolvedSource, files: ResolvedFile[], look: 
 }
 
 /** Yesterday's files are still there, and are not what today's run is for. */
-async function lacksNewFiles(sources: ResolvedSource[], look: Look): Promise<string[]> {
-  const awaited = sources.filter((source) => mustBeNew(source, look));
+async function lacksNewFiles(sources: ResolvedSource[], context: ProbeContext): Promise<string[]> {
+  const awaited = sources.filter((source) => mustBeNew(source, context));
   if (awaited.length === 0) return [];
-  const isNew = await Promise.all(awaited.map(await newDeliveryTest(look)));
+  const isNew = await Promise.all(awaited.map(await newDeliveryTest(context)));
   const stale = awaited.filter((_, at) => !isNew[at]);
   // Where every source is optional, any one of them will do.
   const isIdle = stale.length === sources.length;
@@ -82,17 +82,17 @@ async function lacksNewFiles(sources: ResolvedSource[], look: Look): Promise<str
     .map(({ name }) => `No new file has come in ${name}.`);
 }
 
-async function lacksAtFireTime(sources: ResolvedSource[], look: Look): Promise<string[]> {
-  const { job, moment } = look;
+async function lacksAtFireTime(sources: ResolvedSource[], context: ProbeContext): Promise<string[]> {
+  const { job, moment } = context;
   const lacks: string[] = [];
   for (const source of sources.filter((each) => isOwedFiles(each, moment, job.timezone))) {
     const { optional, minFiles = 1 } = source.definition;
     const files = filesThatCame(source, moment, job.timezone);
     if (optional && files.length === 0) continue;
     const short = tooFew(source, files.length, minFiles);
-    lacks.push(...(short.length > 0 ? short : await lacksMarker(source, files, look)));
+    lacks.push(...(short.length > 0 ? short : await lacksMarker(source, files, context)));
   }
-  return lacks.length > 0 ? lacks : lacksNewFiles(sources, look);
+  return lacks.length > 0 ? lacks : lacksNewFiles(sources, context);
 }
 
 /** Lists a job's sources as a run would, to tell whether one should start. */

@@ -9,8 +9,14 @@ import { listed } from '../../jobs/wording.ts';
 import { recognise } from './deliveries.ts';
 import { filledBatches, goneInputs, goneNotice, presentFiles, recordsOf } from './input-records.ts';
 import { planFingerprint, withReuse } from './reused-parts.ts';
-import type { Batching, BatchRequest, WriteMode } from './target.ts';
-import { notByFile } from './target.ts';
+import {
+  type Batching,
+  type BatchRequest,
+  isDryRun,
+  notByFile,
+  refuseUnlessSubmitted,
+  type WriteMode,
+} from './target.ts';
 
 /** The result becomes the whole dataset. A part whose inputs have not changed is used again. */
 export const replace: WriteMode = {
@@ -60,7 +66,8 @@ function checkMode({ job }: BatchRequest, base: Version): void {
 }
 
 /** Nobody looks at a recurring job's runs, so it must not discard what another job goes on publishing. */
-function checkOtherJobs({ job, selection, permissions, cause, report }: BatchRequest, base: Version): void {
+function checkOtherJobs(request: BatchRequest, base: Version): void {
+  const { job, selection, permissions } = request;
   if (job.trigger === undefined || permissions.force) return;
   const isRival = (batch: Batch) =>
     batch.kind !== 'replace' || (batch.recurring && !(batch.selection && sameSelection(batch.selection, selection)));
@@ -71,12 +78,11 @@ function checkOtherJobs({ job, selection, permissions, cause, report }: BatchReq
     say`${job.target.dataset} holds rows that the job ${rival.job} has ${rival.kind === 'replace' ? 'published on its schedule' : 'appended'}, which every run of ${job.name} would discard. Give each job a target of its own, or let both append. To discard them once, run it with ${permit('force')}.`,
     { fix: setting('target.dataset') },
   );
-  if (cause === 'submission') report.notices.push(danger);
-  else throw new UnionyardError('refused', danger);
+  refuseUnlessSubmitted(request, danger);
 }
 
 function checkOrder({ job, moment, permissions, cause }: BatchRequest, base: Version): void {
-  const mayGoBack = permissions.force || cause === 'local' || cause === 'plan' || cause === 'submission';
+  const mayGoBack = permissions.force || cause === 'local' || isDryRun(cause);
   if (mayGoBack || base.job !== job.name || base.scheduledAt <= moment.scheduledAt) return;
   throw new UnionyardError(
     'superseded',
@@ -89,7 +95,7 @@ function checkOrder({ job, moment, permissions, cause }: BatchRequest, base: Ver
 
 /** Appended rows outlive their files, so the dataset may be the only place that still has them. */
 async function checkAppendedFiles(request: BatchRequest, base: Version): Promise<void> {
-  const { job, permissions, cause, report } = request;
+  const { job, permissions, report } = request;
   if (base.batches.every((batch) => batch.kind === 'replace')) return;
   const filled = filledBatches(base);
   const holding = base.batches.filter((batch) => filled.has(batch.key));
@@ -101,8 +107,7 @@ async function checkAppendedFiles(request: BatchRequest, base: Version): Promise
   );
   if (permissions.allowMissing)
     report.notices.push(diagnostic('replaced_without_files', `The dataset is replaced without the rows of ${gone}.`));
-  else if (cause === 'submission') report.notices.push(danger);
-  else throw new UnionyardError('refused', danger);
+  else refuseUnlessSubmitted(request, danger);
 }
 
 async function lostInputs(request: BatchRequest, batches: Batch[]): Promise<InputRecord[]> {

@@ -8,7 +8,7 @@ import type { SizedPiece } from '../planning/pieces.ts';
 import type { Plan } from '../planning/plan.ts';
 import type { PartChoice } from '../stages/stages.ts';
 import { bytesOf, type Unit } from '../stages/units.ts';
-import { PARTS_TO_MERGE } from './earlier-parts.ts';
+import { PARTS_TO_COMPACT } from './earlier-parts.ts';
 
 const settingsOf = (plan: Plan, union: Union) => [
   READER_REVISION,
@@ -50,16 +50,16 @@ export function withReuse(plan: Plan, union: Union, units: Unit[], parts: Part[]
   const byFirst = groupBy(parts, (part) => part.origin?.fingerprints[0]);
   const found: { part?: Part | undefined; units: Unit[] }[] = [];
   for (let at = 0; at < units.length; ) {
-    const printAt = (offset: number) => fingerprints.get(units[at + offset] as Unit) ?? '';
+    const fingerprintAt = (offset: number) => fingerprints.get(units[at + offset] as Unit) ?? '';
     const part = byFirst
-      .get(printAt(0))
-      ?.find((each) => each.origin?.fingerprints.every((print, offset) => print === printAt(offset)));
+      .get(fingerprintAt(0))
+      ?.find((each) => each.origin?.fingerprints.every((fingerprint, offset) => fingerprint === fingerprintAt(offset)));
     const length = part?.origin?.fingerprints.length ?? 1;
     found.push({ part, units: units.slice(at, at + length) });
     at += length;
   }
   const small = found.filter((each) => each.part && bytesOf(each.units) < leastBytes / 2);
-  if (small.length >= PARTS_TO_MERGE) for (const each of small) each.part = undefined;
+  if (small.length >= PARTS_TO_COMPACT) for (const each of small) each.part = undefined;
 
   const choices: PartChoice[] = [];
   for (const { part, units: own } of found) {

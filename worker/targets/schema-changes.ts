@@ -1,8 +1,6 @@
-import type { Diagnostic } from '../../jobs/diagnostics.ts';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { type Diagnostic, diagnostic } from '../../jobs/diagnostics.ts';
 import type { Version } from '../../jobs/records/version.ts';
-import type { ColumnType } from '../../jobs/types/column-type.ts';
-import { sameType, typeName } from '../../jobs/types/column-type.ts';
+import { type ColumnType, sameType, typeName } from '../../jobs/types/column-type.ts';
 import { mergeTypes } from '../../jobs/types/merge-types.ts';
 import { listed } from '../../jobs/wording.ts';
 import type { Plan } from '../planning/plan.ts';
@@ -47,24 +45,20 @@ export function schemaChanges(
   const renamed = renamesOf(published).map(({ from, to }) =>
     diagnostic('column_renamed', `${since}, ${from} is renamed to ${to}, in the earlier rows too.`, { column: to }),
   );
-  return [
-    ...renamed,
-    ...(added.length > 0
-      ? [
-          diagnostic(
-            'columns_added',
-            `${since}, this run adds the column${added.length > 1 ? 's' : ''} ${listed(added, 20)}.`,
-          ),
-        ]
-      : []),
-    ...(dropped.length > 0
-      ? [
-          diagnostic(
-            'columns_dropped',
-            `${since}, this run drops the column${dropped.length > 1 ? 's' : ''} ${listed(dropped, 20)}.`,
-          ),
-        ]
-      : []),
-    ...retyped,
-  ];
+  const notices = [...renamed];
+  if (added.length > 0)
+    notices.push(
+      diagnostic(
+        'columns_added',
+        `${since}, this run adds the column${added.length > 1 ? 's' : ''} ${listed(added, 20)}.`,
+      ),
+    );
+  if (dropped.length > 0)
+    notices.push(
+      diagnostic(
+        'columns_dropped',
+        `${since}, this run drops the column${dropped.length > 1 ? 's' : ''} ${listed(dropped, 20)}.`,
+      ),
+    );
+  return [...notices, ...retyped];
 }

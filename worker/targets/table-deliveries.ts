@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { readCommits } from '../../infra/delta/read-log.ts';
 import { isWithin, nameOf } from '../../infra/store/location.ts';
-import { groupBy, most, unique } from '../../jobs/collections.ts';
+import { most, unique, uniqueBy } from '../../jobs/collections.ts';
 import type { Batch } from '../../jobs/records/version.ts';
 import type { ResolvedSource } from '../sources/resolve.ts';
 import type { DeltaTable, ResolvedFile } from '../sources/resolved-file.ts';
@@ -106,7 +106,7 @@ function withStandIns(
   const own = source.files.filter((file) => file.table === table);
   const former = own.flatMap((file) => standIns.get(file) ?? []);
   if (former.length === 0) return source;
-  const distinct = [...groupBy(former, ({ location }) => location).values()].map(([file]) => file);
+  const distinct = uniqueBy(former, ({ location }) => location);
   const inOrder = [...own, ...distinct].sort((a, b) => placeOf(a) - placeOf(b));
   const files = source.files.flatMap((file) => {
     if (file.table !== table) return file;

@@ -102,3 +102,9 @@ export const notByFile = (job: string): UnionyardError =>
     'refused',
     `--reload is for a job that appends file by file, and ${job} does not. A window is read again by "jobs backfill --all", and "mode: replace" reads everything.`,
   );
+
+/** A job that is only being submitted is accepted with a notice, since the danger may have passed when it runs. */
+export function refuseUnlessSubmitted({ cause, report }: BatchRequest, danger: Diagnostic): void {
+  if (cause !== 'submission') throw new UnionyardError('refused', danger);
+  report.notices.push(danger);
+}

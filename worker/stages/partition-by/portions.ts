@@ -47,14 +47,14 @@ export async function portionsOf(choices: PartChoice[], portioning: Portioning):
 
   const written = await divide(needed, portioning);
   refuseTooMany(written, portioning);
-  // Small parts wait to be merged until their folder changes anyway.
+  // Small parts wait to be compacted until their folder changes anyway.
   const touched = new Set(written.map(({ values }) => partitionKey(values)));
-  const merging: PlacedUnit[] = [];
+  const compacting: PlacedUnit[] = [];
   for (const [placed, part] of smallParts) {
-    if (touched.has(partitionKey(part.partitionValues))) merging.push(placed);
+    if (touched.has(partitionKey(part.partitionValues))) compacting.push(placed);
     else kept.push(staying('keep', part, placed.place));
   }
-  return [...kept, ...written, ...(await divide(merging, portioning))];
+  return [...kept, ...written, ...(await divide(compacting, portioning))];
 }
 
 /** A piece that lies in one folder stays whole. All other rows are spread over fragments. */

@@ -15,7 +15,7 @@ export interface PlacedUnit {
 }
 
 /** Units that follow each other and are written in one way. No other rows come between theirs in any folder. */
-export type Run = [PlacedUnit, ...PlacedUnit[]];
+export type UnitRun = [PlacedUnit, ...PlacedUnit[]];
 
 /** The units of a choice, from this place on. */
 export function placedUnits(choice: Extract<PartChoice, { units: Unit[] }>, first: number): PlacedUnit[] {
@@ -27,8 +27,8 @@ export function placedUnits(choice: Extract<PartChoice, { units: Unit[] }>, firs
   }));
 }
 
-export function runsOf(units: PlacedUnit[]): Run[] {
-  const runs: Run[] = [];
+export function runsOf(units: PlacedUnit[]): UnitRun[] {
+  const runs: UnitRun[] = [];
   for (const each of units) {
     const open = runs.at(-1);
     const last = open?.at(-1);
@@ -38,17 +38,21 @@ export function runsOf(units: PlacedUnit[]): Run[] {
   return runs;
 }
 
-export const bytesOfPlaced = (units: PlacedUnit[]): number => bytesOf(units.map(({ unit }) => unit));
+const bytesOfPlaced = (units: PlacedUnit[]): number => bytesOf(units.map(({ unit }) => unit));
 
 /** Small parts of the target are spread like any rows, which gives them one row group. */
-export const isWorthLocating = (run: Run, leastBytes: number): boolean =>
+export const isWorthLocating = (run: UnitRun, leastBytes: number): boolean =>
   run[0].action === 'add' || bytesOfPlaced(run) / run.length >= leastBytes * SMALL_SHARE;
 
 /**
  * Of the units that lie in one folder, those that are copied there as they are. Each of them cuts the run's fragments
  * in two, so a small one between two units that have to be spread is spread with them.
  */
-export function worthSplicing(run: Run, located: Map<PlacedUnit, PartitionValues>, leastBytes: number): PlacedUnit[] {
+export function worthSplicing(
+  run: UnitRun,
+  located: Map<PlacedUnit, PartitionValues>,
+  leastBytes: number,
+): PlacedUnit[] {
   const firstMixed = run.findIndex((each) => !located.has(each));
   const lastMixed = run.findLastIndex((each) => !located.has(each));
   const isInTheWay = (at: number) =>

@@ -5,7 +5,7 @@ import type { TaskResult } from '../../tasks/results.ts';
 import type { BatchRows, PartSink } from '../../tasks/task.ts';
 import type { Work } from '../run-stage.ts';
 import { bytesOf, streamsOf, type Unit } from '../units.ts';
-import type { Run } from './runs.ts';
+import type { UnitRun } from './runs.ts';
 
 // Each task gives a folder a row group of its own, so these tasks are fewer and larger than others.
 const TASKS_FOR_SPEED = 4;
@@ -21,7 +21,7 @@ export interface Spreading {
 }
 
 /** The tasks that cut the runs' rows into fragments. A run is known by its first place. */
-export function spreadWork(runs: Run[], { sink, batch, sizing, exchanged }: Spreading): Work[] {
+export function spreadWork(runs: UnitRun[], { sink, batch, sizing, exchanged }: Spreading): Work[] {
   const stretches = new Map<number, BatchRows[]>();
   const rewritten = new Set<number>();
   const units = runs.flatMap((run) =>

@@ -1,5 +1,5 @@
 import { percentDecoded } from '../../../infra/catalog/partition-folders.ts';
-import { groupBy } from '../../../jobs/collections.ts';
+import { uniqueBy } from '../../../jobs/collections.ts';
 import type { Output } from '../../../jobs/definition/job.ts';
 import { type Diagnostic, diagnostic, say, setting, typed } from '../../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../../jobs/errors.ts';
@@ -55,5 +55,5 @@ export function folderNotices(made: Made[], { partitionBy = [] }: Output): Diagn
       (column, depth) => doubtAbout(column, partitionValues?.[column] ?? null, folders[depth] ?? '') ?? [],
     );
   });
-  return [...groupBy(doubts, ({ code, column }) => `${code} ${column}`).values()].map(([first]) => first);
+  return uniqueBy(doubts, ({ code, column }) => `${code} ${column}`);
 }
