@@ -17,7 +17,7 @@ function refuseOtherUrl(path: string): void {
   const scheme = /^([a-z][a-z0-9+.-]+):\/\//i.exec(path)?.[1];
   if (!scheme) return;
   const what = ['gs', 'gcs'].includes(scheme) ? `Google Cloud Storage (${scheme}://)` : `A ${scheme}:// URL`;
-  const words = `${what} is not supported. Name a local path or an s3:// URL; docs/storage.md lists the stores that work.`;
+  const words = `${what} is not supported. Name a local path or an s3:// URL; docs/s3.md lists the stores that work.`;
   throw new UnionyardError('usage', diagnostic('store_unsupported', words));
 }
 

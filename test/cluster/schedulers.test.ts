@@ -9,7 +9,8 @@ test('with two schedulers, one of them killed, every source row is appended exac
   const times = Array.from({ length: 40 }, (_, at) => new Date(start + at * 250).toISOString());
   const job = {
     name: 'ticks',
-    sources: [{ path: 'in/log.csv', time: { column: 'at', last: 'period' } }],
+    // The windows before the first row and after the last have none.
+    sources: [{ path: 'in/log.csv', optional: true, time: { column: 'at', last: 'period' } }],
     target: { ...TARGET, mode: 'append' },
     schedule: { cron: '*/2 * * * * *' },
   };
