@@ -35,7 +35,7 @@ module.exports = {
     room('stages', [
       'sources/archives/member',
       'formats/(inspection|registry)',
-      'tasks/(task|streams|results|perform)',
+      'tasks/(task|streams|results|perform|task-services)',
       'planning',
     ]),
     room('targets', [

@@ -1,4 +1,3 @@
-import { sum } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
 import { call, constant, readOf } from '../../jobs/expressions/value.ts';
 import type { CheckResult } from '../../jobs/records/check-result.ts';
@@ -8,19 +7,11 @@ import type { Plan, PlanServices } from '../planning/plan.ts';
 import { bucketsOf } from '../stages/exchange.ts';
 import type { Executed } from '../stages/execute.ts';
 import type { RunStage, Work } from '../stages/run-stage.ts';
-import { MOST_EXAMPLES, type TaskResult, type Violations } from '../tasks/results.ts';
+import { type TaskResult, type Violations, violationsIn } from '../tasks/results.ts';
 import type { CheckOrders } from '../tasks/task.ts';
 import { checkHeldRows, type Target, uniqueAsked } from './held-rows.ts';
 import { checkOrdersOf } from './orders.ts';
 import { resultOf } from './results.ts';
-
-function violationsIn(results: TaskResult[], condition: number): Violations {
-  const found = results.flatMap(({ violations }) => violations?.[condition] ?? []);
-  return {
-    count: sum(found, (each) => each.count),
-    examples: found.flatMap(({ examples }) => examples).slice(0, MOST_EXAMPLES),
-  };
-}
 
 /** `notNull`, `rules` and `unique`, over every row that the result would hold. */
 export async function checkAllRows(

@@ -6,12 +6,11 @@ import { respeller } from '../../jobs/cells/parsers.ts';
 import type { Reading } from '../../jobs/cells/reading.ts';
 import type { Read } from '../../jobs/expressions/value.ts';
 import { isNumeric, isTemporal, isTextual, isZoned, sameType, TEXT } from '../../jobs/types/column-type.ts';
-import type { Branches } from './sql.ts';
-import { ALWAYS, branch, cast, isOneOf, literal, tryCast } from './sql.ts';
+import { ALWAYS, type Branches, branch, cast, isOneOf, literal, tryCast } from './sql.ts';
 
 // The engine's own casts round, drop offsets and read 0x10 as 16. So it asks the parsers that read every cell.
 
-export const READ_CELL = 'unionyard_read_cell';
+const READ_CELL = 'unionyard_read_cell';
 /** Its answer for text that does not fit. No value's spelling is empty. */
 const NO_VALUE = '';
 const MOST_RESPELLERS = 1000;

@@ -8,24 +8,24 @@ import { columnsUpTo } from './sql.ts';
 
 export type Compare = Extract<Operation, { kind: 'compare' }>;
 
-const keyList = ({ keys }: Operation) => columnsUpTo(keys).join(', ') || 'NULL::INTEGER';
-const sideOf = (input: string, side: number) => `(SELECT * FROM ${input} WHERE _side = ${side})`;
+export const keyList = ({ keys }: Operation): string => columnsUpTo(keys).join(', ') || 'NULL::INTEGER';
+export const sideOf = (input: string, side: number): string => `(SELECT * FROM ${input} WHERE _side = ${side})`;
 
 export const hashesSql = ({ keys }: Operation, input: string): string =>
   `SELECT ${keyHashSql(keys)} AS _hash, _at FROM ${input}`;
 
 // The engine's own hash tables go by the lowest and the highest bits. Rows that were chosen by those would crowd into
-// a few of their slots, which made them seven times slower.
+// a few of their slots, which makes them seven times slower. So buckets, portions and passes each go by other bits in
+// the middle.
 export const bucketSql = (hash: string, buckets: number): string => `(${hash} >> 24) % ${buckets}`;
-const sliceSql = (slices: number) => `(_hash >> 34) % ${slices}`;
 
 /** One of the portions into which an input is cut by its keys. */
 export const portionSql = ({ keys }: Operation, input: string, portion: number, portions: number): string =>
   `(SELECT * FROM ${input} WHERE (${keyHashSql(keys)} >> 28) % ${portions} = ${portion})`;
 
-/** The hashes that repeat, within one slice of all. */
-export const repeatedSql = (hashes: string, slice: number, slices: number): string =>
-  `SELECT _hash FROM ${hashes} WHERE ${sliceSql(slices)} = ${slice} GROUP BY ALL HAVING count(*) > 1`;
+/** The hashes that repeat, among those that one of several passes looks at. */
+export const repeatedSql = (hashes: string, pass: number, passes: number): string =>
+  `SELECT _hash FROM ${hashes} WHERE (_hash >> 34) % ${passes} = ${pass} GROUP BY ALL HAVING count(*) > 1`;
 
 /** Of the rows at the places in `suspects`, those that give way to another with the same key. */
 export function losersSql(operation: Selection, input: string, suspects: string): string {

@@ -1,12 +1,11 @@
 import { type Operation, placeInDiff } from '../../jobs/plan/flow.ts';
+import { keyList, sideOf } from './compare-sql.ts';
 import { rendered } from './render-sql.ts';
 import { columnsUpTo, literal } from './sql.ts';
 
-// The operation `diff`. Its input is as operation-sql.ts describes it.
+// The operation `diff`. Its input is as operation-sql.ts describes it. `b` is the side before, and `a` the one after.
 
 export type Diff = Extract<Operation, { kind: 'diff' }>;
-
-const keyList = ({ keys }: Operation) => columnsUpTo(keys).join(', ');
 
 /** The first key that one side has more than once: the side, how often, and the key's values as text. */
 export function repeatedKeySql(operation: Diff, input: string): string {
@@ -34,7 +33,6 @@ export function diffSql(operation: Diff, input: string): string {
     ]),
     'coalesce(b._at, a._at) AS _at',
   ];
-  const side = (at: number) => `(SELECT * FROM ${input} WHERE _side = ${at})`;
   const differs = [isOneSided, ...differences.map(({ test }) => test)].join(' OR ');
-  return `SELECT ${list.join(', ')} FROM ${side(0)} AS b FULL JOIN ${side(1)} AS a ON ${sameKey.join(' AND ')} WHERE ${differs}`;
+  return `SELECT ${list.join(', ')} FROM ${sideOf(input, 0)} AS b FULL JOIN ${sideOf(input, 1)} AS a ON ${sameKey.join(' AND ')} WHERE ${differs}`;
 }

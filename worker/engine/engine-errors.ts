@@ -3,8 +3,11 @@ import { explain, isFullDisk, UnionyardError } from '../../jobs/errors.ts';
 import { EngineError } from './engine.ts';
 import { NULL_KEY, UNCONVERTIBLE, UNDECODABLE } from './value-sql.ts';
 
-/** The engine ran out of something, whichever rows it was at. */
-export const isExhaustion = (error: EngineError): boolean => error.kind === 'Out of Memory' || isFullDisk(error);
+export const isOutOfMemory = (error: unknown): boolean =>
+  error instanceof EngineError && error.kind === 'Out of Memory';
+
+/** The engine ran out of memory or disk, which says nothing about the rows that it was at. */
+export const isExhaustion = (error: EngineError): boolean => isOutOfMemory(error) || isFullDisk(error);
 
 /** The first line of the engine's message, without the paths of a task's own files. */
 export function reasonOf(error: EngineError): string {
@@ -15,7 +18,7 @@ export function reasonOf(error: EngineError): string {
 export function explainEngine(error: unknown, label?: string): unknown {
   if (!(error instanceof EngineError)) return error;
   const options = { cause: error };
-  if (error.kind === 'Out of Memory')
+  if (isOutOfMemory(error))
     return new UnionyardError(
       'limit',
       diagnostic(

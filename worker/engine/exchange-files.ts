@@ -1,30 +1,28 @@
 import pLimit from 'p-limit';
+import { awaitAll } from '../../infra/await-all.ts';
 import { writeLocal } from '../../infra/store/local-file.ts';
-import { type ByteRange, type Pinned, readBytes, type Store } from '../../infra/store/store.ts';
+import { type ByteRange, type Pinned, readBytes } from '../../infra/store/store.ts';
 import { must } from '../../jobs/errors.ts';
 import { listOf } from './sql.ts';
+import { newPath, type TaskContext } from './task-context.ts';
 
 /** A Parquet file that lies within the one file that a task has sent into an exchange. */
 export interface Slice extends ByteRange {
   file: Pinned;
 }
 
-export interface Copying {
-  store: Store;
-  folder: string;
-  signal: AbortSignal;
-  newName(): string;
-}
-
 /** Neighbouring slices are read with one request, and so into memory, up to this size. */
-const GATHERED_BYTES = 2 ** 20;
+const MOST_JOINED_BYTES = 2 ** 20;
 
-function gathered(slices: Slice[]): (Slice & { members: Slice[] })[] {
-  const reads: (Slice & { members: Slice[] })[] = [];
-  const lastOfFile = new Map<string, (typeof reads)[number]>();
+/** One request, and the slices that it brings. */
+type Request = Slice & { members: Slice[] };
+
+function requestsFor(slices: Slice[]): Request[] {
+  const reads: Request[] = [];
+  const lastOfFile = new Map<string, Request>();
   for (const slice of slices.toSorted((a, b) => a.start - b.start)) {
     const last = lastOfFile.get(slice.file.location);
-    if (last && slice.end - last.start <= GATHERED_BYTES) {
+    if (last && slice.end - last.start <= MOST_JOINED_BYTES) {
       last.end = slice.end;
       last.members.push(slice);
       continue;
@@ -37,10 +35,11 @@ function gathered(slices: Slice[]): (Slice & { members: Slice[] })[] {
 }
 
 /** Makes a local file of each slice, and gives their paths in the same order. */
-export async function copySlices({ store, folder, signal, newName }: Copying, slices: Slice[]): Promise<string[]> {
-  const paths = new Map(slices.map((slice) => [slice, `${folder}/${newName()}`]));
+export async function copySlices(context: TaskContext, slices: Slice[]): Promise<string[]> {
+  const { store, signal } = context;
+  const paths = new Map(slices.map((slice) => [slice, newPath(context)]));
   const limit = pLimit(8);
-  const copies = gathered(slices).map((read) =>
+  const copies = requestsFor(slices).map((read) =>
     limit(async () => {
       signal.throwIfAborted();
       const bytes = read.members.length > 1 ? await readBytes(store, read.file, read) : undefined;
@@ -50,15 +49,13 @@ export async function copySlices({ store, folder, signal, newName }: Copying, sl
       }
     }),
   );
-  // All are awaited, so that none still writes when the scratch folder is removed.
-  await Promise.allSettled(copies);
-  await Promise.all(copies);
+  await awaitAll(copies);
   return [...paths.values()];
 }
 
-export const tableOfCopies = (paths: string[]): string =>
+export const tableOfFiles = (paths: string[]): string =>
   `read_parquet(${listOf(paths)}, hive_partitioning = false, can_have_nan = true)`;
 
 /** What earlier tasks of the run have sent, as one table. */
-export const tableOfFiles = async (copying: Copying, slices: Slice[]): Promise<string> =>
-  tableOfCopies(await copySlices(copying, slices));
+export const tableOfSlices = async (context: TaskContext, slices: Slice[]): Promise<string> =>
+  tableOfFiles(await copySlices(context, slices));

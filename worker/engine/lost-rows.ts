@@ -1,13 +1,16 @@
 import type { Engine } from './engine.ts';
-import { type Copying, type Slice, tableOfFiles } from './exchange-files.ts';
+import { type Slice, tableOfSlices } from './exchange-files.ts';
 import { literal } from './sql.ts';
+import type { TaskContext } from './task-context.ts';
 
-type Bench = Copying & { engine: Engine };
+type Bench = TaskContext & { engine: Engine };
 
-/** A piece loses `rows` `of` all that it has. The files hold the numbers of those, or else of all others. */
+/** The rows of a piece that a merge or an operation has taken out. */
 export interface Losses {
+  /** They hold row numbers: those of the rows that are lost, or of those that are kept, as `listed` says. */
   files: Slice[];
   listed: 'lost' | 'kept';
+  /** How many rows are lost, and `of` how many. */
   rows: number;
   of: number;
 }
@@ -21,7 +24,7 @@ export interface LostRows {
 }
 
 export async function loadLostRows(bench: Bench, { files, listed, of }: Losses): Promise<LostRows> {
-  const table = await tableOfFiles(bench, files);
+  const table = await tableOfSlices(bench, files);
   const name = bench.newName();
   // One bit for each row. A join could change the order of the rows that stay.
   await bench.engine.rows(`SET VARIABLE ${name} = (SELECT bitstring_agg(_row, 0, ${of - 1}) FROM ${table})`);

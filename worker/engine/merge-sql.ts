@@ -1,11 +1,12 @@
 import { DELIVERED, HELD, type Segment } from '../../jobs/plan/segments.ts';
 import { keyHashSql } from './key-hash.ts';
+import { placeSql } from './row-places.ts';
 import { columnsUpTo } from './sql.ts';
 
 // A merge looks only at each row's key, as c0, c1, …, its `latestBy` after those, its place `_at`, and its `_side`.
 
 /** The segments as a table. `_start` is the `_at` of a segment's first row. */
-export function segmentsSql(segments: Segment[], rowBits: number): string {
+export function segmentsSql(segments: Segment[]): string {
   const column = (values: number[]) => `unnest([${values.join(', ')}]::BIGINT[])`;
   const list = [
     `${column(segments.map((_, at) => at))} AS _segment`,
@@ -13,7 +14,7 @@ export function segmentsSql(segments: Segment[], rowBits: number): string {
     `${column(segments.map(({ firstRow }) => firstRow))} AS _first`,
     `${column(segments.map(({ turn }) => turn))} AS _turn`,
   ];
-  return `SELECT *, (_piece << ${rowBits}) + _first + 1 AS _start FROM (SELECT ${list.join(', ')})`;
+  return `SELECT *, ${placeSql('_piece', '_first + 1')} AS _start FROM (SELECT ${list.join(', ')})`;
 }
 
 /**

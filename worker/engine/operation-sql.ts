@@ -80,4 +80,5 @@ export function finalSql(operation: Exclude<Operation, Selection>, input: string
   }
 }
 
-export const hashBucketSql = ({ keys }: Operation, buckets: number): string => bucketSql(keyHashSql(keys), buckets);
+export const hashBucketSql = ({ keys }: Pick<Operation, 'keys'>, buckets: number): string =>
+  bucketSql(keyHashSql(keys), buckets);

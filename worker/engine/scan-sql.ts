@@ -7,7 +7,7 @@ import { isTemporal, TEXT } from '../../jobs/types/column-type.ts';
 import { PLAIN_READING, requestOf } from './cell-sql.ts';
 import { rendered } from './render-sql.ts';
 import { ALWAYS, alwaysFits, type Branches, branch, caseOf, cast, fitsOf, literal } from './sql.ts';
-import { MISFIT, NULL_KEY, type Scope, typedBranches, valueSql } from './value-sql.ts';
+import { NULL_KEY, type Scope, typedBranches, valueSql } from './value-sql.ts';
 
 // A scan has a file's columns as f0, f1, … and the file's place in the list as `_file`.
 
@@ -63,16 +63,16 @@ const isNullSql = ({ value }: KeyValue, scope: Scope) => `(${valueSql(value, sco
 export const nullKeyBranches = ({ keys = [] }: Projection, scope: Scope): Branches =>
   keys.map((key) => branch(isNullSql(key, scope), `error(${literal(NULL_KEY + key.name)})`));
 
-export interface Checks {
+export interface BadRowTests {
   /** Each read that can fail, once, and then each column of the key. */
   reads: { read: Read | KeyValue; fits: string }[];
-  /** A row is bad whatever the filters say. */
+  /** True for a row that is bad whatever the filters say. Absent, if none can be. */
   early: string | undefined;
-  /** A row is bad if it is kept. */
+  /** True for a row that is bad only if the filters keep it. */
   late: string | undefined;
 }
 
-export function checksOf(projection: Projection, scope: Scope): Checks {
+export function badRowTestsOf(projection: Projection, scope: Scope): BadRowTests {
   const fallible = (reads: Read[]) =>
     new Map(reads.flatMap((read) => (alwaysFits(scope.read(read)) ? [] : [[fitsOf(scope.read(read)), read] as const])));
   const all = fallible(readsOf(projection));
@@ -88,5 +88,3 @@ export function checksOf(projection: Projection, scope: Scope): Checks {
     late: misfit && nullKey ? caseOf([branch(misfit, 'true')], nullKey) : (misfit ?? nullKey),
   };
 }
-
-export const RAISE_MISFIT = `error('${MISFIT}')`;

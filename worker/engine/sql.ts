@@ -14,7 +14,10 @@ export const columnsUpTo = (amount: number, prefix = 'c'): string[] =>
   Array.from({ length: amount }, (_, at) => `${prefix}${at}`);
 export const cast = (sql: string, type: ColumnType): string => `CAST(${sql} AS ${sqlType(type)})`;
 export const tryCast = (sql: string, type: ColumnType): string => `TRY_CAST(${sql} AS ${sqlType(type)})`;
-export const matches = (sql: string, pattern: string): string => `regexp_full_match(${sql}, ${literal(pattern)})`;
+
+/** A query with columns of these types, and no rows. */
+export const noRowsSql = (types: ColumnType[]): string =>
+  `SELECT ${types.map((type, at) => `${cast('NULL', type)} AS c${at}`).join(', ')} WHERE false`;
 
 /** DuckDB would turn IN, and list_contains too, into a join that every row pays for, even inside a branch that none takes. */
 export const isOneOf = (sql: string, texts: readonly string[]): string =>

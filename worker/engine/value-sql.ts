@@ -13,13 +13,12 @@ import { convertBranches } from './convert-sql.ts';
 import { rendered, unzoned } from './render-sql.ts';
 import { type Branches, branch, caseOf, cast, identifier, letIn, literal } from './sql.ts';
 
-/** The engine's error for a value of a file that does not fit. A second, careful reading says where it is. */
-export const MISFIT = 'unionyard misfit';
+/** Ends the query at a value of a file that does not fit. A second, careful reading says where it is. */
+export const RAISE_MISFIT = "error('unionyard misfit')";
 /** Starts the engine's error for a computed value that does not fit. The rest is the message. */
 export const UNCONVERTIBLE = 'unionyard cannot convert: ';
-/** The same for a stored value that has no meaning. */
+/** The same for a stored value that cannot be decoded. */
 export const UNDECODABLE = 'unionyard cannot decode: ';
-
 /** The same for a null in a key. The rest is the column's name. */
 export const NULL_KEY = 'unionyard null key: ';
 
@@ -61,7 +60,7 @@ export function typedBranches(sql: string, from: Read['as'], { as, type, forced,
 export function valueSql(value: Value, scope: Scope): string {
   switch (value.kind) {
     case 'read':
-      return caseOf(scope.read(value), `error('${MISFIT}')`);
+      return caseOf(scope.read(value), RAISE_MISFIT);
     case 'file':
       return scope.file;
     case 'constant':
@@ -80,7 +79,7 @@ export function valueSql(value: Value, scope: Scope): string {
   }
 }
 
-/** The value as `types` would convert it. `otherwise` knows it as `given`. */
+/** The value as `types` would convert it. `otherwise` is the SQL for one that does not fit, and may call it `given`. */
 function fitted(sql: string, from: ColumnType, to: ColumnType, otherwise: string): string {
   if (from.kind === 'null' || sameType(from, to)) return sql;
   return letIn('given', sql, caseOf(convertBranches('given', from, to, true), otherwise));
@@ -113,6 +112,12 @@ function oneOf(name: string, values: string[]): string {
   return `CASE WHEN ${differs} THEN error(${message.join(' || ')}) ELSE ${any} END`;
 }
 
+/** The arguments are pairs of a condition and its result, and last the result for all other rows. */
+function caseSql(args: string[]): string {
+  const pairs = args.slice(0, -1).map((each, at) => `${at % 2 === 0 ? 'WHEN' : 'THEN'} ${each}`);
+  return `CASE ${pairs.join(' ')} ELSE ${args.at(-1)} END`;
+}
+
 function callSql({ name, args, type }: Extract<Value, { kind: 'call' }>, scope: Scope): string {
   // A column with no values has no type to compute with; its cells are still checked, apart from the expression.
   const sql = args.map((arg) => (arg.type.kind === 'null' ? 'NULL' : `(${valueSql(arg, scope)})`));
@@ -132,7 +137,7 @@ function callSql({ name, args, type }: Extract<Value, { kind: 'call' }>, scope: 
     case 'between':
       return `${first} BETWEEN ${rest.join(' AND ')}`;
     case 'case':
-      return `CASE ${sql.map((each, at) => `${at === sql.length - 1 ? 'ELSE' : at % 2 ? 'THEN' : 'WHEN'} ${each}`).join(' ')} END`;
+      return caseSql(sql);
     // `cast` is the binder's own, between types that it has checked. The casts that users write are `fit` and `try_fit`.
     case 'cast':
       return type.kind === 'text' ? rendered(first, from) : unzoned(first, from);

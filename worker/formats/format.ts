@@ -3,6 +3,7 @@ import type { Profile } from '../../jobs/cells/profile.ts';
 import type { CsvOptions } from '../../jobs/definition/source-schema.ts';
 import type { ColumnStatistics } from '../../jobs/expressions/proof.ts';
 import type { Column } from '../../jobs/types/column-type.ts';
+import type { TaskContext } from '../engine/task-context.ts';
 import type { Scope } from '../engine/value-sql.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { Survey, WrittenPart } from '../tasks/results.ts';
@@ -66,7 +67,7 @@ export interface Splice extends PartRows {
 /** What a file states about a column in some of its rows. It takes the column's place in the file. */
 export type StatisticsAt = (at: number) => ColumnStatistics;
 
-export type SpliceBench = Pick<Workbench, 'task' | 'store' | 'engine' | 'folder' | 'signal' | 'newName'>;
+export type SpliceBench = TaskContext & Pick<Workbench, 'task' | 'engine'>;
 
 /** A kind of file that can be read. Each method is given only files that the same format has inspected. */
 export interface InputFormat {

@@ -1,4 +1,5 @@
 import type { ByteRange, Content, Pinned, Store } from '../../infra/store/store.ts';
+import type { TaskContext } from '../engine/task-context.ts';
 import type { WrittenPart } from '../tasks/results.ts';
 import type { PartSink, Task } from '../tasks/task.ts';
 import type { Workbench, Write } from '../tasks/workbench.ts';
@@ -16,8 +17,6 @@ export interface FragmentRows {
 /** Where some rows of a fragment have been written. */
 export type FragmentRange = ByteRange & { id: number; rows: number };
 
-export type JoinBench = Pick<Workbench, 'store' | 'folder' | 'signal' | 'newName'>;
-
 /** How an output format writes some of a part's rows, so that they can be joined with others without being decoded. */
 export interface FragmentFormat {
   /** Has the engine write one fragment. */
@@ -27,7 +26,7 @@ export interface FragmentFormat {
   /** Writes all of a task's fragments to one file, straight from its inputs, where it can. */
   scatter?(bench: Workbench, rows: FragmentRows, sink: PartSink, path: string): Promise<FragmentRange[] | undefined>;
   join(
-    bench: JoinBench,
+    bench: TaskContext,
     fragments: { file: Pinned; range: ByteRange }[],
     sink: PartSink,
   ): Promise<{ content: Content; bounds?: WrittenPart['bounds'] }>;

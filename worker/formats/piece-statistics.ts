@@ -3,7 +3,7 @@ import type { Read } from '../../jobs/expressions/value.ts';
 import type { Projection } from '../../jobs/plan/flow.ts';
 import { sameType } from '../../jobs/types/column-type.ts';
 import { fixedTextOf } from '../engine/fixed-values.ts';
-import { checksOf, fileScope } from '../engine/scan-sql.ts';
+import { badRowTestsOf, fileScope } from '../engine/scan-sql.ts';
 import type { Piece } from '../tasks/streams.ts';
 import type { StatisticsAt } from './format.ts';
 
@@ -28,7 +28,7 @@ export function statisticsOf(read: Read, piece: Slotted, statisticsAt: Statistic
 
 /** Statistics may stand in for the filters, unless a row could be bad whatever they say. Only reading finds such a row. */
 export const mayProveFilters = (projection: Projection, piece: Slotted): boolean =>
-  projection.filters.length > 0 && checksOf(projection, fileScope([piece])).early === undefined;
+  projection.filters.length > 0 && badRowTestsOf(projection, fileScope([piece])).early === undefined;
 
 export const keepsNoRow = ({ filters }: Projection, piece: Slotted, group: StatisticsAt): boolean =>
   filters.some((filter) => isNever(true, filter, (read) => statisticsOf(read, piece, group)));

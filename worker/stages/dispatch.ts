@@ -1,7 +1,8 @@
 import { iso } from '../../jobs/time/time-range.ts';
-import { performTask, type TaskServices } from '../tasks/perform.ts';
+import { performTask } from '../tasks/perform.ts';
 import type { TaskResult } from '../tasks/results.ts';
 import type { Task } from '../tasks/task.ts';
+import type { TaskServices } from '../tasks/task-services.ts';
 
 export interface Assignment {
   run: string;

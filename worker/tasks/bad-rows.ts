@@ -9,6 +9,7 @@ import { typeName } from '../../jobs/types/column-type.ts';
 import { quoted } from '../../jobs/wording.ts';
 import type { Engine } from '../engine/engine.ts';
 import { cast, listOf, literal } from '../engine/sql.ts';
+import { newPath } from '../engine/task-context.ts';
 import type { InputFormat } from '../formats/format.ts';
 import { renameColumns } from '../formats/parquet/local-files.ts';
 import type { FileStream, Piece } from './streams.ts';
@@ -40,10 +41,14 @@ export async function handleBadRows(
   piece: Piece,
   badRows: BadRows,
 ): Promise<void> {
-  const failure = stream.badRows === 'fail' && (await firstBadRow(bench.engine, badRows, piece));
-  if (failure) throw failure;
-  for (const isSure of stream.badRows === 'collect' ? [true, false] : []) {
-    const path = `${bench.folder}/${bench.newName()}`;
+  if (stream.badRows === 'fail') {
+    const failure = await firstBadRow(bench.engine, badRows, piece);
+    if (failure) throw failure;
+  }
+  if (stream.badRows !== 'collect') return;
+  // Rows that are bad only because the filters keep them get a file of their own: another filter would find others.
+  for (const isSure of [true, false]) {
+    const path = newPath(bench);
     const some = { ...badRows, sql: `SELECT * FROM (${badRows.sql}) WHERE _sure = ${isSure}` };
     const written = await writeRejects(bench, some, stream.source, piece, path);
     if (written > 0) bench.rejects.push({ piece, path, filtered: !isSure || badRows.isPartial });

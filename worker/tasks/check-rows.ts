@@ -12,7 +12,7 @@ import type { PartRows } from '../formats/format.ts';
 import { ownRows } from '../formats/own-rows.ts';
 import { OUTPUT_FORMATS } from '../formats/registry.ts';
 import { MOST_EXAMPLES, type TaskResult } from './results.ts';
-import type { Piece, Stream } from './streams.ts';
+import { type Piece, pieceByPiece, type Stream } from './streams.ts';
 import { type CheckOrders, piecesIn, type Subtask, type Task } from './task.ts';
 import { unproved } from './unproved.ts';
 
@@ -46,12 +46,12 @@ function fileOfRow(pieces: Piece[], row: number, pieceRows?: PartRows['pieceRows
   return undefined;
 }
 
-/** A value of the stream's rows, as a value of what the stream reads. */
+/** Restates a value over the stream's columns in terms of the columns that the stream itself reads. */
 const inlined = (value: Value, { projection }: Stream) =>
   substitute(value, ({ column }) => must(projection.values[column]));
 
-/** The stream, giving these values of its rows instead. */
-function giving(stream: Stream, values: Value[]): Stream {
+/** The same stream, with these values of its rows as its columns. */
+function projected(stream: Stream, values: Value[]): Stream {
   const { filters } = stream.projection;
   const projection = { values: values.map((value) => inlined(value, stream)), filters, checks: [] };
   if (stream.kind !== 'files') return { ...stream, projection };
@@ -66,9 +66,7 @@ export async function checkRows(
   { conditions, keys }: CheckOrders,
   fileOf: FileOf = (stream, row) => fileOfRow(stream.kind === 'files' ? stream.pieces : [], row),
 ): Promise<Checked> {
-  const streams = all.flatMap((stream): Stream[] =>
-    stream.kind === 'files' ? stream.pieces.map((piece) => ({ ...stream, pieces: [piece] })) : [stream],
-  );
+  const streams = all.flatMap((stream): Stream[] => (stream.kind === 'files' ? pieceByPiece(stream) : [stream]));
   const counts = await countViolations(checking, streams, conditions);
   const suspects = conditions.map((condition, at) => ({
     condition,
@@ -79,7 +77,7 @@ export async function checkRows(
     examples,
   }));
   if (!keys || streams.length === 0) return { violations };
-  const keyed = all.map((stream) => giving(stream, keys.columns));
+  const keyed = all.map((stream) => projected(stream, keys.columns));
   const { buckets } = await checking.subtask({ streams: keyed, types: keys.sink.operation.inputs, sink: keys.sink });
   return { violations, buckets };
 }
@@ -120,7 +118,7 @@ async function countViolations(
   const open = asked.filter(({ values }) => values.some((value) => value !== FALSE));
   if (open.length === 0) return new Map();
   const { counts = [] } = await subtask({
-    streams: open.map(({ stream, values }) => giving(stream, values)),
+    streams: open.map(({ stream, values }) => projected(stream, values)),
     types: conditions.map(() => BOOLEAN),
     sink: { kind: 'count' },
   });
@@ -139,7 +137,7 @@ async function examplesOf(
   const columns = [...groupBy(shownReads, ({ column }) => column).values()].map(([read]) => read);
   const { examples = [] } = await subtask({
     streams: searches.map(({ condition, stream }) =>
-      giving(stream, [call('not', BOOLEAN, condition.test), ...columns]),
+      projected(stream, [call('not', BOOLEAN, condition.test), ...columns]),
     ),
     types: [BOOLEAN, ...columns.map(({ type }) => type)],
     sink: { kind: 'examples' },

@@ -32,7 +32,10 @@ export class Cores {
     }
   }
 
-  /** Waits for one core, and takes more, up to `maxThreads` and its share: two tasks on a core each beat one on both. */
+  /**
+   * Waits for one core, and takes more, up to `maxThreads`. It takes no more than its fair share, since two tasks on
+   * one core each get more done than one task on two.
+   */
   async use<T>(maxThreads: number, signal: AbortSignal, work: (threads: number) => Promise<T>): Promise<T> {
     const urgency = this.#urgent.has(signal) ? 1 : 0;
     this.#urgentWaiting += urgency;

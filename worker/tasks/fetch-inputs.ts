@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { awaitAll } from '../../infra/await-all.ts';
 import type { Pinned, Store } from '../../infra/store/store.ts';
 import { must } from '../../jobs/errors.ts';
 import { copySlices } from '../engine/exchange-files.ts';
@@ -9,16 +10,17 @@ import type { Fetched } from './workbench.ts';
 
 export async function fetchInputs(task: Task, store: Store, folder: string, signal: AbortSignal): Promise<Fetched> {
   const fetched: Fetched = { pieces: new Map(), buckets: new Map(), inPlace: [] };
-  const readInPlace = (file: Pinned) => {
+  const pathInPlace = (file: Pinned) => {
     fetched.inPlace.push(file);
     return file.location;
   };
   let made = 0;
+  // `reasonOf` knows the copies of inputs by these names.
   const newName = () => `in-${made++}`;
   const fetchPiece = async (piece: Piece, stream: FileStream) => {
     fetched.pieces.set(
       piece,
-      await formatOf(piece.file).fetch({ store, signal, readInPlace }, piece, stream, `${folder}/${newName()}`),
+      await formatOf(piece.file).fetch({ store, signal, pathInPlace }, piece, stream, `${folder}/${newName()}`),
     );
   };
   const fetchBuckets = async (buckets: Bucket[]) => {
@@ -31,8 +33,6 @@ export async function fetchInputs(task: Task, store: Store, folder: string, sign
     stream.pieces.map((piece) => limit(fetchPiece, piece, stream)),
   );
   const buckets = fetchBuckets(bucketsIn(task.streams));
-  // All are awaited, so that none still writes when the scratch folder is removed.
-  const failed = (await Promise.allSettled([...pieces, buckets])).find((result) => result.status === 'rejected');
-  if (failed) throw failed.reason;
+  await awaitAll([...pieces, buckets]);
   return fetched;
 }

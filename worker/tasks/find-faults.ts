@@ -15,7 +15,7 @@ export async function verifyPieces(bench: Workbench): Promise<void> {
     await format.verify(bench, pieces);
 }
 
-/** The fault of each stream that cannot be read through. A stream is of one file. Most are sound, so it halves. */
+/** The fault of each stream that cannot be read through. A stream is of one file. Most are sound, so it bisects. */
 export async function findFaults(streams: FileStream[], subtask: Subtask): Promise<Faults> {
   try {
     await subtask({ streams, types: [], sink: { kind: 'verify' } });

@@ -2,21 +2,20 @@ import { diagnostic, permit, say, setting } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { DELIVERED, HELD } from '../../jobs/plan/segments.ts';
 import { quoted } from '../../jobs/wording.ts';
-import { bucketSql } from '../engine/compare-sql.ts';
-import { tableOfFiles } from '../engine/exchange-files.ts';
+import { tableOfSlices } from '../engine/exchange-files.ts';
 import { keyHashSql } from '../engine/key-hash.ts';
 import { contestSql, segmentsSql } from '../engine/merge-sql.ts';
+import { hashBucketSql } from '../engine/operation-sql.ts';
 import { collect } from './query-streams.ts';
 import type { TaskResult } from './results.ts';
-import { ROW_BITS } from './scan-files.ts';
 import type { KeyReading, Sink } from './task.ts';
 import type { Workbench } from './workbench.ts';
-import { type LocalBucket, spread } from './write-buckets.ts';
+import { type LocalBucket, writeByBucket } from './write-buckets.ts';
 
 // The tasks of a merge that find out which rows lose.
 
 /** Reads the keys of the task's pieces into two tables: the target's, and the delivered ones. */
-async function gather(bench: Workbench, reading: KeyReading): Promise<{ held: string; delivered: string }> {
+async function collectKeys(bench: Workbench, reading: KeyReading): Promise<{ held: string; delivered: string }> {
   const { streams, types } = bench.task;
   const ofSide = (side: number) => streams.filter((stream) => stream.side === side);
   const hash = keyHashSql(reading.key.length);
@@ -40,9 +39,12 @@ async function refuseNullKeys({ engine }: Workbench, held: string, { key, datase
 
 /** Spreads keys over buckets, so that all rows of one key meet in one task. */
 export async function probe(bench: Workbench, sink: Extract<Sink, { kind: 'probe' }>): Promise<LocalBucket[]> {
-  const { held, delivered } = await gather(bench, sink);
+  const { held, delivered } = await collectKeys(bench, sink);
   const rows = sink.onlyDelivered ? held : `(FROM ${held} UNION ALL FROM ${delivered})`;
-  return spread(bench, `SELECT *, ${bucketSql(keyHashSql(sink.key.length), sink.buckets)} AS _bucket FROM ${rows}`);
+  return writeByBucket(
+    bench,
+    `SELECT *, ${hashBucketSql({ keys: sink.key.length }, sink.buckets)} AS _bucket FROM ${rows}`,
+  );
 }
 
 /** Finds the rows that lose. Their numbers go into a bucket for each piece. */
@@ -51,18 +53,18 @@ export async function match(
   sink: Extract<Sink, { kind: 'match' }>,
 ): Promise<{ buckets: LocalBucket[]; matched: TaskResult['matched'] }> {
   const { engine, task } = bench;
-  const { held, delivered } = await gather(bench, sink);
-  const probed = sink.probed.length > 0 ? [await tableOfFiles(bench, sink.probed)] : [];
+  const { held, delivered } = await collectKeys(bench, sink);
+  const probed = sink.probed.length > 0 ? [await tableOfSlices(bench, sink.probed)] : [];
   const input = `(${[held, delivered, ...probed].map((table) => `FROM ${table}`).join(' UNION ALL ')})`;
   const keys = sink.key.length;
-  const contest = contestSql(input, segmentsSql(sink.segments, ROW_BITS), keys, task.types.length > keys);
+  const contest = contestSql(input, segmentsSql(sink.segments), keys, task.types.length > keys);
   const table = bench.newName();
   await engine.rows(`CREATE TEMP TABLE ${table} AS ${contest}`);
 
   const lost = await engine.rows(`SELECT _segment, count(*) FROM ${table} WHERE _loses GROUP BY ALL`);
   const updated = await engine.count(`SELECT count(*) FROM ${table} WHERE _updates`);
   return {
-    buckets: await spread(bench, `SELECT _row, _piece AS _bucket FROM ${table} WHERE _loses`),
+    buckets: await writeByBucket(bench, `SELECT _row, _piece AS _bucket FROM ${table} WHERE _loses`),
     matched: { updated, lost: Object.fromEntries(lost.map((row) => row.map(Number))) },
   };
 }

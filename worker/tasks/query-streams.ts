@@ -2,14 +2,15 @@ import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Projection } from '../../jobs/plan/flow.ts';
 import { isSelection } from '../../jobs/plan/selection.ts';
 import type { ColumnType } from '../../jobs/types/column-type.ts';
-import { EngineError } from '../engine/engine.ts';
-import { tableOfCopies } from '../engine/exchange-files.ts';
+import { isOutOfMemory } from '../engine/engine-errors.ts';
+import { tableOfFiles } from '../engine/exchange-files.ts';
 import { finalSql, partialSql } from '../engine/operation-sql.ts';
+import { placedSql } from '../engine/row-places.ts';
 import { keepSql, nullKeyBranches, resultScope, selectList } from '../engine/scan-sql.ts';
-import { branch, caseOf, cast, columnsUpTo, sqlType } from '../engine/sql.ts';
+import { branch, caseOf, columnsUpTo, noRowsSql, sqlType } from '../engine/sql.ts';
 import { readInPlace } from './read-in-place.ts';
 import { refuseRepeatedKeys } from './repeated-keys.ts';
-import { placedSql, scanCarefully, scanEach, scanQuickly, scansOf } from './scan-files.ts';
+import { scanCarefully, scanEach, scanQuickly, scansOf } from './scan-files.ts';
 import { scanTogether } from './scan-together.ts';
 import { selectedSql } from './select-rows.ts';
 import { fileStreams, type OperationStream, type Stream } from './streams.ts';
@@ -47,19 +48,17 @@ function areScansInOrder(streams: Stream[]): boolean {
 export const inOrder = (streams: Stream[], table: string, width: number): string =>
   `SELECT ${columnsUpTo(width).join(', ')} FROM ${table}${areScansInOrder(streams) ? '' : ' ORDER BY _at'}`;
 
-/** Gives `write` the rows of all streams in one query. Where they can, they pass straight through. */
-export async function queryStreams(
-  bench: Workbench,
-  streams: Stream[],
-  types: ColumnType[],
-  placed: boolean,
-  write: Write,
-): Promise<void> {
+/**
+ * Gives `write` the rows of all streams in one query. Where they can, they pass straight through, and else through a
+ * table. If they are `placed`, they carry `_at` and `_side`.
+ */
+export async function queryStreams(bench: Workbench, streams: Stream[], placed: boolean, write: Write): Promise<void> {
+  const { types } = bench.task;
   const [stream, ...others] = streams;
-  if (!stream && !placed)
-    return void (await write(
-      `SELECT ${types.map((type, at) => `${cast('NULL', type)} AS c${at}`).join(', ')} WHERE false`,
-    ));
+  if (!stream && !placed) {
+    await write(noRowsSql(types));
+    return;
+  }
   if (stream?.kind === 'operation' && others.length === 0) return operate(bench, stream, placed, write);
   const scans = streams.every((each) => each.kind === 'files') ? streams.flatMap((each) => scansOf(each, placed)) : [];
   const [scan, ...more] = scans;
@@ -70,6 +69,21 @@ export async function queryStreams(
   }
   const table = await collect(bench, streams, types);
   await write(placed ? `SELECT * FROM ${table}` : inOrder(streams, table, types.length));
+}
+
+/** What `ask` makes of the query of these streams' rows. It is asked again if a bad row ends its first query. */
+export async function askStreams<T>(
+  bench: Workbench,
+  streams: Stream[],
+  placed: boolean,
+  ask: (select: string) => Promise<T>,
+): Promise<T> {
+  let answer: T | undefined;
+  await queryStreams(bench, streams, placed, async (select) => {
+    answer = await ask(select);
+    return undefined;
+  });
+  return must(answer);
 }
 
 function resultFilter(projection: Projection): string {
@@ -97,24 +111,28 @@ async function operate(bench: Workbench, stream: OperationStream, placed: boolea
 
   if ('buckets' in input) {
     const paths = input.buckets.map((bucket) => must(bench.fetched.buckets.get(bucket)));
-    const table = tableOfCopies(paths);
+    const table = tableOfFiles(paths);
     return finish(table, `SELECT count(*) FROM ${table}`);
   }
   if (input.inPlace && input.streams.length > 0) {
     const { all } = await readInPlace(bench, fileStreams(input.streams));
     const from = (rows: string) => finish(rows, `SELECT count(*) FROM ${rows}`);
-    return operation.kind === 'sort' ? gatheredIfShort(bench, all, from) : from(all);
+    return operation.kind === 'sort' ? withTableAsFallback(bench, all, from) : from(all);
   }
   const table = await collect(bench, input.streams, operation.inputs);
   return finish(`(${partialSql(operation, table)})`, `SELECT count(*) FROM ${table}`, true);
 }
 
 /** A sort of several scans can run out of memory before it starts to spill. A sort of one table spills in time. */
-async function gatheredIfShort(bench: Workbench, rows: string, use: (rows: string) => Promise<void>): Promise<void> {
+async function withTableAsFallback(
+  bench: Workbench,
+  rows: string,
+  use: (rows: string) => Promise<void>,
+): Promise<void> {
   try {
     await use(rows);
   } catch (error) {
-    if (!(error instanceof EngineError) || error.kind !== 'Out of Memory') throw error;
+    if (!isOutOfMemory(error)) throw error;
     const table = bench.newName();
     await bench.engine.rows(`CREATE TEMP TABLE ${table} AS SELECT * FROM ${rows}`);
     await use(table);

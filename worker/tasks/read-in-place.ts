@@ -2,9 +2,10 @@ import { groupBy } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
 import { COUNTED } from '../../jobs/plan/selection.ts';
 import { loadLostRows } from '../engine/lost-rows.ts';
+import { PIECE_OF_PLACE, placeSql, ROW_OF_PLACE } from '../engine/row-places.ts';
 import { perFile, selectList } from '../engine/scan-sql.ts';
 import { formatOf } from '../formats/registry.ts';
-import { type PlacedScan, ROW_BITS, scanEach, scansOf } from './scan-files.ts';
+import { type PlacedScan, scanEach, scansOf } from './scan-files.ts';
 import type { OperationRows, Places } from './select-rows.ts';
 import type { FileStream, Piece } from './streams.ts';
 import type { Workbench } from './workbench.ts';
@@ -27,8 +28,8 @@ export async function readInPlace(bench: Workbench, streams: FileStream[]): Prom
   };
   const around = async ({ table, rows }: Places) => {
     const isFew = rows <= FEW_PLACES;
-    const number = isFew ? `_at & ${2 ** ROW_BITS - 1}` : '0';
-    const found = await bench.engine.rows(`SELECT DISTINCT _at >> ${ROW_BITS}, ${number} FROM ${table}`);
+    const number = isFew ? ROW_OF_PLACE : '0';
+    const found = await bench.engine.rows(`SELECT DISTINCT ${PIECE_OF_PLACE}, ${number} FROM ${table}`);
     const byOrdinal = groupBy(found, ([ordinal]) => Number(ordinal));
     const wanted = streams.map((stream) => ({
       ...stream,
@@ -49,7 +50,7 @@ async function placedRows(bench: Workbench, scan: PlacedScan, numbers: number[] 
   const { from, scope } = await formatOf(file).read(bench, { ...scan, numbered: true });
   const list = [
     ...selectList(stream.projection, scope),
-    `(${perFile(pieces.map(({ ordinal }) => String(ordinal)))}::BIGINT << ${ROW_BITS}) + _number AS _at`,
+    `${placeSql(perFile(pieces.map(({ ordinal }) => String(ordinal))), '_number')} AS _at`,
     `${stream.side} AS _side`,
   ];
   const tests = ['true'];

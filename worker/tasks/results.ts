@@ -1,5 +1,6 @@
 import type { ByteRange, Pinned, Upload } from '../../infra/store/store.ts';
 import type { Profile } from '../../jobs/cells/profile.ts';
+import { sum } from '../../jobs/collections.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
 import type { CountedNotice } from '../../jobs/file-findings.ts';
 import type { RowExample } from '../../jobs/records/check-result.ts';
@@ -44,6 +45,15 @@ export interface Violations {
 
 export const MOST_EXAMPLES = 3;
 
+/** What several tasks have found for one condition, by its place. */
+export function violationsIn(results: Pick<TaskResult, 'violations'>[], condition: number): Violations {
+  const found = results.flatMap(({ violations }) => violations?.[condition] ?? []);
+  return {
+    count: sum(found, (each) => each.count),
+    examples: found.flatMap(({ examples }) => examples).slice(0, MOST_EXAMPLES),
+  };
+}
+
 /** What every value of a piece shows: the profiles of its cells, or the unit of its INT96 times. */
 export type Survey = Profile[] | 'us' | 'ns';
 
@@ -84,3 +94,13 @@ export interface TaskResult {
   census?: Record<number, Census> | undefined;
   surveys?: Record<number, Survey> | undefined;
 }
+
+export const NOTHING_MADE: TaskResult = {
+  tallies: [],
+  removed: 0,
+  notices: [],
+  rejects: [],
+  method: 'engine',
+  threads: 1,
+  parts: [],
+};

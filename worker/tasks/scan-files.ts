@@ -5,16 +5,10 @@ import { COUNTED } from '../../jobs/plan/selection.ts';
 import { TEXT } from '../../jobs/types/column-type.ts';
 import { EngineError } from '../engine/engine.ts';
 import { explainEngine, isExhaustion } from '../engine/engine-errors.ts';
-import {
-  type Checks,
-  checksOf,
-  keepSql,
-  nullKeyBranches,
-  perFile,
-  RAISE_MISFIT,
-  selectList,
-} from '../engine/scan-sql.ts';
+import { placedSql } from '../engine/row-places.ts';
+import { type BadRowTests, badRowTestsOf, keepSql, nullKeyBranches, perFile, selectList } from '../engine/scan-sql.ts';
 import { type Branches, branch, caseOf, cast, literal } from '../engine/sql.ts';
+import { RAISE_MISFIT } from '../engine/value-sql.ts';
 import type { Scan, TypedRows } from '../formats/format.ts';
 import { formatOf } from '../formats/registry.ts';
 import { handleBadRows } from './bad-rows.ts';
@@ -23,19 +17,12 @@ import type { FileStream, Piece } from './streams.ts';
 import { tallyOf } from './tallies.ts';
 import type { Workbench, Write } from './workbench.ts';
 
-/** A row's `_at` is its piece's ordinal, shifted by this many bits, plus its number within the scan. */
-export const ROW_BITS = 36;
-
-export const placedSql = (ordinal: string, side: number): string[] => [
-  `(${ordinal}::BIGINT << ${ROW_BITS}) + row_number() OVER () AS _at`,
-  `${side} AS _side`,
-];
-
 export interface PlacedScan extends Scan {
   /** Its rows carry `_at` and `_side`. */
   placed: boolean;
 }
 
+/** Pieces of like files are read together. One that leaves rows out is read alone, since it goes by their numbers. */
 export function scansOf(stream: FileStream, placed: boolean): PlacedScan[] {
   const alike = groupBy(stream.pieces, (piece) =>
     piece.drop || piece.lost || piece.take || piece.share ? piece : piece.file.scanKey,
@@ -57,6 +44,7 @@ async function countedScan(
   const keep = keepSql(stream.projection, rows.scope);
   const prefix = bench.newName();
   const used = new Set<string>();
+  // A sequence counts the rows that reach a branch. It is never below 0, so the branch also drops them.
   const counting = (name: (typeof COUNTERS)[number]) => {
     used.add(name);
     return `nextval('${prefix}_${name}') < 0`;
@@ -92,7 +80,7 @@ async function countedScan(
 /** Reads the pieces in the hope that no row is bad. It returns false if they need a careful reading. */
 export async function scanQuickly(bench: Workbench, scan: PlacedScan, write: Write): Promise<boolean> {
   const rows = await readWithoutLostRows(bench, scan);
-  const { early } = checksOf(scan.stream.projection, rows.scope);
+  const { early } = badRowTestsOf(scan.stream.projection, rows.scope);
   try {
     await countedScan(bench, scan, rows, { when: early, raises: true }, write);
     return true;
@@ -121,7 +109,7 @@ export async function scanCarefully(bench: Workbench, scan: PlacedScan, write: W
   const [piece] = scan.pieces;
   const format = formatOf(piece.file);
   const rows = await readWithoutLostRows(bench, { ...scan, traced: stream.projection.keys !== undefined });
-  const { reads, early = 'false', late = 'false' } = checksOf(stream.projection, rows.scope);
+  const { reads, early = 'false', late = 'false' } = badRowTestsOf(stream.projection, rows.scope);
   const isBad = caseOf(
     [
       branch(rows.dropped ?? 'false', 'false'),
@@ -153,9 +141,9 @@ function misfitsSql(
   { from, scope, trace }: TypedRows,
   stream: FileStream,
   piece: Piece,
-  { reads, early, isBad }: Pick<Checks, 'reads'> & { early: string; isBad: string },
+  { reads, early, isBad }: Pick<BadRowTests, 'reads'> & { early: string; isBad: string },
 ): string {
-  const first = (give: (read: Checks['reads'][number]['read'], at: number) => string) =>
+  const first = (give: (read: BadRowTests['reads'][number]['read'], at: number) => string) =>
     `CASE ${reads.map(({ read, fits }, at) => `WHEN NOT (${fits}) THEN ${give(read, at)}`).join(' ')} END`;
   // A typed row has no text of its own. The columns that the job reads stand in for it, as JSON.
   const fields = new Map(

@@ -9,7 +9,7 @@ import {
   portionSql,
   repeatedSql,
 } from '../engine/compare-sql.ts';
-import { EngineError } from '../engine/engine.ts';
+import { isOutOfMemory } from '../engine/engine-errors.ts';
 import type { Workbench } from './workbench.ts';
 
 /** An operation's input as a query that may be run again and again. */
@@ -29,8 +29,8 @@ export interface Places {
 
 /** A table of this many hashes takes about 50 MB. A larger one is also slower for each row. */
 const HASHES_AT_ONCE = 1_000_000;
-/** Each slice reads all hashes, so beyond this the engine had better spill. */
-const MOST_SLICES = 32;
+/** Each pass reads all hashes, so beyond this the engine had better spill. */
+const MOST_PASSES = 32;
 const PORTIONS_GROWTH = 4;
 const MOST_PORTIONS = 16;
 
@@ -41,10 +41,10 @@ async function tableOf({ engine, newName }: Workbench, select: string): Promise<
 
 /** The rows that share their `_hash` with another. */
 export async function suspectsAmong(bench: Workbench, hashes: Places): Promise<Places> {
-  const slices = Math.min(MOST_SLICES, 1 + Math.floor(hashes.rows / HASHES_AT_ONCE));
-  const repeated = await tableOf(bench, repeatedSql(hashes.table, 0, slices));
-  for (let slice = 1; slice < slices; slice++)
-    await bench.engine.rows(`INSERT INTO ${repeated.table} ${repeatedSql(hashes.table, slice, slices)}`);
+  const passes = Math.min(MOST_PASSES, 1 + Math.floor(hashes.rows / HASHES_AT_ONCE));
+  const repeated = await tableOf(bench, repeatedSql(hashes.table, 0, passes));
+  for (let pass = 1; pass < passes; pass++)
+    await bench.engine.rows(`INSERT INTO ${repeated.table} ${repeatedSql(hashes.table, pass, passes)}`);
   return tableOf(bench, `SELECT _at FROM ${hashes.table} SEMI JOIN ${repeated.table} USING (_hash)`);
 }
 
@@ -107,8 +107,7 @@ export async function selectRows(
     return await tableOf(bench, tables.map((table) => `SELECT _at FROM ${table}`).join(' UNION ALL '));
   } catch (error) {
     // The engine spills, but under a small budget not always in time. Rows of different keys need not meet.
-    const lacksMemory = error instanceof EngineError && error.kind === 'Out of Memory';
-    if (!lacksMemory || portions >= MOST_PORTIONS) throw error;
+    if (!isOutOfMemory(error) || portions >= MOST_PORTIONS) throw error;
     return selectRows(bench, operation, input, portions * PORTIONS_GROWTH);
   }
 }

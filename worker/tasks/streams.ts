@@ -94,3 +94,7 @@ export function bucketsIn(streams: Stream[]): Bucket[] {
     return 'streams' in stream.input ? bucketsIn(stream.input.streams) : stream.input.buckets;
   });
 }
+
+/** A stream for each of its pieces. */
+export const pieceByPiece = (stream: FileStream): (FileStream & { pieces: [Piece] })[] =>
+  stream.pieces.map((piece) => ({ ...stream, pieces: [piece] }));

@@ -1,6 +1,7 @@
 import type { Pinned, Store } from '../../infra/store/store.ts';
 import type { CountedNotice } from '../../jobs/file-findings.ts';
 import type { Engine } from '../engine/engine.ts';
+import type { TaskContext } from '../engine/task-context.ts';
 import type { Bucket, Piece } from './streams.ts';
 import type { TaskTally } from './tallies.ts';
 import type { Task } from './task.ts';
@@ -14,7 +15,7 @@ export interface Fetching {
   store: Store;
   signal: AbortSignal;
   /** Gives the path of a local file, and has it checked for changes afterwards. */
-  readInPlace(file: Pinned): string;
+  pathInPlace(file: Pinned): string;
 }
 
 export interface Fetched {
@@ -25,21 +26,16 @@ export interface Fetched {
 }
 
 /** What one task works with, and what it has counted so far. */
-export interface Workbench {
+export interface Workbench extends TaskContext {
   task: Task;
-  store: Store;
   engine: Engine;
-  folder: string;
   /** The bytes that it may hold. */
   memory: number;
   fetched: Fetched;
-  signal: AbortSignal;
   tallies: TaskTally[];
   removed: number;
   notices: CountedNotice[];
   rejects: { piece: Piece; path: string; filtered: boolean }[];
-  /** A name for a table, a sequence or a file. */
-  newName(): string;
 }
 
 /** Takes the rows of a query, and says how many they were if it knows. */

@@ -1,7 +1,8 @@
 import { sum } from '../../jobs/collections.ts';
-import { tableOfFiles } from '../engine/exchange-files.ts';
+import { tableOfSlices } from '../engine/exchange-files.ts';
 import { hashBucketSql, keyRangeSql, partialSql, sortKeySql } from '../engine/operation-sql.ts';
 import { literal } from '../engine/sql.ts';
+import { newPath } from '../engine/task-context.ts';
 import { collect, queryStreams } from './query-streams.ts';
 import type { Bucket } from './streams.ts';
 import type { Sink } from './task.ts';
@@ -20,8 +21,8 @@ const EXCHANGE_OPTIONS = 'FORMAT parquet, COMPRESSION snappy, DICTIONARY_SIZE_LI
  * Writes rows to local files by their `_bucket`, which counts from `first`. A task that sends groups of buckets leaves
  * that column in the rows.
  */
-export async function spread(bench: Workbench, select: string, first = 0): Promise<LocalBucket[]> {
-  const folder = `${bench.folder}/${bench.newName()}`;
+export async function writeByBucket(bench: Workbench, select: string, first = 0): Promise<LocalBucket[]> {
+  const folder = newPath(bench);
   const { groups } = bench.task;
   const placed = groups
     ? `SELECT * REPLACE (${first} + _bucket::INTEGER AS _bucket), _bucket % ${groups} AS _slice FROM (${select})`
@@ -38,7 +39,7 @@ export async function spread(bench: Workbench, select: string, first = 0): Promi
 
 /** Takes a group apart into its buckets. */
 export const regroup = async (bench: Workbench, files: Bucket[]): Promise<LocalBucket[]> =>
-  spread(bench, `FROM ${await tableOfFiles(bench, files)}`);
+  writeByBucket(bench, `FROM ${await tableOfSlices(bench, files)}`);
 
 /** Spreads the task's rows over local files, so that related rows of all tasks land in the same bucket. */
 export async function writeBuckets(
@@ -53,7 +54,7 @@ export async function writeBuckets(
       operation.kind === 'sort'
         ? `SELECT * EXCLUDE (_key), ${keyRangeSql('_key', bounds)} AS _bucket FROM (SELECT *, ${sortKeySql(operation)} AS _key FROM (${rows}))`
         : `SELECT *, ${hashBucketSql(operation, buckets)} AS _bucket FROM (${rows})`;
-    written = await spread(bench, placed);
+    written = await writeByBucket(bench, placed);
     return sum(written, (file) => file.rows);
   };
 
@@ -63,6 +64,6 @@ export async function writeBuckets(
       (await engine.count(`SELECT count(*) FROM ${table}`)) - ((await write(`SELECT * FROM ${table}`)) ?? 0);
     return written;
   }
-  await queryStreams(bench, task.streams, task.types, true, write);
+  await queryStreams(bench, task.streams, true, write);
   return written;
 }

@@ -1,8 +1,8 @@
 import { must } from '../../jobs/errors.ts';
+import { PIECE_OF_PLACE } from '../engine/row-places.ts';
 import type { PartRows } from '../formats/format.ts';
 import { OUTPUT_FORMATS } from '../formats/registry.ts';
 import { collect, inOrder, queryStreams } from './query-streams.ts';
-import { ROW_BITS } from './scan-files.ts';
 import { fileStreams } from './streams.ts';
 import type { PartSink } from './task.ts';
 import type { Workbench, Write } from './workbench.ts';
@@ -18,11 +18,11 @@ export async function writePart(bench: Workbench, sink: PartSink, path: string):
   };
   const batches = new Set(fileStreams(streams).flatMap((stream) => stream.pieces.map((piece) => piece.batch)));
   if (batches.size <= 1) {
-    await queryStreams(bench, streams, types, false, write);
+    await queryStreams(bench, streams, false, write);
     return { rows };
   }
   const table = await collect(bench, streams, types);
   await write(inOrder(streams, table, types.length));
-  const counts = await bench.engine.rows(`SELECT _at >> ${ROW_BITS}, count(*) FROM ${table} GROUP BY ALL`);
+  const counts = await bench.engine.rows(`SELECT ${PIECE_OF_PLACE}, count(*) FROM ${table} GROUP BY ALL`);
   return { rows, pieceRows: Object.fromEntries(counts.map((row) => row.map(Number))) };
 }

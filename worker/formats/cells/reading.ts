@@ -8,6 +8,7 @@ import { isNested, TEXT } from '../../../jobs/types/column-type.ts';
 import { cellBranches } from '../../engine/cell-sql.ts';
 import { fileScope, keepSql } from '../../engine/scan-sql.ts';
 import { ALWAYS, branch, cast, literal } from '../../engine/sql.ts';
+import { newPath } from '../../engine/task-context.ts';
 import type { Scope } from '../../engine/value-sql.ts';
 import { handleBadRows } from '../../tasks/bad-rows.ts';
 import type { FileStream, Piece } from '../../tasks/streams.ts';
@@ -45,7 +46,7 @@ async function convert(
 ): Promise<Counts[]> {
   const inputOf = ({ piece, stream, cells, traced }: Planned) => {
     const { drop, take, guesses } = piece;
-    const badPath = `${bench.folder}/${bench.newName()}`;
+    const badPath = newPath(bench);
     const orders = {
       plan: cells.plan,
       constants: cells.constantsOf(piece),
@@ -141,7 +142,7 @@ export async function readCells(
   const file = { kind: 'parquet', columns, passing: true, memory: bench.memory } as const;
   const pending = pieces.filter((piece) => !localOf(bench, piece).typed);
   const outputs = pending.map((piece) => ({
-    path: `${bench.folder}/${bench.newName()}`,
+    path: newPath(bench),
     file,
     pieces: [{ piece, stream, cells }],
   }));
@@ -180,7 +181,7 @@ async function withTrace(
   planned: Planned,
   typed: TypedFile,
 ): Promise<Pick<TypedRows, 'from' | 'trace'>> {
-  const path = `${bench.folder}/${bench.newName()}`;
+  const path = newPath(bench);
   const file = { ...typed, columns: [...typed.columns, ...TRACE_COLUMNS] };
   const again: Planned = { ...planned, stream: { ...planned.stream, badRows: 'skip' }, traced: true };
   await convert(format, { ...bench, notices: [] }, [{ path, file, pieces: [again] }]);

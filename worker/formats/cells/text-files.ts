@@ -59,7 +59,7 @@ type Stored = Coding & Pick<LocalText, 'skip' | 'isOwn'> & { inline?: string | u
 
 /** Brings a piece's text within reach. What has to be copied goes to `path`. */
 export async function fetchText(
-  { store, signal, readInPlace }: Fetching,
+  { store, signal, pathInPlace }: Fetching,
   piece: Piece,
   { inline, ...coding }: Stored,
   path: string,
@@ -83,7 +83,7 @@ export async function fetchText(
     return copy(bytes, { ...PLAIN_TEXT, ends: whole ? 'file' : 'anywhere' });
   }
   if (!isOnDisk(file)) return copy(store.read(file, piece.range, signal));
-  return { ...stored, path: readInPlace(file) };
+  return { ...stored, path: pathInPlace(file) };
 }
 
 export function localCellsOf(text: RowSource & LocalText): LocalCells {

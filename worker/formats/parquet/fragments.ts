@@ -1,6 +1,7 @@
 import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
 import { literal } from '../../engine/sql.ts';
+import { newPath } from '../../engine/task-context.ts';
 import { whereNow } from '../../sources/resolved-file.ts';
 import { fileStreams, type Piece } from '../../tasks/streams.ts';
 import type { Task } from '../../tasks/task.ts';
@@ -73,7 +74,7 @@ export const parquetFragments: FragmentFormat = {
     const weights = inputs.map(weightOfGroup);
     if (weights.some((weight) => weight > sliceBytes)) return undefined;
 
-    const idsPath = `${bench.folder}/${bench.newName()}`;
+    const idsPath = newPath(bench);
     await engine.rows(`COPY (SELECT _id FROM (${numbered}) ORDER BY _row) TO ${literal(idsPath)} (${PLAIN_OPTIONS})`);
     const file = { kind: 'parquet', columns, passing: false, compression: output.compression, memory } as const;
     const scattering = { inputs, ids: await onlyColumnOf(idsPath), sliceBytes, file, path };

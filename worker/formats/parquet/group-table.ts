@@ -1,6 +1,7 @@
 import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
 import { readsIn, type Value } from '../../../jobs/expressions/value.ts';
+import { newPath } from '../../engine/task-context.ts';
 import type { FileStream, Piece } from '../../tasks/streams.ts';
 import type { SpliceBench } from '../format.ts';
 import { copySparsely } from './byte-ranges.ts';
@@ -35,7 +36,7 @@ export async function groupTable(
 ): Promise<{ table: string; path: string }> {
   const { footer } = source;
   const { file } = source.piece;
-  const path = `${bench.folder}/${bench.newName()}`;
+  const path = newPath(bench);
   const leaves = [...new Set(leavesRead(source, values))];
   if (leaves.length === 0) return { table: `range(${group.rows})`, path };
   const alone = { ...footer, groups: [group] };

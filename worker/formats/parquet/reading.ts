@@ -20,7 +20,7 @@ export const parquetFormatOf = ({ format }: { format?: FileFormat | undefined })
   must(format?.kind === 'parquet' ? format : undefined);
 
 export async function fetchParquet(
-  { store, signal, readInPlace }: Fetching,
+  { store, signal, pathInPlace }: Fetching,
   piece: Piece,
   stream: FileStream,
   path: string,
@@ -28,7 +28,7 @@ export async function fetchParquet(
   const file = await whereNow(store, piece.file);
   const { footer, leaves } = await partToRead(store, file, piece, stream);
   // The engine would take some characters of the file's own name for a pattern.
-  if (piece.groups?.all && isOnDisk(file)) await symlink(readInPlace(file), path);
+  if (piece.groups?.all && isOnDisk(file)) await symlink(pathInPlace(file), path);
   else await copySparsely(store, file, footer, leaves, path, signal);
   // A preview reads too little to be worth a check.
   if (piece.take) return { path };

@@ -7,7 +7,8 @@ import { must } from '../../../jobs/errors.ts';
 import type { Value } from '../../../jobs/expressions/value.ts';
 import { sameType } from '../../../jobs/types/column-type.ts';
 import { fileScope } from '../../engine/scan-sql.ts';
-import { cast, literal } from '../../engine/sql.ts';
+import { literal, noRowsSql } from '../../engine/sql.ts';
+import { newPath } from '../../engine/task-context.ts';
 import { valueSql } from '../../engine/value-sql.ts';
 import { whereNow } from '../../sources/resolved-file.ts';
 import type { FileStream, Piece } from '../../tasks/streams.ts';
@@ -82,9 +83,9 @@ const schemas = new Map<string, Promise<Element[]>>();
 /** How the engine stores these columns. A spliced part does the same, so that all parts of a version agree. */
 function engineSchema(bench: SpliceBench, { columns, output }: PartSink): Promise<Element[]> {
   if (columns.every(({ type }) => isFlat(type))) return Promise.resolve(columns.map(elementOf));
-  const select = `SELECT ${columns.map(({ type }, at) => `${cast('NULL', type)} AS c${at}`).join(', ')} WHERE false`;
+  const select = noRowsSql(columns.map(({ type }) => type));
   const ask = async () => {
-    const path = `${bench.folder}/${bench.newName()}`;
+    const path = newPath(bench);
     await bench.engine.rows(`COPY (${select}) TO ${literal(path)} (${parquetOptions(output)})`);
     return (await localFooter(path)).footer.columns;
   };
@@ -226,7 +227,7 @@ async function placeGroup(
 /** Has the engine compute some columns of one row group, and returns each one's chunks. */
 async function encode(bench: SpliceBench, input: Input, group: RowGroup, values: Value[]): Promise<Placed[][]> {
   const { output } = input;
-  const path = `${bench.folder}/${bench.newName()}`;
+  const path = newPath(bench);
   const losses = input.losses.get(group);
   const needed = losses ? [...values, ...input.stream.projection.filters] : values;
   const { table, path: source } = await groupTable(bench, input, group, needed);

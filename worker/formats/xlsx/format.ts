@@ -36,9 +36,9 @@ export const xlsxInput: InputFormat = cellInput({
   scanKey: () => 'xlsx',
   // A sheet is compressed as a whole, so it cannot be entered in the middle.
   split: async ({ bytes }) => ({ stretches: [{ bytes, weight: bytes }], skipped: 0 }),
-  async fetch({ store, signal, readInPlace }, { file }, copy) {
+  async fetch({ store, signal, pathInPlace }, { file }, copy) {
     if (!isOnDisk(file)) await writeLocal(copy, store.read(file, undefined, signal), { signal });
-    const path = isOnDisk(file) ? readInPlace(file) : copy;
+    const path = isOnDisk(file) ? pathInPlace(file) : copy;
     const source = { ...xlsxFormatOf(file), label: file.label, size: file.size, path, scratch: dirname(copy) };
     return { path, source, bytes: file.size * USUAL_EXPANSION };
   },

@@ -5,9 +5,10 @@ import { partFormatOf } from '../../../jobs/definition/job.ts';
 import { must, UnionyardError } from '../../../jobs/errors.ts';
 import { tooManyFolders } from '../../../jobs/plan/partition-by.ts';
 import { cast, rankAmong } from '../../engine/sql.ts';
+import { newPath } from '../../engine/task-context.ts';
 import type { FragmentRange, FragmentRows } from '../../formats/fragments.ts';
 import { PART_FORMATS } from '../../formats/registry.ts';
-import { collect, inOrder, queryStreams } from '../query-streams.ts';
+import { askStreams, collect, inOrder } from '../query-streams.ts';
 import type { Fragment } from '../results.ts';
 import { fileStreams } from '../streams.ts';
 import { type CutSink, type PartSink, partitionPlaces } from '../task.ts';
@@ -61,13 +62,9 @@ async function keysSql(bench: Workbench, { part }: CutSink): Promise<string> {
 }
 
 /** The query of the task's rows, each with its number from 0 as `_row`. They are one scan. */
-async function rowsSql(bench: Workbench): Promise<string> {
-  let rows = '';
-  await queryStreams(bench, bench.task.streams, bench.task.types, false, async (select) => {
-    rows = `SELECT *, row_number() OVER () - 1 AS _row FROM (${select})`;
-    return undefined;
-  });
-  return rows;
+function rowsSql(bench: Workbench): Promise<string> {
+  const numbered = async (select: string) => `SELECT *, row_number() OVER () - 1 AS _row FROM (${select})`;
+  return askStreams(bench, bench.task.streams, false, numbered);
 }
 
 /** Gives each row the number of its fragment as `_id`, and says what each fragment holds, in the order of the numbers. */
@@ -86,7 +83,7 @@ async function numberFragments({ engine, newName }: Workbench, sink: CutSink, ro
   const named = await engine.rows(`SELECT ${texts.join(', ')} FROM ${folders} ORDER BY _folder`);
   const values = named.map((row) => valuesIn(row, columns));
 
-  const stretches = joined(sink.stretches);
+  const stretches = startsOf(sink.stretches);
   const runs = unique(stretches.map(({ run }) => run));
   const runStarts = runs.map((run) => must(stretches.find((stretch) => stretch.run === run)));
   const rank = (starts: { first: number }[]) =>
@@ -110,9 +107,9 @@ async function numberFragments({ engine, newName }: Workbench, sink: CutSink, ro
   return { numbered, fragments };
 }
 
-/** Where each change of run or batch lies among the rows. */
-function joined(stretches: CutSink['stretches']): { run: number; batch: string; first: number }[] {
-  const starts: ReturnType<typeof joined> = [];
+/** The first row of each stretch, where neighbours of the same run and batch count as one. */
+function startsOf(stretches: CutSink['stretches']): { run: number; batch: string; first: number }[] {
+  const starts: ReturnType<typeof startsOf> = [];
   let first = 0;
   for (const { run, batch, rows } of stretches) {
     const open = starts.at(-1);
@@ -136,7 +133,7 @@ async function oneByOne(
   // Scattering may have given up midway.
   await rm(path, { force: true });
   const types = stored.map((at) => must(bench.task.types[at]));
-  const single = `${bench.folder}/${bench.newName()}`;
+  const single = newPath(bench);
   const write = PART_FORMATS[partFormatOf(sink.output)].fragments.writer(
     { ...bench, task: { ...bench.task, types } },
     sink,

@@ -1,38 +1,36 @@
 import pLimit from 'p-limit';
+import { awaitAll } from '../../../infra/await-all.ts';
 import { isRemote } from '../../../infra/store/location.ts';
 import type { Pinned } from '../../../infra/store/store.ts';
 import { groupBy } from '../../../jobs/collections.ts';
 import { partFormatOf } from '../../../jobs/definition/job.ts';
 import { must } from '../../../jobs/errors.ts';
 import { storedColumns } from '../../../jobs/records/partition-values.ts';
-import type { JoinBench } from '../../formats/fragments.ts';
+import type { TaskContext } from '../../engine/task-context.ts';
 import { copyRanges } from '../../formats/parquet/byte-ranges.ts';
 import { PART_FORMATS } from '../../formats/registry.ts';
-import { handOver } from '../hand-over.ts';
 import type { WrittenPart } from '../results.ts';
+import { storePart } from '../store-part.ts';
 import type { GatherSink } from '../task.ts';
 
 const PARTS_AT_ONCE = 4;
 
 /** Joins the fragments of each of the task's parts, without decoding them. */
-export async function gather(bench: JoinBench, sink: GatherSink): Promise<WrittenPart[]> {
+export async function gather(bench: TaskContext, sink: GatherSink): Promise<WrittenPart[]> {
   const files = await fetchFragments(bench, sink);
   const join = async ({ index, partition, rows, fragments }: GatherSink['parts'][number]): Promise<WrittenPart> => {
     const part = { ...sink.part, index, partition, columns: storedColumns(sink.part.columns, partition.values) };
     const local = fragments.map(({ file, range }) => ({ file: must(files.get(file.location)), range }));
     const { content, bounds } = await PART_FORMATS[partFormatOf(part.output)].fragments.join(bench, local, part);
-    return { rows, bounds, ...(await handOver(bench, part, content)) };
+    return { rows, bounds, ...(await storePart(bench, part, content)) };
   };
   const limit = pLimit(PARTS_AT_ONCE);
-  const parts = sink.parts.map((part) => limit(join, part));
-  // All are awaited, so that none is still staged after the run has cleaned up.
-  await Promise.allSettled(parts);
-  return Promise.all(parts);
+  return awaitAll(sink.parts.map((part) => limit(join, part)));
 }
 
 /** The fragments of neighbouring folders lie side by side, so one request brings all that the task needs of a file. */
 async function fetchFragments(
-  { store, folder, signal, newName }: JoinBench,
+  { store, folder, signal, newName }: TaskContext,
   sink: GatherSink,
 ): Promise<Map<string, Pinned>> {
   const fragments = sink.parts.flatMap((part) => part.fragments);

@@ -4,8 +4,8 @@ import { must } from '../../../jobs/errors.ts';
 import { type Column, fitsInCell } from '../../../jobs/types/column-type.ts';
 import { ownRows } from '../../formats/own-rows.ts';
 import { PART_FORMATS } from '../../formats/registry.ts';
-import { type Checking, checkPart } from '../check-rows.ts';
-import { MOST_EXAMPLES, type TaskResult, type WrittenPart } from '../results.ts';
+import { type Checked, type Checking, checkPart } from '../check-rows.ts';
+import { type TaskResult, violationsIn, type WrittenPart } from '../results.ts';
 import type { FileStream, Stream } from '../streams.ts';
 import { type BatchRows, type PartSink, piecesIn, type SpreadSink, type Task } from '../task.ts';
 import { storedPlaces } from './values.ts';
@@ -13,7 +13,8 @@ import { storedPlaces } from './values.ts';
 /** Streams that are written together pass through a table. That costs less than starting the engine for each of many. */
 const MOST_WRITTEN_APART = 8;
 
-interface Passing {
+/** A local file without compression, and the streams that were written to it. */
+interface PlainFile {
   streams: Stream[];
   result: TaskResult;
   part: WrittenPart & { path: string };
@@ -61,7 +62,7 @@ async function throughPlainFiles(
     to: { folder },
     plain: true,
   };
-  const written: Passing[] = [];
+  const written: PlainFile[] = [];
   for (const streams of groupsOf(task.streams)) {
     const result = await checking.subtask({ streams, types: task.types, sink: plain });
     const part = must(result.parts[0]);
@@ -69,7 +70,7 @@ async function throughPlainFiles(
   }
 
   const checkedSink = { ...plain, columns: typedColumns(sink.part, columns), checks: sink.part.checks };
-  const checked = [];
+  const checked: Checked[] = [];
   for (const { streams, part } of written)
     checked.push(await checkPart(checking, { ...task, streams, sink: checkedSink }, part));
 
@@ -88,7 +89,7 @@ async function throughPlainFiles(
     parts: [],
     fragments: cut?.fragments,
     buckets: checked.flatMap((each) => each.buckets ?? []),
-    violations: sink.part.checks && addedUp(checked.map((each) => each.violations ?? [])),
+    violations: sink.part.checks?.conditions.map((_, at) => violationsIn(checked, at)),
   };
 }
 
@@ -108,7 +109,7 @@ const typedColumns = ({ columns }: PartSink, given: Column[]) =>
   columns.map((column, at) => (fitsInCell(column.type) ? column : { ...column, type: must(given[at]).type }));
 
 /** The stretches of one file, each with its rows. Where pieces were not counted, all have the same run and batch. */
-function counted(all: BatchRows[], { streams, part }: Passing): Required<BatchRows>[] {
+function counted(all: BatchRows[], { streams, part }: PlainFile): Required<BatchRows>[] {
   const ordinals = new Set(
     streams.flatMap((stream) =>
       stream.kind === 'files' ? stream.pieces.map(({ ordinal }) => ordinal) : stream.ordinal,
@@ -122,7 +123,7 @@ function counted(all: BatchRows[], { streams, part }: Passing): Required<BatchRo
 }
 
 /** The rows of all the files as one scan, unless there are none. */
-async function rowsOf(written: Passing[], sink: PartSink, { store }: Checking): Promise<FileStream | undefined> {
+async function rowsOf(written: PlainFile[], sink: PartSink, { store }: Checking): Promise<FileStream | undefined> {
   const streams: FileStream[] = [];
   for (const { part } of written.filter(({ part }) => part.rows > 0)) {
     const file = { location: part.path, size: part.bytes, stamp: '', label: 'the result', folders: [] };
@@ -134,14 +135,4 @@ async function rowsOf(written: Passing[], sink: PartSink, { store }: Checking): 
     .flatMap((stream) => stream.pieces)
     .map((piece, ordinal) => ({ ...piece, ordinal, file: { ...piece.file, scanKey: 'alike' } }));
   return streams[0] && { ...streams[0], pieces };
-}
-
-function addedUp(all: NonNullable<TaskResult['violations']>[]): TaskResult['violations'] {
-  return all[0]?.map((_, at) => {
-    const own = all.flatMap((violations) => violations[at] ?? []);
-    return {
-      count: sum(own, ({ count }) => count),
-      examples: own.flatMap(({ examples }) => examples).slice(0, MOST_EXAMPLES),
-    };
-  });
 }

@@ -3,9 +3,9 @@ import type { PartitionValues } from '../../../jobs/records/version.ts';
 import { type Column, isZoned } from '../../../jobs/types/column-type.ts';
 import type { Row } from '../../engine/engine.ts';
 import { rendered } from '../../engine/render-sql.ts';
-import { queryStreams } from '../query-streams.ts';
+import { PIECE_OF_PLACE } from '../../engine/row-places.ts';
+import { askStreams } from '../query-streams.ts';
 import type { TaskResult } from '../results.ts';
-import { ROW_BITS } from '../scan-files.ts';
 import { type PartSink, partitionPlaces, type Task } from '../task.ts';
 import type { Workbench } from '../workbench.ts';
 
@@ -29,14 +29,13 @@ export async function locatePieces(bench: Workbench, columns: Column[]): Promise
   );
   const located: NonNullable<TaskResult['located']> = [];
   for (const stream of bench.task.streams) {
-    await queryStreams(bench, [stream], bench.task.types, true, async (select) => {
-      const pieces = await bench.engine.rows(
-        `SELECT _at >> ${ROW_BITS}, count(*), ${texts.join(', ')} FROM (${select}) GROUP BY 1 HAVING ${isSame.join(' AND ')}`,
-      );
-      for (const [ordinal, rows, ...values] of pieces)
-        located.push({ ordinal: Number(must(ordinal)), rows: Number(rows), values: valuesIn(values, columns) });
-      return undefined;
-    });
+    const pieces = await askStreams(bench, [stream], true, (select) =>
+      bench.engine.rows(
+        `SELECT ${PIECE_OF_PLACE}, count(*), ${texts.join(', ')} FROM (${select}) GROUP BY 1 HAVING ${isSame.join(' AND ')}`,
+      ),
+    );
+    for (const [ordinal, rows, ...values] of pieces)
+      located.push({ ordinal: Number(must(ordinal)), rows: Number(rows), values: valuesIn(values, columns) });
   }
   return located;
 }

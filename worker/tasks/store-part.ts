@@ -7,8 +7,8 @@ import type { WrittenPart } from './results.ts';
 import type { PartSink } from './task.ts';
 import type { Workbench } from './workbench.ts';
 
-/** Names a part, and puts it where its sink says. */
-export async function handOver(
+/** Gives a part its name, and puts it where its sink says. */
+export async function storePart(
   { store, signal }: Pick<Workbench, 'store' | 'signal'>,
   { index, output, to, method, partition }: PartSink,
   content: Content,
