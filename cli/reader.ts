@@ -1,4 +1,4 @@
-import { bytesOf } from '../infra/store/local-file.ts';
+import { chunksOf } from '../infra/store/local-file.ts';
 import { toUnion } from '../jobs/definition/job.ts';
 import type { Reader } from '../scheduler/services.ts';
 import { ddlOf } from '../worker/ddl/ddl.ts';
@@ -38,7 +38,7 @@ export function readerOf(services: RunServices): Reader {
       return exportRows(
         { union, ...DOWNLOADS[format], signal, progress: new Progress(services.now) },
         services,
-        (content) => deliver(bytesOf(content)),
+        (content) => deliver(chunksOf(content)),
       );
     },
   };

@@ -20,12 +20,10 @@ export async function checkRedisVersion(redis: RedisConnection, sortedSet: strin
 /** The settings under which Redis could lose an accepted job. */
 export async function redisRisks(redis: RedisConnection): Promise<string[]> {
   const info = await infoOf(redis);
-  return [
-    ...(/^aof_enabled:0/m.test(info)
-      ? ['Redis runs without "appendonly yes", so a crash would lose accepted jobs and schedule cursors.']
-      : []),
-    ...(/^maxmemory_policy:(?!noeviction)/m.test(info)
-      ? ['Redis may evict keys. Set "maxmemory-policy noeviction".']
-      : []),
-  ];
+  const risks: string[] = [];
+  if (/^aof_enabled:0/m.test(info))
+    risks.push('Redis runs without "appendonly yes", so a crash would lose accepted jobs and schedule cursors.');
+  if (/^maxmemory_policy:(?!noeviction)/m.test(info))
+    risks.push('Redis may evict keys. Set "maxmemory-policy noeviction".');
+  return risks;
 }

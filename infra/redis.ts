@@ -4,7 +4,7 @@ import { explainRedis, isNotConnected, isReadOnly, NOT_READY, READ_ONLY } from '
 
 type Options = Omit<RedisOptions, 'replyMapping'>;
 
-const PATIENCE_MILLIS = 3000;
+const TIMEOUT_MILLIS = 3000;
 /** How long a connection stays with a replica before it tries the address again. */
 const REPLICA_MILLIS = 1000;
 /** What ioredis does after `reconnectOnError`. */
@@ -75,25 +75,25 @@ export class RedisConnection extends Redis {
  * workers need; any other fails them at once, so that nobody who asks for something is kept hanging.
  */
 export async function connectRedis(url: string, kind: 'prompt' | 'waiting'): Promise<RedisConnection> {
-  const patience: Options =
+  const retrying: Options =
     kind === 'waiting'
       ? { maxRetriesPerRequest: null }
       : {
           enableOfflineQueue: false,
           maxRetriesPerRequest: 0,
-          commandTimeout: PATIENCE_MILLIS,
+          commandTimeout: TIMEOUT_MILLIS,
           autoResendUnfulfilledCommands: false,
         };
   const redis: RedisConnection = new RedisConnection(url, {
     lazyConnect: true,
-    connectTimeout: PATIENCE_MILLIS,
+    connectTimeout: TIMEOUT_MILLIS,
     retryStrategy: (tries) => Math.min(1000, tries * 100),
     reconnectOnError(error) {
       if (!isReadOnly(error)) return false;
       for (const each of connected) if (each.address === redis.address) each.leaveReplica();
       return kind === 'waiting' ? RECONNECT.andResend : RECONNECT.andFail;
     },
-    ...patience,
+    ...retrying,
   });
   try {
     await redis.ask(redis.connect());

@@ -27,14 +27,14 @@ export interface Settings {
 const SIZE = /^(\d+(?:\.\d+)?) ?([kmgt]?)(?:i?b)?$/i;
 const UNITS = ['', 'k', 'm', 'g', 't'];
 
-function bytesOf(text: string): number {
+function parseSize(text: string): number {
   const [, amount, unit = ''] = SIZE.exec(text) ?? [];
   return Math.round(Number(amount) * 1024 ** UNITS.indexOf(unit.toLowerCase()));
 }
 
 const size = z
   .string()
-  .transform(bytesOf)
+  .transform(parseSize)
   .refine((bytes) => bytes > 0, 'a size such as 512MB or 4GB');
 const url = (scheme: string) =>
   z

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { readSettings } from '../../infra/settings.ts';
-import { bytesOf } from '../../infra/store/local-file.ts';
+import { chunksOf } from '../../infra/store/local-file.ts';
 import { absolute, isRemote, isSpeltAsPath } from '../../infra/store/location.ts';
 import type { Content, Store } from '../../infra/store/store.ts';
 import { toUnion } from '../../jobs/definition/job.ts';
@@ -84,7 +84,7 @@ async function toStandardOutput(content: Content): Promise<void> {
     const decoder = new TextDecoder();
     for await (const chunk of bytes) yield printable(decoder.decode(chunk, { stream: true }).replaceAll('\r\n', '\n'));
   }
-  const bytes = bytesOf(content);
+  const bytes = chunksOf(content);
   await pipeline(process.stdout.isTTY ? readable(bytes) : bytes, process.stdout, {
     end: false,
     signal: interruptSignal(),

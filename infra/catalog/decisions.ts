@@ -4,7 +4,6 @@ import type { Failure } from '../../jobs/errors.ts';
 import type { Guess } from '../../jobs/guesses.ts';
 import type { Outcome } from '../../jobs/records/run-record.ts';
 import type { Version } from '../../jobs/records/version.ts';
-import { PROCESS_NAME } from '../process-name.ts';
 import { getJson, jsonBytes } from '../store/store.ts';
 import type { Catalog } from './catalog.ts';
 import { notInTable, withTableStates } from './delta-checks.ts';
@@ -93,22 +92,4 @@ export async function removeRunFolder({ store, layout }: Catalog, run: string): 
   for (const plan of await store.folders(layout.run(run)))
     await store.discard(layout.staging(run, Number(plan.slice('plan-'.length))));
   await store.removeFolder(layout.run(run));
-}
-
-/** Tells the sweep and a deletion that a run which no ledger knows may be alive until then. */
-export interface Lease {
-  until: number;
-  dataset?: string | undefined;
-  /** The process that took it. */
-  holder?: string | undefined;
-}
-
-export async function takeLease(
-  { store, layout }: Catalog,
-  run: string,
-  dataset: string,
-  until: number,
-): Promise<void> {
-  await store.checkExclusive(layout.run(run));
-  await store.put(layout.lease(run), jsonBytes({ until, dataset, holder: PROCESS_NAME } satisfies Lease));
 }

@@ -11,17 +11,15 @@ import { hasDied } from '../process-name.ts';
 import { isRemote, isWithin, nameOf, relativeTo } from '../store/location.ts';
 import { getJson, jsonBytes, type Store } from '../store/store.ts';
 import type { Catalog } from './catalog.ts';
-import { end, type Lease } from './decisions.ts';
+import { end } from './decisions.ts';
 import { type GuardNote, isGuard } from './guards.ts';
 import { isPartName, SUCCESS } from './layout.ts';
+import { type IsAlive, leasesOn } from './leases.ts';
 import { newestNumber, noteLatest } from './newest-version.ts';
 import { isTombstone, readVersionFile } from './version-files.ts';
 
 // A deletion is committed like a version: by creating the next version file, as a tombstone. No run can publish on top
 // of that and no reader gets past it. It is removed last, so a deletion that was cut short is simply done again.
-
-/** Whether a run has not ended, or nothing if the ledger does not know it. */
-export type IsAlive = (run: string) => Promise<boolean | undefined>;
 
 export async function deleteDataset(
   catalog: Catalog,
@@ -50,14 +48,6 @@ export async function deleteDataset(
 export function beingPublished(dataset: string, run: string): UnionyardError {
   const message = `${dataset} is not deleted, because the run ${run} is using it. Let that end, or cancel it.`;
   return new UnionyardError('refused', diagnostic('dataset_in_use', message));
-}
-
-async function leasesOn({ store, layout }: Catalog, dataset: string): Promise<(Lease & { run: string })[]> {
-  const leases = await pLimit(8).map(await store.folders(`${layout.own}/runs`), async (run) => {
-    const lease = await getJson<Lease>(store, layout.lease(run));
-    return lease?.dataset === dataset ? [{ ...lease, run }] : [];
-  });
-  return leases.flat();
 }
 
 /** Gives its number. */

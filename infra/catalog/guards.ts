@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { groupBy, unique } from '../../jobs/collections.ts';
 import { must } from '../../jobs/errors.ts';
 import { jsonBytes, type Resent } from '../store/store.ts';
-import { extensionOfPart, type Place, SUCCESS } from './layout.ts';
+import { extensionOfPart, folderOfPart, type Place, SUCCESS } from './layout.ts';
 import type { StoredVersion } from './long-lists.ts';
 
 /** Neither Parquet nor CSV: it has no footer, its quote is never closed, and its last letter is not UTF-8. */
@@ -34,8 +34,6 @@ function guardsOf({ number, incoming, outgoing }: StoredVersion): string[] {
   });
   return unique(guards);
 }
-
-const folderOfPart = (path: string) => path.slice(0, path.lastIndexOf('/') + 1);
 
 async function placeGuards({ store, layout }: Place, { dataset, guards }: GuardNote, resent: Resent): Promise<void> {
   await store.remove([layout.part(dataset, SUCCESS)], undefined, resent);

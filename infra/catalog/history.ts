@@ -12,7 +12,7 @@ import { emptyVersionFile, isWhole, readVersionFile } from './version-files.ts';
 // It is written down beside that version instead, as a notice for its run and for whoever asks for an earlier one.
 
 /** The reason of a failure that trying again would not mend. Any other is thrown again. */
-function lastingReason(cause: unknown): string {
+function permanentReason(cause: unknown): string {
   const error = explain(cause);
   if (error.code !== 'misconfigured') throw cause;
   return error.message;
@@ -38,7 +38,7 @@ export async function keepOutgoing(place: Place, dataset: string, version: Store
     try {
       await store.copy(layout.part(dataset, part), layout.history(dataset, part));
     } catch (cause) {
-      const words = `Version ${version.number} of ${dataset} replaced a part that could not be kept, so the versions that held it cannot be restored. ${lastingReason(cause)}`;
+      const words = `Version ${version.number} of ${dataset} replaced a part that could not be kept, so the versions that held it cannot be restored. ${permanentReason(cause)}`;
       await note(place, dataset, version.number, diagnostic('history_not_kept', words));
     }
   };
@@ -81,7 +81,7 @@ export async function trimHistory(place: Place, dataset: string, newest: StoredV
   try {
     await forgetOldVersions(place, dataset, newest);
   } catch (cause) {
-    const words = `The old versions of ${dataset} could not be removed, and still take up space. ${lastingReason(cause)}`;
+    const words = `The old versions of ${dataset} could not be removed, and still take up space. ${permanentReason(cause)}`;
     await note(place, dataset, newest.number, diagnostic('history_not_removed', words));
   }
 }

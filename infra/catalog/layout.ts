@@ -29,6 +29,10 @@ export class Layout {
     return `${this.own}/guards`;
   }
 
+  get runs(): string {
+    return `${this.own}/runs`;
+  }
+
   get marks(): string {
     return `${this.own}/marks`;
   }
@@ -53,7 +57,7 @@ export class Layout {
   inspections = (name: string): string => `${this.records(name)}/inspections.json`;
   errorsNotes = (name: string): string => `${this.records(name)}/errors`;
   touched = (name: string): string => `${this.records(name)}/touched.json`;
-  run = (run: string): string => `${this.own}/runs/${run}`;
+  run = (run: string): string => `${this.runs}/${run}`;
   plan = (run: string, plan: number): string => `${this.run(run)}/plan-${plan}`;
   staging = (run: string, plan: number): string => `${this.plan(run, plan)}/staged`;
   lease = (run: string): string => `${this.run(run)}/lease.json`;
@@ -81,8 +85,10 @@ export const extensionOfPart = (path: string): string => nameOf(path).replace(/^
 
 /** A new name in the same folder, with the same extension. */
 export function renamedPart(path: string, index: number): string {
-  const folder = path.slice(0, path.lastIndexOf('/') + 1);
-  return folder + newStem(index) + extensionOfPart(path);
+  return folderOfPart(path) + newStem(index) + extensionOfPart(path);
 }
 
 export const indexOfPart = (path: string): number => Number(nameOf(path).split('-')[1]);
+
+/** With its slash. Empty for a part that lies in no partition folder. */
+export const folderOfPart = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1);

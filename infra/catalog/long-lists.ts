@@ -36,7 +36,7 @@ export interface Manifest {
 /** A list as short as this takes hardly more room than its spans would. */
 const FEW_ITEMS = 4;
 
-export interface Packed {
+export interface Spanned {
   version: StoredVersion;
   /** The lines that the version uses, by manifest. */
   used: Map<string, Set<string>>;
@@ -45,7 +45,7 @@ export interface Packed {
 }
 
 /** Puts spans in place of the long lists. An item that none of the manifests holds goes to a new one. */
-export function pack(version: Version, manifests: Manifest[], newName: string): Packed {
+export function withSpans(version: Version, manifests: Manifest[], newName: string): Spanned {
   const places = new Map<string, { name: string; at: number }>();
   for (const { name, lines } of manifests) {
     for (const [at, line] of lines.entries()) places.set(line, { name, at });
@@ -89,7 +89,8 @@ export function pack(version: Version, manifests: Manifest[], newName: string): 
   return { version: { ...version, parts, batches, checked, manifests: names }, used, added };
 }
 
-export function unpack({ manifests: _, ...stored }: StoredVersion, manifests: Manifest[]): Version {
+/** Puts the items back in place of the spans. */
+export function withItems({ manifests: _, ...stored }: StoredVersion, manifests: Manifest[]): Version {
   const linesOf = new Map(manifests.map(({ name, lines }) => [name, lines]));
   const itemsOf = <T>([name, first, count]: Span): T[] =>
     Array.from({ length: count }, (_, at) => JSON.parse(must(linesOf.get(name)?.[first + at])));

@@ -3,7 +3,7 @@ import { sum } from '../../jobs/collections.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import { nameOf } from '../store/location.ts';
 import type { Place } from './layout.ts';
-import { type Manifest, type Packed, pack, type StoredVersion } from './long-lists.ts';
+import { type Manifest, type Spanned, type StoredVersion, withSpans } from './long-lists.ts';
 
 // A version uses the manifests of the one before it, and adds at most one. That is written before the commit, under a
 // name of its own, so a run that loses a race or dies leaves only a file that nothing refers to.
@@ -30,7 +30,7 @@ export async function readManifests(
  * The manifests that stay as they are; what is used of the others moves to the new one. Each that stays is more than
  * twice the size of the next, so there are few, and a line is written again only when its manifest grows by half.
  */
-function staying(manifests: Manifest[], { used, added }: Packed): Manifest[] {
+function staying(manifests: Manifest[], { used, added }: Spanned): Manifest[] {
   const usedBytes = ({ name }: Manifest) => bytesOf(used.get(name) ?? []);
   const isMostlyUsed = (manifest: Manifest) => 2 * usedBytes(manifest) >= bytesOf(manifest.lines);
   const kept = manifests.filter(isMostlyUsed);
@@ -53,12 +53,12 @@ export async function writeManifest(
 ): Promise<StoredVersion> {
   if (JSON.stringify([version.parts, version.batches, version.checked]).length <= SMALL_BYTES) return version;
   const name = newName(version.number);
-  const trial = pack(version, earlier, name);
+  const trial = withSpans(version, earlier, name);
   const kept = staying(earlier, trial);
-  const packed = kept.length === earlier.length ? trial : pack(version, kept, name);
-  if (packed.added.length > 0)
-    await store.put(layout.manifest(dataset, name), Buffer.from(`${packed.added.join('\n')}\n`));
-  return packed.version;
+  const spanned = kept.length === earlier.length ? trial : withSpans(version, kept, name);
+  if (spanned.added.length > 0)
+    await store.put(layout.manifest(dataset, name), Buffer.from(`${spanned.added.join('\n')}\n`));
+  return spanned.version;
 }
 
 /** Removes those that no version needs from this one on. A manifest that a version has dropped is never taken up again. */

@@ -7,10 +7,11 @@ import { isKept, type Version } from '../../jobs/records/version.ts';
 import { iso, shifted } from '../../jobs/time/time-range.ts';
 import { relativeTo } from '../store/location.ts';
 import type { Catalog } from './catalog.ts';
-import { commit, end, takeLease } from './decisions.ts';
+import { commit, end } from './decisions.ts';
 import { checkPartsRemain, hasDiverged } from './delta-checks.ts';
 import { checkKept } from './history.ts';
 import { renamedPart } from './layout.ts';
+import { takeLease } from './leases.ts';
 
 /**
  * Publishes a kept version again, as the newest. It returns the new version's number.

@@ -6,6 +6,7 @@ import type { Catalog } from './catalog.ts';
 import { end } from './decisions.ts';
 import { type GuardNote, markSuccess, removeGuards } from './guards.ts';
 import { SUCCESS } from './layout.ts';
+import type { IsAlive, Lease } from './leases.ts';
 import { settleNewest } from './settle.ts';
 
 /** Longer than any process could stay frozen and then try to commit. */
@@ -22,20 +23,16 @@ export const ownerOf = (run: string): string => run.replace(/~.*/, '');
  * Removes what dead runs and settlers left in the store. `isAlive` answers from the ledger; for a run that the ledger does not
  * know it gives nothing, and the run's lease decides.
  */
-export async function sweepRuns(
-  catalog: Catalog,
-  now: number,
-  isAlive: (run: string) => Promise<boolean | undefined>,
-): Promise<void> {
+export async function sweepRuns(catalog: Catalog, now: number, isAlive: IsAlive): Promise<void> {
   const { store, layout } = catalog;
   const holdsLease = async (run: string) => {
-    const lease = await getJson<{ until: number }>(store, layout.lease(run));
+    const lease = await getJson<Lease>(store, layout.lease(run));
     // With no lease the run is just starting, or it has ended and a late task wrote into its folder.
     return lease ? lease.until > now : !(await store.get(layout.mark(run, 0)));
   };
   if (!isRemote(layout.root)) await sweepScratch(layout.drafts);
   const endDeadRuns = async () => {
-    for (const run of await store.folders(`${layout.own}/runs`)) {
+    for (const run of await store.folders(layout.runs)) {
       if ((await isAlive(ownerOf(run))) ?? (await holdsLease(run))) continue;
       await end(catalog, run, {
         error: { code: 'timed_out', message: 'The run was left unfinished past its time limit, and was cleaned up.' },
@@ -80,7 +77,7 @@ async function unguard(catalog: Catalog, note: GuardNote): Promise<void> {
 export async function sweepMarks({ store, layout }: Catalog, now: number): Promise<void> {
   const swept = await getJson<{ at: number }>(store, layout.marksSwept);
   if (swept && Math.abs(now - swept.at) < MARKS_REST_MILLIS) return;
-  const open = await store.folders(`${layout.own}/runs`);
+  const open = await store.folders(layout.runs);
   const marks = await store.list(layout.marks, { depth: 1, limit: Infinity });
   // Drafts are among them for the sake of a host that never came back to remove its own.
   const old = [...marks, ...(await store.list(layout.drafts))].filter(

@@ -12,12 +12,13 @@ import {
 import { listed } from '../../jobs/wording.ts';
 import { getJson, jsonBytes } from '../store/store.ts';
 import type { Place } from './layout.ts';
-import { type StoredVersion, unpack } from './long-lists.ts';
+import { type StoredVersion, withItems } from './long-lists.ts';
 import { readManifests, writeManifest } from './manifests.ts';
 
 /** What a version may name under `requires`. */
 const KNOWN_FEATURES: string[] = [DELETION_FEATURE, KEY_FEATURE, COMPRESSION_FEATURE, DELTA_FEATURE, PARTITION_FEATURE];
 
+/** It has not been emptied. `isKept` asks the same of a version whose manifests have been read. */
 export const isWhole = (file: VersionStub | undefined): file is StoredVersion => file !== undefined && 'parts' in file;
 
 export const isTombstone = (file: VersionStub | undefined): boolean =>
@@ -44,7 +45,7 @@ export async function readVersion(place: Place, dataset: string, number: number)
   const file = await readVersionFile(place, dataset, number);
   if (!isWhole(file) || isTombstone(file)) return file;
   const manifests = await readManifests(place, dataset, file.manifests);
-  if (manifests) return unpack(file, manifests);
+  if (manifests) return withItems(file, manifests);
 
   // A version is emptied before its manifests go, which may have happened since it was read.
   const since = await readVersionFile(place, dataset, number);

@@ -39,7 +39,7 @@ export class DuckDbLedger extends TransactionalLedger implements Ledger {
   readonly #instance: DuckDBInstance;
   readonly #connection: DuckDBConnection;
   /** One operation at a time makes each of them atomic. */
-  readonly #inTurn = pLimit(1);
+  readonly #oneAtATime = pLimit(1);
   readonly #listeners = new Set<(run: RunSummary) => void>();
 
   private constructor(instance: DuckDBInstance, connection: DuckDBConnection) {
@@ -83,7 +83,7 @@ export class DuckDbLedger extends TransactionalLedger implements Ledger {
   }
 
   #column(sql: string, ...values: string[]): Promise<string[]> {
-    return this.#inTurn(async () => (await this.#query(sql, ...values)).map(([value = '']) => value));
+    return this.#oneAtATime(async () => (await this.#query(sql, ...values)).map(([value = '']) => value));
   }
 
   async #storedRun(id: string): Promise<{ summary: string; detail: string; revision: string }> {
@@ -97,12 +97,12 @@ export class DuckDbLedger extends TransactionalLedger implements Ledger {
   }
 
   protected async readRun(id: string): Promise<RunRead> {
-    const { summary, detail, revision } = await this.#inTurn(() => this.#storedRun(id));
+    const { summary, detail, revision } = await this.#oneAtATime(() => this.#storedRun(id));
     return { run: summary ? decodeRun(summary, detail) : undefined, revision };
   }
 
   protected readRecord(kind: string, key: string): Promise<string> {
-    return this.#inTurn(() => this.#storedRecord(kind, key));
+    return this.#oneAtATime(() => this.#storedRecord(kind, key));
   }
 
   async #isUnchanged({ runs, records }: Commit['read']): Promise<boolean> {
@@ -112,7 +112,7 @@ export class DuckDbLedger extends TransactionalLedger implements Ledger {
   }
 
   checkWritable(): Promise<void> {
-    return this.#inTurn(() => this.#writeRecord({ kind: 'probe', key: 'writable', text: encode(Date.now()) }));
+    return this.#oneAtATime(() => this.#writeRecord({ kind: 'probe', key: 'writable', text: encode(Date.now()) }));
   }
 
   async #writeRun(run: Run): Promise<void> {
@@ -129,7 +129,7 @@ export class DuckDbLedger extends TransactionalLedger implements Ledger {
   }
 
   protected commit({ read, written }: Commit): Promise<boolean> {
-    return this.#inTurn(async () => {
+    return this.#oneAtATime(async () => {
       if (!(await this.#isUnchanged(read))) return false;
       await this.#connection.run('BEGIN');
       try {
@@ -184,7 +184,7 @@ export class DuckDbLedger extends TransactionalLedger implements Ledger {
 
   async countRuns(): Promise<Record<Status, number>> {
     const counts = new Map(
-      (await this.#inTurn(() => this.#query('SELECT status, count(*) FROM runs GROUP BY status'))).map(
+      (await this.#oneAtATime(() => this.#query('SELECT status, count(*) FROM runs GROUP BY status'))).map(
         ([status, amount]) => [status, Number(amount)],
       ),
     );
@@ -192,8 +192,8 @@ export class DuckDbLedger extends TransactionalLedger implements Ledger {
   }
 
   async pruneRuns(before: string): Promise<void> {
-    await this.#column(`DELETE FROM runs WHERE place < ? AND status IN (${FINISHED})`, before);
-    await this.#column('DELETE FROM logs WHERE run NOT IN (SELECT id FROM runs)');
+    await this.#oneAtATime(() => this.#change(`DELETE FROM runs WHERE place < ? AND status IN (${FINISHED})`, before));
+    await this.#oneAtATime(() => this.#change('DELETE FROM logs WHERE run NOT IN (SELECT id FROM runs)'));
   }
 
   watch(listener: (run: RunSummary) => void): () => void {
@@ -202,7 +202,7 @@ export class DuckDbLedger extends TransactionalLedger implements Ledger {
   }
 
   async appendLog(run: string, entries: LogEntry[]): Promise<void> {
-    await this.#column('INSERT INTO logs VALUES (?, ?)', run, encode(entries));
+    await this.#oneAtATime(() => this.#change('INSERT INTO logs VALUES (?, ?)', run, encode(entries)));
   }
 
   async log(run: string): Promise<LogEntry[]> {
@@ -216,7 +216,7 @@ export class DuckDbLedger extends TransactionalLedger implements Ledger {
   }
 
   close(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#oneAtATime(async () => {
       this.#connection.closeSync();
       this.#instance.closeSync();
     });

@@ -142,8 +142,12 @@ export class RedisLedger extends TransactionalLedger implements Ledger {
   }
 
   async pruneRuns(before: string): Promise<void> {
-    for (const status of STATUSES.filter(isFinished))
-      while ((await this.#script<number>(PRUNE_RUNS, status, before)) > 0);
+    for (const status of STATUSES.filter(isFinished)) {
+      // The script takes a few hundred at a time, since Redis serves nobody else meanwhile.
+      let pruned: number;
+      do pruned = await this.#script<number>(PRUNE_RUNS, status, before);
+      while (pruned > 0);
+    }
   }
 
   watch(listener: (run: RunSummary) => void): () => void {

@@ -101,7 +101,7 @@ export async function finishRun(
     const before = (await transaction.get('state', changed.job)) ?? blankState(changed.job);
     const { run, state, alerts } = consequencesOf(changed, before, now());
     transaction.putRun(run);
-    if (state !== before) transaction.put('state', run.job, state);
+    transaction.put('state', run.job, state);
     for (const alert of alerts) transaction.put('alert', alert.key, alert);
     return run;
   });

@@ -146,11 +146,16 @@ export class BullTasks {
 
   /** Removes a task that waits. One that is under way is stopped, and given a moment to end. */
   async #withdraw(jobId: string): Promise<void> {
-    await this.#redis.set(this.#key('stop', jobId), 1, 'EX', STOP_LASTS_SECONDS);
+    await this.#askToStop(jobId);
     for (let tries = 0; tries < WITHDRAW_TRIES; tries++) {
       if (await this.#remove(jobId)) return;
       await sleep(WITHDRAW_POLL_MILLIS);
     }
+  }
+
+  /** The worker that has the task polls for this key. */
+  async #askToStop(jobId: string): Promise<void> {
+    await this.#redis.set(this.#key('stop', jobId), 1, 'EX', STOP_LASTS_SECONDS);
   }
 
   /** Says whether the task is gone. An active one cannot be removed. */
@@ -166,7 +171,7 @@ export class BullTasks {
       if (await this.#remove(jobId))
         await this.#redis.multi().srem(this.#key('tasks', run), jobId).del(this.#key('stop', jobId)).exec();
       // An active task is stopped now, and removed by the sweep.
-      else await this.#redis.set(this.#key('stop', jobId), 1, 'EX', STOP_LASTS_SECONDS);
+      else await this.#askToStop(jobId);
     }
     if ((await this.#redis.scard(this.#key('tasks', run))) === 0) await this.#redis.srem(this.#key('runs'), run);
   }

@@ -6,13 +6,13 @@ export const LEAST_PART_BYTES = 5 * 2 ** 20;
 /** Only a server copies, and only whole parts of an upload. */
 export const mayBeCopied = ({ location, size }: Pinned): boolean => isRemote(location) && size > LEAST_PART_BYTES;
 
-export type Origin = ByteRange & { file: Pinned };
+export type SourceRange = ByteRange & { file: Pinned };
 
 /** Which bytes of a stream are those of other files, so that a server can copy them. It grows ahead of the stream. */
 export class CopiedRanges {
   /** How many of the stream's first bytes are expected to be from one file. */
   readonly leading: number | undefined;
-  readonly #ranges: (Origin & { at: number })[] = [];
+  readonly #ranges: (SourceRange & { at: number })[] = [];
 
   constructor(leading?: number) {
     this.leading = leading;
@@ -26,7 +26,7 @@ export class CopiedRanges {
   }
 
   /** Where these bytes of the stream lie in one piece. */
-  originOf(at: number, length: number): Origin | undefined {
+  originOf(at: number, length: number): SourceRange | undefined {
     const range = this.#ranges.findLast((each) => each.at <= at);
     if (!range) return undefined;
     const start = range.start + at - range.at;

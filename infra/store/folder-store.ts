@@ -1,7 +1,6 @@
 import type { BigIntStats, Dirent } from 'node:fs';
 import { link, mkdir, open, readdir, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { UnionyardError } from '../../jobs/errors.ts';
 import { LIMITS } from '../../jobs/limits.ts';
 import { withScratch } from '../scratch.ts';
 import { intoFolder, removeEmptyFolders } from './empty-folders.ts';
@@ -16,6 +15,7 @@ import {
   type ListOptions,
   type Pinned,
   type Store,
+  tooManyFiles,
   type WriteOptions,
 } from './store.ts';
 
@@ -74,8 +74,7 @@ export class FolderStore implements Store {
   ): Promise<Entry[]> {
     const entries: Entry[] = [];
     const refuseBeyond = (files: number) => {
-      if (files > limit)
-        throw new UnionyardError('limit', `${folder} holds more than ${limit} files, which is the limit.`);
+      if (files > limit) throw tooManyFiles(folder, limit);
     };
     const walk = async (current: string, left: number, above: string[]) => {
       const children = (await unlessAbsent(readdir(current, { withFileTypes: true }))) ?? [];

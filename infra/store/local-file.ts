@@ -9,17 +9,19 @@ export async function flush(path: string): Promise<void> {
   await handle.sync().finally(() => handle.close());
 }
 
-export const bytesOf = (content: Content): AsyncIterable<Uint8Array> =>
+export const chunksOf = (content: Content): AsyncIterable<Uint8Array> =>
   'file' in content ? createReadStream(content.file, { highWaterMark: 2 ** 20 }) : content;
 
 async function* batches(chunks: AsyncIterable<Uint8Array> | Uint8Array[]): AsyncGenerator<Uint8Array[]> {
-  let [batch, size]: [Uint8Array[], number] = [[], 0];
+  let batch: Uint8Array[] = [];
+  let size = 0;
   for await (const chunk of chunks) {
     batch.push(chunk);
     size += chunk.length;
     if (size < BATCH_BYTES) continue;
     yield batch;
-    [batch, size] = [[], 0];
+    batch = [];
+    size = 0;
   }
   if (size > 0) yield batch;
 }

@@ -6,3 +6,8 @@ export function pathTest(glob: string): (path: string) => boolean {
   const isMatch = picomatch([ending, `**/${ending}`, `${ending}/**`, `**/${ending}/**`], { dot: true });
   return (path) => path.endsWith(`/${ending}`) || isMatch(path);
 }
+
+export const WILDCARD = /[*?[{]/;
+
+/** To picomatch these characters make groups and negations. In a source's path they are only part of a name. */
+export const withoutExtendedGlobs = (glob: string): string => glob.replace(/[()!+@|]/g, '\\$&');

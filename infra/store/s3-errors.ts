@@ -27,7 +27,7 @@ export const headerOf = (error: unknown, name: string): string | undefined =>
 export const isNameless = (error: unknown): boolean => /^(Unknown(Error)?|Error|\d+)$/.test((error as Error).name);
 
 const KEYS = 'AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY';
-const PASSING_STATUSES = [200, 206, 404, 408, 409, 429];
+const TRANSIENT_STATUSES = [200, 206, 404, 408, 409, 429];
 
 const ADVICE: [RegExp, string][] = [
   [/^(InvalidAccessKeyId|SignatureDoesNotMatch|InvalidToken)$/, `Check ${KEYS}, or the profile's keys.`],
@@ -53,10 +53,10 @@ function adviceOn({ name, message }: Error, status: number): string | undefined 
 
 function refusal(error: Error, status: number, { server, action, location }: Asked): UnionyardError {
   const answer = isNameless(error) ? `status ${status}` : `${status} ${error.name}`;
-  const passes = status >= 500 || PASSING_STATUSES.includes(status) || error.name === 'RequestTimeout';
-  const fact = `${server} ${passes ? 'failed' : 'refused'} ${action} for ${location} (${answer}).`;
+  const isTransient = status >= 500 || TRANSIENT_STATUSES.includes(status) || error.name === 'RequestTimeout';
+  const fact = `${server} ${isTransient ? 'failed' : 'refused'} ${action} for ${location} (${answer}).`;
   const message = [fact, adviceOn(error, status)].filter(Boolean).join(' ');
-  if (passes) return new UnionyardError('unavailable', message);
+  if (isTransient) return new UnionyardError('unavailable', message);
   return new UnionyardError('misconfigured', diagnostic('s3_refused', message, { file: location }));
 }
 

@@ -8,7 +8,7 @@ import { copySourceOf, S3Connection } from './s3-connection.ts';
 import { explainS3, notDeleted } from './s3-errors.ts';
 import { checkConditionalWrites } from './s3-exclusive.ts';
 import { bareTag, checkedEnd, wrongRange } from './s3-range.ts';
-import { md5, PART_BYTES, partsOf, Uploads } from './s3-upload.ts';
+import { inUploadParts, md5, PART_BYTES, Uploads } from './s3-upload.ts';
 import {
   type ByteRange,
   type Content,
@@ -20,6 +20,7 @@ import {
   type Pinned,
   type Resent,
   type Store,
+  tooManyFiles,
   type Upload,
   type WriteOptions,
 } from './store.ts';
@@ -27,6 +28,8 @@ import {
 const LARGEST_COPY = 5e9;
 const COPY_REFUSED_STATUSES = [400, 403, 405, 500, 501];
 const TRIES = 5;
+/** The most that DeleteObjects takes. */
+const KEYS_PER_DELETE = 1000;
 /** For all the tries of one look together, so that whoever waits hears of a silent server in seconds. */
 const promptly = () => ({ use: 'looking' as const, abortSignal: AbortSignal.timeout(10_000) });
 
@@ -86,8 +89,7 @@ export class S3Store implements Store {
         if (Key.endsWith('/') || between.length >= depth || between.some((name) => skipFolder?.(name))) continue;
         entries.push({ location, size: Size, stamp: bareTag(ETag), modifiedAt: LastModified?.getTime() ?? 0 });
       }
-      if (entries.length > limit)
-        throw new UnionyardError('limit', `${folder} holds more than ${limit} files, which is the limit.`);
+      if (entries.length > limit) throw tooManyFiles(folder, limit);
     }
     return entries;
   }
@@ -132,7 +134,8 @@ export class S3Store implements Store {
       try {
         const end = checkedEnd(reply, file, asked);
         for await (const chunk of body) {
-          [at, faults] = [at + chunk.length, 0];
+          at += chunk.length;
+          faults = 0;
           if (at > end) throw wrongRange(location, asked);
           yield chunk;
         }
@@ -174,15 +177,15 @@ export class S3Store implements Store {
       });
       if (await this.#s3.askUnless([409, 412], location, command)) return true;
       // What is there may be our own write, sent again after its reply was lost. A 409 may leave nothing there.
-      const standing = await this.get(location);
-      if (standing) return standing.equals(Body);
+      const existing = await this.get(location);
+      if (existing) return existing.equals(Body);
       await sleep(50 * 2 ** tries);
     }
     throw new UnionyardError('unavailable', `S3 keeps refusing to create ${location}.`);
   }
 
   async write(location: string, content: Content, { signal, resent }: WriteOptions = {}): Promise<void> {
-    const parts = partsOf(content);
+    const parts = inUploadParts(content);
     const first: Buffer = (await parts.next()).value;
     if (first.length < PART_BYTES) return this.put(location, first, resent);
     async function* all() {
@@ -215,9 +218,9 @@ export class S3Store implements Store {
   }
 
   async remove(locations: string[], _tidyUpTo?: string, resent?: Resent): Promise<void> {
-    for (let at = 0; at < locations.length; at += 1000) {
+    for (let at = 0; at < locations.length; at += KEYS_PER_DELETE) {
       const location = must(locations[at]);
-      const Objects = locations.slice(at, at + 1000).map((each) => ({ Key: addressOf(each).Key }));
+      const Objects = locations.slice(at, at + KEYS_PER_DELETE).map((each) => ({ Key: addressOf(each).Key }));
       const { Bucket } = addressOf(location);
       const command = new s3.DeleteObjectsCommand({ Bucket, Delete: { Objects, Quiet: true } });
       const [fault] = (await this.#s3.ask(location, command, { resent })).Errors ?? [];

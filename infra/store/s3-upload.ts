@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import * as s3 from '@aws-sdk/client-s3';
 import { must } from '../../jobs/errors.ts';
-import { type CopiedRanges, copiedIn, LEAST_PART_BYTES, type Origin } from './copied-ranges.ts';
-import { bytesOf } from './local-file.ts';
+import { type CopiedRanges, copiedIn, LEAST_PART_BYTES, type SourceRange } from './copied-ranges.ts';
+import { chunksOf } from './local-file.ts';
 import { addressOf } from './location.ts';
 import { copySourceOf, type S3Connection } from './s3-connection.ts';
 import type { Content, Upload } from './store.ts';
@@ -20,13 +20,15 @@ function partBytesFor(copied: CopiedRanges | undefined): number {
 }
 
 /** The content in buffers, which the SDK can send again after a fault, unlike streams. There is always at least one. */
-export async function* partsOf(content: Content, partBytes = PART_BYTES): AsyncGenerator<Buffer> {
+export async function* inUploadParts(content: Content, partBytes = PART_BYTES): AsyncGenerator<Buffer> {
   let held: Uint8Array[] = [];
   let size = 0;
-  for await (let chunk of bytesOf(content)) {
+  for await (let chunk of chunksOf(content)) {
     while (size + chunk.length > partBytes) {
       yield Buffer.concat([...held, chunk], partBytes);
-      [chunk, held, size] = [chunk.subarray(partBytes - size), [], 0];
+      chunk = chunk.subarray(partBytes - size);
+      held = [];
+      size = 0;
     }
     held.push(chunk);
     size += chunk.length;
@@ -34,7 +36,7 @@ export async function* partsOf(content: Content, partBytes = PART_BYTES): AsyncG
   yield Buffer.concat(held);
 }
 
-type Part = { Bucket: string; Key: string; UploadId: string; PartNumber: number; Body: Buffer };
+type UploadPart = { Bucket: string; Key: string; UploadId: string; PartNumber: number; Body: Buffer };
 
 /** Multipart uploads, which nobody sees until they are completed. */
 export class Uploads {
@@ -51,7 +53,7 @@ export class Uploads {
     const sent: Promise<string>[] = [];
     let bytes = 0;
     let mayCopy = true;
-    const sendPart = async (part: Part, origin: Origin | undefined) => {
+    const sendPart = async (part: UploadPart, origin: SourceRange | undefined) => {
       if (origin && mayCopy) {
         const tag = await this.#copy(location, part, origin, abortSignal);
         if (tag) return tag;
@@ -62,7 +64,7 @@ export class Uploads {
     };
     try {
       await begun?.(id);
-      for await (const Body of partsOf(content, partBytesFor(copied))) {
+      for await (const Body of inUploadParts(content, partBytesFor(copied))) {
         const part = { ...addressOf(location), UploadId: id, PartNumber: sent.length + 1, Body };
         const sending = sendPart(part, copied?.originOf(bytes, Body.length));
         bytes += Body.length;
@@ -84,8 +86,8 @@ export class Uploads {
    */
   async #copy(
     location: string,
-    { Body, PartNumber, ...upload }: Part,
-    { file, start, end }: Origin,
+    { Body, PartNumber, ...upload }: UploadPart,
+    { file, start, end }: SourceRange,
     abortSignal?: AbortSignal,
   ) {
     const command = new s3.UploadPartCopyCommand({

@@ -86,6 +86,9 @@ export function changedUnderfoot(location: string): UnionyardError {
   return new UnionyardError('input_changed', `${location} was changed or removed while it was being read.`);
 }
 
+export const tooManyFiles = (folder: string, limit: number): UnionyardError =>
+  new UnionyardError('limit', `${folder} holds more than ${limit} files, which is the limit.`);
+
 export const isSameFile = (pinned: Pinned, now: Pinned | undefined): boolean =>
   now?.size === pinned.size && (!pinned.stamp || now.stamp === pinned.stamp);
 

@@ -3,7 +3,7 @@ import type { Operation } from '../../jobs/plan/flow.ts';
 import { isNotNull } from '../../jobs/plan/row-checks.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import { INTEGER } from '../../jobs/types/column-type.ts';
-import { partitionsFor } from '../planning/partition.ts';
+import { partitionsFor, withinCores } from '../planning/partition.ts';
 import type { Plan } from '../planning/plan.ts';
 import type { CheckOrders } from '../tasks/task.ts';
 
@@ -39,6 +39,6 @@ function keyOrdersOf({ checks, sources, columns, sizing, earlier }: Plan, base?:
   const weight = sum(sources, ({ pieces }) => sum(pieces, (piece) => piece.weight));
   const earlierRows = earlier ? (base?.rows ?? 0) : 0;
   const bytes = inputs.length * (weight / columns.length + earlierRows * BYTES_PER_KEY_VALUE);
-  const buckets = partitionsFor(bytes, { ...sizing, parallelism: Math.min(sizing.parallelism, sizing.cores) });
+  const buckets = partitionsFor(bytes, withinCores(sizing));
   return { columns: checks.unique, sink: { kind: 'buckets', operation, buckets } };
 }

@@ -1,6 +1,13 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
-import type { Ending, RunState } from '../../infra/catalog/decisions.ts';
-import { abandon, end, removeRunFolder, runStateOf, takeLease } from '../../infra/catalog/decisions.ts';
+import {
+  abandon,
+  type Ending,
+  end,
+  type RunState,
+  removeRunFolder,
+  runStateOf,
+} from '../../infra/catalog/decisions.ts';
+import { takeLease } from '../../infra/catalog/leases.ts';
 import type { Guess } from '../../jobs/guesses.ts';
 import type { OpenPlan, Plans } from '../attempts.ts';
 

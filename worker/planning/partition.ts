@@ -12,6 +12,12 @@ export interface Sizing {
   leastBytes: number;
 }
 
+/** For an exchange, in which more buckets than can be worked on at once would only add slices. */
+export const withinCores = (sizing: Sizing): Sizing => ({
+  ...sizing,
+  parallelism: Math.min(sizing.parallelism, sizing.cores),
+});
+
 export function partitionsFor(bytes: number, { parallelism, leastBytes }: Sizing): number {
   return Math.max(
     1,
@@ -34,12 +40,14 @@ export function pieceSizeFor(fileBytes: number, totalBytes: number, sizing: Sizi
 export function pack<T extends { bytes: number; alone?: boolean }>(items: readonly T[], amount: number): T[][] {
   const share = sum(items, (item) => item.bytes) / amount;
   const partitions: T[][] = [];
-  let [before, open] = [0, -1];
+  let before = 0;
+  let open = -1;
   for (const item of items) {
     const place = item.alone ? -1 : Math.floor((before + item.bytes / 2) / share);
     if (place < 0 || place !== open) partitions.push([]);
     partitions.at(-1)?.push(item);
-    [before, open] = [before + item.bytes, place];
+    before += item.bytes;
+    open = place;
   }
   return partitions;
 }

@@ -3,9 +3,12 @@ import type { Store } from '../../infra/store/store.ts';
 import { emptyProfile } from '../../jobs/cells/profile.ts';
 import { cellOptionsIn } from '../../jobs/cells/reading.ts';
 import { sum } from '../../jobs/collections.ts';
+import type { Source } from '../../jobs/definition/source-schema.ts';
 import type { Origin } from '../../jobs/plan/flow.ts';
+import { tableOfRows } from '../../jobs/plan/inline-rows.ts';
 import type { Slot } from '../../jobs/plan/inputs.ts';
 import type { Part } from '../../jobs/records/version.ts';
+import { inlineFormat } from '../formats/csv/own-files.ts';
 import type { SplitRequest } from '../formats/format.ts';
 import type { FileFormat, GroupFacts, InspectedFile } from '../formats/inspection.ts';
 import { formatOf } from '../formats/registry.ts';
@@ -93,4 +96,22 @@ export function withGroups(piece: SizedPiece, facts: GroupFacts[], from: number,
     weight: sum(groups, ({ weight }) => weight),
     groups: { from, before, firstRow, rows: sum(groups, ({ rows }) => rows), all: groups.length === facts.length },
   };
+}
+
+export function inlinePieces(name: string, rows: NonNullable<Source['rows']>, slots: (Slot | null)[]): SizedPiece[] {
+  const { columns, cells } = tableOfRows(rows);
+  const stamp = digestOf(rows);
+  const file = {
+    location: name,
+    label: name,
+    size: 0,
+    stamp,
+    format: inlineFormat(
+      columns.map((column) => column.name),
+      cells,
+    ),
+    width: columns.length,
+    scanKey: stamp,
+  };
+  return cells.length > 0 ? [{ file, slots, bytes: FILE_BYTES, weight: FILE_BYTES }] : [];
 }

@@ -1,29 +1,26 @@
 import pLimit from 'p-limit';
-import { digestOf } from '../../infra/catalog/digest.ts';
 import { sum } from '../../jobs/collections.ts';
-import type { Output } from '../../jobs/definition/job.ts';
-import type { Source } from '../../jobs/definition/source-schema.ts';
+import type { Output, Union } from '../../jobs/definition/job.ts';
 import { diagnostic, withoutRepeats } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Guess } from '../../jobs/guesses.ts';
 import { type Feed, sourceFeeds } from '../../jobs/plan/flow.ts';
-import { tableOfRows } from '../../jobs/plan/inline-rows.ts';
-import { resultNames, type Slot, type SourceInput, type SourceMemory, type Target } from '../../jobs/plan/inputs.ts';
-import { type Mapping, mapColumns } from '../../jobs/plan/map-columns.ts';
-import type { Version } from '../../jobs/records/version.ts';
-import type { Moment } from '../../jobs/time/time-range.ts';
-import { inlineFormat } from '../formats/csv/own-files.ts';
-import { columnsOf } from '../formats/inspect-file.ts';
+import type { Slot, SourceMemory } from '../../jobs/plan/inputs.ts';
+import type { Mapping } from '../../jobs/plan/map-columns.ts';
 import type { InspectedFile } from '../formats/inspection.ts';
 import { formatOf } from '../formats/registry.ts';
 import type { Report } from '../sources/resolve.ts';
 import { bytesOf } from '../stages/units.ts';
-import { type Inspected, type InspectRequest, type InspectServices, inspectSources } from './inspect-sources.ts';
-import { FILE_BYTES, type Sizing } from './partition.ts';
+import { type Inspected, type InspectServices, inspectSources } from './inspect-sources.ts';
+import { type MapRequest, mapInspected } from './map-inspected.ts';
+import type { Sizing } from './partition.ts';
 import { openParts, pruneFolders } from './partition-pruning.ts';
-import { piecesOf, type SizedPiece } from './pieces.ts';
+import { type Cutting, inlinePieces, piecesOf, type SizedPiece } from './pieces.ts';
 import { withoutRuledOut } from './ruled-out.ts';
 import { isGuessed, surveyFiles } from './survey-files.ts';
+
+/** Finding a line means reading the file up to it. */
+const MOST_EXAMPLES_PLACED = 20;
 
 export interface PlannedSource extends Omit<Inspected, 'models'> {
   slots: (Slot | null)[][];
@@ -44,12 +41,7 @@ export interface Plan
   certain: boolean;
 }
 
-export interface PlanRequest extends InspectRequest {
-  output: Output;
-  moment: Moment;
-  /** The target's current version, in any mode, and the name of the job that writes it. */
-  base?: { dataset: string; version: Version; job: string } | undefined;
-  merges?: boolean | undefined;
+export interface PlanRequest extends MapRequest {
   /** For a plan that no run will check: up to this much is read through, to settle the types. Past it, nothing is. */
   surveyBytes?: number | undefined;
 }
@@ -62,10 +54,9 @@ export interface PlanServices extends InspectServices {
 
 /** Inspects the files, maps their columns and cuts them into pieces. What stands in the way is left in the report and the findings. */
 export async function makePlan(request: PlanRequest, services: PlanServices): Promise<Plan> {
-  const { union } = request;
   const { wrong } = services;
-  const sizing = { parallelism: union.parallelism, cores: union.cores, leastBytes: services.leastBytes };
-  const cutting = { store: services.catalog.store, sizing, exact: wrong.includes('cuts'), signal: services.signal };
+  const cutting = cuttingOf(request.union, services, wrong.includes('cuts'));
+
   const inspected = await inspectSources(request, services);
   const files = inspected.flatMap((source) => source.files);
   const survey = async (open: InspectedFile[]) => {
@@ -127,9 +118,14 @@ export async function makePlan(request: PlanRequest, services: PlanServices): Pr
     output: mapping.output,
     sources: planned,
     earlier,
-    sizing,
+    sizing: cutting.sizing,
     certain: !files.some(isGuessed),
   };
+}
+
+export function cuttingOf({ parallelism, cores }: Union, services: PlanServices, exact: boolean): Cutting {
+  const { catalog, leastBytes, signal } = services;
+  return { store: catalog.store, sizing: { parallelism, cores, leastBytes }, exact, signal };
 }
 
 /** Whether rows that have not been looked at might change what a mapping has found, or bring a column that it misses. */
@@ -142,74 +138,21 @@ function isInDoubt({ findings, columns }: Mapping, guessed: InspectedFile[]): bo
 /** Maps the columns, once every part that the filters leave is opened. */
 async function mapOpened(request: PlanRequest, inspected: Inspected[], services: PlanServices): Promise<Mapping> {
   for (;;) {
-    const mapping = mapSources(request, inspected);
+    const mapping = mapInspected(request, inspected);
     const { toOpen } = pruneFolders(inspected, mapping);
     if (toOpen.length === 0) return mapping;
     await openParts(toOpen, services);
   }
 }
 
-function mapSources(request: PlanRequest, inspected: Inspected[]): Mapping {
-  const inputs = inspected.map(({ definition, name, files, models }): SourceInput => {
-    if (definition?.rows) return { files: [{ label: name, columns: tableOfRows(definition.rows).columns }] };
-    const described = [...files, ...models].map((file) => ({
-      label: file.label,
-      columns: columnsOf(file, !definition),
-      delimiter: file.dialect,
-    }));
-    const memory = definition && request.memoryOf?.(name);
-    // When rows are replaced, what is remembered only stands in for files that are not there.
-    return {
-      files: described,
-      memory: request.earlier || described.every((file) => file.columns.length === 0) ? memory : undefined,
-    };
-  });
-  const earlier = request.earlier && { name: request.earlier.dataset, input: must(inputs.pop()) };
-  const target = request.base && targetOf(request.base);
-  return mapColumns({ ...request, inputs, earlier, target, keepOrder: request.byFile !== undefined });
-}
-
-function targetOf({ dataset, version, job }: NonNullable<PlanRequest['base']>): Target {
-  // 0.1.0 did not record which columns are verbatim, but in a first version none can have been converted.
-  const isFirst = version.number === 1;
-  return {
-    name: dataset,
-    columns: version.columns.map((column) => ({
-      ...column,
-      verbatim: column.verbatim || (isFirst && column.type.kind === 'text'),
-    })),
-    shared: new Set(version.batches.map((batch) => batch.job)).size > 1,
-    namesOfOthers: version.memory
-      .filter((memory) => memory.job !== job)
-      .flatMap((memory) => [...resultNames(memory).values()].filter((name) => name !== null)),
-  };
-}
-
+/** A value that was sampled from the middle of a file knows only its byte. This finds its line, for the message. */
 async function placeExamples({ findings }: Mapping, files: InspectedFile[], { catalog }: PlanServices): Promise<void> {
-  for (const { file: label, example } of findings.unplaced.slice(0, 20)) {
+  for (const { file: label, example } of findings.unplaced.slice(0, MOST_EXAMPLES_PLACED)) {
     const file = files.find((each) => each.label === label);
     const { after } = example;
     const line = file && after && (await formatOf(file).lineAt?.(catalog.store, file, after.byte));
     if (line && after) example.line = line + after.lines;
   }
-}
-
-function inlinePieces(name: string, rows: NonNullable<Source['rows']>, slots: (Slot | null)[]): SizedPiece[] {
-  const { columns, cells } = tableOfRows(rows);
-  const stamp = digestOf(rows);
-  const file = {
-    location: name,
-    label: name,
-    size: 0,
-    stamp,
-    format: inlineFormat(
-      columns.map((column) => column.name),
-      cells,
-    ),
-    width: columns.length,
-    scanKey: stamp,
-  };
-  return cells.length > 0 ? [{ file, slots, bytes: FILE_BYTES, weight: FILE_BYTES }] : [];
 }
 
 /** Throws everything that stands in a plan's way, as one error. */

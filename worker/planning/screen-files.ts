@@ -10,7 +10,7 @@ import type { ResolvedSource } from '../sources/resolve.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import { bytesOf, numbered, streamsOf } from '../stages/units.ts';
 import { pack, partitionsFor } from './partition.ts';
-import type { PlanServices } from './plan.ts';
+import { cuttingOf, type PlanServices } from './plan.ts';
 import { unitsOfAllColumns } from './survey-files.ts';
 
 /** The files of a source that may be set aside, and the names of its columns in earlier runs. */
@@ -53,8 +53,7 @@ export async function screenFiles(
   const keyOf = (file: InspectedFile) => inspectionKey(file, file.csv);
   const files = inspected.flat().filter((file) => !faults.has(file.location));
   const unread = files.filter((file) => !readThrough.has(keyOf(file)));
-  const sizing = { parallelism: union.parallelism, cores: union.cores, leastBytes: services.leastBytes };
-  const cutting = { store: services.catalog.store, sizing, exact: true, signal: services.signal };
+  const cutting = cuttingOf(union, services, true);
   const totalBytes = bytesOf(unread);
   const perFile = await pLimit(8).map(unread, (file, index) =>
     noting(file, unitsOfAllColumns(file, index, { ...cutting, totalBytes })),
@@ -62,7 +61,7 @@ export async function screenFiles(
   const units = numbered(perFile.flat());
   const results = await services.runStage(
     'find bad files',
-    pack(units, partitionsFor(totalBytes, sizing)).map((partition) => ({
+    pack(units, partitionsFor(totalBytes, cutting.sizing)).map((partition) => ({
       streams: streamsOf(partition),
       types: [],
       sink: { kind: 'faults' },

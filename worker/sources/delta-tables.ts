@@ -9,14 +9,11 @@ import type { Store } from '../../infra/store/store.ts';
 import { explain } from '../../jobs/errors.ts';
 import type { Column } from '../../jobs/types/column-type.ts';
 import { listed } from '../../jobs/wording.ts';
+import type { CheckReach } from './reach.ts';
 import type { DeltaTable, Found } from './resolved-file.ts';
 
 /** The files that hold a table's current rows, the oldest first. A table without any stands for itself, as an empty file. */
-export async function filesOfDeltaTable(
-  store: Store,
-  folder: string,
-  guard: (location: string) => Promise<void>,
-): Promise<Found[]> {
+export async function filesOfDeltaTable(store: Store, folder: string, guard: CheckReach): Promise<Found[]> {
   await guard(logOf(folder));
   const snapshot = await readSnapshot(store, folder);
   if (!snapshot.exists) throw damagedLog(folder, 'it holds no commit');

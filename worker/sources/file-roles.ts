@@ -2,6 +2,7 @@ import picomatch from 'picomatch';
 import { isGuard } from '../../infra/catalog/guards.ts';
 import { DATA_FILE } from '../../infra/catalog/import-file.ts';
 import { nameOf } from '../../infra/store/location.ts';
+import { withoutExtendedGlobs } from '../../infra/store/path-glob.ts';
 import { unique } from '../../jobs/collections.ts';
 import { type Diagnostic, diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
@@ -20,7 +21,7 @@ const isMarker = (segment: string) => segment.startsWith('_') && !segment.includ
 export const namesFiles = (pattern: string[]): boolean => /\.\w+$/.test(pattern.at(-1) ?? '');
 
 export function matcherOf(pattern: string[]): (relative: string) => boolean {
-  const glob = pattern.join('/').replace(/[()!+@|]/g, '\\$&');
+  const glob = withoutExtendedGlobs(pattern.join('/'));
   if (!glob) return () => true;
   return picomatch(namesFiles(pattern) ? glob : [glob, `${glob}/**`], { dot: true });
 }

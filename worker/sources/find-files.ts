@@ -3,14 +3,16 @@ import { OWN_FOLDER } from '../../infra/catalog/layout.ts';
 import { checkPartsAreThere } from '../../infra/catalog/lost-parts.ts';
 import { LOG_FOLDER } from '../../infra/delta/actions.ts';
 import { isRemote, isWithin, nameOf, relativeTo } from '../../infra/store/location.ts';
+import { WILDCARD } from '../../infra/store/path-glob.ts';
+import type { Store } from '../../infra/store/store.ts';
 import { byText, groupBy } from '../../jobs/collections.ts';
-import type { Diagnostic } from '../../jobs/diagnostics.ts';
-import { diagnostic } from '../../jobs/diagnostics.ts';
+import { type Diagnostic, diagnostic } from '../../jobs/diagnostics.ts';
 import { must, UnionyardError } from '../../jobs/errors.ts';
 import type { Version } from '../../jobs/records/version.ts';
 import { globFor, matcherOf, namesFiles, passedOver, type Role, refuseForeign, roleOf } from './file-roles.ts';
 import { isLitterFolder } from './litter.ts';
 import { markerTest } from './markers.ts';
+import type { CheckReach } from './reach.ts';
 import { type Found, publishedAs } from './resolved-file.ts';
 import { TableFolders } from './table-folders.ts';
 
@@ -25,31 +27,16 @@ export interface Finding {
 export async function findFiles(
   catalog: Catalog,
   path: string,
-  guard: (location: string) => Promise<void>,
+  guard: CheckReach,
   tables = new TableFolders(catalog.store),
   marker?: string,
 ): Promise<Finding> {
   const { store } = catalog;
-  const segments = path.split('/');
-  // A name that exists is taken literally, whatever brackets it holds.
-  let fixed = segments.length;
-  for (let at = segments.length - 1; at >= (isRemote(path) ? 3 : 1); at--)
-    if (/[*?[{]/.test(segments[at] ?? '')) fixed = at;
-  await guard(segments.slice(0, fixed).join('/') || '/');
-  const prefix = (length: number) => segments.slice(0, length).join('/') || '/';
-  const exists = async (location: string) =>
-    Boolean(await store.stat(location)) ||
-    (await store.list(location, { depth: 1 })).length + (await store.folders(location)).length > 0;
-  while (fixed < segments.length && (!/[*?[{]/.test(segments[fixed] ?? '') || (await exists(prefix(fixed + 1)))))
-    fixed++;
-  const base = prefix(fixed);
-  await guard(base);
-
-  const pattern = segments.slice(fixed);
+  const { base, parent, pattern } = await splitAtWildcard(store, path, guard);
   const single = pattern.length === 0 ? await store.stat(base) : undefined;
   if (single) {
     const part = (await publishedParts(catalog, base)).parts.find((each) => nameOf(each.location) === nameOf(base));
-    return { base: prefix(fixed - 1), files: [part ?? (await asTableHasIt(single, tables, guard))], notices: [] };
+    return { base: parent, files: [part ?? (await asTableHasIt(single, tables, guard))], notices: [] };
   }
 
   const depth = namesFiles(pattern) && !path.includes('**') ? pattern.length : undefined;
@@ -105,12 +92,28 @@ export async function findFiles(
   return { base: delta.base, files: files.sort((a, b) => byText(sortKey(a), sortKey(b))), notices };
 }
 
+/** The place that a path names or searches, and the segments from its first wildcard on. */
+async function splitAtWildcard(store: Store, path: string, guard: CheckReach) {
+  const segments = path.split('/');
+  // A name that exists is taken literally, whatever brackets it holds.
+  let fixed = segments.length;
+  for (let at = segments.length - 1; at >= (isRemote(path) ? 3 : 1); at--)
+    if (WILDCARD.test(segments[at] ?? '')) fixed = at;
+  const prefix = (length: number) => segments.slice(0, length).join('/') || '/';
+  await guard(prefix(fixed));
+  const exists = async (location: string) =>
+    Boolean(await store.stat(location)) ||
+    (await store.list(location, { depth: 1 })).length + (await store.folders(location)).length > 0;
+  while (fixed < segments.length && (!WILDCARD.test(segments[fixed] ?? '') || (await exists(prefix(fixed + 1)))))
+    fixed++;
+  const base = prefix(fixed);
+  await guard(base);
+
+  return { base, parent: prefix(fixed - 1), pattern: segments.slice(fixed) };
+}
+
 /** A file that is named alone, with what the log says of it if it lies in a Delta table. */
-async function asTableHasIt(
-  file: Found,
-  tables: TableFolders,
-  guard: (location: string) => Promise<void>,
-): Promise<Found> {
+async function asTableHasIt(file: Found, tables: TableFolders, guard: CheckReach): Promise<Found> {
   const { location } = file;
   const { folders, files } = await tables.find({ base: location, files: [location], folders: new Set() }, guard);
   const found = folders.length === 0 ? file : files[0];

@@ -1,12 +1,11 @@
 import picomatch from 'picomatch';
 import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { absolute, isRemote, isWithin } from '../../infra/store/location.ts';
+import { WILDCARD, withoutExtendedGlobs } from '../../infra/store/path-glob.ts';
 import { unique } from '../../jobs/collections.ts';
 import { allSources, type Union } from '../../jobs/definition/job.ts';
 import type { Inputs } from '../../jobs/records/lineage.ts';
 import { expandAmong, namesTables, tablesIn } from './expand-tables.ts';
-
-const WILDCARD = /[*?[{]/;
 
 /** A path as the real location of its start, and the segments from its first wildcard on. */
 interface Pattern {
@@ -19,8 +18,8 @@ interface Pattern {
  * folder above. It asks the store about each place once, however many unions it is given.
  */
 export function inputFinder(catalog: Catalog, datasets: string[]): (union: Union) => Promise<Inputs> {
-  const realLocation = remembered((place: string) => catalog.store.realLocation(place).catch(() => place));
-  const tablesOf = remembered((place: string | undefined) => tablesIn(place, catalog, undefined));
+  const realLocation = memoized((place: string) => catalog.store.realLocation(place).catch(() => place));
+  const tablesOf = memoized((place: string | undefined) => tablesIn(place, catalog, undefined));
 
   async function reachedBy(path: string): Promise<string[]> {
     const segments = absolute(path).split('/');
@@ -61,7 +60,7 @@ export function inputFinder(catalog: Catalog, datasets: string[]): (union: Union
   };
 }
 
-function remembered<K, V>(look: (key: K) => Promise<V>): (key: K) => Promise<V> {
+function memoized<K, V>(look: (key: K) => Promise<V>): (key: K) => Promise<V> {
   const known = new Map<K, Promise<V>>();
   return (key) => {
     const value = known.get(key) ?? look(key);
@@ -79,7 +78,7 @@ function leadsTo({ base, rest }: Pattern, folder: string): boolean {
   for (const [at, name] of below.entries()) {
     const pattern = rest[at];
     if (!pattern || pattern.includes('**')) return true;
-    if (pattern !== name && !picomatch.isMatch(name, pattern.replace(/[()!+@|]/g, '\\$&'))) return false;
+    if (pattern !== name && !picomatch.isMatch(name, withoutExtendedGlobs(pattern))) return false;
   }
   return true;
 }

@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { isRemote, nameOf } from '../../infra/store/location.ts';
 import { diagnostic } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
+import type { CheckReach } from './reach.ts';
 
 /** A shell's `<(...)` is one of these. Each means another thing in every process. */
 export const DESCRIPTOR = /^\/(dev\/stdin|dev\/fd\/\d+|proc\/self\/fd\/\d+)$/;
@@ -12,11 +13,7 @@ export async function isNamedPipe(location: string): Promise<boolean> {
 }
 
 /** `guard` sees a named pipe before it is called one. For a job that its author runs, a descriptor may be a plain file. */
-export async function refusePipe(
-  path: string,
-  guard: (location: string) => Promise<void>,
-  isSubmitted: boolean,
-): Promise<void> {
+export async function refusePipe(path: string, guard: CheckReach, isSubmitted: boolean): Promise<void> {
   // In a job, `-` has been taken for a name in the job's folder.
   if (!isRemote(path) && nameOf(path) === '-' && (isSubmitted || !(await stat(path).catch(() => undefined))))
     throw pipeInJob('"-" is standard input');

@@ -3,14 +3,14 @@ import { OWN_FOLDER } from '../../infra/catalog/layout.ts';
 import { isWithin } from '../../infra/store/location.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 
+/** Throws if the location may not be read. */
+export type CheckReach = (location: string) => Promise<void>;
+
 /**
  * A check that a location may be read. `roots` are the places beside the store that a submitted job may read; a job
  * that its author runs has none, and may read whatever its author can. Links are followed before the comparison.
  */
-export async function reachOf(
-  { store, layout }: Catalog,
-  roots: string[] | undefined,
-): Promise<(location: string) => Promise<void>> {
+export async function reachOf({ store, layout }: Catalog, roots: string[] | undefined): Promise<CheckReach> {
   const allowed = roots && (await Promise.all([layout.root, ...roots].map((root) => store.realLocation(root))));
   return async (location) => {
     const real = allowed ? await store.realLocation(location) : location;

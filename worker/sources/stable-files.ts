@@ -10,7 +10,7 @@ import type { ResolvedFile } from './resolved-file.ts';
 
 // A file on a disk can be seen while it is being written, unlike one on S3. Its last value may then be cut short.
 
-export interface Patience {
+export interface StableOptions {
   /** Every file is waited for, and not only one whose last line lacks its end. */
   allFiles: boolean;
   signal: AbortSignal;
@@ -31,14 +31,14 @@ async function whenStable(
   store: Store,
   found: ResolvedFile,
   millis: number,
-  patience: Patience,
+  options: StableOptions,
 ): Promise<ResolvedFile> {
   for (let file = found; ; ) {
     // The clock that dated the file may be ahead of ours, so the wait is never longer than `stableFor` itself.
     const left = Math.min(millis, millis - (Date.now() - (file.modifiedAt ?? 0)));
     if (left <= 0) return file;
-    patience.waiting(`Waiting until ${file.label} has stopped changing.`);
-    await sleep(left, undefined, { signal: patience.signal }).catch(() => patience.signal.throwIfAborted());
+    options.waiting(`Waiting until ${file.label} has stopped changing.`);
+    await sleep(left, undefined, { signal: options.signal }).catch(() => options.signal.throwIfAborted());
     const now = await store.stat(file.location);
     if (!now) throw changedUnderfoot(file.location);
     if (isSameFile(file, now)) return file;
@@ -51,10 +51,10 @@ async function whenArchiveStable(
   store: Store,
   found: ResolvedFile,
   millis: number,
-  patience: Patience,
+  options: StableOptions,
 ): Promise<ResolvedFile> {
   const archive = storedFileOf(found);
-  const stable = await whenStable(store, { ...found, ...archive }, millis, patience);
+  const stable = await whenStable(store, { ...found, ...archive }, millis, options);
   if (!isSameFile(archive, stable)) throw changedUnderfoot(archive.location);
   return found;
 }
@@ -63,24 +63,24 @@ async function whenArchiveStable(
 export async function withStableFiles(
   store: Store,
   sources: ResolvedSource[],
-  patience: Patience,
+  options: StableOptions,
 ): Promise<ResolvedSource[]> {
   const limit = pLimit(32);
   const stable = async (file: ResolvedFile, millis: number) => {
     const isYoung = !isRemote(file.location) && Date.now() - (file.modifiedAt ?? 0) < millis;
     if (!isYoung) return file;
     // A file that changes while its end is looked at is being written.
-    const inDoubt = patience.allFiles || (await limit(() => lacksLineEnd(store, file)).catch(() => true));
+    const inDoubt = options.allFiles || (await limit(() => lacksLineEnd(store, file)).catch(() => true));
     if (!inDoubt) return file;
     const wait = isArchiveName(storedFileOf(file).location) ? whenArchiveStable : whenStable;
-    return wait(store, file, millis, patience);
+    return wait(store, file, millis, options);
   };
-  const settled = await Promise.all(
+  const pinned = await Promise.all(
     sources.map(async (source) => {
       const millis = shifted(0, source.definition.stableFor ?? DEFAULTS.stableFor, 1);
       return { ...source, files: await Promise.all(source.files.map((file) => stable(file, millis))) };
     }),
   );
-  patience.waiting(null);
-  return settled;
+  options.waiting(null);
+  return pinned;
 }

@@ -4,6 +4,7 @@ import type { Store } from '../../infra/store/store.ts';
 import { unique } from '../../jobs/collections.ts';
 import { explain, UnionyardError } from '../../jobs/errors.ts';
 import { filesOfDeltaTable } from './delta-tables.ts';
+import type { CheckReach } from './reach.ts';
 import type { Found } from './resolved-file.ts';
 
 const DELTA = { table: 'a Delta table', log: LOG_FOLDER, proof: /./ };
@@ -62,7 +63,7 @@ export class TableFolders {
   }
 
   /** Fails if one of the files belongs to a table of another format. `guard` sees a folder before it is named or read. */
-  async find({ base, files, folders }: Search, guard: (location: string) => Promise<void>): Promise<TableFiles> {
+  async find({ base, files, folders }: Search, guard: CheckReach): Promise<TableFiles> {
     const suspects = files.filter((file) => !TEXT_FILE.test(file));
     if (suspects.length === 0) return { folders: [], files: [], base };
     const realBase = await this.#store.realLocation(base);
@@ -98,7 +99,7 @@ export class TableFolders {
     return { folders: [base], files: inside, base: realBase };
   }
 
-  #filesOf(folder: string, guard: (location: string) => Promise<void>): Promise<Found[]> {
+  #filesOf(folder: string, guard: CheckReach): Promise<Found[]> {
     const files = this.#files.get(folder) ?? filesOfDeltaTable(this.#store, folder, guard);
     this.#files.set(folder, files);
     return files;

@@ -34,8 +34,8 @@ export function filesThatCame(source: ResolvedSource, moment: Moment, timezone: 
   const { time } = source.definition;
   if (time?.last !== 'period' || time.column === undefined) return files;
   if (files.some((file) => file.published || file.table)) return files;
-  const verdicts = files.map((file) => isDatedForWindow(file.location, source, moment, timezone));
-  return verdicts.includes(undefined) ? files : files.filter((_, at) => verdicts[at]);
+  const areForWindow = files.map((file) => isDatedForWindow(file.location, source, moment, timezone));
+  return areForWindow.includes(undefined) ? files : files.filter((_, at) => areForWindow[at]);
 }
 
 /** A window in which no hour, day or month of the source's paths ends is owed no file. */

@@ -4,7 +4,7 @@ import { findField } from '../../jobs/plan/column-lookup.ts';
 import type { Feed } from '../../jobs/plan/flow.ts';
 import { DELIVERED, HELD, type Segment } from '../../jobs/plan/segments.ts';
 import type { PartPiece } from '../planning/own-parts.ts';
-import { pack, partitionsFor } from '../planning/partition.ts';
+import { pack, partitionsFor, withinCores } from '../planning/partition.ts';
 import type { Plan } from '../planning/plan.ts';
 import { bucketsOf, listedLosses, sentBy } from '../stages/exchange.ts';
 import type { RunStage, Work } from '../stages/run-stage.ts';
@@ -113,7 +113,7 @@ async function matchKeys(
   });
   const matching = (own: Unit[], probed: Bucket[]) => workOf(own, { kind: 'match', ...reading, segments, probed });
 
-  const sizing = { ...plan.sizing, parallelism: Math.min(plan.sizing.parallelism, plan.sizing.cores) };
+  const sizing = withinCores(plan.sizing);
   const [toProbe, inEveryTask] = onlyDelivered ? [held, delivered] : [units, []];
   const probes = pack(toProbe, partitionsFor(bytesOf(toProbe), sizing));
   const weight = sum(toProbe, (unit) => unit.weight);

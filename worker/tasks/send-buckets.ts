@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { bytesOf } from '../../infra/store/local-file.ts';
+import { chunksOf } from '../../infra/store/local-file.ts';
 import type { BucketFile } from './results.ts';
 import type { Workbench } from './workbench.ts';
 import type { LocalBucket } from './write-buckets.ts';
@@ -20,7 +20,7 @@ export async function sendBuckets(
     size += bytes;
   }
   async function* content() {
-    for (const { path } of ordered) yield* bytesOf({ file: path });
+    for (const { path } of ordered) yield* chunksOf({ file: path });
   }
   await store.write(location, content(), { signal, passing: true });
   return [{ file: { location, size, stamp: '' }, index }];
