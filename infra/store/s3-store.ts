@@ -230,7 +230,7 @@ export class S3Store implements Store {
 
   async removeFolder(folder: string): Promise<void> {
     await this.#uploads.abortUnder(`${folder}/`);
-    await this.remove((await this.list(folder)).map((entry) => entry.location));
+    await this.remove((await this.list(folder, { limit: Infinity })).map((entry) => entry.location));
   }
 
   /** An upload that was completed before is unknown to some servers. */
@@ -253,7 +253,7 @@ export class S3Store implements Store {
   }
 
   async discard(staging: string): Promise<void> {
-    const notes = (await this.list(staging)).map((entry) => entry.location);
+    const notes = (await this.list(staging, { limit: Infinity })).map((entry) => entry.location);
     for (const note of notes) {
       const upload = await getJson<{ location: string; id?: string }>(this, note);
       if (!upload || (await this.stat(upload.location))) continue;

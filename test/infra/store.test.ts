@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { Readable } from 'node:stream';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { readBytes } from '../../infra/store/store.ts';
+import { LIMITS } from '../../jobs/limits.ts';
 import { Bench } from '../support/in-process.ts';
 
 describe.each([
@@ -28,6 +29,19 @@ describe.each([
     ]);
     await store.removeFolder(at('l'));
     expect([await names('l'), await names('l2')]).toEqual([[], ['d']]);
+  });
+
+  test('the limit on input files does not keep a larger folder from being removed', async () => {
+    const limit = vi.spyOn(LIMITS, 'files', 'get').mockReturnValue(2);
+    onTestFinished(() => limit.mockRestore());
+    for (const name of ['a', 'b', 'c']) {
+      await store.put(at(`large/${name}`), Buffer.from(name));
+      await store.stage(at(`unseen/${name}`), at('large-staging'), Readable.from([Buffer.from(name)]));
+    }
+    await expect(names('large')).rejects.toMatchObject({ code: 'limit' });
+    await store.removeFolder(at('large'));
+    await store.discard(at('large-staging'));
+    expect([await names('large'), await names('large-staging')]).toEqual([[], []]);
   });
 
   test('one of several creators wins, and knows it when it asks again', async () => {
