@@ -57,7 +57,6 @@ module.exports = {
       'targets',
       'attempts',
       'run',
-      'publish',
       'services',
     ]),
     room('service', ['tasks/(task|streams|results)', 'stages', 'destinations', 'services']),
