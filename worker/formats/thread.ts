@@ -1,5 +1,5 @@
 import { explain, type Failure, UnionyardError } from '../../jobs/errors.ts';
-import { convertCells, profileCells } from './cells/jobs.ts';
+import { convertCells, profileCells } from './cells/thread-work.ts';
 import { scatterRows } from './parquet/writing/scatter.ts';
 
 // The entry of a worker thread.

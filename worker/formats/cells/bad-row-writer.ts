@@ -15,20 +15,20 @@ export interface BadRow {
   /** It is bad whatever the filters say. */
   isSure: boolean;
   /** The cells that the filters need. */
-  witnesses: (string | null)[];
+  filterCells: (string | null)[];
 }
 
 const NAMES = ['_line', '_fault', '_code', '_read', '_value', '_text', '_sure'];
 const MEMORY = 32 * 2 ** 20;
 
-/** Writes bad rows as Parquet columns of text, for the engine to judge. The witnesses are f0, f1, … */
+/** Writes bad rows as Parquet columns of text, for the engine to judge. The filters' cells are f0, f1, … */
 export class BadRowWriter {
   readonly #writer: ParquetWriter;
   readonly #block = new ByteBuffer(0);
   readonly #vectors: Vector[];
 
-  constructor(path: string, witnesses: number) {
-    const names = [...NAMES, ...Array.from({ length: witnesses }, (_, at) => `f${at}`)];
+  constructor(path: string, filterColumns: number) {
+    const names = [...NAMES, ...Array.from({ length: filterColumns }, (_, at) => `f${at}`)];
     const columns = names.map((name) => ({ name, type: TEXT }));
     this.#writer = new ParquetWriter(path, { kind: 'parquet', columns, passing: true, memory: MEMORY });
     this.#vectors = names.map(() => new Vector());
@@ -36,7 +36,7 @@ export class BadRowWriter {
 
   write(rows: BadRow[]): void {
     const block = this.#block;
-    const table = rows.map(({ line, fault, column, value, text, isSure, witnesses }) => [
+    const table = rows.map(({ line, fault, column, value, text, isSure, filterCells }) => [
       line,
       fault?.reason,
       fault?.code,
@@ -44,7 +44,7 @@ export class BadRowWriter {
       value,
       text,
       isSure,
-      ...witnesses,
+      ...filterCells,
     ]);
     block.length = 0;
     for (const [at, vector] of this.#vectors.entries()) {

@@ -9,7 +9,7 @@ import type { Fetching, Local, Workbench } from '../../tasks/workbench.ts';
 import type { InputFormat } from '../format.ts';
 import type { Inspection } from '../inspection.ts';
 import type { RowSource } from '../row-sources.ts';
-import type { Result } from './jobs.ts';
+import type { Result } from './thread-work.ts';
 
 export interface LocalCells extends Local {
   source: RowSource;

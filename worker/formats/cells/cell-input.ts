@@ -7,7 +7,8 @@ import type { InputFormat } from '../format.ts';
 import type { Inspection } from '../inspection.ts';
 import { onThread } from '../threads.ts';
 import { type CellFormat, localOf, unobstructed } from './cell-format.ts';
-import { convertToPart, readCells } from './reading.ts';
+import { convertToPart } from './convert-to-part.ts';
+import { readCells } from './reading.ts';
 import { countedFrom } from './row-profiler.ts';
 
 /** Completes a format that holds cells with the ways of surveying and converting that all such formats share. */

@@ -51,8 +51,8 @@ class Planner {
     else this.addConstant(({ slots }) => folderText(slots[read.column], slot.reading), request, asText, isLate);
   }
 
-  planned(written: number, witnesses: number[]): PlannedCells {
-    const plan = { columns: this.columns, written, witnesses };
+  planned(written: number, filterColumns: number[]): PlannedCells {
+    const plan = { columns: this.columns, written, filterColumns };
     return { plan, constantsOf: (piece) => this.#constants.map((constant) => constant(piece)) };
   }
 }
@@ -79,8 +79,12 @@ export function cellsForEngine(
   }
   // A Parquet file needs a column, to have rows.
   if (reads.length === 0) planner.addConstant(() => null, { reading: PLAIN_READING, type: TEXT }, true);
-  const witnesses = [...filtering.keys()].map((key) => must(places.get(key)));
-  return { ...planner.planned(planner.columns.length, witnesses), reads, placeOf: (read) => places.get(keyOf(read)) };
+  const filterColumns = [...filtering.keys()].map((key) => must(places.get(key)));
+  return {
+    ...planner.planned(planner.columns.length, filterColumns),
+    reads,
+    placeOf: (read) => places.get(keyOf(read)),
+  };
 }
 
 /** Whether the readers of cells can write a constant as the engine would. */

@@ -28,11 +28,11 @@ export interface CellPlan {
   /** The first columns are written; the others are only checked. */
   written: number;
   /** The columns whose cells are kept with a bad row, for the filters. */
-  witnesses: number[];
+  filterColumns: number[];
 }
 
 /** What to do with one piece's rows. */
-export interface Orders extends Pick<Piece, 'drop' | 'take'> {
+export interface PieceSettings extends Pick<Piece, 'drop' | 'take'> {
   plan: CellPlan;
   constants: (string | null)[];
   sample?: Sample | undefined;
@@ -55,7 +55,7 @@ export interface Converted {
 }
 
 /** Whether cells show anything that bears on a column's type, and that its profile lacks. */
-function areNews(known: Profile, cells: Profile, { forced }: CellRequest): boolean {
+function extendsProfile(known: Profile, cells: Profile, { forced }: CellRequest): boolean {
   const { signs, numbers, formats } = addProfiles(known, cells);
   const fresh = Object.keys(signs).filter((sign) => !(sign in known.signs) && !(forced && sign === 'text'));
   return fresh.length > 0 || formats.length > known.formats.length || !isDeepStrictEqual(numbers, known.numbers);
@@ -75,7 +75,7 @@ export class Converter {
   readonly #nulls: Uint8Array[][];
   readonly #vectors: Vector[];
 
-  constructor({ plan, sample }: Orders) {
+  constructor({ plan, sample }: PieceSettings) {
     this.#plan = plan;
     this.#isGuessed = sample !== undefined;
     this.#readers = plan.columns.map(
@@ -86,32 +86,32 @@ export class Converter {
     this.#vectors = plan.columns.map(() => new Vector());
   }
 
-  suits({ plan, sample }: Orders): boolean {
+  suits({ plan, sample }: PieceSettings): boolean {
     return plan === this.#plan && this.#isGuessed === (sample !== undefined);
   }
 
   /** `check` is called between blocks, and may throw. */
-  async convert(rows: AnyRows, orders: Orders, writer: RowWriter, check: () => void): Promise<Converted> {
+  async convert(rows: AnyRows, settings: PieceSettings, writer: RowWriter, check: () => void): Promise<Converted> {
     const result: Converted = { read: 0, written: 0, dropped: 0, bad: 0 };
     const written = this.#vectors.slice(0, this.#plan.written);
     let badRows: BadRowWriter | undefined;
     try {
-      while (result.read < (orders.take ?? Infinity) && (await rows.next())) {
+      while (result.read < (settings.take ?? Infinity) && (await rows.next())) {
         check();
-        leaveOutUnwanted(rows, orders, result);
-        const misfits = this.#read(rows, orders);
-        result.surprise = this.#surpriseIn(rows, misfits, orders);
+        leaveOutUnwanted(rows, settings, result);
+        const misfits = this.#read(rows, settings);
+        result.surprise = this.#surpriseIn(rows, misfits, settings);
         if (result.surprise) break;
         const unfit = this.#withFlawed(rows, misfits);
         if (unfit.some((column) => column.length > 0) || rows.faults.length > 0) {
-          const bad = this.#setAside(rows, unfit, orders);
-          badRows ??= new BadRowWriter(orders.badPath, this.#plan.witnesses.length);
+          const bad = this.#setAside(rows, unfit, settings);
+          badRows ??= new BadRowWriter(settings.badPath, this.#plan.filterColumns.length);
           badRows.write(bad);
           result.bad += bad.length;
-          result.failed = orders.badRows === 'fail' && bad.some((row) => row.isSure);
+          result.failed = settings.badRows === 'fail' && bad.some((row) => row.isSure);
           if (result.failed) break;
         }
-        writer.write(rows.block, orders.traced ? [...written, ...traceOf(rows)] : written, rows.count);
+        writer.write(rows.block, settings.traced ? [...written, ...traceOf(rows)] : written, rows.count);
         result.written += rows.count;
         // The buffers that a native compressor gives are freed only between turns of the event loop.
         await setImmediate();
@@ -123,7 +123,7 @@ export class Converter {
   }
 
   /** Fills the vectors. Gives each column's rows whose cells do not fit. */
-  #read(rows: AnyRows, { constants, sample }: Orders): number[][] {
+  #read(rows: AnyRows, { constants, sample }: PieceSettings): number[][] {
     return this.#plan.columns.map(({ from, request, asText }, at) => {
       const vector = must(this.#vectors[at]);
       if ('constant' in from) fillWith(constants[from.constant] ?? null, rows.block, vector, rows.count);
@@ -141,7 +141,7 @@ export class Converter {
     });
   }
 
-  #surpriseIn(rows: AnyRows, misfits: number[][], { sample }: Orders): Profile[] | undefined {
+  #surpriseIn(rows: AnyRows, misfits: number[][], { sample }: PieceSettings): Profile[] | undefined {
     if (!sample) return undefined;
     const isSurprised = this.#plan.columns.some(({ from, request }, at) => {
       if (!('cell' in from)) return false;
@@ -153,7 +153,7 @@ export class Converter {
         misfits[at].map((row) => rows.cellOf(row, from.cell)),
         sample.options,
       );
-      return areNews(known, cells, request);
+      return extendsProfile(known, cells, request);
     });
     if (!isSurprised && !('isUnforeseen' in rows && rows.isUnforeseen)) return undefined;
     const profiler = profilerOf(rows, sample.profiles.length, sample.options);
@@ -162,11 +162,11 @@ export class Converter {
   }
 
   /** Takes the bad rows out of the block, and fills the vectors with the others. */
-  #setAside(rows: AnyRows, misfits: number[][], orders: Orders): BadRow[] {
-    const { columns, witnesses } = this.#plan;
+  #setAside(rows: AnyRows, misfits: number[][], settings: PieceSettings): BadRow[] {
+    const { columns, filterColumns } = this.#plan;
     const cellOf = (row: number, column: number) => {
       const { from } = must(columns[column]);
-      return 'cell' in from ? rows.cellOf(row, from.cell) : (orders.constants[from.constant] ?? null);
+      return 'cell' in from ? rows.cellOf(row, from.cell) : (settings.constants[from.constant] ?? null);
     };
     const faultOf = (row: number, column: number): Fault | undefined => {
       const { from } = must(columns[column]);
@@ -183,7 +183,7 @@ export class Converter {
           value: cellOf(row, column) ?? '',
           text: rows.textOf(row),
           isSure: false,
-          witnesses: witnesses.map((witness) => cellOf(row, witness)),
+          filterCells: filterColumns.map((each) => cellOf(row, each)),
         };
         bad.isSure ||= !columns[column]?.isLate;
         found.set(row, bad);
@@ -191,16 +191,16 @@ export class Converter {
     }
     if (found.size > 0) {
       rows.retain((row) => !found.has(row));
-      this.#read(rows, orders);
+      this.#read(rows, settings);
     }
     const faults = rows.faults.map(
-      (fault): BadRow => ({ line: fault.line, fault, text: fault.text, isSure: true, witnesses: [] }),
+      (fault): BadRow => ({ line: fault.line, fault, text: fault.text, isSure: true, filterCells: [] }),
     );
     return [...faults, ...found.values()].sort((a, b) => a.line - b.line);
   }
 }
 
-function leaveOutUnwanted(rows: AnyRows, { drop, take }: Orders, counts: Converted): void {
+function leaveOutUnwanted(rows: AnyRows, { drop, take }: PieceSettings, counts: Converted): void {
   const first = counts.read;
   if (take !== undefined) rows.retain((row) => first + row < take);
   const { count } = rows;

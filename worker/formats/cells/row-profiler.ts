@@ -7,6 +7,7 @@ import type { AnyRows, Rows, RowsProfiler } from './rows.ts';
 
 /** Of a column in the head of a large file. Every value is checked later, so more would only spare a rare surprise. */
 export const ENOUGH_VALUES = 256;
+
 /** Gathers what the columns of some rows show. Its examples count lines from 1. */
 export class RowProfiler {
   readonly #profilers: Profiler[];

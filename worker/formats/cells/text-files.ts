@@ -10,6 +10,7 @@ import type { Stretch } from '../format.ts';
 import { type Coding, HEAD_BYTES, type InspectedFile } from '../inspection.ts';
 import type { RowSource } from '../row-sources.ts';
 import type { LocalCells } from './cell-format.ts';
+import { lineEndsBefore } from './line-ends.ts';
 import { firstBytes, type LocalText, rowBytes } from './text.ts';
 
 // What the formats whose files are lines of text do alike in the store.
@@ -19,8 +20,6 @@ export const TAIL_BYTES = 8 * 1024;
 /** A preview looks at no more text than this. */
 const PREVIEW_BYTES = 4 * 2 ** 20;
 const PLAIN_TEXT = { compression: undefined, encoding: 'utf-8', bom: 0, skip: 0 };
-const LF = 0x0a;
-const CR = 0x0d;
 const MARKS = [
   ['efbbbf', 'utf-8'],
   ['fffe', 'utf-16le'],
@@ -90,14 +89,5 @@ export function localCellsOf(text: RowSource & LocalText): LocalCells {
   return { path: text.path, source: text, bytes: (text.end - text.start) * (text.compression ? USUAL_EXPANSION : 1) };
 }
 
-export async function lineAt(store: Store, file: Pinned, byte: number): Promise<number> {
-  let line = 1;
-  let afterReturn = false;
-  for await (const chunk of byte > 0 ? store.read(file, { start: 0, end: byte }) : []) {
-    for (let at = chunk.indexOf(CR); at >= 0; at = chunk.indexOf(CR, at + 1)) line++;
-    for (let at = chunk.indexOf(LF); at >= 0; at = chunk.indexOf(LF, at + 1))
-      line += Number(at === 0 ? !afterReturn : chunk[at - 1] !== CR);
-    afterReturn = chunk.at(-1) === CR;
-  }
-  return line;
-}
+export const lineAt = async (store: Store, file: Pinned, byte: number): Promise<number> =>
+  1 + (await lineEndsBefore(store, file, byte));

@@ -29,7 +29,8 @@ function outline(bytes: Buffer): Buffer {
 /** A byte at or after the first row. Text is never shorter as UTF-8. */
 const belowHeader = ({ format }: CsvFile) => format.bom + format.layout.firstByte;
 
-function marks(file: CsvFile, step: number): number[] {
+/** Bytes that lie `step` apart. Each cut is at the first row after one of them. */
+function wantedCuts(file: CsvFile, step: number): number[] {
   const first = belowHeader(file);
   const amount = Math.max(0, Math.round((file.size - first) / step) - 1);
   return Array.from({ length: amount }, (_, at) => first + (at + 1) * step);
@@ -69,7 +70,7 @@ export async function guessCuts(store: Store, file: CsvFile, step: number): Prom
     }
     return [];
   };
-  const cuts = await Promise.all(marks(file, step).map(cutAfter));
+  const cuts = await Promise.all(wantedCuts(file, step).map(cutAfter));
   return [...new Set(cuts.flat())].sort((a, b) => a - b);
 }
 
@@ -83,7 +84,7 @@ export async function exactCuts(store: Store, file: CsvFile, step: number, signa
   }
   const chunks = outlines();
   const reader = new RowReader(sourceOf(chunks), layout, { ends: 'file', own, lines: layout.firstLine - 1 });
-  const wanted = marks(file, step).reverse();
+  const wanted = wantedCuts(file, step).reverse();
   const cuts: number[] = [];
   try {
     for (let offset = start; await reader.next().catch(located(file.label, encoding)); offset = start + reader.offset) {

@@ -12,7 +12,7 @@ import { csvFragments } from './fragments.ts';
 import { inspectCsv } from './inspect.ts';
 import { badRowNotice, obstacleError } from './messages.ts';
 import type { Obstacle } from './obstacles.ts';
-import { inspectPart } from './own-files.ts';
+import { inspectOwnCsv } from './own-files.ts';
 import { csvFileOf } from './writing.ts';
 
 async function split(inspected: InspectedFile, { store, step, exact, signal }: SplitRequest): Promise<Stretch[]> {
@@ -42,13 +42,13 @@ export const csvInput: DatasetFormat = {
   ...cells,
   async inspectOwn(_, file) {
     const { version, part } = must(file.published);
-    return inspectPart(file.size, { ...version, columns: storedColumns(version.columns, part.partitionValues) });
+    return inspectOwnCsv(file.size, { ...version, columns: storedColumns(version.columns, part.partitionValues) });
   },
 };
 
 export const csvOutput: PartFormat = {
   writer: csvWriter,
-  inspectWritten: async (_, file, sink) => inspectPart(file.size, sink, csvFileOf(sink).header),
+  inspectWritten: async (_, file, sink) => inspectOwnCsv(file.size, sink, csvFileOf(sink).header),
   // Only the first of the parts that are joined has a header.
   seam: () => END_TO_END,
   fragments: csvFragments,

@@ -8,6 +8,7 @@ import { csvFileOf } from './writing.ts';
 export const csvFragments: FragmentFormat = {
   writer(bench, sink, path) {
     const output = { ...sink.output, compression: undefined };
+    // A later part of a joined file has no header, and so a fragment is written as one.
     return csvWriter(bench, { ...sink, output, index: 1, to: { folder: bench.folder } }, path);
   },
 

@@ -1,6 +1,5 @@
 import { readBytes, type Store } from '../../../infra/store/store.ts';
-import type { Example, Profile } from '../../../jobs/cells/profile.ts';
-import { addProfiles, emptyProfile } from '../../../jobs/cells/profile.ts';
+import { addProfiles, type Example, emptyProfile, type Profile } from '../../../jobs/cells/profile.ts';
 import { delimiterOf } from '../../../jobs/definition/job.ts';
 import type { CsvOptions } from '../../../jobs/definition/source-schema.ts';
 import { diagnostic, mention, say } from '../../../jobs/diagnostics.ts';
@@ -16,13 +15,10 @@ import { countedFrom, ENOUGH_VALUES, RowProfiler } from '../cells/row-profiler.t
 import { type Fault, Obstructed } from '../cells/rows.ts';
 import { asUtf8, sourceOf } from '../cells/text.ts';
 import { headOf, markedEncodingOf, TAIL_BYTES } from '../cells/text-files.ts';
-import type { CsvFormat, Inspection } from '../inspection.ts';
-import { EMPTY_FILE, HEAD_BYTES } from '../inspection.ts';
+import { type CsvFormat, EMPTY_FILE, HEAD_BYTES, type Inspection } from '../inspection.ts';
 import { LEAST_FOR_A_THREAD, startThreads } from '../threads.ts';
-import type { CsvFile } from './cuts.ts';
-import { canBeCut } from './cuts.ts';
-import type { Layout } from './layout.ts';
-import { type Head, readHead } from './layout.ts';
+import { type CsvFile, canBeCut } from './cuts.ts';
+import { type Head, type Layout, readHead } from './layout.ts';
 import { badRowNotice, located, obstacleError } from './messages.ts';
 import { RowReader } from './row-reader.ts';
 import { LF, QUOTE } from './tokenizer.ts';
@@ -88,7 +84,7 @@ export async function inspectCsv(
 }
 
 /** What some rows show. */
-interface Glimpse {
+interface RowSample {
   profiles: Profile[];
   rows: number;
   fault: Fault | undefined;
@@ -96,7 +92,7 @@ interface Glimpse {
   last: Example | undefined;
 }
 
-async function sampleOf(text: Buffer, whole: boolean, layout: Layout, options: CsvOptions): Promise<Glimpse> {
+async function sampleOf(text: Buffer, whole: boolean, layout: Layout, options: CsvOptions): Promise<RowSample> {
   const extent = {
     ends: whole ? 'file' : 'anywhere',
     own: false,
@@ -118,7 +114,7 @@ async function sampleOf(text: Buffer, whole: boolean, layout: Layout, options: C
 }
 
 /** The last rows, unless there is any sign that they were entered within a quoted cell. */
-async function tailSample(store: Store, file: CsvFile, options: CsvOptions): Promise<Glimpse | undefined> {
+async function tailSample(store: Store, file: CsvFile, options: CsvOptions): Promise<RowSample | undefined> {
   const { encoding, layout } = file.format;
   const from = Math.max(HEAD_BYTES, file.size - TAIL_BYTES);
   if (!canBeCut(file) || layout.escape) return undefined;
@@ -145,8 +141,8 @@ function inspectionOf(
   format: CsvFormat,
   head: Head,
   whole: boolean,
-  sample: Glimpse,
-  tail: Glimpse | undefined,
+  sample: RowSample,
+  tail: RowSample | undefined,
 ): Inspection {
   const { fault } = sample;
   const notices = headNotices(head);

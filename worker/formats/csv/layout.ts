@@ -11,8 +11,7 @@ import { findHeader } from '../cells/header/header-row.ts';
 import type { HeadFindings } from '../cells/header/notices.ts';
 import { isBlank, isFilled } from '../cells/header/records.ts';
 import { countComments, countCommentsAboveRows, mayBeComment } from './comment-lines.ts';
-import type { RowRules } from './odd-lines.ts';
-import { habitsOfRows } from './odd-lines.ts';
+import { type RowRules, rulesFromRows } from './odd-lines.ts';
 import { type CsvRecord, readRecords } from './records.ts';
 import type { Dialect } from './tokenizer.ts';
 
@@ -165,7 +164,7 @@ export function readHead(bytes: Buffer, whole: boolean, file: string, options: L
   const written = headless ? undefined : header.cells.slice(0, width).map((cell) => cleanName(cell ?? ''));
   const layout: Layout = {
     ...dialect,
-    ...habitsOfRows(rows, width, written),
+    ...rulesFromRows(rows, width, written),
     width,
     slack,
     names,

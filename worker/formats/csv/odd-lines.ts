@@ -19,7 +19,7 @@ import type { Dialect } from './tokenizer.ts';
 export interface RowRules extends Dialect, TableShape {
   /** A row may have empty cells past the last column if they are more than this. Fewer could be those of a shifted row. */
   emptyTail: number;
-  /** Its lines end with a delimiter, so that is worth no notice. */
+  /** Its header or all its first rows end with a delimiter, so empty cells past the last column are worth no notice. */
   slack: boolean;
   shortRows?: 'pad' | undefined;
   footer?: number | undefined;
@@ -27,7 +27,7 @@ export interface RowRules extends Dialect, TableShape {
   trustsQuotes?: boolean | undefined;
 }
 
-export function habitsOfRows(
+export function rulesFromRows(
   rows: CsvRecord[],
   width: number,
   header: RowRules['header'],

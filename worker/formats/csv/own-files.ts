@@ -6,7 +6,7 @@ import type { CsvFormat, Inspection } from '../inspection.ts';
 import type { Layout } from './layout.ts';
 import { headerLine, newlineOf, writeCell } from './writing.ts';
 
-// CSV that Unionyard has written needs no look.
+// CSV that Unionyard has written is not sampled: its layout and types are known from how it was written.
 
 function ownFormat(names: string[], delimiter: string, header: string): CsvFormat {
   const layout: Layout = {
@@ -25,7 +25,7 @@ function ownFormat(names: string[], delimiter: string, header: string): CsvForma
 }
 
 /** A part of a published dataset. Its version says how it was written. */
-export function inspectPart(
+export function inspectOwnCsv(
   size: number,
   { columns, output }: { columns: Column[]; output: Output },
   header?: string,

@@ -3,6 +3,7 @@ import { type ByteBuffer, withRoom } from '../cells/byte-buffer.ts';
 import { ABSENT } from '../cells/column-reader.ts';
 import { isRepeatedHeader, isShuffledHeader, LONGEST_FOOTER } from '../cells/header/odd-rows.ts';
 import type { Fault } from '../cells/rows.ts';
+import type { Ending } from '../cells/text.ts';
 import { CsvObstructed } from './obstacles.ts';
 import { faultOf, isComment, isRemark, type RowRules, swallowsRows } from './odd-lines.ts';
 import { type CsvRecord, rawText, recordAt } from './records.ts';
@@ -15,8 +16,7 @@ export type Oddity =
 export type Oddities = Partial<Record<Oddity, { count: number; text: string }>>;
 
 export interface Extent {
-  /** Its bytes stop in mid-row, at the end of a piece, or at the end of the file. */
-  ends: 'anywhere' | 'piece' | 'file';
+  ends: Ending;
   /** Unionyard wrote it, so every line is a row. */
   own: boolean;
   /** How many lines stand above it. */

@@ -3,6 +3,7 @@ import { type ByteRange, type Pinned, readBytes, type Store } from '../../../inf
 import { must } from '../../../jobs/errors.ts';
 import { type Chunk, type Footer, footerBytes, MAGIC } from './footer.ts';
 
+/** Joins the ranges that touch, after adding `slack` bytes to the end of each. */
 function merged(chunks: ByteRange[], slack: number, size: number): ByteRange[] {
   const ranges: ByteRange[] = [];
   for (const chunk of chunks.toSorted((a, b) => a.start - b.start)) {
@@ -25,7 +26,7 @@ export async function readChunks(store: Store, file: Pinned, chunks: Chunk[]): P
 }
 
 /** Very old writers left a dictionary page's header out of a chunk's size. */
-const UNDERSTATED = 128;
+const UNCOUNTED_HEADER_BYTES = 128;
 
 /**
  * Copies only some chunks of a file, each at its old offset, under a footer that lists only these row groups. The
@@ -40,7 +41,7 @@ export async function copySparsely(
   signal: AbortSignal,
 ): Promise<void> {
   const wanted = footer.groups.flatMap((group) => leaves.flatMap((leaf) => group.chunks[leaf] ?? []));
-  const ranges = merged(wanted, UNDERSTATED, file.size);
+  const ranges = merged(wanted, UNCOUNTED_HEADER_BYTES, file.size);
   await copyRanges(store, file, ranges, path, signal);
   const handle = await open(path, 'r+');
   await handle.write(MAGIC).finally(() => handle.close());

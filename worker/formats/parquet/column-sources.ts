@@ -1,12 +1,10 @@
 import { must } from '../../../jobs/errors.ts';
 import type { Value } from '../../../jobs/expressions/value.ts';
-import { sameType } from '../../../jobs/types/column-type.ts';
 import type { Piece } from '../../tasks/streams.ts';
 import { storedConstant } from './constant-values.ts';
-import { chunkPlaces, FAULTY_WRITERS, type Footer, type RowGroup } from './footer.ts';
+import { FAULTY_WRITERS, type Footer, type RowGroup } from './footer.ts';
 import { BIT_PACKED, BY_DICTIONARY, PLAIN, RLE } from './page-headers.ts';
-import { parquetFormatOf } from './reading.ts';
-import { OPTIONAL, REQUIRED, storageOf } from './schema.ts';
+import { storedColumnsOf } from './stored-columns.ts';
 import { UNPACKED_CODECS } from './unpack.ts';
 import { elementOf, isFlat } from './writing/elements.ts';
 import type { ColumnSource } from './writing/plain-column.ts';
@@ -17,24 +15,18 @@ const READ_ENCODINGS = [PLAIN, RLE, BIT_PACKED, ...BY_DICTIONARY];
 
 type SourceIn = (group: RowGroup) => ColumnSource;
 
-/** The row groups of `footer`, if the file holds all these values as they are to be written, in pages that `PlainColumn` reads. */
+/** The file's row groups, if it holds all these values as they are to be written, in pages that `PlainColumn` reads. */
 export function inputGroups(values: Value[], piece: Piece, footer: Footer, path: string): InputGroup[] | undefined {
-  if (FAULTY_WRITERS.test(footer.createdBy)) return undefined;
-  const places = chunkPlaces(footer.columns);
-  const sourceOf = (value: Value): SourceIn | undefined => {
-    if (!isFlat(value.type)) return undefined;
+  if (FAULTY_WRITERS.test(footer.createdBy) || !values.every(({ type }) => isFlat(type))) return undefined;
+  const elements = values.map(({ type }) => elementOf({ name: '', type }));
+  const stored = storedColumnsOf(values, elements, piece, footer);
+  const sourceOf = (value: Value, column: number): SourceIn | undefined => {
     const constant = storedConstant(value, piece);
     if (constant !== undefined) return ({ rows }) => ({ rows, constant });
+    if (!stored[column]) return undefined;
 
-    const slot = value.kind === 'read' ? piece.slots[value.column] : undefined;
-    if (slot?.kind !== 'typed' || !sameType(slot.type, value.type)) return undefined;
-    const element = footer.columns[slot.at];
-    if (!element || parquetFormatOf(piece.file).decoded?.[slot.at]?.decoding) return undefined;
-    const required = element.repetition === REQUIRED;
-    const storage = storageOf(required ? { ...element, repetition: OPTIONAL } : element);
-    if (storage !== storageOf(elementOf({ name: element.name, type: value.type }))) return undefined;
-
-    const chunkIn = ({ chunks }: RowGroup) => must(chunks[must(places[slot.at]?.[0])]);
+    const { leaves, required } = stored[column];
+    const chunkIn = ({ chunks }: RowGroup) => must(chunks[must(leaves[0])]);
     const isReadable = footer.groups
       .map(chunkIn)
       .every(

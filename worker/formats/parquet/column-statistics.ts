@@ -2,12 +2,11 @@ import pLimit from 'p-limit';
 import type { Store } from '../../../infra/store/store.ts';
 import type { Bound, ColumnStatistics } from '../../../jobs/expressions/proof.ts';
 import type { ColumnType } from '../../../jobs/types/column-type.ts';
-import { whereNow } from '../../sources/resolved-file.ts';
 import type { Piece } from '../../tasks/streams.ts';
 import type { StatisticsAt } from '../format.ts';
 import { dictionaryValues } from './dictionary-values.ts';
 import { type Chunk, chunkPlaces, type Element, FAULTY_WRITERS, type RowGroup } from './footer.ts';
-import { readFooter } from './footer-reading.ts';
+import { openPiece } from './open-piece.ts';
 import { parquetFormatOf } from './reading.ts';
 import { PHYSICAL, REPEATED, REQUIRED, storageOf } from './schema.ts';
 import { isStoredSigned, signedOf } from './statistics.ts';
@@ -61,8 +60,7 @@ function statisticsOf(
 
 /** What the footer says of each row group of a piece, and the dictionaries of the columns in `listed`. */
 export async function columnStatistics(store: Store, piece: Piece, listed: number[]): Promise<StatisticsAt[]> {
-  const file = await whereNow(store, piece.file);
-  const footer = await readFooter(store, file, file.label);
+  const { file, footer, groups } = await openPiece(store, piece);
   const { decoded } = parquetFormatOf(file);
   const places = chunkPlaces(footer.columns);
   const types = new Map(piece.slots.flatMap((slot) => (slot?.kind === 'typed' ? [[slot.at, slot.type] as const] : [])));
@@ -75,7 +73,6 @@ export async function columnStatistics(store: Store, piece: Piece, listed: numbe
     return isPlain ? { element, type, chunk } : undefined;
   };
 
-  const groups = footer.groups.slice(piece.groups?.from, piece.groups?.before);
   return pLimit(8).map(groups, async (group): Promise<StatisticsAt> => {
     const dictionaries = new Map<number, Buffer[] | undefined>();
     for (const at of listed) {

@@ -76,6 +76,15 @@ export function chunkPlaces(columns: Element[]): number[][] {
   return columns.map((column) => leafPaths([column]).map(() => next++));
 }
 
+/** The same row group, once its bytes have moved by so many. */
+export const movedBy = (bytes: number, { rows, chunks }: RowGroup): RowGroup => ({
+  rows,
+  chunks: chunks.map((chunk) => ({ ...chunk, start: chunk.start + bytes, end: chunk.end + bytes })),
+});
+
+/** Where the last chunk ends, in a file that has its chunks in order. */
+export const endOfChunks = ({ groups }: Footer): number => groups.at(-1)?.chunks.at(-1)?.end ?? MAGIC.length;
+
 function flatten(e: Element): Thrift[] {
   const integer = e.logical?.field_10;
   // The writer takes every number for 32 bits wide, but an integer's width is a single byte.

@@ -2,7 +2,6 @@ import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
 import { literal } from '../../engine/sql.ts';
 import { newPath } from '../../engine/task-context.ts';
-import { whereNow } from '../../sources/resolved-file.ts';
 import { fileStreams, type Piece } from '../../tasks/streams.ts';
 import type { Task } from '../../tasks/task.ts';
 import type { FragmentFormat } from '../fragments.ts';
@@ -10,9 +9,10 @@ import { onThread } from '../threads.ts';
 import { assemble, type PlacedGroup } from './assemble.ts';
 import { inputGroups } from './column-sources.ts';
 import { PLAIN_OPTIONS, parquetWriter } from './engine-writer.ts';
-import type { Footer } from './footer.ts';
+import { type Footer, movedBy } from './footer.ts';
 import { readFooter } from './footer-reading.ts';
 import { localFooter } from './local-files.ts';
+import { openPiece } from './open-piece.ts';
 import { REQUIRED } from './schema.ts';
 import { partBounds } from './statistics.ts';
 import type { ColumnSource } from './writing/plain-column.ts';
@@ -56,8 +56,8 @@ export const parquetFragments: FragmentFormat = {
 
   async mayScatter(store, task, stored) {
     const groups = await groupsOf(task, stored, async (piece) => {
-      const file = await whereNow(store, piece.file);
-      return { footer: await readFooter(store, file, file.label), path: file.location };
+      const { file, footer } = await openPiece(store, piece);
+      return { footer, path: file.location };
     });
     return groups !== undefined;
   },
@@ -92,14 +92,8 @@ export const parquetFragments: FragmentFormat = {
     for (const { file, range } of fragments) {
       const footer = await readFooter(store, file, file.location, range);
       footers.push(footer);
-      for (const { rows, chunks } of footer.groups) {
-        const moved = chunks.map((chunk) => ({
-          ...chunk,
-          start: range.start + chunk.start,
-          end: range.start + chunk.end,
-        }));
-        groups.push({ rows, chunks: moved.map((chunk) => ({ chunk, from: file })) });
-      }
+      for (const { rows, chunks } of footer.groups.map((group) => movedBy(range.start, group)))
+        groups.push({ rows, chunks: chunks.map((chunk) => ({ chunk, from: file })) });
     }
     const schema = must(footers[0]);
     const bounds = partBounds(

@@ -83,11 +83,14 @@ export async function inspectParquet(store: Store, file: ResolvedFile, int96?: '
   };
 }
 
+const UNITS_PER_MILLISECOND: Record<string, bigint> = { ms: 1n, us: 1000n, ns: 1_000_000n };
+
 function timeUnitOf(column: Element): bigint | 'days' | undefined {
   if (column.children.length > 0 || column.repetition === REPEATED || column.physical === PHYSICAL.int96)
     return undefined;
-  const [, kind, unit] = / (date|timestamp)(?:tz)?(?:_(ms|ns))?$/.exec(storageOf(column)) ?? [];
-  return kind === 'date' ? 'days' : kind ? { ms: 1n, us: 1000n, ns: 1_000_000n }[unit ?? 'us'] : undefined;
+  const [, kind, unit = 'us'] = / (date|timestamp)(?:tz)?(?:_(ms|ns))?$/.exec(storageOf(column)) ?? [];
+  if (kind === undefined) return undefined;
+  return kind === 'date' ? 'days' : UNITS_PER_MILLISECOND[unit];
 }
 
 function describe(

@@ -7,12 +7,19 @@ import { localFooter } from './local-files.ts';
 import { storedTable } from './scan-sql.ts';
 import { hasInt96 } from './schema.ts';
 
+// Patterns for times as the engine spells them.
+const OUTSIDE_YEARS_1_TO_9999 = '\\d{5}-\\d\\d-\\d\\d |\\d \\(BC\\) \\d';
+const WITH_NANOSECONDS = ':\\d\\d[.]\\d{7}';
+/** Nanoseconds in 64 bits cover only the years 1678 to 2261 in full. */
+const OUTSIDE_NANOSECOND_YEARS =
+  '(^|\\D)(0\\d{3}|1[0-5]\\d\\d|16[0-6]\\d|167[0-7]|226[2-9]|22[7-9]\\d|2[3-9]\\d\\d|[3-9]\\d{3})-\\d\\d-\\d\\d ';
+
 /** INT96 holds nanoseconds and far years at once; each of the engine's two readings keeps only one of them. */
 export async function int96Unit(bench: Workbench, piece: Piece): Promise<'us' | 'ns'> {
   const { path } = must(bench.fetched.pieces.get(piece));
   const { footer } = await localFooter(path);
   const columns = footer.columns.flatMap((column, at) => (hasInt96(column) ? [{ name: column.name, at }] : []));
-  const showing = async (unit: 'us' | 'ns', pattern: string) => {
+  const columnWith = async (unit: 'us' | 'ns', pattern: string) => {
     // The Julian year 1, in which Spark's legacy calendar starts, begins two days before the Gregorian.
     const text = (at: number) => `regexp_replace(f${at}::VARCHAR, '0001-12-3[01] [(]BC[)]', '0001-01-01', 'g')`;
     const tests = columns.map(({ at }) => `count_if(regexp_matches(${text(at)}, ${literal(pattern)}))`);
@@ -30,17 +37,11 @@ export async function int96Unit(bench: Workbench, piece: Piece): Promise<'us' | 
         { file: piece.file.label, column },
       ),
     );
-  const wild = await showing('us', '\\d{5}-\\d\\d-\\d\\d |\\d \\(BC\\) \\d');
-  if (wild) throw refuse(wild, 'outside the years 1 to 9999');
-  const fine = await showing('ns', ':\\d\\d[.]\\d{7}');
-  if (
-    fine &&
-    (await showing(
-      'us',
-      '(^|\\D)(0\\d{3}|1[0-5]\\d\\d|16[0-6]\\d|167[0-7]|226[2-9]|22[7-9]\\d|2[3-9]\\d\\d|[3-9]\\d{3})-\\d\\d-\\d\\d ',
-    ))
-  ) {
-    throw refuse(fine, 'with nanoseconds beside years that nanoseconds cannot reach');
-  }
-  return fine ? 'ns' : 'us';
+  const outOfRange = await columnWith('us', OUTSIDE_YEARS_1_TO_9999);
+  if (outOfRange) throw refuse(outOfRange, 'outside the years 1 to 9999');
+  const withNanoseconds = await columnWith('ns', WITH_NANOSECONDS);
+  if (!withNanoseconds) return 'us';
+  if (await columnWith('us', OUTSIDE_NANOSECOND_YEARS))
+    throw refuse(withNanoseconds, 'with nanoseconds beside years that nanoseconds cannot reach');
+  return 'ns';
 }

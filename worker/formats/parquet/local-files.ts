@@ -2,7 +2,7 @@ import { open, stat } from 'node:fs/promises';
 import { FolderStore } from '../../../infra/store/folder-store.ts';
 import type { Pinned } from '../../../infra/store/store.ts';
 import type { Column } from '../../../jobs/types/column-type.ts';
-import { CREATED_BY, type Footer, footerBytes, MAGIC } from './footer.ts';
+import { CREATED_BY, endOfChunks, type Footer, footerBytes } from './footer.ts';
 import { readFooter } from './footer-reading.ts';
 import { labelled } from './output-schema.ts';
 
@@ -14,10 +14,9 @@ export async function localFooter(path: string): Promise<{ file: Pinned; footer:
 /** Gives a file that the engine wrote its real column names. It returns the rows that the file really holds. */
 export async function renameColumns(path: string, columns: Column[]): Promise<number> {
   const { footer } = await localFooter(path);
-  const end = footer.groups.at(-1)?.chunks.at(-1)?.end ?? MAGIC.length;
   const handle = await open(path, 'a');
   try {
-    await handle.truncate(end);
+    await handle.truncate(endOfChunks(footer));
     await handle.appendFile(footerBytes({ ...footer, ...labelled(footer.columns, columns), createdBy: CREATED_BY }));
   } finally {
     await handle.close();

@@ -22,7 +22,7 @@ const [NEXT_INTEGER, STRUCT, STOP] = [0x15, 0x0c, 0];
 /** The header's field that describes a page of each kind, counted on from its third. */
 const FIELDS_TO_DETAILS: Record<number, number> = { [DATA_PAGE]: 2, [DICTIONARY_PAGE]: 4 };
 
-/** The header of a page whose `details` are all integers from 0. There are so many that the general writer would show. */
+/** The header of a page whose `details` are all integers from 0. It is written by hand: the general writer is slow. */
 export function pageHeader(type: number, plainBytes: number, packedBytes: number, details: number[]): Buffer {
   const bytes: number[] = [];
   const putInteger = (value: number) => {

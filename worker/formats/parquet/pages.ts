@@ -16,7 +16,7 @@ import {
 import { pagesOf } from './page-reading.ts';
 import { PHYSICAL } from './schema.ts';
 
-// The only pages that are not the engine's or the input's own. No value is decoded to make them.
+// The pages that splicing makes itself: for constants, and for required columns. No value is decoded to make them.
 
 const LONGEST_BOUND = 256;
 
@@ -80,8 +80,8 @@ export function optionalPages(bytes: Buffer): Buffer[] {
     const { field_2: plain, field_4: checksum, field_5: v1, field_8: v2 } = header;
     if (!(v1 ?? v2)) return [whole];
     // Levels say nothing in such a column, but a writer may have made room for them.
-    const idle: number = v2 ? v2.field_5 + v2.field_6 : 0;
-    const values = body.subarray(idle);
+    const levelBytes: number = v2 ? v2.field_5 + v2.field_6 : 0;
+    const values = body.subarray(levelBytes);
     const rows: number = (v1 ?? v2).field_1;
     const levels = run(rows, 1);
     const details = {
@@ -95,7 +95,7 @@ export function optionalPages(bytes: Buffer): Buffer[] {
     };
     const changed = {
       field_1: DATA_PAGE_V2,
-      field_2: plain - idle + levels.length,
+      field_2: plain - levelBytes + levels.length,
       field_3: values.length + levels.length,
       field_4: checksum === undefined ? undefined : crc32(values, crc32(levels)) | 0,
       field_8: details,

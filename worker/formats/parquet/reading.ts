@@ -1,18 +1,18 @@
 import { symlink } from 'node:fs/promises';
-import type { Store } from '../../../infra/store/store.ts';
 import { must } from '../../../jobs/errors.ts';
 import { readsOf } from '../../../jobs/plan/flow.ts';
 import { fileScope } from '../../engine/scan-sql.ts';
 import { isOnDisk } from '../../sources/archives/member.ts';
-import { checkUnchanged, whereNow } from '../../sources/resolved-file.ts';
+import { checkUnchanged } from '../../sources/resolved-file.ts';
 import type { FileStream, Piece } from '../../tasks/streams.ts';
 import { statedCounts } from '../../tasks/tallies.ts';
 import type { Fetching, Local, Workbench } from '../../tasks/workbench.ts';
 import type { Scan, TypedRows } from '../format.ts';
 import type { FileFormat, ParquetFormat } from '../inspection.ts';
+import { typedSlotOf } from '../piece-statistics.ts';
 import { copySparsely } from './byte-ranges.ts';
 import { chunkPlaces, type Footer } from './footer.ts';
-import { readFooter } from './footer-reading.ts';
+import { openPiece } from './open-piece.ts';
 import { checkSums } from './page-checks.ts';
 import { parquetScan } from './scan-sql.ts';
 
@@ -25,9 +25,10 @@ export async function fetchParquet(
   stream: FileStream,
   path: string,
 ): Promise<Local> {
-  const file = await whereNow(store, piece.file);
-  const { footer, leaves } = await partToRead(store, file, piece, stream);
-  // The engine would take some characters of the file's own name for a pattern.
+  const { file, footer: whole, groups } = await openPiece(store, piece);
+  const footer = { ...whole, groups };
+  const leaves = leavesToFetch(footer, piece, stream);
+  // It is read through a link, since the engine would take some characters of its own name for a glob.
   if (piece.groups?.all && isOnDisk(file)) await symlink(pathInPlace(file), path);
   else await copySparsely(store, file, footer, leaves, path, signal);
   // A preview reads too little to be worth a check.
@@ -40,22 +41,15 @@ export async function fetchParquet(
   return { path };
 }
 
-/** Only the piece's row groups, and of those only the columns that are read. */
-async function partToRead(
-  store: Store,
-  file: Piece['file'],
-  { groups, slots }: Piece,
-  stream: FileStream,
-): Promise<{ footer: Footer; leaves: number[] }> {
-  const footer = await readFooter(store, file, file.label);
+/** The places of the chunks that the stream reads. */
+function leavesToFetch(footer: Footer, piece: Piece, stream: FileStream): number[] {
   const places = chunkPlaces(footer.columns);
   const wanted = readsOf(stream.projection).flatMap(({ column }) => {
-    const slot = slots[column];
-    return slot?.kind === 'typed' ? (places[slot.at] ?? []) : [];
+    const slot = typedSlotOf(piece, column);
+    return slot ? (places[slot.at] ?? []) : [];
   });
   // With no column to read, the engine still reads the first to count the rows.
-  const leaves = wanted.length > 0 ? [...new Set(wanted)] : (places[0] ?? []);
-  return { footer: { ...footer, groups: footer.groups.slice(groups?.from, groups?.before) }, leaves };
+  return wanted.length > 0 ? [...new Set(wanted)] : (places[0] ?? []);
 }
 
 export async function readParquet({ fetched }: Workbench, { pieces, numbered }: Scan): Promise<TypedRows> {

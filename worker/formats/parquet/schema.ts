@@ -29,7 +29,10 @@ export const [REQUIRED, OPTIONAL, REPEATED] = [0, 1, 2];
 export class UnreadableColumn extends Error {}
 
 const integer = (bits: number, signed: boolean) => ({ kind: 'integer', bits, signed }) as ColumnType;
-const unitOf = (unit: Thrift): TimeUnit => (unit.field_1 ? 'ms' : unit.field_2 ? 'us' : 'ns');
+function unitOf(unit: Thrift): TimeUnit {
+  if (unit.field_1) return 'ms';
+  return unit.field_2 ? 'us' : 'ns';
+}
 
 /** The annotations of older writers, by their number. */
 const CONVERTED: Record<number, ColumnType> = {

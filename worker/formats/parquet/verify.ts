@@ -40,11 +40,11 @@ export async function verifyParquet(bench: Workbench, pieces: Piece[]): Promise<
     const table = storedTable([path], footer.columns.length, parquetFormatOf(piece.file).int96);
     await bench.engine
       .rows(`SELECT max(hash(${columns.map((at) => `f${at}`).join(', ')})) FROM ${table}`)
-      .catch((error) => Promise.reject(blamed(error, label)));
+      .catch((error) => Promise.reject(explained(error, label)));
   }
 }
 
-function blamed(error: unknown, label: string): unknown {
+function explained(error: unknown, label: string): unknown {
   if (!(error instanceof EngineError) || isExhaustion(error)) return error;
   if (MACHINE_FAULTS.includes(error.kind ?? ''))
     return new UnionyardError('unavailable', `${label} could not be read: ${reasonOf(error)}`, { cause: error });

@@ -17,10 +17,8 @@ export function findHeader(records: CellRecord[]): number {
   const top = records.slice(0, first + LONGEST_PREAMBLE);
   const width = usualWidth(records.filter((record) => !isBlank(record)));
   const fullest = most(top, (record) => (record.cells.length === width ? filled(record).length : 0));
-  const candidates = top.keys();
-  for (const index of candidates) {
-    const record = top[index];
-    if (!record || isBlank(record) || Math.abs(record.cells.length - width) > 1) continue;
+  for (const [index, record] of top.entries()) {
+    if (isBlank(record) || Math.abs(record.cells.length - width) > 1) continue;
     const size = filled(record).length;
     if (size < 2 || size <= fullest / 2) continue;
     if (index === first && record.cells.length === width && !filled(record).some(isTyped) && size > 2) return first;

@@ -40,15 +40,10 @@ export function isRepeatedHeader(record: CellRecord, { header, first }: TableSha
 /** The header's names in another order or letter case. Two such words could be a row of text, as in a list of opposites. */
 export function isShuffledHeader(record: CellRecord, { header = [], first }: TableShape): boolean {
   const names = header.length > (first === 'typed' ? 1 : 2) ? namesIn(record, header.length) : undefined;
-  const wanted = header.map((name) => name.toLowerCase()).sort();
-  return (
-    (names
-      ?.map((name) => name.toLowerCase())
-      .sort()
-      .every((name, at) => name === wanted[at]) ??
-      false) &&
-    header.every(isName)
-  );
+  if (!names || !header.every(isName)) return false;
+  const sorted = (all: string[]) => all.map((name) => name.toLowerCase()).sort();
+  const wanted = sorted(header);
+  return sorted(names).every((name, at) => name === wanted[at]);
 }
 
 /** `Mary Ann Smith` and `steel bolt` could be the first cell of a row. `End of report` and `Printed: today` could not. */

@@ -10,7 +10,7 @@ import { openPlainTable } from '../../csv/plain-table.ts';
 import type { PlainTable } from '../../format.ts';
 import { lettersOf, SHEET } from '../references.ts';
 import { cellXmlFor, textXml } from './cell-xml.ts';
-import { checkRowCount, tooLarge } from './limits.ts';
+import { checkRowCount, tooLargeForSheet } from './limits.ts';
 import { HEADER_STYLE, NAMESPACE, PROLOG, partsAround, SHEET_PART, Styles } from './package.ts';
 
 /** In characters. A number or a date that is wider than its column is shown as ####. */
@@ -26,7 +26,9 @@ export async function writeWorkbook(table: PlainTable, path: string, signal: Abo
   const { columns, rows } = table;
   checkRowCount(rows);
   if (columns.length > SHEET.columns)
-    throw tooLarge(`There are ${count(columns.length, 'column')}, and a sheet holds ${withCommas(SHEET.columns)}.`);
+    throw tooLargeForSheet(
+      `There are ${count(columns.length, 'column')}, and a sheet holds ${withCommas(SHEET.columns)}.`,
+    );
 
   const { ZipWriter, TextReader } = await zipLibrary();
   const styles = new Styles();
@@ -40,7 +42,7 @@ export async function writeWorkbook(table: PlainTable, path: string, signal: Abo
     await zip.close();
     await finished(file);
   } catch (error) {
-    throw error instanceof Obstructed ? tooLarge(`Row ${error.line + 1} would be longer than 16 MiB.`) : error;
+    throw error instanceof Obstructed ? tooLargeForSheet(`Row ${error.line + 1} would be longer than 16 MiB.`) : error;
   } finally {
     file.destroy();
     await own.close();
@@ -72,7 +74,7 @@ function rowWriterFor(columns: Column[], styles: Styles): RowXml {
 function checkLength({ length }: string, cell: string, column: string): void {
   if (length <= SHEET.cellCharacters) return;
   const most = withCommas(SHEET.cellCharacters);
-  throw tooLarge(
+  throw tooLargeForSheet(
     `Cell ${cell} (${quoted(column)}) would have ${count(length, 'character')}, and a cell holds ${most}.`,
   );
 }
@@ -100,7 +102,7 @@ async function* sheetBytes(table: PlainTable, rows: Rows, rowXml: RowXml): Async
     const bytes = encoder.encode(lines.join(''));
     written += rows.count;
     size += bytes.length;
-    if (size > MOST_SHEET_BYTES) throw tooLarge('The sheet would take more than 4 GB once it is opened.');
+    if (size > MOST_SHEET_BYTES) throw tooLargeForSheet('The sheet would take more than 4 GB once it is opened.');
     yield bytes;
   }
   if (written !== table.rows)

@@ -1,12 +1,10 @@
 import type { CellOptions, Profile } from '../../../jobs/cells/profile.ts';
 import type { CountedNotice } from '../../../jobs/file-findings.ts';
 import { type CsvOutputFile, CsvWriter } from '../csv/row-writer.ts';
-import type { ParquetFile } from '../parquet/writing/file-writer.ts';
-import { ParquetWriter } from '../parquet/writing/file-writer.ts';
+import { type ParquetFile, ParquetWriter } from '../parquet/writing/file-writer.ts';
 import { openRows, type RowSource } from '../row-sources.ts';
 import { ByteBuffer } from './byte-buffer.ts';
-import type { Converted, Orders } from './conversion.ts';
-import { Converter } from './conversion.ts';
+import { type Converted, Converter, type PieceSettings } from './conversion.ts';
 import { profilerOf } from './row-profiler.ts';
 import { type AnyRows, Obstructed } from './rows.ts';
 
@@ -16,13 +14,13 @@ import { type AnyRows, Obstructed } from './rows.ts';
 export interface Conversion {
   path: string;
   file: CsvOutputFile | ParquetFile;
-  inputs: { source: RowSource; orders: Orders }[];
+  inputs: { source: RowSource; settings: PieceSettings }[];
 }
 
-/** What came of reading a piece. The job stops at the first piece that could not be read through. */
+/** What came of reading a piece. The work stops at the first piece that could not be read through. */
 export type Result<T> = { obstacle: string; line: number } | (T & { notices: CountedNotice[] });
 
-/** One block serves all the pieces of a job, so that small files cost no allocation each. */
+/** One block serves all the pieces of one call, so that small files cost no allocation each. */
 async function reading<T>(
   source: RowSource,
   block: ByteBuffer,
@@ -47,10 +45,10 @@ export async function convertCells(conversions: Conversion[], check: () => void)
   for (const { path, file, inputs } of conversions) {
     const writer = file.kind === 'csv' ? new CsvWriter(path, file) : new ParquetWriter(path, file);
     try {
-      for (const { source, orders } of inputs) {
-        const own = converter?.suits(orders) ? converter : new Converter(orders);
+      for (const { source, settings } of inputs) {
+        const own = converter?.suits(settings) ? converter : new Converter(settings);
         converter = own;
-        const result = await reading(source, block, (rows) => own.convert(rows, orders, writer, check));
+        const result = await reading(source, block, (rows) => own.convert(rows, settings, writer, check));
         results.push(result);
         if ('obstacle' in result || result.failed || result.surprise) return results;
       }
