@@ -100,7 +100,7 @@ export class Client {
 
   /** With `ifVersion`, it is refused unless the saved job has that `version`. "none" stands for no job of that name. */
   submit = (definition: Definition, idempotencyKey?: string, ifVersion?: string): Promise<Submission> =>
-    this.#call('POST', `/api/jobs?${new URLSearchParams(ifVersion === undefined ? {} : { ifVersion })}`, {
+    this.#call('POST', `/api/jobs?${searchOf({ ifVersion })}`, {
       body: definition,
       headers: idempotencyKey ? { 'idempotency-key': idempotencyKey } : {},
     });
@@ -169,7 +169,7 @@ export class Client {
       headers: { 'content-type': 'application/octet-stream' },
       signal,
     });
-  /** One CSV file for a spreadsheet. */
+  /** One CSV file or workbook, for a spreadsheet. */
   download = (name: string, format: DownloadFormat = 'csv'): Promise<Response> =>
     this.#send('GET', `${datasetPath(name)}/download?format=${format}`);
 

@@ -4,10 +4,8 @@ import { writeJobFile } from '../../jobs/definition/job-file.ts';
 import { checkSources, validJob } from '../../jobs/definition/job-rules.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
-import type { PlanReport } from '../../jobs/records/reports.ts';
 import type { Permissions } from '../../jobs/records/run-record.ts';
 import { instantOf, isInstant } from '../../jobs/time/time-range.ts';
-import { bytesInWords, count, listed } from '../../jobs/wording.ts';
 import { planOnly } from '../../worker/destinations/plan-only.ts';
 import { planReport } from '../../worker/destinations/plan-report.ts';
 import { localServices } from '../../worker/services.ts';
@@ -15,11 +13,10 @@ import type { VarFlag } from '../flag-values.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { loadDefinition } from '../job-path.ts';
 import { runHere } from '../run-here.ts';
-import { headerTable } from '../terminal/header-table.ts';
 import { type JsonFlag, present, tell } from '../terminal/output.ts';
+import { planInWords } from '../terminal/plan-report.ts';
 import { progressBar } from '../terminal/progress-bar.ts';
 import { reportEnd } from '../terminal/run-report.ts';
-import { table } from '../terminal/table.ts';
 
 /** Up to this much CSV is read through, so that the plan's types are those of the run. */
 const SURVEY_BYTES = 256 * 2 ** 20;
@@ -62,42 +59,4 @@ export async function plan(
   for (const { message } of report.notices) tell(message, 'notice');
   for (const { message } of report.conflicts) tell(message, 'conflict');
   if (report.conflicts.length > 0) process.exitCode = 1;
-}
-
-function planInWords({ columns, members, sources, partitions, tree, stages, certain }: PlanReport): string {
-  const mapping = table(
-    ['column', 'type', ...members, 'default'],
-    columns.map((column) => [
-      column.name,
-      column.kept ? column.type : `${column.type} (left out)`,
-      ...members.map((_, at) => (column.sources.length === 0 ? 'added' : column.sources[at] ? 'yes' : 'no')),
-      column.default ?? '',
-    ]),
-  );
-  const files = table(
-    ['source', 'files', 'size', ''],
-    sources.map(({ name, files: labels, bytes }) => [
-      name,
-      labels.length,
-      bytesInWords(bytes),
-      listed(
-        labels.map((label) => label.split('/').at(-1) ?? ''),
-        3,
-      ),
-    ]),
-  );
-  const guessed = certain
-    ? ''
-    : '\nCSV types rest on the first rows of each file. A run checks every value, and widens them if it must.';
-  const steps = table(
-    ['stage', 'tasks', ''],
-    stages.map(({ name, tasks, does }) => [name, tasks, does]),
-  );
-  return [
-    mapping,
-    files,
-    ...sources.flatMap((source) => headerTable(source) ?? []),
-    ...(stages.length > 0 ? [tree.join('\n'), steps] : []),
-    `${count(partitions, 'partition')}${guessed}`,
-  ].join('\n\n');
 }

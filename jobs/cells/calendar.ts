@@ -6,6 +6,8 @@ export const DAY_SECONDS = 86_400;
 export const MONTHS = 'january february march april may june july august september october november december'.split(
   ' ',
 );
+/** A year of two digits is in the 1900s from this one on, and in the 2000s below it, as in POSIX. */
+export const FIRST_YEAR_OF_1900S = 69;
 const DAYS_BEFORE_1970 = 719_468;
 const MONTH_LENGTHS = Uint8Array.of(0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31);
 

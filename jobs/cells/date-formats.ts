@@ -8,8 +8,11 @@ const FORMATS_BY_ORDER: Record<DayOrder, string[]> = {
 };
 export const KNOWN_FORMATS = [...YEAR_FIRST_OR_NAMED, ...FORMATS_BY_ORDER.dmy, ...FORMATS_BY_ORDER.mdy];
 
-/** The piece of a date that each letter of a format stands for. */
-const PIECES: Record<string, string> = {
+export const UNITS = ['year', 'month', 'day', 'hour', 'minute', 'second'] as const;
+export type Unit = (typeof UNITS)[number];
+
+/** The letters of a format that each give a unit by themselves. A path's pattern takes no others. */
+export const UNIT_OF: Record<string, Unit> = {
   Y: 'year',
   y: 'year',
   m: 'month',
@@ -17,16 +20,19 @@ const PIECES: Record<string, string> = {
   B: 'month',
   d: 'day',
   H: 'hour',
-  I: 'hour',
   M: 'minute',
   S: 'second',
-  f: 'fraction',
-  p: 'half',
-  z: 'zone',
 };
 
+/** The piece of a date that each letter of a format stands for. */
+const PIECES: Record<string, string> = { ...UNIT_OF, I: 'hour', f: 'fraction', p: 'half', z: 'zone' };
+
+/** `%d` and `%-d` both give `d`. */
+export const lettersOf = (format: string): string[] =>
+  [...format.matchAll(/%-?(.?)/g)].map(([, letter = '']) => letter);
+
 export function isDateFormat(format: string): boolean {
-  const pieces = [...format.matchAll(/%-?(.?)/g)].map((match) => PIECES[match[1] ?? '']);
+  const pieces = lettersOf(format).map((letter) => PIECES[letter]);
   const isWhole = ['year', 'month', 'day'].every((piece) => pieces.includes(piece));
   return isWhole && !pieces.includes(undefined) && new Set(pieces).size === pieces.length;
 }

@@ -1,4 +1,4 @@
-import { DAY_SECONDS, epochDays, isRealDate, MONTHS } from './calendar.ts';
+import { DAY_SECONDS, epochDays, FIRST_YEAR_OF_1900S, isRealDate, MONTHS } from './calendar.ts';
 import {
   bytesOfText,
   COLON,
@@ -155,7 +155,7 @@ export class DateScanner {
         this.year = two * 100 + twoDigits(bytes, at + 2, end);
         return this.year < 0 ? FAILED : at + 4;
       case SHORT_YEAR:
-        this.year = two + (two < 69 ? 2000 : 1900);
+        this.year = two + (two < FIRST_YEAR_OF_1900S ? 2000 : 1900);
         return two < 0 ? FAILED : at + 2;
       case MONTH_NAME:
         return this.#monthName(bytes, at, end);

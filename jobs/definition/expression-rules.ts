@@ -18,8 +18,10 @@ export function checkExpressions(keys: Pick<Source, 'add' | 'where' | 'summarize
     ...(where === undefined ? [] : [[['where'], where] satisfies Placed]),
     ...Object.entries(summarize?.values ?? {}).map(([name, text]): Placed => [['summarize', 'values', name], text]),
   ];
-  for (const [key, text] of expressions) {
-    const parsed = parseExpression(text);
-    if (parsed.kind === 'fault') throw new InvalidJob([problemAt([...path, ...key], `: ${parsed.message}`)]);
-  }
+  for (const [key, text] of expressions) checkSyntax(text, [...path, ...key]);
+}
+
+export function checkSyntax(text: string, path: KeyPath): void {
+  const parsed = parseExpression(text);
+  if (parsed.kind === 'fault') throw new InvalidJob([problemAt(path, `: ${parsed.message}`)]);
 }

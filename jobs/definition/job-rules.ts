@@ -1,8 +1,7 @@
 import { permit, say, setting, unset } from '../diagnostics.ts';
-import { parseExpression } from '../expressions/parse.ts';
 import { checkCron } from '../time/schedule.ts';
 import { instantOf } from '../time/time-range.ts';
-import { checkExpressions } from './expression-rules.ts';
+import { checkExpressions, checkSyntax } from './expression-rules.ts';
 import { InvalidJob, refuse } from './invalid-job.ts';
 import { allSources, datasetsWrittenBy, type Job, keepsRows, toJob, type Union, usesPeriod } from './job.ts';
 import type { Definition } from './job-schema.ts';
@@ -56,10 +55,7 @@ export function validJob(definition: Definition): Job {
 }
 
 export function checkRules({ checks }: Pick<Union, 'checks'>): void {
-  for (const [name, text] of Object.entries(checks?.rules ?? {})) {
-    const parsed = parseExpression(text);
-    if (parsed.kind === 'fault') throw new InvalidJob([problemAt(['checks', 'rules', name], `: ${parsed.message}`)]);
-  }
+  for (const [name, text] of Object.entries(checks?.rules ?? {})) checkSyntax(text, ['checks', 'rules', name]);
 }
 
 function checkPeriod(job: Job): void {

@@ -1,4 +1,4 @@
-/** FNV-1a, for the end of a name. A page that is served without HTTPS has no digest of the browser's. */
+/** FNV-1a, for the end of a name. The page needs it too, and a browser offers `crypto.subtle` only over HTTPS. */
 export function shortDigest(value: unknown): string {
   let hash = 0x811c9dc5;
   for (const letter of JSON.stringify(value)) {

@@ -12,7 +12,7 @@ const SHAPING = ['columns', 'exclude', 'rename', 'types', 'add', 'where', 'summa
 /** `types` alone do not count: they are then those of a datatable, or of a union with one. */
 export const isShaped = (source: Source): boolean => SHAPING.some((key) => key !== 'types' && key in source);
 
-export interface Compiling {
+export interface CompileOptions {
   /** Subqueries are called union_arg<N> after their place, as inline rows are, and not after their table. */
   numbered: boolean;
   /** What every table gets. */
@@ -26,10 +26,10 @@ interface Compiled {
   size: number;
 }
 
-export function compile(relation: Relation, compiling: Compiling): Compiled {
+export function compile(relation: Relation, options: CompileOptions): Compiled {
   let compiled: Compiled | undefined;
   for (const step of relation) {
-    compiled = apply(step, compiled, compiling);
+    compiled = compileStep(step, compiled, options);
     if (compiled.depth > LIMITS.nesting)
       throw new QueryFault(step.at, `the steps are nested more than ${LIMITS.nesting} deep, which is the limit`);
     if (compiled.size > LIMITS.sources)
@@ -38,17 +38,17 @@ export function compile(relation: Relation, compiling: Compiling): Compiled {
   return must(compiled);
 }
 
-function apply(step: Step, input: Compiled | undefined, compiling: Compiling): Compiled {
+function compileStep(step: Step, input: Compiled | undefined, options: CompileOptions): Compiled {
   const leaf = (source: Source) => ({ source, depth: 0, size: 1 });
   switch (step.kind) {
     case 'table':
-      return leaf({ table: step.name, ...compiling.tables });
+      return leaf({ table: step.name, ...options.tables });
     case 'rows':
       return leaf(rowsSource(step));
     case 'datatable':
       return leaf(datatableSource(step));
     case 'union':
-      return union(step, input, compiling);
+      return union(step, input, options);
     case 'where':
       return filtered(must(input), step.test, step.at);
     case 'add':
@@ -136,9 +136,9 @@ function selection({ columns, at }: Extract<Step, { kind: 'select' }>): Source {
   };
 }
 
-function union(step: Extract<Step, { kind: 'union' }>, input: Compiled | undefined, compiling: Compiling): Compiled {
+function union(step: Extract<Step, { kind: 'union' }>, input: Compiled | undefined, options: CompileOptions): Compiled {
   const { keep, sourceColumn, optional } = step;
-  const inner = optional ? { ...compiling, tables: { ...compiling.tables, optional } } : compiling;
+  const inner = optional ? { ...options, tables: { ...options.tables, optional } } : options;
   const members = [...(input ? [input] : []), ...step.members.map((member) => compile(member, inner))];
   // A plain union within one that keeps all columns adds nothing, so a chain of unions is one list.
   const dissolves = ({ source }: Compiled) => keep !== 'common' && isPlainUnion(source);
@@ -150,7 +150,7 @@ function union(step: Extract<Step, { kind: 'union' }>, input: Compiled | undefin
       step.at,
       `an earlier union has added the column ${sourceColumn}; name it in the last union alone`,
     );
-  if (sourceColumn !== undefined && compiling.numbered) number(sources);
+  if (sourceColumn !== undefined && options.numbered) nameByPlace(sources);
   // KQL's times are all in UTC, so a datatable's times make those that they meet the same.
   const times = members
     .flatMap(({ source: { types = {}, columns, summarize } }) => (columns || summarize ? [] : Object.entries(types)))
@@ -169,7 +169,7 @@ function union(step: Extract<Step, { kind: 'union' }>, input: Compiled | undefin
 }
 
 /** Names every member but a bare table after its place. The members of a union within count one by one. */
-function number(sources: Source[]): void {
+function nameByPlace(sources: Source[]): void {
   const flattened = (source: Source): Source[] =>
     source.sources && !source.operation && !isShaped(source) ? source.sources.flatMap(flattened) : [source];
   for (const [place, source] of sources.flatMap(flattened).entries())

@@ -29,8 +29,10 @@ export function recordOf<T>(pairs: readonly (readonly [string, T])[], at: number
   return Object.fromEntries(pairs);
 }
 
-const literalOf = (cell: Cell): Literal =>
-  cell.kind === 'null' ? null : cell.kind === 'number' ? literalOfNumber(cell.value) : cell.value;
+function literalOf(cell: Cell): Literal {
+  if (cell.kind === 'null') return null;
+  return cell.kind === 'number' ? literalOfNumber(cell.value) : cell.value;
+}
 
 export const rowsSource = ({ rows, at }: Extract<Step, { kind: 'rows' }>): Source => ({
   rows: rows.map((cells) =>

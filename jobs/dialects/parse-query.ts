@@ -11,7 +11,7 @@ import { parse as streamsql } from './streamsql.parser.js';
 
 const GRAMMARS = { spl, kql, streamsql };
 
-const LENT = {
+const GRAMMAR_OPTIONS = {
   nameSyntax,
   textSyntax,
   isInstant,
@@ -23,7 +23,7 @@ export function parseQuery(text: string, dialect: keyof typeof GRAMMARS): Statem
   if (text.length > LIMITS.queryChars)
     throw new QueryFault(LIMITS.queryChars, `the query is longer than the limit of ${LIMITS.queryChars} characters`);
   try {
-    return GRAMMARS[dialect](text, LENT);
+    return GRAMMARS[dialect](text, GRAMMAR_OPTIONS);
   } catch (error) {
     const { location, expected, message } = error as GrammarError;
     if (!location) throw error;
@@ -36,7 +36,8 @@ function unsupported(rest: string, expected: GrammarError['expected']): string {
   const ways = expected.flatMap((each) => {
     if (each.type === 'literal') return quoted(each.text);
     if (each.type === 'class') return each.parts.flatMap((part) => (typeof part === 'string' ? quoted(part) : []));
-    return each.type === 'other' ? each.description : each.type === 'end' ? 'the end of the query' : [];
+    if (each.type === 'other') return each.description;
+    return each.type === 'end' ? 'the end of the query' : [];
   });
   const [found] = /^[\w-]+|^./su.exec(rest) ?? [];
   return `${found ? `${quoted(found)} is not supported here` : 'the query ends too early'}. Supported here: ${unique(ways).join(', ')}`;

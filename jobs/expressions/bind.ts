@@ -8,6 +8,7 @@ import {
   DOUBLE,
   decimalType,
   digitsOf,
+  fitsInteger,
   INTEGER,
   isFloating,
   isNumeric,
@@ -51,7 +52,9 @@ const COMPARISONS = ['=', '<>', '<', '<=', '>', '>=', 'in', 'between', 'is disti
 function familyOf(type: ColumnType): Family | 'other' {
   if (type.kind === 'null') return 'any';
   if (type.kind === 'boolean') return 'boolean';
-  return isTextual(type) ? 'text' : isNumeric(type) ? 'number' : isTemporal(type) ? 'time' : 'other';
+  if (isTextual(type)) return 'text';
+  if (isNumeric(type)) return 'number';
+  return isTemporal(type) ? 'time' : 'other';
 }
 
 function described(value: Value): string {
@@ -115,8 +118,8 @@ function timeConstant(text: string): Value {
   const { signs } = profileOf([text]);
   if (!signs.date || !/^\d{4}-/.test(text))
     throw new BindError(`${quoted(text)} is not a date. Write it as '2026-03-14' or '2026-03-14 08:00:00'.`);
-  const type = signs.zoned ? TIMESTAMPTZ : signs.timed ? TIMESTAMP : DATE;
-  return constant(text, signs.nanos ? { kind: 'timestamp', unit: 'ns', zoned: isZoned(type) } : type);
+  if (!signs.zoned && !signs.timed) return constant(text, DATE);
+  return constant(text, { kind: 'timestamp', unit: signs.nanos ? 'ns' : 'us', zoned: Boolean(signs.zoned) });
 }
 
 function bindField(value: Value, name: string): Value {
@@ -201,7 +204,7 @@ function bindOperator(name: string, args: Value[]): Value {
     return call(name, DOUBLE, ...args.map((arg) => call('cast', DOUBLE, arg)));
   const scales = types.map((type) => digitsOf(type).scale);
   const scale = name === '*' ? scales.reduce((a, b) => a + b) : Math.max(...scales);
-  const isInteger = types.every((type) => digitsOf(type).whole < 20 && type.kind !== 'decimal');
+  const isInteger = types.every(fitsInteger);
   // Operands are widened first: the engine would let an 8-bit or 18-digit sum overflow.
   const wide = (arg: Value) =>
     call('cast', isInteger ? INTEGER : decimalType(MOST_DIGITS, digitsOf(arg.type).scale), arg);

@@ -28,9 +28,8 @@ export function tableOfRows(rows: Row[]): { columns: FileColumn[]; cells: (strin
 function columnOf(name: string, values: Literal[]): FileColumn {
   const profile = profileOf(values.map(literalText), { decimal: '.' });
   const { reading } = must(interpretColumns([profile], { delimiter: ',', decimal: '.', dayOrder: undefined })[0]);
-  const kinds = unique(
-    values.flatMap((value) => (value === null ? [] : typeof value === 'object' ? 'number' : typeof value)),
-  );
+  const given = values.filter((value) => value !== null);
+  const kinds = unique(given.map((value) => (typeof value === 'object' ? 'number' : typeof value)));
   const known = { kind: 'known', name, reading } as const;
   if (kinds.length === 0) return { ...known, type: NULL };
   // Values of several kinds, such as 23 and "22o", have only text in common.

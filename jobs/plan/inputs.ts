@@ -5,19 +5,20 @@ import type { Output, Union } from '../definition/job.ts';
 import type { Moment } from '../time/time-range.ts';
 import type { Column, ColumnType } from '../types/column-type.ts';
 
+/** A column of Parquet. `inferred` and `whole` come from the version that the file belongs to, and from its statistics. */
+interface TypedFileColumn {
+  kind: 'typed';
+  type: ColumnType;
+  /** Its place in the file, if that is not its place in this list. */
+  at?: number | undefined;
+  empty?: boolean | undefined;
+  inferred?: boolean | undefined;
+  whole?: number | undefined;
+}
+
 /** A column of one file, as inspection found it. */
-export type FileColumn = {
-  name: string;
-} /** Parquet. `inferred` and `whole` come from the version that the file belongs to, and from its statistics. */ & (
-  | {
-      kind: 'typed';
-      type: ColumnType;
-      /** Its place in the file, if that is not its place in this list. */
-      at?: number | undefined;
-      empty?: boolean | undefined;
-      inferred?: boolean | undefined;
-      whole?: number | undefined;
-    }
+export type FileColumn = { name: string } & (
+  | TypedFileColumn
   /** CSV. */
   | { kind: 'cells'; profile: Profile }
   /** Cells whose type is known: inline rows, and the parts of a published CSV dataset. */

@@ -16,7 +16,7 @@ export type ColumnKey =
   | 'time'
   | 'types';
 
-// What the passes hand to `Findings`. Why a column has its type is worded there.
+// What the passes hand to `Findings`. Why a column has its type is worded in typing/review.ts.
 
 export function missingColumn(columns: readonly { name: string }[], name: string, owner: string): string {
   const names = columns.map((column) => column.name);

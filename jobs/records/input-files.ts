@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { pageKeys } from './paging.ts';
 
 /** A run's record names no more of its files than this. */
 export const MOST_LOADED_IN_RECORD = 100;
@@ -16,7 +17,7 @@ export const loadedSchema = z.object({
 });
 export type Loaded = z.infer<typeof loadedSchema>;
 
-export const heldFileSchema = countedFileSchema
+const heldFileSchema = countedFileSchema
   .extend({
     status: z.enum(['loaded', 'set aside', 'imported']),
     job: z.string().nullable(),
@@ -32,8 +33,7 @@ export type HeldFile = z.infer<typeof heldFileSchema>;
 export const fileQuerySchema = z.strictObject({
   match: z.string().min(1).max(4096).optional().describe("A glob for a file's name, the end of its path, or all of it"),
   run: z.string().optional().describe('Only the files of this run'),
-  cursor: z.string().max(8192).optional().describe('The "next" of the previous page'),
-  limit: z.coerce.number('must be a whole number').int().min(1).max(10_000).optional(),
+  ...pageKeys,
 });
 export type FileQuery = z.infer<typeof fileQuerySchema>;
 

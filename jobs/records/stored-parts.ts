@@ -1,11 +1,9 @@
 import { z } from 'zod';
+import { pageKeys } from './paging.ts';
 
 export const PARTS_PER_PAGE = 1000;
 
-export const partQuerySchema = z.strictObject({
-  cursor: z.string().max(8192).optional().describe('The "next" of the previous page'),
-  limit: z.coerce.number('must be a whole number').int().min(1).max(10_000).optional(),
-});
+export const partQuerySchema = z.strictObject(pageKeys);
 export type PartQuery = z.infer<typeof partQuerySchema>;
 
 const size = { rows: z.number(), bytes: z.number() };

@@ -1,5 +1,6 @@
 import { DateTime } from 'luxon';
-import { type PathTime, UNITS } from './path-pattern.ts';
+import { UNITS } from '../cells/date-formats.ts';
+import type { PathTime } from './path-pattern.ts';
 import type { TimeRange } from './time-range.ts';
 
 const HOUR = '([01]\\d|2[0-3])(?![\\dA-Za-y])';

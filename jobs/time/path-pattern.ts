@@ -1,12 +1,10 @@
-import { isRealDate, MONTHS } from '../cells/calendar.ts';
+import { FIRST_YEAR_OF_1900S, isRealDate, MONTHS } from '../cells/calendar.ts';
+import { lettersOf, UNIT_OF, UNITS, type Unit } from '../cells/date-formats.ts';
 import type { ColumnType } from '../types/column-type.ts';
 import { DATE, TEXT, TIMESTAMP } from '../types/column-type.ts';
 import { quoted } from '../wording.ts';
 
 // A source's `fromPath`, such as `{store}/orders_{day:%Y%m%d}*.csv`.
-
-export const UNITS = ['year', 'month', 'day', 'hour', 'minute', 'second'] as const;
-type Unit = (typeof UNITS)[number];
 
 /** A time as a path has it: from the year down to some unit. */
 export type PathTime = { [unit in Unit]?: number | undefined };
@@ -28,20 +26,6 @@ type Token =
 export type PathPattern = Token[];
 
 const MONTH_NAME = [...MONTHS, ...MONTHS.map((name) => name.slice(0, 3))].join('|');
-/** Two-digit years from this one on are in the 1900s, as in a cell. */
-const FIRST_OLD_YEAR = 69;
-
-const UNIT_OF: Record<string, Unit> = {
-  Y: 'year',
-  y: 'year',
-  m: 'month',
-  b: 'month',
-  B: 'month',
-  d: 'day',
-  H: 'hour',
-  M: 'minute',
-  S: 'second',
-};
 
 class PatternFault extends Error {}
 
@@ -74,7 +58,7 @@ function tokenOf(piece: string): Token {
 }
 
 function timeToken(name: string, format: string): Token {
-  const letters = [...format.matchAll(/%-?(.?)/g)].map(([, letter = '']) => letter);
+  const letters = lettersOf(format);
   const units = letters.map((letter) => UNIT_OF[letter]);
   const hasNoGap = units.length > 0 && units.every((_, at) => units.includes(UNITS[at] ?? 'year'));
   if (!hasNoGap || units.length > UNITS.length)
@@ -93,7 +77,7 @@ function timeToken(name: string, format: string): Token {
 function numberOf(letter: string, text: string): number {
   if (letter === 'b' || letter === 'B') return MONTHS.findIndex((month) => month.startsWith(text.toLowerCase())) + 1;
   if (letter !== 'y') return Number(text);
-  return Number(text) + (Number(text) < FIRST_OLD_YEAR ? 2000 : 1900);
+  return Number(text) + (Number(text) < FIRST_YEAR_OF_1900S ? 2000 : 1900);
 }
 
 function timeValue(name: string, letters: string[], texts: string[]): PathValue | undefined {

@@ -35,6 +35,7 @@ export const TIMESTAMP: ColumnType = { kind: 'timestamp', unit: 'us', zoned: fal
 export const TIMESTAMPTZ: ColumnType = { kind: 'timestamp', unit: 'us', zoned: true };
 
 export const MOST_DIGITS = 38;
+export const UNSIGNED_64_DIGITS = 20;
 
 const NAMED = new Map<string, ColumnType>([
   ['text', TEXT],
@@ -99,6 +100,9 @@ export const isTextual = ({ kind }: ColumnType): boolean => kind === 'text' || k
 export const isNested = ({ kind }: ColumnType): boolean => kind === 'list' || kind === 'struct';
 export const isZoned = (type: ColumnType): boolean => type.kind === 'timestamp' && type.zoned;
 
+/** Whether `INTEGER` holds all its values. */
+export const fitsInteger = (type: ColumnType): boolean => type.kind === 'integer' && (type.signed || type.bits < 64);
+
 /** How many lists lie within each other at most. A map is a list of entries. */
 export function listDepthOf(type: ColumnType): number {
   if (type.kind === 'list') return 1 + listDepthOf(type.item);
@@ -115,7 +119,7 @@ export function fitsInCell(type: ColumnType): boolean {
 export function digitsOf(type: ColumnType): { whole: number; scale: number } {
   if (type.kind === 'decimal') return { whole: type.precision - type.scale, scale: type.scale };
   if (type.kind !== 'integer') return { whole: 0, scale: 0 };
-  return { whole: { 8: 3, 16: 5, 32: 10, 64: type.signed ? 19 : 20 }[type.bits], scale: 0 };
+  return { whole: { 8: 3, 16: 5, 32: 10, 64: type.signed ? 19 : UNSIGNED_64_DIGITS }[type.bits], scale: 0 };
 }
 
 /** A type as a file stores it, with `null` again wherever the type that it was written from had no value. */

@@ -1,4 +1,4 @@
-import { type ColumnType, decimalType, TEXT } from './column-type.ts';
+import { type ColumnType, decimalType, TEXT, UNSIGNED_64_DIGITS } from './column-type.ts';
 
 /** The types within a type that hold no others. */
 export function leavesOfType(type: ColumnType): ColumnType[] {
@@ -16,7 +16,6 @@ export function fieldNamesOf(type: ColumnType): string[][] {
 }
 
 const WIDER_BITS = { 8: 16, 16: 32, 32: 64 } as const;
-const UNSIGNED_64_DIGITS = 20;
 
 /** As text they would lose their order, and as numbers or bytes their unit or coordinate system. */
 export const hasNoDeltaType = ({ kind }: ColumnType): boolean => ['duration', 'interval', 'geometry'].includes(kind);

@@ -11,6 +11,7 @@ import {
   sameType,
   TEXT,
   type TimeUnit,
+  UNSIGNED_64_DIGITS,
 } from './column-type.ts';
 
 type IntegerType = Extract<ColumnType, { kind: 'integer' }>;
@@ -50,7 +51,9 @@ export function mergeTypes(all: readonly ColumnType[]): ColumnType | undefined {
 function mergeIntegers(types: IntegerType[]): ColumnType {
   const signed = types.some((type) => type.signed);
   const bits = Math.max(...new Set(types.map((type) => (signed && !type.signed ? type.bits * 2 : type.bits))));
-  return bits > 64 ? decimalType(20, 0) : { kind: 'integer', bits: bits as IntegerType['bits'], signed };
+  return bits > 64
+    ? decimalType(UNSIGNED_64_DIGITS, 0)
+    : { kind: 'integer', bits: bits as IntegerType['bits'], signed };
 }
 
 function mergeNested(types: ColumnType[]): ColumnType | undefined {

@@ -12,7 +12,7 @@ import { buildAdd, splitTypes, withLeftOut, withoutLeftOut } from './add.ts';
 import type { BuildContext } from './context.ts';
 import { type PublishedColumn, renamedEarlier } from './earlier-names.ts';
 import type { Inherited } from './inherited.ts';
-import { beforeAdd, beforeRename, NOTHING, withTypes } from './inherited.ts';
+import { beforeAdd, beforeRename, NOTHING_INHERITED, withTypes } from './inherited.ts';
 import type { NamingStep } from './names.ts';
 import { namingSteps, passesNames } from './names.ts';
 import { castsOf, declaredTypes, project, renamedColumns, withOrigin } from './project.ts';
@@ -44,7 +44,7 @@ interface Scope extends BuildContext {
 interface Branch {
   node: PlanNode;
   /** It is a union with a source, however deep, that has no `_time`. */
-  untimed: boolean;
+  lacksTime: boolean;
 }
 
 const NEWEST_FIRST = ['_time desc'];
@@ -95,10 +95,10 @@ function buildResult({ union: job, output, keepOrder, earlier }: MappingRequest,
     job,
     'The result',
     scope,
-    earlier ? { ...NOTHING, appendedTo: ({ name }) => name } : NOTHING,
+    earlier ? { ...NOTHING_INHERITED, appendedTo: ({ name }) => name } : NOTHING_INHERITED,
   );
   let node = withOrigin(combined.node, 'file', job.fileColumn, scope);
-  const isTimed = !keepOrder && hasTime(node) && !combined.untimed;
+  const isTimed = !keepOrder && hasTime(node) && !combined.lacksTime;
   const orderBy = job.orderBy ?? (isTimed ? NEWEST_FIRST : 'none');
   if (orderBy !== 'none') node = buildSort(node, orderBy, scope.findings);
   if (job.sourceColumn !== undefined) noticeSharedNames([...scope.names.values()], scope.findings);
@@ -125,20 +125,22 @@ function buildAppend(
 
 /** Sources are combined in this order: the job's rename, union, types, add, operation, sourceColumn. */
 function combine(union: Source | Job, owner: string, scope: Scope, inherited: Inherited): Branch {
+  // Only the job has a `timezone`.
+  const isJob = 'timezone' in union;
   // A nested union's own `rename`, `types` and `add` come after its operation, like those of any source.
-  const { rename, types = {}, add } = 'timezone' in union ? union : ({} as Source);
-  const known = beforeAdd(union.operation === 'diff' ? NOTHING : inherited, add);
-  const passed = union.match === 'position' ? NOTHING : beforeRename(withTypes(known, types), rename);
-  const lends = namesUsedBy(add);
+  const { rename, types = {}, add } = isJob ? union : ({} as Source);
+  const known = beforeAdd(union.operation === 'diff' ? NOTHING_INHERITED : inherited, add);
+  const passed = union.match === 'position' ? NOTHING_INHERITED : beforeRename(withTypes(known, types), rename);
+  const usedByJob = namesUsedBy(add);
   const branches = (union.sources ?? []).map((source) => {
     const name = ownerOf(source, scope);
-    const { node, untimed } = buildSource(source, scope, passed, lends);
+    const { node, lacksTime } = buildSource(source, scope, passed, usedByJob);
     const { kept } = renamedColumns(node, node.columns, rename, name, scope.findings);
-    return { name, node: project(node, name, { columns: kept }), untimed };
+    return { name, node: project(node, name, { columns: kept }), lacksTime };
   });
   const members = branches.map(({ name, node }) => ({ name, node }));
-  const ahead = 'timezone' in union || !passesNames(union) ? [] : scope.steps.get(union);
-  const stacked = withLeftOut(members, (given) => buildUnion(given, union, scope, ahead), scope);
+  const laterSteps = isJob || !passesNames(union) ? [] : scope.steps.get(union);
+  const stacked = withLeftOut(members, (given) => buildUnion(given, union, scope, laterSteps), scope);
 
   // `types` may name a column that `keep` drops.
   const { before, after } = splitTypes(stacked.matches, { types, add });
@@ -146,29 +148,29 @@ function combine(union: Source | Job, owner: string, scope: Scope, inherited: In
   const declared = declaredTypes({ columns: stacked.columns, unknown: true }, before, owner, scope.findings);
   const typed = project(stacked, owner, { derivations: castsOf(declared) });
   const input = withoutLeftOut(buildAdd(typed, add, after, owner, scope), owner);
-  const untimed = branches.some((branch) => branch.untimed || (!branch.node.unknown && !hasTime(branch.node)));
-  const time = untimed ? undefined : timeOf(input);
+  const lacksTime = branches.some((branch) => branch.lacksTime || (!branch.node.unknown && !hasTime(branch.node)));
+  const time = lacksTime ? undefined : timeOf(input);
   const combined = buildOperation({ input, union: stacked, owner, time }, union, scope);
-  return { node: withOrigin(combined, 'source', union.sourceColumn, scope), untimed };
+  return { node: withOrigin(combined, 'source', union.sourceColumn, scope), lacksTime };
 }
 
 /** A source's rows are shaped, and then summarized. */
-function buildSource(source: Source, scope: Scope, outer: Inherited, lends: readonly string[]): Branch {
+function buildSource(source: Source, scope: Scope, outer: Inherited, usedByJob: readonly string[]): Branch {
   const owner = ownerOf(source, scope);
   const scan = scope.scans.get(source);
   const inherited = beforeAdd(outer, source.add);
-  const passed = source.rename || source.summarize ? NOTHING : inherited;
-  const { node: rows, untimed } = scan ? { node: scan, untimed: false } : combine(source, owner, scope, passed);
+  const passed = source.rename || source.summarize ? NOTHING_INHERITED : inherited;
+  const { node: rows, lacksTime } = scan ? { node: scan, lacksTime: false } : combine(source, owner, scope, passed);
   let node = rows;
   // Rows are interleaved by a `_time` that is about to be dropped or renamed, too.
-  if (scope.wrappers.has(source) && losesTime(source) && hasTime(node) && !untimed)
+  if (scope.wrappers.has(source) && losesTime(source) && hasTime(node) && !lacksTime)
     node = buildSort(node, NEWEST_FIRST, scope.findings);
-  node = shapeSource(node, { source, owner, inherited, lends, strictFiles: scope.strictInputs.get(source) }, scope);
+  node = shapeSource(node, { source, owner, inherited, usedByJob, strictFiles: scope.strictInputs.get(source) }, scope);
   if (source.summarize) node = buildAggregate(node, source.summarize, owner, scope);
   // A scan's rows already have its name, until they are summarized.
   const needsName = scan ? source.summarize : !isTransparent(source);
   if (needsName) node = project(node, owner, { alias: scope.names.get(source) });
-  return { node, untimed };
+  return { node, lacksTime };
 }
 
 const ownerOf = (source: Source, { names }: Scope) => names.get(source) ?? 'a nested union';

@@ -9,7 +9,7 @@ export interface BuildContext {
 }
 
 /** A key of the job that names columns, and the source that has the key. */
-export interface Setting {
+export interface NamingKey {
   key: messages.ColumnKey;
   owner: string;
 }
@@ -18,7 +18,7 @@ export interface Setting {
 export function lookUp<C extends PlanColumn>(
   { columns, unknown }: Schema<C>,
   name: string,
-  { key, owner }: Setting,
+  { key, owner }: NamingKey,
   findings: Findings,
 ): C | undefined {
   const column = findColumn(columns, name);

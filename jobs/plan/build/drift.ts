@@ -4,8 +4,8 @@ import { must } from '../../errors.ts';
 import type { Findings } from '../findings.ts';
 import * as messages from '../messages.ts';
 import type { Headers } from './headers.ts';
-import type { Fate } from './names.ts';
-import { sharingFate } from './names.ts';
+import type { NameTrace } from './names.ts';
+import { groupByFinalName } from './names.ts';
 
 // A header drifts when a column has one name in some files and another in the rest.
 
@@ -13,13 +13,13 @@ import { sharingFate } from './names.ts';
 export type NameGroup = [number, ...number[]];
 
 /** Joins the names that a `rename` leads to one, and refuses a file that has two of them. */
-export function groupNames({ names, headers }: Headers, fates: Fate[], findings: Findings): NameGroup[] {
-  const groups = sharingFate(fates).flatMap((group): NameGroup[] => {
+export function groupNames({ names, headers }: Headers, traces: NameTrace[], findings: Findings): NameGroup[] {
+  const groups = groupByFinalName(traces).flatMap((group): NameGroup[] => {
     if (group.length === 1) return [group];
     const sharedBy = (places: ReadonlySet<number>) => group.filter((place) => places.has(place));
     const clash = headers.find(({ places, files }) => files.length > 0 && sharedBy(places).length > 1);
     if (!clash) return [group];
-    const { name, leftOutAt } = must(fates[group[0]]);
+    const { name, leftOutAt } = must(traces[group[0]]);
     if (leftOutAt !== undefined) return group.map((place) => [place]);
     const both = sharedBy(clash.places).map((place) => must(names[place]));
     findings.conflict(messages.renamedTwiceInFile(name, must(clash.files[0]), both));
@@ -57,13 +57,13 @@ function isNearWord({ letters: a }: Candidate, { letters: b }: Candidate): boole
   return long.startsWith(short) || distance(a, b) <= MOST_DIFFERENCE * long.length;
 }
 
-function candidatesOf({ names, headers }: Headers, fates: Fate[], groups: NameGroup[]): Candidate[] {
+function candidatesOf({ names, headers }: Headers, traces: NameTrace[], groups: NameGroup[]): Candidate[] {
   const everywhere = (1n << BigInt(headers.length)) - 1n;
   return groups.flatMap((group) => {
     const bits = headers.map(({ places }) => Number(group.some((place) => places.has(place))));
     const present = BigInt(`0b0${bits.reverse().join('')}`);
     if (present === everywhere) return [];
-    const { name, trail, leftOutAt } = must(fates[group[0]]);
+    const { name, trail, leftOutAt } = must(traces[group[0]]);
     const written = must(names[group[0]]);
     return {
       written,
@@ -81,12 +81,12 @@ function candidatesOf({ names, headers }: Headers, fates: Fate[], groups: NameGr
 export function noticeDrift(
   source: string,
   headers: Headers,
-  fates: Fate[],
+  traces: NameTrace[],
   groups: NameGroup[],
   findings: Findings,
 ): void {
   if (headers.headers.length < 2) return;
-  const candidates = candidatesOf(headers, fates, groups);
+  const candidates = candidatesOf(headers, traces, groups);
   noticeHalfLeftOut(source, candidates, findings);
   // The name that stays is one that the job has chosen, or else the latest.
   const open = candidates

@@ -9,7 +9,7 @@ import type { Derivation, PlanColumn, PlanNode, Scan } from '../nodes.ts';
 import { frozen } from '../nodes.ts';
 import type { BuildContext } from './context.ts';
 import type { NamingStep } from './names.ts';
-import { fatesOf } from './names.ts';
+import { traceNames } from './names.ts';
 import { project } from './project.ts';
 
 // A `rename` that is added to an appending job also applies to the rows that the target holds. Those have already been
@@ -47,7 +47,7 @@ function newNames(earlier: Scan, result: PlanNode, sources: SourceNaming[], targ
   const recorded = recordedMoves(sources);
   const traced = sources
     .filter(({ steps }) => steps.some(({ rename }) => rename))
-    .map(({ steps }) => fatesOf(names, steps));
+    .map(({ steps }) => traceNames(names, steps));
   const given = new Set(result.columns.map(({ name }) => name));
   const fromFiles = new Set(sources.flatMap(({ now }) => [...resultNames(now).values()]));
 
@@ -55,8 +55,8 @@ function newNames(earlier: Scan, result: PlanNode, sources: SourceNaming[], targ
     const moves = recorded.get(name);
     // A name that the job still gives is in use, unless the record shows that it has passed to another column.
     if (given.has(name) && !(moves && fromFiles.has(name))) return name;
-    const fates = traced.map((own) => must(own[at])).filter((fate) => fate.leftOutAt === undefined);
-    const destinations = moves ?? unique(fates.map((fate) => fate.name).filter((to) => to !== name));
+    const traces = traced.map((own) => must(own[at])).filter((trace) => trace.leftOutAt === undefined);
+    const destinations = moves ?? unique(traces.map((trace) => trace.name).filter((to) => to !== name));
     const moved = destinations.find((to) => to !== name);
     if (moved === undefined) return name;
     if (only(destinations) && !target.namesOfOthers?.includes(name))

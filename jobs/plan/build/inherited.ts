@@ -10,7 +10,7 @@ export interface Inherited {
   appendedTo(column: PlanColumn): string | undefined;
 }
 
-export const NOTHING: Inherited = { typeOf: () => undefined, appendedTo: () => undefined };
+export const NOTHING_INHERITED: Inherited = { typeOf: () => undefined, appendedTo: () => undefined };
 
 export const withTypes = (inherited: Inherited, types: Record<string, string>): Inherited => ({
   ...inherited,

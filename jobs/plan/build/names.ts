@@ -11,7 +11,7 @@ import { findField } from '../column-lookup.ts';
 export type NamingStep = Pick<Source, 'columns' | 'exclude' | 'rename' | 'summarize'>;
 
 /** What becomes of a name. */
-export interface Fate {
+export interface NameTrace {
   /** The last name that it gets. */
   name: string;
   /** Its name before each step. */
@@ -70,28 +70,28 @@ export function chooserOf(names: readonly string[], step: NamingStep): (name: st
 }
 
 /** Follows names through a source's own step and those of the unions around it. */
-export function fatesOf(names: readonly string[], steps: readonly NamingStep[]): Fate[] {
-  const fates: Fate[] = names.map((name) => ({ name, trail: [] }));
+export function traceNames(names: readonly string[], steps: readonly NamingStep[]): NameTrace[] {
+  const traces: NameTrace[] = names.map((name) => ({ name, trail: [] }));
   for (const [at, step] of steps.entries()) {
-    const present = fates.filter(({ leftOutAt }) => leftOutAt === undefined).map(({ name }) => name);
+    const present = traces.filter(({ leftOutAt }) => leftOutAt === undefined).map(({ name }) => name);
     const isChosen = chooserOf(present, step);
     const newName = renamerOf(present, step.rename);
     const groupKeys = step.summarize && new Set(step.summarize.by?.map(finderOf(present.map(newName))));
-    for (const fate of fates) {
-      if (!isChosen(fate.name) || groupKeys?.has(newName(fate.name)) === false) fate.leftOutAt ??= at;
-      fate.trail.push(fate.name);
-      fate.name = newName(fate.name);
+    for (const trace of traces) {
+      if (!isChosen(trace.name) || groupKeys?.has(newName(trace.name)) === false) trace.leftOutAt ??= at;
+      trace.trail.push(trace.name);
+      trace.name = newName(trace.name);
     }
   }
-  return fates;
+  return traces;
 }
 
 /** The places of the names that end up as one column, for each such column. */
-export function sharingFate(fates: readonly Fate[]): [number, ...number[]][] {
-  const keyOf = ({ name, leftOutAt }: Fate) => `${leftOutAt} ${name}`;
-  return [...groupBy(fates.keys(), (at) => keyOf(must(fates[at]))).values()];
+export function groupByFinalName(traces: readonly NameTrace[]): [number, ...number[]][] {
+  const keyOf = ({ name, leftOutAt }: NameTrace) => `${leftOutAt} ${name}`;
+  return [...groupBy(traces.keys(), (at) => keyOf(must(traces[at]))).values()];
 }
 
 /** Every name that any of these has on its way. */
-export const namesOnTheWay = (fates: readonly Fate[]): string[] =>
-  unique(fates.flatMap(({ trail, name }) => [...trail, name]));
+export const namesOnTheWay = (traces: readonly NameTrace[]): string[] =>
+  unique(traces.flatMap(({ trail, name }) => [...trail, name]));

@@ -22,8 +22,8 @@ import type { Cells, Observation } from '../typing/observations.ts';
 import type { BuildContext } from './context.ts';
 import { groupNames, noticeDrift } from './drift.ts';
 import { headersOf, rememberedHeaders } from './headers.ts';
-import type { Fate, NamingStep } from './names.ts';
-import { fatesOf, namesOnTheWay } from './names.ts';
+import type { NameTrace, NamingStep } from './names.ts';
+import { namesOnTheWay, traceNames } from './names.ts';
 
 export interface ScannedSource {
   scan: Scan;
@@ -60,13 +60,13 @@ export function buildScan(
   commas = new Set<string>(),
 ): ScannedSource {
   const headers = headersOf(input);
-  const fates = fatesOf(headers.names, steps);
-  const groups = groupNames(headers, fates, findings);
-  noticeDrift(name, headers, fates, groups, findings);
+  const traces = traceNames(headers.names, steps);
+  const groups = groupNames(headers, traces, findings);
+  noticeDrift(name, headers, traces, groups, findings);
   const columns = groups.map((group) => ({
     id: nextId(),
     name: must(headers.names[group[0]]),
-    aliases: aliasesOf(group.map((place) => must(fates[place]))),
+    aliases: aliasesOf(group.map((place) => must(traces[place]))),
     observations: [] as Observation[],
     unreadable: undefined as string | undefined,
   }));
@@ -136,20 +136,20 @@ export function buildScan(
     memory: {
       columns: headers.names,
       headers: rememberedHeaders(headers),
-      renamed: renamedOf(headers.names, fates),
+      renamed: renamedOf(headers.names, traces),
       ...(habits.length > 0 ? { habits } : { dayOrder: input.memory?.dayOrder }),
     },
   };
 }
 
-function aliasesOf(fates: Fate[]): string[] | undefined {
-  if (fates.length > 1) return namesOnTheWay(fates);
-  const { name, trail } = must(fates[0]);
+function aliasesOf(traces: NameTrace[]): string[] | undefined {
+  if (traces.length > 1) return namesOnTheWay(traces);
+  const { name, trail } = must(traces[0]);
   return name === (trail.at(-1) ?? name) ? undefined : [name];
 }
 
-function renamedOf(names: string[], fates: Fate[]): SourceMemory['renamed'] {
-  const pairs = fates.map(({ name, leftOutAt }, at): [string, string | null] => [
+function renamedOf(names: string[], traces: NameTrace[]): SourceMemory['renamed'] {
+  const pairs = traces.map(({ name, leftOutAt }, at): [string, string | null] => [
     must(names[at]),
     leftOutAt === undefined ? name : null,
   ]);

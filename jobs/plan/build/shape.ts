@@ -20,7 +20,7 @@ export interface Shaping {
   owner: string;
   inherited: Inherited;
   /** The names that the job's `add` uses, which stay at hand even if the source leaves them out. */
-  lends: readonly string[];
+  usedByJob: readonly string[];
   /** Its files, if they must be alike. */
   strictFiles: SourceInput | undefined;
 }
@@ -46,12 +46,12 @@ export function shapeSource(input: PlanNode, shaping: Shaping, context: BuildCon
 function columnsAtHand(
   input: PlanNode,
   chosen: readonly PlanColumn[],
-  { source, owner, lends }: Shaping,
+  { source, owner, usedByJob }: Shaping,
   { findings }: BuildContext,
 ): readonly PlanColumn[] {
   const { kept, others } = renamedColumns(input, chosen, source.rename, owner, findings);
   const { add, time, where } = source;
-  const names = [...namesUsedBy(add), ...columnsNamedIn(where), ...(time?.column ? [time.column] : []), ...lends];
+  const names = [...namesUsedBy(add), ...columnsNamedIn(where), ...(time?.column ? [time.column] : []), ...usedByJob];
   const candidates = [...kept, ...others.filter(({ name }) => !kept.some((column) => column.name === name))];
   const used = new Set(names.map((name) => findColumn(candidates, name)));
   const carried = others.filter((column) => used.has(column)).map((column) => ({ ...column, leftOut: true }));
@@ -87,15 +87,15 @@ function typedProjection(
 }
 
 /** `columns` may give an added column its place, and `exclude` may drop one that only later expressions needed. */
-function finalColumns(node: PlanNode, input: PlanNode, { source, owner, lends }: Shaping): PlanNode {
+function finalColumns(node: PlanNode, input: PlanNode, { source, owner, usedByJob }: Shaping): PlanNode {
   const { add = {}, exclude = [], columns: listed = [], rename = {} } = source;
   const given: readonly PlanColumn[] = node.columns;
-  const lent = new Set(source.summarize ? [] : lends.map((name) => findColumn(given, name)));
+  const carriedForJob = new Set(source.summarize ? [] : usedByJob.map((name) => findColumn(given, name)));
   const isScratch = ({ name }: PlanColumn) =>
     Object.hasOwn(add, name) && exclude.includes(name) && !input.columns.some((column) => column.name === name);
   const columns = given.flatMap((column) => {
     if (!column.leftOut && !isScratch(column)) return [column];
-    return lent.has(column) ? [{ ...column, leftOut: true }] : [];
+    return carriedForJob.has(column) ? [{ ...column, leftOut: true }] : [];
   });
   if (listed.some((name) => Object.hasOwn(add, name))) {
     const order = listed.map((name) => findColumn(columns, Object.hasOwn(rename, name) ? must(rename[name]) : name));

@@ -9,7 +9,7 @@ import type { ColumnId, Match, Member, PlanColumn, Union } from '../nodes.ts';
 import { frozen } from '../nodes.ts';
 import type { BuildContext } from './context.ts';
 import type { NamingStep } from './names.ts';
-import { fatesOf, namesOnTheWay, sharingFate } from './names.ts';
+import { groupByFinalName, namesOnTheWay, traceNames } from './names.ts';
 
 type UnionOptions = Pick<Source, 'operation' | 'match' | 'keep' | 'strict' | 'defaults'>;
 
@@ -20,18 +20,18 @@ interface Draft {
   default?: Literal;
 }
 
-/** Matches the members' columns, and says which of them the union keeps. `ahead` is what is yet to rename them. */
+/** Matches the members' columns, and says which of them the union keeps. `laterSteps` is what is yet to rename them. */
 export function buildUnion(
   members: Member[],
   options: UnionOptions,
   { findings, nextId }: BuildContext,
-  ahead: readonly NamingStep[] = [],
+  laterSteps: readonly NamingStep[] = [],
 ): Union {
   const unknown = members.every(({ node }) => node.unknown);
   const drafts =
     options.match === 'position'
       ? byPosition(members, findings)
-      : joinedByRename(byName(members, options.match), ahead);
+      : joinedByRename(byName(members, options.match), laterSteps);
   noticeLookalikes(drafts, members, findings);
   for (const [name, literal] of Object.entries(options.defaults ?? {})) {
     const draft = findColumn(drafts, name);
@@ -67,19 +67,19 @@ function byName(members: Member[], match: Source['match']): Draft[] {
 }
 
 /** Columns of different members that are going to get one name are one column. */
-function joinedByRename(drafts: Draft[], ahead: readonly NamingStep[]): Draft[] {
-  if (!ahead.some(({ rename }) => rename)) return drafts;
-  const fates = fatesOf(
+function joinedByRename(drafts: Draft[], laterSteps: readonly NamingStep[]): Draft[] {
+  if (!laterSteps.some(({ rename }) => rename)) return drafts;
+  const traces = traceNames(
     drafts.map(({ name }) => name),
-    ahead,
+    laterSteps,
   );
   const absorbed = new Set<Draft>();
-  for (const group of sharingFate(fates)) {
+  for (const group of groupByFinalName(traces)) {
     const first = must(drafts[group[0]]);
     for (const other of group.slice(1).map((at) => must(drafts[at]))) {
       if (occurTogether(first, other)) continue;
       first.from = first.from.map((id, member) => id ?? other.from[member]);
-      first.aliases = namesOnTheWay(group.map((at) => must(fates[at])));
+      first.aliases = namesOnTheWay(group.map((at) => must(traces[at])));
       absorbed.add(other);
     }
   }

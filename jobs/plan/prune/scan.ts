@@ -12,6 +12,7 @@ import { byId, frozen } from '../nodes.ts';
 import type { PrunedScan } from '../pruned-nodes.ts';
 import type { TypedColumn, TypedScan } from '../typed-nodes.ts';
 import type { Cells } from '../typing/observations.ts';
+import { noticeRoundedRows } from '../typing/review.ts';
 import { roundedExample, roundedId } from '../typing/rounded-ids.ts';
 import type { Request } from './requests.ts';
 import { answerType } from './requests.ts';
@@ -54,7 +55,7 @@ function changesFor(column: TypedColumn, { type, forced }: Request, findings: Fi
 function refuseRoundedIds(name: string, cells: Cells[], findings: Findings): Change[] {
   const rounded = cells.filter(roundedExample);
   const [first] = rounded;
-  if (first) findings.roundedRows(name, first, must(roundedExample(first)));
+  if (first) noticeRoundedRows(findings, name, first, must(roundedExample(first)));
   return rounded.map(({ reading }) => [reading, { open: unique([...(reading.open ?? []), 'rounded' as const]) }]);
 }
 

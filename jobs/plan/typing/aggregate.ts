@@ -4,7 +4,16 @@ import type { AggregateName } from '../../expressions/functions.ts';
 import { isAggregate } from '../../expressions/functions.ts';
 import type { Value } from '../../expressions/value.ts';
 import type { ColumnType } from '../../types/column-type.ts';
-import { DOUBLE, decimalType, digitsOf, INTEGER, isFloating, MOST_DIGITS, NULL } from '../../types/column-type.ts';
+import {
+  DOUBLE,
+  decimalType,
+  digitsOf,
+  fitsInteger,
+  INTEGER,
+  isFloating,
+  MOST_DIGITS,
+  NULL,
+} from '../../types/column-type.ts';
 import type { Findings } from '../findings.ts';
 import * as messages from '../messages.ts';
 import type { Aggregate } from '../nodes.ts';
@@ -12,6 +21,7 @@ import { byId, frozen } from '../nodes.ts';
 import type { Measure, TypedAggregate, TypedNode } from '../typed-nodes.ts';
 import { Binder } from './binder.ts';
 import { declaredColumn, sameAs } from './columns.ts';
+import { reviewColumn } from './review.ts';
 
 export function typeAggregate(node: Aggregate, input: TypedNode, findings: Findings): TypedAggregate {
   const { keys, owner, unknown } = node;
@@ -23,7 +33,7 @@ export function typeAggregate(node: Aggregate, input: TypedNode, findings: Findi
     if (['min', 'max'].includes(aggregate) && column?.resolution.reason)
       findings.notice(messages.comparedAsText(name, column.name));
   }
-  for (const { from } of keys) findings.review(must(given.get(from)));
+  for (const { from } of keys) reviewColumn(findings, must(given.get(from)));
 
   const bound = byId(measures);
   const columns = [
@@ -49,7 +59,5 @@ function aggregateType(name: AggregateName, argument: Value | undefined): Column
   const { type } = expectFamily('number', argument, `${name}()`);
   if (type.kind === 'null') return NULL;
   if (name === 'avg' || isFloating(type)) return DOUBLE;
-  return type.kind === 'integer' && digitsOf(type).whole < 20
-    ? INTEGER
-    : decimalType(MOST_DIGITS, digitsOf(type).scale);
+  return fitsInteger(type) ? INTEGER : decimalType(MOST_DIGITS, digitsOf(type).scale);
 }

@@ -11,6 +11,7 @@ import type { Findings } from '../findings.ts';
 import * as messages from '../messages.ts';
 import type { Schema } from '../nodes.ts';
 import type { TypedColumn } from '../typed-nodes.ts';
+import { reviewColumn } from './review.ts';
 
 class UnknownColumn extends BindError {}
 
@@ -37,7 +38,7 @@ export class Binder {
       const column = findColumn(columns, name);
       if (!column && unknown) return constant(null, NULL);
       if (!column) throw new UnknownColumn(messages.missingColumn(columns, name, this.#owner));
-      this.#findings.review(column);
+      reviewColumn(this.#findings, column);
       // An expression of an empty column is null without a look at it, but only its first rows may be empty.
       if (column.type.kind === 'null') this.#findings.doubtful = true;
       this.#used.add(column);

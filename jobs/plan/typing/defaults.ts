@@ -1,3 +1,4 @@
+import type { Profile } from '../../cells/profile.ts';
 import { profileOf } from '../../cells/profiler.ts';
 import { literalText } from '../../definition/literal.ts';
 import type { Literal } from '../../definition/source-schema.ts';
@@ -26,18 +27,21 @@ export function defaultFits(text: string, type: ColumnType): boolean {
   }
   if (isFloating(type)) return Boolean(signs.notFinite) || number?.inexact === false;
   if (isTemporal(type)) {
-    const precise =
-      type.kind === 'timestamp'
-        ? type.unit === 'ns' || !(type.unit === 'ms' ? /\.\d{3}0*[1-9]/.test(text) : signs.nanos)
-        : !signs.timed;
     return (
       Boolean(signs.date) &&
       /^\d{4}-[\d-]+([T ]\d\d:[\d:.]+(Z|[+-][\d:]+)?)?$/.test(text) &&
-      precise &&
+      isFineEnough(type, text, signs) &&
       Boolean(signs.zoned) === isZoned(type)
     );
   }
   return type.kind === 'boolean' ? Boolean(signs.boolean) : isTextual(type);
+}
+
+/** Whether the type's unit keeps all of a date or time. */
+function isFineEnough(type: ColumnType, text: string, signs: Profile['signs']): boolean {
+  if (type.kind !== 'timestamp') return !signs.timed;
+  if (type.unit === 'ms') return !/\.\d{3}0*[1-9]/.test(text);
+  return type.unit === 'ns' || !signs.nanos;
 }
 
 /** What a default adds to a column of this type: a number may widen one of numbers, and gives an empty one its type. */

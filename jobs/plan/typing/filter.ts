@@ -15,6 +15,7 @@ import { byId, frozen } from '../nodes.ts';
 import type { TypedColumn, TypedFilter, TypedNode } from '../typed-nodes.ts';
 import { Binder } from './binder.ts';
 import type { TypeContext } from './columns.ts';
+import { reviewColumn } from './review.ts';
 
 type Condition = Pick<TypedFilter, 'text' | 'predicates' | 'uses' | 'window'>;
 type Time = NonNullable<Source['time']>;
@@ -41,7 +42,7 @@ function whereCondition(input: TypedNode, text: string, owner: string, findings:
 }
 
 function timeCondition(column: TypedColumn, time: Time, owner: string, context: TypeContext): Condition | undefined {
-  context.findings.review(column);
+  reviewColumn(context.findings, column);
   if (!isTemporal(column.type) && column.type.kind !== 'null') {
     context.findings.conflict(messages.notATime(must(time.column), column.type, owner));
     return undefined;

@@ -6,10 +6,11 @@ import type { Diff, Latest } from '../nodes.ts';
 import { byId, frozen } from '../nodes.ts';
 import type { TypedColumn, TypedDiff, TypedLatest, TypedNode } from '../typed-nodes.ts';
 import { declaredColumn, sameAs } from './columns.ts';
+import { reviewColumn } from './review.ts';
 
 /** Reports what is amiss with the columns of a key, and with those that say which of its rows is the latest. */
 export function reviewKey(key: TypedColumn[], by: TypedColumn[], findings: Findings): void {
-  for (const column of [...key, ...by]) findings.review(column);
+  for (const column of [...key, ...by]) reviewColumn(findings, column);
   // One stray cell makes a column of numbers or dates text, and the wrong rows would then win.
   for (const { name, resolution } of by) {
     if (resolution.reason) findings.typeConflict(latestAsText(name));
@@ -24,7 +25,7 @@ export function typeLatest(node: Latest, input: TypedNode, findings: Findings): 
 }
 
 export function typeDiff(node: Diff, input: TypedNode, findings: Findings): TypedDiff {
-  for (const column of input.columns) findings.review(column);
+  for (const column of input.columns) reviewColumn(findings, column);
   const given = byId(input.columns);
   const origins = new Map(node.pairs.flatMap(({ from, before, after }) => [before, after].map(({ id }) => [id, from])));
   const columns = node.columns.map((column) => {

@@ -13,7 +13,7 @@ type Shape = 'object' | 'list';
 /** The engine takes about twice as long to prepare a query for each list within a list. */
 const MOST_LIST_DEPTH = 8;
 const ITEMS = '[]';
-const STRANGERS: Record<Shape, Sign[]> = { object: ['scalar', 'list', 'irregular'], list: ['scalar', 'object'] };
+const FOREIGN_SIGNS: Record<Shape, Sign[]> = { object: ['scalar', 'list', 'irregular'], list: ['scalar', 'object'] };
 
 const isJson = ({ profile }: Cells) => profile.kinds !== undefined;
 const hasValues = ({ profile }: Cells) => Object.keys(profile.signs).length > 0;
@@ -42,14 +42,14 @@ export function resolveNested(observations: readonly Observation[], resolve: Res
   if (widened?.parts?.some(({ resolution }) => resolution.clash)) return clash;
   const type = widened?.type ?? mergeTypes(stated.map((each) => each.type));
   if (!type) return clash;
-  const stranger =
-    shown(cells, STRANGERS[shape]) ??
+  const foreign =
+    shown(cells, FOREIGN_SIGNS[shape]) ??
     shown(
       cells.filter((each) => !isJson(each)),
       ['text', 'number'],
     );
   const isPublished = stated.some(({ published }) => published);
-  return { ...widened, type, inferred, misfit: isPublished && stranger ? { kind: 'value', ...stranger } : undefined };
+  return { ...widened, type, inferred, misfit: isPublished && foreign ? { kind: 'value', ...foreign } : undefined };
 }
 
 function ofCells(cells: Cells[], resolve: Resolve): Resolution | undefined {
@@ -57,16 +57,16 @@ function ofCells(cells: Cells[], resolve: Resolve): Resolution | undefined {
   if (!first) return undefined;
   if (!cells.every(isJson)) return { type: TEXT, inferred: true, reason: { kind: 'value', ...first } };
   const shape = first.observation.profile.signs.object ? 'object' : 'list';
-  const stranger = shown(cells, STRANGERS[shape]);
-  const nested = stranger ? undefined : ofParts(shape, cells, resolve);
+  const foreign = shown(cells, FOREIGN_SIGNS[shape]);
+  const nested = foreign ? undefined : ofParts(shape, cells, resolve);
   if (nested) return nested;
 
   const asJson = { type: JSON_TEXT, inferred: true };
   if (shown(cells, ['scalar', shape === 'list' ? 'object' : 'list']))
-    return { ...asJson, untyped: { ...must(stranger), why: 'mixed' } };
+    return { ...asJson, untyped: { ...must(foreign), why: 'mixed' } };
   if (shape === 'list') return { ...asJson, untyped: { ...first, why: 'deep' } };
-  if (stranger || cells.some(({ profile }) => profile.fields?.length))
-    return { ...asJson, untyped: { ...(stranger ?? first), why: 'irregular' } };
+  if (foreign || cells.some(({ profile }) => profile.fields?.length))
+    return { ...asJson, untyped: { ...(foreign ?? first), why: 'irregular' } };
   // Parquet has no struct without fields, but a later row may bring some.
   return { ...asJson, open: true, untyped: { ...first, why: 'empty' } };
 }

@@ -12,6 +12,7 @@ import { typeComputed } from './compute.ts';
 import { deltaTypeFor } from './delta-columns.ts';
 import type { Observation } from './observations.ts';
 import { familyOf } from './resolve-type.ts';
+import { reviewColumn, reviewReading } from './review.ts';
 import { merged } from './union.ts';
 
 /** A projection that turns out to change nothing, not even a type, is left out. */
@@ -64,20 +65,20 @@ function derive(
       const own = passed();
       const type = deltaTypeFor(own, findings);
       if (!type) return { column: own };
-      findings.review(own);
+      reviewColumn(findings, own);
       return { column: declaredColumn(own, type, owner), derivation: { kind: 'cast', id: own.id, type } };
     }
     case 'cell': {
       const own = passed();
       if (fitsInCell(own.type)) return { column: own };
-      findings.review(own);
+      reviewColumn(findings, own);
       return { column: declaredColumn(own, TEXT, owner), derivation: { kind: 'text', id: own.id, from: own.type } };
     }
   }
 }
 
 function castColumn(column: TypedColumn, type: ColumnType, owner: string, findings: Findings): TypedColumn {
-  findings.reviewReading(column, type);
+  reviewReading(findings, column, type);
   if (isZoned(type) && column.observations.some(lacksZone)) findings.notice(messages.takenAsUtc(column.name));
   return declaredColumn(column, type, owner, 'all');
 }

@@ -28,8 +28,11 @@ const PRINTED_SCALE = 16;
 export const FAMILIES = ['boolean', 'number', 'date'] as const satisfies Sign[];
 type Family = (typeof FAMILIES)[number];
 
-export const familyOf = (type: ColumnType): Family | undefined =>
-  isNumeric(type) ? 'number' : isTemporal(type) ? 'date' : type.kind === 'boolean' ? 'boolean' : undefined;
+export function familyOf(type: ColumnType): Family | undefined {
+  if (isNumeric(type)) return 'number';
+  if (isTemporal(type)) return 'date';
+  return type.kind === 'boolean' ? 'boolean' : undefined;
+}
 
 /** The one type for a column, from all that its files show. */
 export function resolveType(observations: readonly Observation[]): Resolution {
@@ -50,14 +53,10 @@ export function resolveType(observations: readonly Observation[]): Resolution {
   if (declared.length > 0 && !base) return clash;
   const own = infer([], earlier);
   const loose = base?.kind === 'text' && !earlier.some((observation) => observation.isLiteral);
-  if (base && !loose && !meet(base, own)) return clash;
+  if (base && !loose && !mergeWithInferred(base, own)) return clash;
   const all = infer(cells, earlier, base?.kind === 'decimal');
-  const type = base
-    ? (meet(base, all) ?? meet(base, own) ?? base)
-    : familyOf(all.type) === familyOf(own.type)
-      ? all.type
-      : own.type;
-  return { type, inferred: false };
+  if (base) return { type: mergeWithInferred(base, all) ?? mergeWithInferred(base, own) ?? base, inferred: false };
+  return { type: familyOf(all.type) === familyOf(own.type) ? all.type : own.type, inferred: false };
 }
 
 /** Its first cell of text is one such as `+1.5`, or `1.5` where the mark is said to be a comma. */
@@ -72,7 +71,7 @@ interface Inference extends Resolution {
 }
 
 /** The type that holds both declared and inferred values. Inferred numbers count by their real digits. */
-function meet(declared: ColumnType, { type, numbers }: Inference): ColumnType | undefined {
+function mergeWithInferred(declared: ColumnType, { type, numbers }: Inference): ColumnType | undefined {
   if (isFloating(declared) && isNumeric(type)) return DOUBLE;
   if (!numbers || !isExact(declared) || !isExact(type) || (declared.kind === 'integer' && type.kind === 'integer')) {
     return mergeTypes([declared, type]);

@@ -14,6 +14,7 @@ import { checkDeltaColumns } from './delta-columns.ts';
 import { typeFilter } from './filter.ts';
 import { typeDiff, typeLatest } from './keyed.ts';
 import { typeProject } from './project.ts';
+import { reviewColumn } from './review.ts';
 import { checkStrictTarget } from './strict.ts';
 import { typeUnion } from './union.ts';
 
@@ -29,7 +30,7 @@ export function typePlan(root: PlanNode, request: MappingRequest, findings: Find
     const files = inputs.flatMap((input) => input.files.map((file) => file.label));
     checkStrictTarget(newRowsOf(typed), files, target, findings);
   }
-  for (const column of typed.columns) findings.review(column);
+  for (const column of typed.columns) reviewColumn(findings, column);
   if (layout === 'delta') checkDeltaColumns(typed.columns, findings);
   return typed;
 }
@@ -67,7 +68,7 @@ function typeNode(node: PlanNode, context: TypeContext): TypedNode {
 }
 
 function typeCompare(node: Compare, input: TypedNode, findings: Findings): TypedCompare {
-  for (const column of input.columns) findings.review(column);
+  for (const column of input.columns) reviewColumn(findings, column);
   return frozen({ ...node, input, columns: input.columns });
 }
 
@@ -76,7 +77,7 @@ function typeSort(node: Sort, input: TypedNode, findings: Findings): TypedSort {
   for (const { id } of node.order) {
     const column = must(given.get(id));
     if (column.resolution.reason) findings.notice(messages.orderedAsText(column.name));
-    findings.review(column);
+    reviewColumn(findings, column);
   }
   return frozen({ ...node, input, columns: input.columns });
 }
