@@ -2,7 +2,7 @@ import { heldFiles } from '../../infra/catalog/held-files.ts';
 import type { FileQuery, HeldFile } from '../../jobs/records/input-files.ts';
 import { type JsonFlag, present } from '../terminal/output.ts';
 import { table, timeInWords, windowInWords } from '../terminal/table.ts';
-import { servicesFor } from './dataset-services.ts';
+import { servicesFor } from './datasets.ts';
 
 function noteOf({ status, reason, window, deliveredAs }: HeldFile): string {
   if (status === 'set aside') return `set aside: ${reason}`;

@@ -8,7 +8,7 @@ import { deleteUnusedDataset } from '../../scheduler/delete-dataset.ts';
 import { inputFinder } from '../../worker/sources/find-inputs.ts';
 import { openLedger } from '../assemble.ts';
 import { type JsonFlag, present, tell } from '../terminal/output.ts';
-import { servicesFor } from './dataset-services.ts';
+import { servicesFor } from './datasets.ts';
 import { connect } from './remote.ts';
 
 export async function deleteDataset(name: string, flags: JsonFlag & { yes?: boolean }): Promise<void> {

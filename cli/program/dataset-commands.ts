@@ -4,7 +4,6 @@ import { choice, json, limit, positiveInteger } from '../flag-values.ts';
 import { exportCommand } from './row-commands.ts';
 
 const loadDatasets = () => import('../commands/datasets.ts');
-const loadImport = () => import('../commands/import-files.ts');
 const loadUnion = () => import('../commands/union.ts');
 const loadDeletion = () => import('../commands/delete-dataset.ts');
 const loadFiles = () => import('../commands/dataset-files.ts');
@@ -38,7 +37,7 @@ export function datasetCommands(program: Command): void {
     .addOption(json())
     .option('--overwrite', 'replace files of the same name')
     .option('--as <file>', 'the name that one file or pipe gets in the dataset')
-    .action(async (name, files, flags) => (await loadImport()).importFiles(name, files, flags));
+    .action(async (name, files, flags) => (await loadDatasets()).importFiles(name, files, flags));
   exportCommand(datasets).action(async (name, flags) => (await loadUnion()).exportDataset(name, flags));
   datasets
     .command('versions')
