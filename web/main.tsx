@@ -5,7 +5,6 @@ import './styles/controls.css';
 import './styles/tables.css';
 import './styles/states.css';
 import './styles/union-page.css';
-import './styles/union.css';
 import './styles/canvas.css';
 import './styles/monitoring.css';
 import './styles/access.css';

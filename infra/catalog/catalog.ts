@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { byText, unique } from '../../jobs/collections.ts';
 import { isSegment } from '../../jobs/definition/dataset-name.ts';
-import { diagnostic, setting } from '../../jobs/diagnostics.ts';
+import { command, diagnostic, say, setting } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import type { ListedDataset, VersionView } from '../../jobs/records/reports.ts';
 import { isKept, type Part, type Version, type VersionStub } from '../../jobs/records/version.ts';
@@ -58,16 +58,16 @@ export class Catalog {
       .map((name) => ({ name, kind: versioned.has(name) ? 'published' : 'plain' }));
   }
 
-  async missing(name: string): Promise<UnionyardError> {
+  /** `source` is the name of the job's source that asks for it, if one does. */
+  async missing(name: string, source?: string): Promise<UnionyardError> {
     const near = nearest(
       name,
       (await this.list()).map((each) => each.name).filter((each) => each !== name),
     );
-    const advice = near ? `Did you mean ${near}?` : '"unionyard datasets import" adds one.';
-    return new UnionyardError(
-      'not_found',
-      `There is no dataset ${name} in ${this.layout.root}, or it holds no files. ${advice}`,
-    );
+    const advice = near ? `Did you mean ${near}?` : say`${command('datasets import', name, 'FILE')} adds one.`;
+    const words = say`There is no dataset ${name} in ${this.layout.root}, or it holds no files. ${advice}`;
+    const fix = near && source !== undefined ? setting('dataset', near) : undefined;
+    return new UnionyardError('not_found', diagnostic('not_found', words, { source, fix }));
   }
 
   version(name: string, number: number): Promise<VersionStub | undefined> {

@@ -34,6 +34,7 @@ export function selectionOf(job: Union, storeRoot: string): Selection {
     ...shapingOf({ add: source.add, fromPath: source.fromPath }),
     ...(source.sheet === undefined ? [] : [{ sheet: source.sheet }]),
     ...(source.version === undefined ? [] : [source.version]),
+    ...(source.files === undefined ? [] : [{ files: source.files }]),
   ]);
   const digestOfStated = (values: unknown[]) => {
     const stated = unique(values.filter(Boolean).map((value) => JSON.stringify(value)));

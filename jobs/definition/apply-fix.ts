@@ -8,7 +8,8 @@ import { namesColumn, pathOf, updated, valueAt, withoutColumn } from './keys.ts'
 import { withRename } from './rename-column.ts';
 import type { Source } from './source-schema.ts';
 
-const OF_A_SOURCE = /^(csv\.|time\.|(columns|exclude|fromPath|minFiles|name|optional|sheet|version|where)$)/;
+const OF_A_SOURCE =
+  /^(csv\.|time\.|(columns|dataset|exclude|files|fromPath|minFiles|name|optional|sheet|version|where)$)/;
 /** Setting one of these lists adds to it. */
 const GROWING: AdvisedKey[] = ['exclude', 'csv.nulls'];
 
@@ -57,6 +58,10 @@ function withSetting<T extends Source>(owner: T, { key, value, column }: Setting
   if (key === 'rename' && column !== undefined) return withRename(owner, column, String(value));
   if (key === 'time.last') return { ...owner, time: { column: owner.time?.column, last: value } };
   if (key === 'columns') return { ...owner, exclude: undefined, columns: value };
+  // A job starts in one way only.
+  if (key === 'schedule.after') return { ...owner, schedule: { after: value } };
+  if (key === 'schedule.cron')
+    return { ...owner, schedule: { cron: value, waitFor: (owner as Definition).schedule?.waitFor } };
   const path = column === undefined ? pathOf(key) : [...pathOf(key), column];
   return updated(owner, path, (old) => (GROWING.includes(key) ? unique([old ?? [], value].flat()) : value));
 }

@@ -1,4 +1,4 @@
-import { type Diagnostic, diagnostic } from '../diagnostics.ts';
+import { type Diagnostic, diagnostic, mention, say, setting } from '../diagnostics.ts';
 import { UnionyardError } from '../errors.ts';
 import { quoted, suggestion } from '../wording.ts';
 import { allSources, datasetsWrittenBy, type Job, usesPeriod } from './job.ts';
@@ -39,6 +39,7 @@ function inputFaults(job: Job, jobs: Map<string, Job>): Diagnostic[] {
       diagnostic(
         'unknown_job',
         `${quoted(job.name)} runs after ${quoted(name)}, which is not a recurring job.${suggestion(name, others)}`,
+        { fix: setting('schedule.after') },
       ),
     );
   }
@@ -46,7 +47,7 @@ function inputFaults(job: Job, jobs: Map<string, Job>): Diagnostic[] {
   return [
     diagnostic(
       'no_window_to_follow',
-      `${quoted(job.name)} uses "last: period", so it takes its windows from a job that it runs after, and none of those uses "last: period".`,
+      say`${quoted(job.name)} uses ${mention('time.last', 'period')}, so it takes its windows from a job that it runs after, and none of those has windows. Change ${setting('schedule.after')}, or start it by ${setting('schedule.cron')}.`,
     ),
   ];
 }

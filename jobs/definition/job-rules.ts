@@ -1,4 +1,4 @@
-import { permit, say, setting, unset } from '../diagnostics.ts';
+import { mention, permit, say, setting, unset } from '../diagnostics.ts';
 import { checkCron } from '../time/schedule.ts';
 import { instantOf } from '../time/time-range.ts';
 import { checkExpressions, checkSyntax } from './expression-rules.ts';
@@ -59,16 +59,20 @@ export function checkRules({ checks }: Pick<Union, 'checks'>): void {
 }
 
 function checkPeriod(job: Job): void {
+  const period = mention('time.last', 'period');
   if (job.trigger?.kind === 'arrival')
     refuse(
-      '"last: period" needs "cron" or "after": an arrival has no period. An append takes new files without it.',
+      say`${period} needs ${setting('schedule.cron')} or ${setting('schedule.after')}: an arrival has no period. An append takes new files without it.`,
       'schedule',
     );
   if (!job.trigger)
-    refuse('"last: period" needs a "schedule": a period runs from one fire time to the next.', 'sources');
+    refuse(
+      say`${period} needs a ${mention('schedule')}, such as one with ${setting('schedule.cron')}: a period runs from one fire time to the next.`,
+      'sources',
+    );
   if (job.target.mode === undefined) {
     refuse(
-      say`This job uses "last: period", so say what happens to earlier windows: ${setting('target.mode', 'append')} keeps them, ${setting('target.mode', 'replace')} keeps only the latest.`,
+      say`This job uses ${period}, so say what happens to earlier windows: ${setting('target.mode', 'append')} keeps them, ${setting('target.mode', 'replace')} keeps only the latest.`,
       'target',
     );
   }

@@ -135,12 +135,21 @@ const fromPath = z
     if (message) context.addIssue({ code: 'custom', message });
   });
 
+const staysWithin = (path: string) => !path.startsWith('/') && !path.split('/').includes('..');
+
 const ownKeys = z.strictObject({
   dataset: datasetNameSchema.optional(),
   version: z
     .union([z.int().min(1), z.literal('previous')], 'must be the number of a version, or "previous"')
     .optional()
     .describe('Reads this version of the dataset, and not its current one'),
+  files: z
+    .string()
+    .min(1)
+    .max(1000)
+    .refine(staysWithin, 'must be a path within the dataset, such as *.csv')
+    .optional()
+    .describe("Reads only these of the dataset's files: a file, folder or glob within it"),
   path: z.string().min(1).max(4096).optional().describe('A file, folder or glob, local or s3://'),
   table: z
     .string()
@@ -190,7 +199,10 @@ export const sourceSchema: z.ZodType<Source, Source> = ownKeys
     if (KINDS.filter((kind) => source[kind] !== undefined).length !== 1) {
       refuse('needs exactly one of "dataset", "path", "table", "rows" and "sources"');
     }
-    if (source.version !== undefined && source.dataset === undefined) refuse('applies only to a "dataset"', 'version');
+    for (const key of ['version', 'files'] as const) {
+      if (source[key] !== undefined && source.dataset === undefined) refuse('applies only to a "dataset"', key);
+    }
+    if (source.files !== undefined && source.version !== undefined) refuse('cannot stand beside "version"', 'files');
     if (source.columns && source.exclude) refuse('cannot stand beside "columns"', 'exclude');
     for (const key of [
       'operation',

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { unique } from '../collections.ts';
+import { say, setting } from '../diagnostics.ts';
 import { LENGTH } from '../time/time-range.ts';
 import { listed } from '../wording.ts';
 import { refuse } from './invalid-job.ts';
@@ -45,7 +46,8 @@ export function toTrigger(schedule: z.infer<typeof scheduleSchema> | undefined):
   const stated = (['cron', 'after', 'onArrival'] as const).filter((key) => schedule[key] !== undefined);
   if (stated.length > 1) refuse(`A job starts in one way, and "schedule" has ${listed(stated)}. Keep one.`, 'schedule');
   if (cron !== undefined) return { kind: 'cron', cron, waitFor };
-  if (waitFor) refuse('"waitFor" needs "cron": the wait begins at a fire time.', 'schedule', 'waitFor');
+  if (waitFor)
+    refuse(say`"waitFor" needs ${setting('schedule.cron')}: the wait begins at a fire time.`, 'schedule', 'waitFor');
   if (after) return { kind: 'after', jobs: unique(after) };
   if (!onArrival) refuse('"schedule" needs "cron", "after" or "onArrival".', 'schedule');
   return { kind: 'arrival', every: (onArrival !== true && onArrival.every) || DEFAULT_EVERY };

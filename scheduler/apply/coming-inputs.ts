@@ -87,9 +87,10 @@ export async function datasetsToComeFromInputs(
 /** The messages for those of a job's other sources that are missing. No deployment mends these. */
 async function missingAmong({ reader }: SchedulerServices, job: Job, sources: Source[], signal: AbortSignal) {
   if (sources.length === 0) return [];
-  const places = sources.map(({ dataset, version, path, table, optional }) => ({
+  const places = sources.map(({ dataset, version, files, path, table, optional }) => ({
     dataset,
     version,
+    files,
     path,
     table,
     optional,

@@ -137,7 +137,7 @@ describe.each(BACK_ENDS)('%s', (_, backEnd) => {
     await expect(submit({ ...head('a'), schedule: { after: ['c'] } })).rejects.toThrow(/cycle.*a -> c -> a/);
     await expect(submit({ ...head('b'), schedule: { after: ['aa'] } })).rejects.toThrow(/"aa".*Did you mean "a"/);
     await expect(submit({ ...head('b'), schedule: { ...YEARLY, after: ['a'] } })).rejects.toThrow(/Keep one/);
-    await expect(submit(windowFollower('w', ['a']))).rejects.toThrow(/none of those uses "last: period"/);
+    await expect(submit(windowFollower('w', ['a']))).rejects.toThrow(/none of those has windows/);
     await expect(deleteJob(services, 'a')).rejects.toThrow(/"c" would never run again/);
     await deleteJob(services, 'c');
     await deleteJob(services, 'a');

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { applyFix } from '../../jobs/definition/apply-fix.ts';
 import { checkDefinition } from '../../jobs/definition/job.ts';
+import { validJob } from '../../jobs/definition/job-rules.ts';
 import { explain } from '../../jobs/errors.ts';
 import { readEdited } from '../../web/controls/job-text.ts';
 import { labelOf, pageWordsOf } from '../../web/fixes/labels.ts';
@@ -76,16 +77,41 @@ test('a fix that is meant for one run leaves the schedule out', () => {
   expect(mended).toEqual({ name: 'a', sources: [], target: { mode: 'replace' } });
 });
 
-test('columns are suggested as one by their type and place, and not because both are left over', async () => {
-  const pairs = likelyPairs(await bench.plan({ sources: ['eu.csv', 'days.csv', 'us.csv'] }));
-  expect(pairs.map((pair) => pair.map(({ name }) => name))).toContainEqual(['Betrag', 'amount']);
-  const [names] = likelyPairs(
-    await bench.plan({ sources: ['eu.csv', { path: 'us.csv', columns: ['id', 'customer'] }] }),
-  );
-  expect(names.map(({ name }) => name)).toEqual(['Kunde', 'customer']);
-  expect(
-    likelyPairs(await bench.plan({ sources: ['eu.csv', { path: 'us.csv', columns: ['id', 'zip'] }] })),
-  ).not.toContainEqual([expect.objectContaining({ name: 'Kunde' }), expect.anything()]);
+test.each([
+  ['id,Betrag\n1,9.90', 'id,amount\n2,5.25', ['Betrag amount']],
+  ['id,Order No\n1,a', 'order_no,id\nb,2', ['Order No order_no']],
+  ['id,customer\n1,a', 'customers,id\nb,2', ['customer customers']],
+  ['id,note,n\n1,a,1', 'id,channel,n\n2,b,2', []],
+  ['id,note\n1,a', 'id,date\n2,2026-01-01', []],
+  ['id,county\n1,a', 'id,country\n2,b', []],
+  ['id,address\n1,a', 'id,address2\n2,b', []],
+  ['id,weight\n1,1.5', 'discount,id\n0.5,2', []],
+  ['id,quantity\n1,3', 'id,price\n2,0.50', []],
+])('of %j and %j, the columns suggested as one are %j', async (first, second, expected) => {
+  bench.write({ 'pair/1.csv': `${first}\n`, 'pair/2.csv': `${second}\n` });
+  const pairs = likelyPairs(await bench.plan({ sources: ['pair/1.csv', 'pair/2.csv'] }));
+  expect(pairs.map(([a, b]) => `${a.name} ${b.name}`)).toEqual(expected);
+});
+
+test('a dataset that is missing, and a schedule that has no periods, come with their controls', async () => {
+  bench.write({ 'store/w/c/orders/1.csv': 'id\n1\n' });
+  const misspelt = { sources: [{ dataset: 'w/c/orders', name: 'first' }, { dataset: 'w/c/ordres' }] };
+  const [near] = await troubleOf(misspelt);
+  expect(pressed(misspelt, near, 'Dataset: w/c/orders').sources[1]).toEqual({ dataset: 'w/c/orders' });
+  const [far] = await troubleOf({ sources: [{ dataset: 'sales/raw/returns' }] });
+  expect(offeredFixes(far).map(labelOf)).toEqual(['Upload files to sales/raw/returns']);
+
+  const sources = [{ dataset: 'w/c/orders', time: { last: 'period' } }];
+  for (const schedule of [undefined, { onArrival: true }]) {
+    const job = { name: 'j', sources, target: { ...TARGET, mode: 'append' }, schedule };
+    const [fault] = await Promise.resolve(job)
+      .then(validJob)
+      .then(
+        () => [],
+        (error) => explain(error).diagnostics,
+      );
+    expect(pressed(job, fault, 'Cron', '0 2 * * *').schedule).toEqual({ cron: '0 2 * * *' });
+  }
 });
 
 test('a merged column can be renamed again, and what the job says of it follows', async () => {

@@ -113,7 +113,7 @@ test('two files from the desk become a recurring union, which is watched, reopen
   await press('Edit on the canvas');
   await press('YAML');
   await press('Copy');
-  await page.getByRole('button', { name: 'Copied' }).waitFor();
+  await page.getByText('Copied').waitFor();
   await shoot('yaml');
   const saved = await bench.cli('jobs', 'show', 'union-sales-orders', '--definition');
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(saved.stdout);

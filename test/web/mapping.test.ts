@@ -119,6 +119,9 @@ test('a fault in the YAML is shown at its line, and a value is chosen beside its
   await page.getByRole('button', { name: 'Go to line 4' }).waitFor();
   await tab.shoot('mapping-yaml');
   await page.keyboard.type('    where: gone > 1');
+  await page.evaluate(() => Object.assign(window, { confirm: () => false }));
+  for (let presses = 0; presses < 2; presses++) await page.keyboard.press('Escape');
+  await page.evaluate(() => Object.assign(window, { confirm: () => true }));
   await press('Apply');
   await press('Filter…');
   await field('Filter').fill('id > 1');

@@ -129,9 +129,9 @@ test('a recurring merge with checks is made without a job file, after the warnin
   await startSaving('torn');
   await field('Dataset name').fill('checked');
   await radio('Merge').check();
-  await tick('Key', 'id').check();
+  await field('Key').selectOption('id');
   await unfold('Checks');
-  await tick('No nulls in', 'land').check();
+  await field('No nulls in').selectOption('land');
   await field('Most bad rows').fill('50%');
   await press('Add a rule');
   await tab.page.keyboard.type('positive');
@@ -200,10 +200,28 @@ test('a check whose column has gone is shown and cleared, and the other keys of 
   bench.write({ 'store/w/raw/drift/1.csv': 'id\n1\n' });
   await editJob('drift');
   await dialog().getByText('There is no old any more').waitFor();
-  await tick('No nulls in', 'old').click();
+  await tab.press('Take old out of No nulls in');
   await finish();
   await tab.page.getByRole('button', { name: 'Run now' }).waitFor();
   expect((await admin.job('drift')).definition).toEqual({ ...job, checks: { notNull: ['id'] } });
+});
+
+test('an edit of a merge says that earlier rows stay, and can read their files again', async () => {
+  const job = { name: 'edited', sources: from('b'), key: ['id'], target: into('edited', { mode: 'merge' }) };
+  await bench.publish(job);
+  await admin.submit({ ...job, latestBy: 'at', schedule: YEARLY });
+  await tab.page.goto(`${url}/#/jobs/edited`);
+  await tab.press('Edit on the canvas');
+  await tab.press('Choose rows and columns of b');
+  await tab.field('Filter').fill('id > 2');
+  await tab.page.getByText('1 row, before the merge by id').waitFor();
+  await tab.press('Save');
+  await tab.press('Next');
+  await dialog().getByText('The rows in w/curated/edited are not made again').waitFor();
+  await tab.press('Read the files again');
+  await tab.press('Submit anyway');
+  await succeeded();
+  expect(await bench.rows('w/curated/edited')).toEqual([['3', 'US', '1']]);
 });
 
 test('a job is made to run after another, and is refused a dataset that the other would wipe', async () => {
@@ -215,7 +233,7 @@ test('a job is made to run after another, and is refused a dataset that the othe
   await tab.field('Job name').fill('tail');
   await tab.field('Recurring').check();
   await tab.field('Repeat').selectOption('After other jobs');
-  await tick('Jobs', 'head').check();
+  await tab.field('Jobs').selectOption('head');
   await tab.field('Also run it now').uncheck();
   await tab.press('Submit');
   await dialog().getByRole('alert').getByText('which would wipe').waitFor();

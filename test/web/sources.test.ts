@@ -133,7 +133,7 @@ test('Cancel stops an upload', async () => {
 test('sheets are chosen on upload and later, and so are the members of an archive', async () => {
   const { page, press, field, shoot, shows } = await open();
   const book = await workbookOf({ North: [['id'], [1]], South: [['id'], [2]], West: [['id'], [3]] });
-  const archive = zipOf({ 'readme.pdf': '%PDF', 'data/1.jsonl': '{"id": 4}\n{"id": "-"}\n' });
+  const archive = zipOf({ 'readme.pdf': '%PDF', 'data/1.JSONL': '{"id": 4}\n{"id": "-"}\n' });
   await field('Files to upload').setInputFiles([
     { name: 'book.xlsx', mimeType: '', buffer: book },
     { name: 'export.zip', mimeType: '', buffer: archive },
@@ -150,10 +150,19 @@ test('sheets are chosen on upload and later, and so are the members of an archiv
   await field('Sheet').selectOption('West');
   expect(await sourcesOn(page)).toEqual(['export', 'North', 'West']);
   await press('Choose rows and columns of export');
-  await page.getByText('Reading its files').click();
   await field('Values that mean null').fill('-');
   await shows([['4'], ['null'], ['1'], ['3']]);
   await shoot('reading');
+
+  // Each is there already, and leave for one file is none for the next.
+  await field('Files to upload').setInputFiles([
+    { name: 'export.zip', mimeType: '', buffer: zipOf({ '2.jsonl': '{"id": 5}\n' }) },
+    { name: 'book.xlsx', mimeType: '', buffer: await workbookOf({ North: [['id'], [6]], West: [['id'], [7]] }) },
+  ]);
+  for (const label of ['Upload', 'Overwrite']) await press(label);
+  await page.getByText('already has a file "book.xlsx"').waitFor();
+  await press('Overwrite');
+  await shows([['5'], ['6'], ['7']]);
 });
 
 test.each([1440, 390])('twelve sources with long names fit the canvas at %i px', async (width) => {

@@ -73,12 +73,18 @@ describe('a row that would fail the run', () => {
   });
 });
 
-test("a dataset's name gives no column, and the folders within it do", async () => {
+test("a dataset's name gives no column, and the folders within it do, also if only some of its files are read", async () => {
   const bench = new Bench({ 'store/x=1/y=2/a=b/day=3/1.csv': 'id\n7\n' });
-  for (const source of [{ dataset: 'x=1/y=2/a=b' }, { table: 'a=b' }, { table: 'a*' }]) {
+  const dataset = 'x=1/y=2/a=b';
+  async function expectOneRow(source) {
     const { columns, rows } = await whole(bench, { sources: [source] });
     expect([columns.map(({ name }) => name), rows]).toEqual([['id', 'day'], [['7', '3']]]);
   }
+  for (const source of [{ dataset }, { table: 'a=b' }, { table: 'a*' }]) await expectOneRow(source);
+
+  bench.write({ [`store/${dataset}/day=3/2.zip`]: zipOf({ 'a.csv': 'id\n7\n', 'b.jsonl': '{"id": 8}\n' }) });
+  for (const files of ['**/1.csv', 'day=3/1.csv', 'day=3/*.zip/*.csv']) await expectOneRow({ dataset, files });
+  expect(() => bench.definition({ sources: [{ dataset, files: '../*' }] })).toThrow('within the dataset');
 });
 
 test('the sheets of all workbooks are listed, also in an archive and beside a damaged one', async () => {

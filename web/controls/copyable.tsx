@@ -1,4 +1,4 @@
-import { useRef, useState } from 'react';
+import { type RefObject, useRef, useState } from 'react';
 import '../styles/copyable.css';
 
 const OUTCOMES = {
@@ -6,9 +6,8 @@ const OUTCOMES = {
   refused: 'The browser does not let this page copy. The text is selected for you.',
 };
 
-/** Text that is meant to be pasted elsewhere. */
-export function Copyable({ label, text }: { label: string; text: string }) {
-  const shown = useRef<HTMLTextAreaElement>(null);
+/** Copies the text that a field shows. `outcome` says how that went, until the text changes. */
+export function useCopy(text: string, shown: RefObject<HTMLTextAreaElement | null>) {
   const [last, setLast] = useState<{ text: string; outcome: keyof typeof OUTCOMES }>();
 
   async function copy(): Promise<void> {
@@ -22,6 +21,13 @@ export function Copyable({ label, text }: { label: string; text: string }) {
     }
   }
 
+  return { copy, outcome: last?.text === text && OUTCOMES[last.outcome] };
+}
+
+/** Text that is meant to be pasted elsewhere. */
+export function Copyable({ label, text }: { label: string; text: string }) {
+  const shown = useRef<HTMLTextAreaElement>(null);
+  const { copy, outcome } = useCopy(text, shown);
   return (
     <div className="copyable">
       <textarea ref={shown} aria-label={label} readOnly rows={text.split('\n').length + 1} value={text} />
@@ -29,7 +35,7 @@ export function Copyable({ label, text }: { label: string; text: string }) {
         Copy
       </button>
       <small role="status" className="muted">
-        {last?.text === text && OUTCOMES[last.outcome]}
+        {outcome}
       </small>
     </div>
   );

@@ -1,4 +1,4 @@
-import { type ReactNode, useId } from 'react';
+import { type KeyboardEvent, type ReactNode, useId } from 'react';
 import { ActionButton } from './action-button.tsx';
 import { Form } from './form.tsx';
 import { Icon } from './icon.tsx';
@@ -12,6 +12,8 @@ interface DialogProps {
   onClose(): void;
   busy?: boolean;
   disabled?: boolean;
+  /** It holds work that closing would lose, so Escape and the cross ask first. */
+  unsaved?: boolean;
   /** Of a dialog with several steps. When it changes, the focus goes to the new step's first field. */
   step?: string;
   /** Warnings, which stay in sight however far the fields are scrolled. */
@@ -35,14 +37,26 @@ function open(dialog: HTMLDialogElement | null): (() => void) | undefined {
 }
 
 export function Dialog(props: DialogProps) {
-  const { title, action, onSubmit, onClose, busy, disabled, step, notes, error, extra, children } = props;
+  const { title, action, onSubmit, onClose, busy, disabled, unsaved, step, notes, error, extra, children } = props;
   const id = useId();
+
+  function dismiss(): void {
+    if (!unsaved || confirm('Discard your changes?')) onClose();
+  }
+
+  // A browser lets a page refuse the `cancel` event only once in a row.
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key !== 'Escape' || !unsaved) return;
+    event.preventDefault();
+    dismiss();
+  }
+
   return (
-    <dialog ref={open} aria-labelledby={id} onClose={onClose}>
+    <dialog ref={open} aria-labelledby={id} onClose={onClose} onKeyDown={onKeyDown}>
       <Form onSubmit={onSubmit}>
         <header>
           <h2 id={id}>{title}</h2>
-          <button type="button" className="quiet" aria-label="Close" onClick={onClose}>
+          <button type="button" className="quiet" aria-label="Close" onClick={dismiss}>
             <Icon name="close" />
           </button>
         </header>

@@ -47,22 +47,33 @@ type Options<T> = readonly (readonly [value: T, label: string, about?: string])[
 
 export const plainOptions = <T extends string>(values: readonly T[]): Options<T> => values.map((each) => [each, each]);
 
+interface SelectProps<T> extends FieldProps<T>, Pick<TextProps, 'problem' | 'required'> {
+  options: Options<T>;
+}
+
 /** A value that is not among the options, as a job file may hold, is offered too. */
-export function SelectField<T extends string>(props: FieldProps<T> & { options: Options<T>; required?: boolean }) {
-  const { label, value, onChange, hint, options, required } = props;
+export function SelectField<T extends string>(props: SelectProps<T>) {
+  const { label, value, onChange, hint, options, required, problem } = props;
   const id = useId();
   const all = options.some(([each]) => each === value) ? options : [[value, value] as const, ...options];
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
-      <select id={id} value={value} required={required} onChange={(event) => onChange(event.target.value as T)}>
+      <select
+        id={id}
+        ref={(element) => element?.setCustomValidity(problem || '')}
+        aria-invalid={Boolean(problem)}
+        value={value}
+        required={required}
+        onChange={(event) => onChange(event.target.value as T)}
+      >
         {all.map(([each, text]) => (
           <option key={each} value={each}>
             {text}
           </option>
         ))}
       </select>
-      <small className="muted">{hint}</small>
+      <small className={problem ? 'wrong' : 'muted'}>{problem || hint}</small>
     </div>
   );
 }

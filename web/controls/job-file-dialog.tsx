@@ -1,8 +1,8 @@
-import { useMutation } from '@tanstack/react-query';
 import { useRef, useState } from 'react';
 import { writeJobFile } from '../../jobs/definition/job-file.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import type { Diagnostic } from '../../jobs/diagnostics.ts';
+import { useCopy } from './copyable.tsx';
 import { Dialog } from './dialog.tsx';
 import { readEdited, spanOfLine } from './job-text.ts';
 import { Note } from './note.tsx';
@@ -23,14 +23,7 @@ export function JobFileDialog({ definition, onApply, onClose }: JobFileProps) {
   const [faults, setFaults] = useState<Diagnostic[]>([]);
   const shown = useRef<HTMLTextAreaElement>(null);
   const lines = text.split('\n').map((_, at) => at + 1);
-  const copy = useMutation({
-    async mutationFn() {
-      shown.current?.select();
-      if (!isSecureContext) throw new Error('Browsers let a page copy only over HTTPS. The text is selected for you.');
-      await navigator.clipboard.writeText(text);
-    },
-  });
-  const copyLabel = copy.isSuccess ? 'Copied' : 'Copy';
+  const { copy, outcome } = useCopy(text, shown);
 
   function goTo(line = 1): void {
     shown.current?.focus({ preventScroll: true });
@@ -40,7 +33,6 @@ export function JobFileDialog({ definition, onApply, onClose }: JobFileProps) {
 
   function type(next: string): void {
     setText(next);
-    copy.reset();
     // Nobody is told off for a line that is half typed, but a fault that was shown goes once it is mended.
     if (faults.length > 0) setFaults(readEdited(next).faults);
   }
@@ -57,8 +49,8 @@ export function JobFileDialog({ definition, onApply, onClose }: JobFileProps) {
   }
 
   const copyButton = (
-    <button type="button" onClick={() => copy.mutate()}>
-      {copyLabel}
+    <button type="button" onClick={copy}>
+      Copy
     </button>
   );
   const notes = faults.map(({ message, line }) => {
@@ -76,11 +68,12 @@ export function JobFileDialog({ definition, onApply, onClose }: JobFileProps) {
   return (
     <Dialog
       title="Job file"
-      action={onApply ? 'Apply' : copyLabel}
+      action={onApply ? 'Apply' : 'Copy'}
       extra={onApply && copyButton}
-      onSubmit={onApply ? apply : copy.mutate}
+      onSubmit={onApply ? apply : copy}
       onClose={onClose}
-      error={copy.error}
+      unsaved={text !== original}
+      notes={outcome && <small className="muted">{outcome}</small>}
     >
       <p className="muted">
         {onApply ? 'Edit it here, or save' : 'Save'} it as <code>job.yaml</code> and run it with{' '}

@@ -4,7 +4,7 @@ import { type Diagnostic, withoutRepeats } from '../../jobs/diagnostics.ts';
 import type { Command, JobFix } from '../../jobs/fixes.ts';
 import { Note, type Tone } from '../controls/note.tsx';
 import { useFirst } from '../controls/show-more.tsx';
-import { datasetHref, jobHref } from '../shell/route.ts';
+import { datasetHref, href, jobHref } from '../shell/route.ts';
 import { FixFields } from './fix-fields.tsx';
 import { Fixing } from './fixer.ts';
 import { labelOf, pageWordsOf } from './labels.ts';
@@ -14,7 +14,10 @@ import '../styles/fixes.css';
 const NOTES_AT_FIRST = 5;
 
 /** The job's or the dataset's own page has the control, with the questions that it asks first. */
-const pageOf = ({ command, name }: Command) => (command.startsWith('jobs') ? jobHref(name) : datasetHref(name));
+function pageOf({ command, name }: Command): string {
+  if (command === 'datasets import') return href(['union']);
+  return command.startsWith('jobs') ? jobHref(name) : datasetHref(name);
+}
 
 interface NoteProps {
   tone: Tone;
@@ -24,8 +27,8 @@ interface NoteProps {
 }
 
 /** A diagnostic, with a control for each fix that it advises and that the `Fixing` around it can take. */
-export function DiagnosticNote({ tone, diagnostic, action }: NoteProps) {
-  const { job, permit, backfill } = use(Fixing);
+function DiagnosticNote({ tone, diagnostic, action }: NoteProps) {
+  const { job, permit, backfill, upload } = use(Fixing);
   const [asking, setAsking] = useState<Offer>();
   const opener = useRef<HTMLElement>(null);
 
@@ -56,6 +59,8 @@ export function DiagnosticNote({ tone, diagnostic, action }: NoteProps) {
     const label = labelOf(fix);
     if (fix.kind === 'permit') return permit && button(label, () => permit(fix));
     if (fix.kind === 'backfill' && backfill) return button(label, () => backfill(fix));
+    if (fix.kind === 'command' && fix.command === 'datasets import' && upload)
+      return button(label, () => upload(fix.name));
     if (fix.kind !== 'backfill' && fix.kind !== 'command') return jobControl(fix);
     return (
       <a key={label} className="button small" href={fix.kind === 'command' ? pageOf(fix) : jobHref(fix.job)}>

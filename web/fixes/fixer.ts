@@ -7,6 +7,8 @@ export interface Fixer {
   /** The job that they are about, and what takes it once a fix is applied. */
   job?: { definition: Definition; change(mended: Definition): void } | undefined;
   permit?: ((fix: Permit) => void) | undefined;
+  /** Asks for files to put into this dataset. */
+  upload?: ((dataset: string) => void) | undefined;
   backfill?: ((fix: Refill) => void) | undefined;
 }
 

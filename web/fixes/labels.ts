@@ -11,6 +11,7 @@ const PERMITS: Record<Permit['permission'], string> = {
 
 const COMMANDS: Record<Command['command'], string> = {
   'datasets delete': 'Go to delete',
+  'datasets import': 'Upload files to',
   'datasets restore': 'Go to restore',
   'datasets versions': 'Versions of',
   'jobs delete': 'Go to delete',

@@ -1,6 +1,7 @@
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import { nameSources } from '../../jobs/plan/source-names.ts';
+import { count } from '../../jobs/wording.ts';
 import { rejectsDatasetOf } from '../fixes/offers.ts';
 
 export interface Point {
@@ -71,6 +72,10 @@ export const rejectsFor = (draft: Draft): string => rejectsDatasetOf(definitionO
 
 export const nameOf = (source: Source): string => nameSources([source]).get(source) ?? 'nested union';
 
+export function originOf({ dataset, path, table, rows, sources = [] }: Source): string {
+  return dataset ?? path ?? table ?? (rows ? count(rows.length, 'inline row') : count(sources.length, 'source'));
+}
+
 /** Adds a card under the first of these names that is free. Without a place on the canvas, it is connected at once. */
 export function withSource(draft: Draft, source: Source, names: string[], at?: Point): Draft {
   const { cards } = draft;
@@ -86,10 +91,14 @@ export function withSource(draft: Draft, source: Source, names: string[], at?: P
   return { ...draft, cards: [...cards, card] };
 }
 
-export function withDataset(draft: Draft, dataset: string, at?: Point): Draft {
+/** What a source for this dataset could be called, the best first. */
+export function namesFor(dataset: string): string[] {
   const [, collection, own = ''] = dataset.split('/');
-  return withSource(draft, { dataset }, [own, `${collection}-${own}`], at);
+  return [own, `${collection}-${own}`];
 }
+
+export const withDataset = (draft: Draft, dataset: string, at?: Point): Draft =>
+  withSource(draft, { dataset }, namesFor(dataset), at);
 
 export const withCard = (draft: Draft, id: string, change: Partial<Card>): Draft => ({
   ...draft,

@@ -4,14 +4,20 @@ import type { Definition } from '../../jobs/definition/job-schema.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import { go, href } from '../shell/route.ts';
 import { api } from '../shell/session.ts';
-import { BLANK, type Draft, draftOf, withCard } from './draft.ts';
+import { BLANK, type Draft, definitionOf, draftOf, type Settings, withCard, withSettings } from './draft.ts';
 import { DraftStore } from './draft-store.ts';
+import { withMended } from './with-mended.ts';
 
 export const storedDraft = new DraftStore();
 
 /** Each call is one step to undo, unless it shares its `gesture` with the one before. */
 export const edit = (change: (draft: Draft) => Draft, gesture?: unknown): void =>
   storedDraft.set(change(storedDraft.get()), gesture);
+
+export const editSettings = (change: Settings): void => edit((draft) => withSettings(draft, change));
+
+export const editJob = (change: (definition: Definition) => Definition): void =>
+  edit((draft) => withMended(draft, change(definitionOf(draft))));
 
 export function editSource(id: string, change: Source): void {
   edit((draft) => {

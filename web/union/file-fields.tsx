@@ -1,11 +1,8 @@
-import { useMutation } from '@tanstack/react-query';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import type { SheetView } from '../../jobs/records/reports.ts';
 import { Check, SelectField, TextField } from '../controls/fields.tsx';
-import { Problem } from '../controls/states.tsx';
-import { api } from '../shell/session.ts';
 import { CsvFields } from './csv-fields.tsx';
-import { type Card, nameOf } from './draft.ts';
+import type { Card } from './draft.ts';
 import { editSource } from './editor.ts';
 import { EVERY_SHEET } from './uploads.ts';
 
@@ -53,22 +50,6 @@ export function VersionField({ card }: { card: Card }) {
   );
 }
 
-/** A dataset stands for all its files. To take some, the source names them by a path. */
-function PickFiles({ card: { id, source }, dataset }: { card: Card; dataset: string }) {
-  const pick = useMutation({
-    mutationFn: () => api().dataset(dataset),
-    onSuccess: ({ location }) => editSource(id, { dataset: undefined, path: location, name: nameOf(source) }),
-  });
-  return (
-    <div>
-      <button type="button" className="small" onClick={() => pick.mutate()}>
-        Read only some of its files
-      </button>
-      <Problem error={pick.error} />
-    </div>
-  );
-}
-
 /** Which of a plain source's files are read, and how. `files` is empty while none can be read. */
 export function FileFields({ card, files }: { card: Card; files: string[] }) {
   const { dataset, path, csv, fromPath, optional, minFiles } = card.source;
@@ -82,7 +63,15 @@ export function FileFields({ card, files }: { card: Card; files: string[] }) {
   return (
     <>
       <CsvFields csv={csv} kinds={kinds} onChange={(next) => change({ csv: next })} />
-      {dataset !== undefined && <PickFiles card={card} dataset={dataset} />}
+      {dataset !== undefined && (
+        <TextField
+          label="Only these files"
+          className="code"
+          value={card.source.files ?? ''}
+          onChange={(next) => change({ files: next || undefined })}
+          hint="Such as *.csv, or *.zip/**/*.csv for some members of archives."
+        />
+      )}
       {path !== undefined && (
         <TextField
           label="Path"

@@ -2,7 +2,7 @@ import type { Edge, Node } from '@xyflow/react';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import { nameSources } from '../../jobs/plan/source-names.ts';
 import { count } from '../../jobs/wording.ts';
-import { connectedCards, type Draft, nameOf, type Point } from './draft.ts';
+import { connectedCards, type Draft, nameOf, originOf, type Point } from './draft.ts';
 
 export const UNION = 'union';
 
@@ -17,13 +17,10 @@ export type SourceNode = Node<{ name: string; origin: string; place: number; rol
 export type UnionNode = Node<{ operation: string; sources: number; conflicts: number }, 'union'>;
 export type SourceEdge = Edge<{ name: string; shaping: string }, 'source'>;
 
-export function originOf({ dataset, path, table, rows, sources = [] }: Source): string {
-  return dataset ?? path ?? table ?? (rows ? count(rows.length, 'inline row') : count(sources.length, 'source'));
-}
-
-function shapingOf({ sheet, time, columns, exclude, where, summarize }: Source): string {
+function shapingOf({ files, sheet, time, columns, exclude, where, summarize }: Source): string {
   const interval = time?.last === 'period' ? 'each period' : time?.last && `last ${time.last}`;
   const steps = [
+    files && 'some files',
     sheet === '*' ? 'every sheet' : sheet && `sheet ${sheet}`,
     time && (interval ?? 'date range'),
     columns && count(columns.length, 'column'),

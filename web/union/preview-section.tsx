@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
 import type { Preview } from '../../jobs/records/reports.ts';
-import { count, withCommas } from '../../jobs/wording.ts';
+import { count, listed, withCommas } from '../../jobs/wording.ts';
 import { Sample } from '../controls/sample.tsx';
 import { Empty, Loaded } from '../controls/states.tsx';
 import { DiagnosticNotes } from '../fixes/diagnostic-note.tsx';
@@ -31,7 +31,10 @@ function Rows({ preview }: { preview: Preview }) {
 
 export function PreviewSection({ union }: { union: Definition }) {
   const plan = usePlan(union);
-  const unfinished = unfinishedIn(useStored(storedDraft));
+  const draft = useStored(storedDraft);
+  const unfinished = unfinishedIn(draft);
+  const { target, key } = draft.settings;
+  const merging = target?.mode === 'merge' && key ? `, before the merge by ${listed(key)}` : '';
   const isSound = !unfinished && !plan.isError && plan.data?.conflicts.length === 0;
   const preview = useQuery({
     queryKey: ['preview', union],
@@ -39,12 +42,13 @@ export function PreviewSection({ union }: { union: Definition }) {
     placeholderData: keepPreviousData,
     enabled: isSound && !plan.isPlaceholderData,
   });
+  const caption = isSound && preview.data && captionOf(preview.data);
   const obstacle = unfinished ? `${unfinished.name}: ${unfinished.words}` : 'Settle what is marked in red first.';
   return (
     <section aria-label="Preview">
       <header>
         <h2>Preview</h2>
-        <small className="muted">{isSound && preview.data && captionOf(preview.data)}</small>
+        <small className="muted">{caption && caption + merging}</small>
       </header>
       {isSound || plan.isPending ? (
         <div className="fill" aria-busy={preview.isPlaceholderData}>

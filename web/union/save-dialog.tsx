@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import { datasetNameOf } from '../../jobs/definition/dataset-name.ts';
 import { allSources, keepsRows } from '../../jobs/definition/job.ts';
 import { explain } from '../../jobs/errors.ts';
@@ -13,15 +13,14 @@ import { pageWordsOf } from '../fixes/labels.ts';
 import { permissionsOf } from '../fixes/run-fixes.tsx';
 import { go } from '../shell/route.ts';
 import { BLANK, type Draft } from './draft.ts';
-import { edit, storedDraft } from './editor.ts';
+import { editJob, storedDraft } from './editor.ts';
 import { JobChanged } from './save/job-changed.tsx';
-import { compiled, isWindowed, jobToSave, lossOf } from './save/job-to-save.ts';
+import { compiled, isWindowed, jobToSave, leavesEarlierRows, lossOf } from './save/job-to-save.ts';
 import { save } from './save/saving.ts';
 import { ScheduleStep } from './save/schedule-step.tsx';
-import { DiscardQuestion, TargetNotes } from './save/target-notes.tsx';
+import { DiscardQuestion, EarlierRowsNote, TargetNotes } from './save/target-notes.tsx';
 import { TargetStep } from './save/target-step.tsx';
 import { useSaveForm } from './save/use-save-form.ts';
-import { withMended } from './with-mended.ts';
 import '../styles/save.css';
 
 const STEPS = ['Target', 'Schedule'] as const;
@@ -31,6 +30,7 @@ export function SaveDialog({ draft, onClose }: { draft: Draft; onClose(): void }
   const [runNow, setRunNow] = useState(draft.opened === undefined);
   const [agreed, setAgreed] = useState<string>();
   const [dialogId] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join('-'));
+  const steps = useRef<HTMLOListElement>(null);
   const { fields, jobs, view, follow, canvasNotices } = useSaveForm(draft);
   const { settings, held } = fields;
   const { name = '', target, schedule } = settings;
@@ -55,15 +55,19 @@ export function SaveDialog({ draft, onClose }: { draft: Draft; onClose(): void }
   const error = isAnswered ? saving.error : null;
   const isChanged = error && explain(error).diagnostics.some(({ code }) => code === 'job_changed');
 
-  function submit(runWith: Permissions | undefined): void {
+  function submit(leave: Permissions | undefined): void {
+    // A fix's button is no submit button, so the browser has not looked at the fields.
+    if (saving.isPending || !steps.current?.closest('form')?.reportValidity()) return;
     const known = [...canvasNotices, ...warnings];
-    saving.mutate({ draft, settings, definition, agreed, known, runWith, dialogId });
+    saving.mutate({ draft, settings, definition, agreed, known, runsNow: runNow && offersRun, leave, dialogId });
   }
+  // "Submit anyway" goes on with what the warning has interrupted.
+  const earlierLeave = warnings.length > 0 ? saving.variables?.leave : undefined;
 
   const fixer: Fixer = {
     job: {
       definition: jobToSave(draft, settings, false),
-      change: (mended) => edit((current) => withMended(current, mended)),
+      change: (mended) => editJob(() => mended),
     },
     // A one-time job is given leave on the page of its run.
     permit: schedule && step === 'Schedule' ? (fix) => submit(permissionsOf(fix)) : undefined,
@@ -92,6 +96,9 @@ export function SaveDialog({ draft, onClose }: { draft: Draft; onClose(): void }
       {view && (
         <TargetNotes settings={settings} view={view} opened={draft.opened} onFollow={() => follow.mutate(target)} />
       )}
+      {step === 'Schedule' && schedule && held && leavesEarlierRows(draft, settings, held) && (
+        <EarlierRowsNote dataset={datasetNameOf(target)} rereads={!windowed} />
+      )}
       {windowed && !keepsRows(target) && (
         <Note tone="notice">Each run takes only its own period, so Replace discards all earlier ones.</Note>
       )}
@@ -114,10 +121,10 @@ export function SaveDialog({ draft, onClose }: { draft: Draft; onClose(): void }
       extra={step === 'Schedule' && back}
       notes={notes}
       busy={saving.isPending || follow.isPending}
-      onSubmit={() => (step === 'Target' ? setStep('Schedule') : submit(runNow && offersRun ? {} : undefined))}
+      onSubmit={() => (step === 'Target' ? setStep('Schedule') : submit(earlierLeave))}
       onClose={onClose}
     >
-      <ol className="steps">
+      <ol ref={steps} className="steps">
         {STEPS.map((each) => (
           <li key={each} aria-current={each === step ? 'step' : undefined}>
             {each}

@@ -5,7 +5,7 @@ import { edit } from './editor.ts';
 import { EVERY_SHEET, type Uploaded, withUpload } from './uploads.ts';
 
 export function SheetsDialog({ uploaded, onClose }: { uploaded: Uploaded; onClose(): void }) {
-  const { dataset, sheets } = uploaded;
+  const { source, sheets } = uploaded;
   const [chosen, setChosen] = useState(sheets.slice(0, 1));
   const [isStacked, setStacked] = useState(false);
   const toggle = (sheet: string, on: boolean) =>
@@ -18,7 +18,7 @@ export function SheetsDialog({ uploaded, onClose }: { uploaded: Uploaded; onClos
 
   return (
     <Dialog
-      title={`Choose sheets of ${dataset}`}
+      title={`Choose sheets of ${source.dataset}`}
       action="Add to the canvas"
       disabled={!isStacked && chosen.length === 0}
       onSubmit={add}

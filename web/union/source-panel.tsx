@@ -15,6 +15,7 @@ import {
   connectedCards,
   type Draft,
   nameOf,
+  originOf,
   withConnection,
   withOrder,
   withoutCard,
@@ -22,13 +23,12 @@ import {
 } from './draft.ts';
 import { edit, editSource } from './editor.ts';
 import { FileFields, SheetField, VersionField } from './file-fields.tsx';
-import { originOf } from './graph.ts';
 import { SourceEntries } from './source-entries.tsx';
 import { SourceProblems } from './source-problems.tsx';
 import { useSheets, useSourcePlans } from './source-queries.ts';
 import { TimeFields } from './time-fields.tsx';
 
-const READING_KEYS = ['csv', 'fromPath', 'minFiles', 'optional'] as const;
+const READING_KEYS = ['csv', 'files', 'fromPath', 'minFiles', 'optional'] as const;
 const SHOWN_KEYS: (keyof Source)[] = [
   ...(['dataset', 'path', 'table', 'rows', 'sources', 'name', 'version', 'sheet'] as const),
   ...(['time', 'columns', 'exclude', 'where', 'rename', 'types', 'add'] as const),

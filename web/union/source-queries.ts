@@ -6,9 +6,10 @@ import { api } from '../shell/session.ts';
 import { useDebounced, usePlan } from './editor.ts';
 
 /** The keys that say which files a source has. */
-const originKeys = ({ dataset, version, path, table, optional }: Source): Source => ({
+const originKeys = ({ dataset, version, files, path, table, optional }: Source): Source => ({
   dataset,
   version,
+  files,
   path,
   table,
   optional,

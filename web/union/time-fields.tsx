@@ -3,8 +3,8 @@ import { Choice, plainOptions, SelectField, TextField } from '../controls/fields
 import { BROWSER_ZONE } from '../controls/wording.ts';
 import { DateFormatField } from './csv-fields.tsx';
 import { faultOf, type Time } from './date-range.ts';
-import { type Card, withCard, withEntry, withSettings } from './draft.ts';
-import { edit, editSource } from './editor.ts';
+import { type Card, withCard, withEntry } from './draft.ts';
+import { edit, editSettings, editSource } from './editor.ts';
 import { RangeFields } from './range-fields.tsx';
 import { type Column, holdsTimes, withTime } from './time-column.ts';
 
@@ -122,7 +122,7 @@ export function TimeFields({ card, columns, zone }: { card: Card; columns: Colum
           label="Days and times are those of"
           value={zone}
           options={plainOptions(unique(['UTC', BROWSER_ZONE]))}
-          onChange={(timezone) => edit((draft) => withSettings(draft, { timezone }))}
+          onChange={(timezone) => editSettings({ timezone })}
           hint="This zone holds for the whole job, and for its schedule."
         />
       )}

@@ -1,5 +1,5 @@
 import { ReactFlowProvider } from '@xyflow/react';
-import { useEffect, useState } from 'react';
+import { useCallback, useEffect, useState } from 'react';
 import { JobFileDialog } from '../controls/job-file-dialog.tsx';
 import { DraftFixes } from '../fixes/draft-fixes.tsx';
 import { Allowed } from '../shell/role.tsx';
@@ -7,16 +7,16 @@ import { useStored } from '../shell/stored.ts';
 import { Canvas } from './canvas.tsx';
 import { unfinishedIn } from './date-range.ts';
 import { definitionOf, unionOf } from './draft.ts';
-import { openOnCanvas, Select, storedDraft, useDebounced, usePlan } from './editor.ts';
+import { editJob, openOnCanvas, Select, storedDraft, useDebounced, usePlan } from './editor.ts';
 import { Explorer } from './explorer.tsx';
 import { UNION } from './graph.ts';
 import { DefaultsGuard } from './mapping/defaults-guard.tsx';
-import { editJob } from './mapping/edits.ts';
 import { SaveDialog } from './save-dialog.tsx';
 import { SourcePanel } from './source-panel.tsx';
 import { UndoButtons } from './undo-buttons.tsx';
 import { UnionPanel } from './union-panel.tsx';
 import { UploadDialog } from './upload-dialog.tsx';
+import { type Chosen, chooseFiles } from './uploads.ts';
 
 /** Files may be dropped anywhere. Beside a drop zone the browser would otherwise leave the page to show them. */
 function useDroppedFiles(take: (files: File[]) => void): void {
@@ -36,7 +36,9 @@ export function UnionPage() {
   const draft = useStored(storedDraft);
   const [selected, setSelected] = useState<string | undefined>(UNION);
   const [dialog, setDialog] = useState<'save' | 'yaml'>();
-  const [files, setFiles] = useState<File[]>([]);
+  const [chosen, setChosen] = useState<Chosen>({ files: [] });
+  const setFiles = useCallback((files: File[]) => setChosen({ files }), []);
+  const uploadInto = useCallback((into: string) => chooseFiles((files) => setChosen({ files, into })), []);
   useDroppedFiles(setFiles);
   const unfinished = unfinishedIn(draft);
   const union = useDebounced(unionOf(draft), unfinished !== undefined);
@@ -47,7 +49,7 @@ export function UnionPage() {
   const close = () => setDialog(undefined);
   return (
     <Select value={setSelected}>
-      <DraftFixes>
+      <DraftFixes onUpload={uploadInto}>
         <div className="union-page">
           {draft.settings.query === undefined && <Explorer onFiles={setFiles} />}
           <header className="tool-bar">
@@ -97,7 +99,7 @@ export function UnionPage() {
           </div>
           {card && <SourcePanel key={card.id} draft={draft} card={card} onClose={() => setSelected(UNION)} />}
           {union && selected !== undefined && <UnionPanel union={union} />}
-          {files.length > 0 && <UploadDialog files={files} onClose={() => setFiles([])} />}
+          {chosen.files.length > 0 && <UploadDialog {...chosen} onClose={() => setFiles([])} />}
           {dialog === 'save' && (
             <DefaultsGuard draft={draft} onClose={close}>
               <SaveDialog draft={draft} onClose={close} />

@@ -1,15 +1,25 @@
-import type { Source } from '../../jobs/definition/source-schema.ts';
-import { type Draft, nameOf, withDataset, withSource } from './draft.ts';
+import { allSources } from '../../jobs/definition/job.ts';
+import { type Draft, nameOf, namesFor, withSource } from './draft.ts';
 
 export const EVERY_SHEET = '*';
 
 /** A dataset that has just got files. */
 export interface Uploaded {
-  dataset: string;
-  /** The dataset, or a path to some members of its archives. */
-  source: Source;
+  source: { dataset: string; files?: string | undefined };
   /** The visible sheets of its workbooks that have data. */
   sheets: string[];
+}
+
+/** Files that are about to be uploaded, and their dataset if that is settled. */
+export interface Chosen {
+  files: File[];
+  into?: string | undefined;
+}
+
+export function chooseFiles(take: (files: File[]) => void): void {
+  const picker = Object.assign(document.createElement('input'), { type: 'file', multiple: true });
+  picker.addEventListener('change', () => take([...(picker.files ?? [])]));
+  picker.click();
 }
 
 export const datasetFor = (file: File): string =>
@@ -18,17 +28,15 @@ export const datasetFor = (file: File): string =>
     .replace(/^[_-]+|_+$/g, '')
     .slice(0, 100) || 'upload';
 
-/** Adds a source for each of these sheets, or one without any. What is on the canvas already is not added again. */
-export function withUpload(draft: Draft, { dataset, source }: Uploaded, sheets: string[] = []): Draft {
-  const isSame = (other: Source) => other.dataset === source.dataset && other.path === source.path;
-  const own = nameOf({ dataset });
-  if (sheets.length === 0) {
-    if (draft.cards.some((card) => isSame(card.source))) return draft;
-    return source.dataset ? withDataset(draft, dataset) : withSource(draft, source, [own]);
-  }
-  const isThere = (sheet: string) => draft.cards.some((card) => isSame(card.source) && card.source.sheet === sheet);
-  const namesFor = (sheet: string) => (sheets.length === 1 ? [own] : [sheet, `${own}-${sheet}`]);
-  return sheets
-    .filter((sheet) => !isThere(sheet))
-    .reduce((next, sheet) => withSource(next, { ...source, sheet }, namesFor(sheet)), draft);
+/** A second source for the next day's file would give every row twice. */
+export const isOnCanvas = ({ cards }: Draft, dataset: string): boolean =>
+  allSources(cards.map(({ source }) => source)).some(
+    (source) => source.dataset === dataset || `${source.path}/`.includes(`/${dataset}/`),
+  );
+
+/** Adds a source for each of these sheets, or one without any. */
+export function withUpload(draft: Draft, { source }: Uploaded, sheets: string[] = []): Draft {
+  const own = namesFor(source.dataset);
+  if (sheets.length <= 1) return withSource(draft, { ...source, sheet: sheets[0] }, own);
+  return sheets.reduce((next, sheet) => withSource(next, { ...source, sheet }, [sheet, `${own[0]}-${sheet}`]), draft);
 }

@@ -1,8 +1,5 @@
 import type { Definition } from '../../jobs/definition/job-schema.ts';
-import type { Source } from '../../jobs/definition/source-schema.ts';
-import { type Card, connectedCards, type Draft } from './draft.ts';
-
-const originOf = ({ dataset, path, table }: Source) => dataset ?? path ?? table;
+import { type Card, connectedCards, type Draft, originOf } from './draft.ts';
 
 /** The draft with another definition. A source that it had keeps its card, and loose cards stay. */
 export function withMended(draft: Draft, { sources = [], ...settings }: Definition): Draft {

@@ -23,7 +23,7 @@ export class DatasetVersions {
 
   /** The parts that a source reads. Nothing, if it is to be found like any other. */
   async find(source: Source, guard: (location: string) => Promise<void>): Promise<Finding | undefined> {
-    if (!this.#named.has(source.dataset)) return undefined;
+    if (!this.#named.has(source.dataset) || source.files !== undefined) return undefined;
     const dataset = must(source.dataset);
     const base = this.#catalog.layout.dataset(dataset);
     await guard(base);

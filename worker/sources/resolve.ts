@@ -101,7 +101,8 @@ export async function resolve(
   const bases = new Map<Source, string>();
 
   const filesOf = async (source: Source, name: string): Promise<ResolvedFile[]> => {
-    const path = source.dataset ? catalog.layout.dataset(source.dataset) : must(source.path);
+    const place = source.dataset ? catalog.layout.dataset(source.dataset) : must(source.path);
+    const path = source.files === undefined ? place : `${place}/${source.files}`;
     if (!isRemote(path) && !path.startsWith('/'))
       throw new UnionyardError(
         'invalid_job',
@@ -110,10 +111,12 @@ export async function resolve(
     if (source.path !== undefined) await refusePipe(path, guard, options.roots !== undefined);
     const labelOf = (location: string) =>
       source.dataset ? relativeTo(catalog.layout.root, location) : labelIn(options, location);
-    const find = (place: string) => findFiles(catalog, place, guard, tables, options.marker);
+    const find = (within: string) => findFiles(catalog, within, guard, tables, options.marker);
     const search = { store: catalog.store, find, guard, labelOf };
     const finding = (await versions.find(source, guard)) ?? (await findWithMembers(absolute(path), search));
-    const { base, files: all, notices } = finding;
+    const { files: all, notices } = finding;
+    // Folders give their values however `files` spells them.
+    const base = source.files === undefined ? finding.base : absolute(place);
     bases.set(source, base);
     report.notices.push(...notices);
     const deltas = all.flatMap(({ published }) => (published?.version.output.layout ? [published.dataset] : []));
@@ -136,13 +139,13 @@ export async function resolve(
       report.notices.push(diagnostic('output_not_read', `${file} is the output, so it is not read.`, { file }));
     }
     if (files.length === 0 && !source.optional && !options.mayBeEmpty) {
-      throw source.dataset
-        ? await catalog.missing(source.dataset)
+      throw source.dataset && source.files === undefined
+        ? await catalog.missing(source.dataset, name)
         : new UnionyardError(
             'not_found',
             diagnostic(
               'no_files',
-              say`${labelOf(path)} matches no files. Check the path, or mark the source ${setting('optional', true)}.`,
+              say`${labelOf(path)} matches no files. Check ${source.files === undefined ? 'the path' : setting('files')}, or mark the source ${setting('optional', true)}.`,
               { source: name },
             ),
           );

@@ -9,9 +9,8 @@ import { listed } from '../../../jobs/wording.ts';
 import { Dialog } from '../../controls/dialog.tsx';
 import { TextField } from '../../controls/fields.tsx';
 import { TYPE_SUGGESTIONS } from '../../fixes/keys.ts';
-import { storedDraft } from '../editor.ts';
-import { type Column, membersWithout } from './columns.ts';
-import { editJob, unusableName } from './edits.ts';
+import { editJob, storedDraft } from '../editor.ts';
+import { type Column, membersWithout, unusableName } from './columns.ts';
 
 interface ColumnDialogProps {
   plan: PlanReport;

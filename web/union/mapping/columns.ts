@@ -50,3 +50,6 @@ export function withColumnNamed(definition: Definition, plan: PlanReport, column
 /** The names that the job's `rename` turns into this one. */
 export const formerNamesOf = ({ rename = {} }: Definition, name: string): string[] =>
   Object.keys(rename).filter((from) => entryOf(rename, from) === name);
+
+export const unusableName = (name: string): string | false =>
+  name === '__proto__' && 'A job cannot name a column called __proto__.';

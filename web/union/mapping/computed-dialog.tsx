@@ -8,8 +8,8 @@ import { parseExpression } from '../../../jobs/expressions/parse.ts';
 import type { PlanReport } from '../../../jobs/records/reports.ts';
 import { Dialog } from '../../controls/dialog.tsx';
 import { TextField } from '../../controls/fields.tsx';
-import { isAdded } from './columns.ts';
-import { editJob, unusableName } from './edits.ts';
+import { editJob } from '../editor.ts';
+import { isAdded, unusableName } from './columns.ts';
 
 export const expressionFor = ({ add }: Definition, name: string): string | undefined =>
   new Map(expressionsOf(add)).get(name);

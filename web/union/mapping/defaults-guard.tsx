@@ -5,8 +5,8 @@ import { unset } from '../../../jobs/diagnostics.ts';
 import { Dialog } from '../../controls/dialog.tsx';
 import { api } from '../../shell/session.ts';
 import { type Draft, unionOf } from '../draft.ts';
+import { editJob } from '../editor.ts';
 import { isOnlyDefault } from './columns.ts';
-import { editJob } from './edits.ts';
 import { beforeOperation } from './operations.ts';
 
 /**

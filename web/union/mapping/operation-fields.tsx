@@ -1,8 +1,8 @@
 import { useState } from 'react';
 import { Check, plainOptions, SelectField } from '../../controls/fields.tsx';
+import { NameList } from '../../controls/name-list.tsx';
 import type { Settings } from '../draft.ts';
-import { ColumnList } from './column-list.tsx';
-import { editSettings } from './edits.ts';
+import { editSettings } from '../editor.ts';
 import { isKeyed, toOperation } from './operations.ts';
 import { OptionsDialog, optionsInForce } from './options-dialog.tsx';
 
@@ -34,7 +34,7 @@ interface OperationProps {
 }
 
 export function OperationFields({ settings, stacked, result }: OperationProps) {
-  const { operation = 'union', match = 'name', keep = 'all', key = [], latestBy, sourceColumn, fileColumn } = settings;
+  const { operation = 'union', match = 'name', keep = 'all', key, latestBy, sourceColumn, fileColumn } = settings;
   const [showsOptions, setShowsOptions] = useState(false);
   const inForce = optionsInForce(settings);
   const ofRows = stacked.filter((name) => name !== sourceColumn && name !== fileColumn);
@@ -47,12 +47,7 @@ export function OperationFields({ settings, stacked, result }: OperationProps) {
         onChange={(next) => editSettings(toOperation(settings, next))}
       />
       {isKeyed(operation) && (
-        <ColumnList
-          label="Key"
-          offered={ofRows.filter((name) => !key.includes(name))}
-          value={key}
-          onChange={(next) => editSettings({ key: next })}
-        />
+        <NameList label="Key" names={{ all: ofRows }} value={key} onChange={(next) => editSettings({ key: next })} />
       )}
       {operation === 'latest' && (
         <SelectField

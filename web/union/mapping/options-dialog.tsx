@@ -2,10 +2,9 @@ import { useState } from 'react';
 import { namesColumn } from '../../../jobs/definition/keys.ts';
 import { Dialog } from '../../controls/dialog.tsx';
 import { Check, SelectField } from '../../controls/fields.tsx';
+import { NameList } from '../../controls/name-list.tsx';
 import { rejectsFor, type Settings } from '../draft.ts';
-import { storedDraft } from '../editor.ts';
-import { ColumnList } from './column-list.tsx';
-import { editSettings } from './edits.ts';
+import { editSettings, storedDraft } from '../editor.ts';
 import { isKeyed } from './operations.ts';
 
 const TIES = [
@@ -32,6 +31,7 @@ export function OptionsDialog(props: { settings: Settings; columns: string[]; on
   const set = (change: Settings) => setChanged({ ...changed, ...change });
   const { operation, orderBy, fileColumn, strict, ties, nullKeys, errorsInto, target } = { ...settings, ...changed };
   const order = Array.isArray(orderBy) ? orderBy : [];
+  const unordered = columns.filter((name) => !namesColumn(order, name));
   const merges = target?.mode === 'merge';
   const rejects = settings.errorsInto ?? rejectsFor(storedDraft.get());
 
@@ -42,9 +42,9 @@ export function OptionsDialog(props: { settings: Settings; columns: string[]; on
 
   return (
     <Dialog title="More options" action="OK" onSubmit={save} onClose={onClose}>
-      <ColumnList
+      <NameList
         label="Order by"
-        offered={columns.filter((name) => !namesColumn(order, name)).flatMap((name) => [name, `${name} desc`])}
+        names={{ all: unordered.flatMap((name) => [name, `${name} desc`]) }}
         value={order}
         onChange={(next) => set({ orderBy: next })}
       />

@@ -7,6 +7,7 @@ import { listed } from '../../../jobs/wording.ts';
 import { Dialog } from '../../controls/dialog.tsx';
 import { TextField } from '../../controls/fields.tsx';
 import { useFirst } from '../../controls/show-more.tsx';
+import { editJob } from '../editor.ts';
 import {
   type Column,
   formerNamesOf,
@@ -14,9 +15,9 @@ import {
   membersWith,
   membersWithBoth,
   namesInMembers,
+  unusableName,
   withColumnNamed,
 } from './columns.ts';
-import { editJob, unusableName } from './edits.ts';
 import { candidatesFor } from './suggestions.ts';
 
 const CANDIDATES_AT_FIRST = 6;

@@ -3,8 +3,8 @@ import type { PlanReport } from '../../../jobs/records/reports.ts';
 import { listed } from '../../../jobs/wording.ts';
 import { Note } from '../../controls/note.tsx';
 import { useFirst } from '../../controls/show-more.tsx';
+import { editJob } from '../editor.ts';
 import { type Column, membersWith, withColumnNamed } from './columns.ts';
-import { editJob } from './edits.ts';
 import { likelyPairs } from './suggestions.ts';
 
 const PAIRS_AT_FIRST = 2;

@@ -1,25 +1,28 @@
 import { groupBy } from '../../../jobs/collections.ts';
 import type { PlanReport } from '../../../jobs/records/reports.ts';
-import { nearest } from '../../../jobs/wording.ts';
+import { holdsTimes } from '../time-column.ts';
 import { type Column, isAdded, isOnlyDefault, membersWithBoth, namesInMembers } from './columns.ts';
 
 const WEIGHTS = { name: 4, type: 2, place: 1 };
-/** A like name, or a like type with a like place. */
-const LIKELY = WEIGHTS.type + WEIGHTS.place;
 /** Every pair is scored, so very wide and ragged unions go without. */
 const MOST_PARTIAL = 60;
-const SHORTEST_PART = 4;
+/** Below this length one more letter makes another word, as `county` and `country`. */
+const SHORTEST_MISSPELT = 7;
 
 const bare = (name: string) => name.toLowerCase().replace(/[\s_.-]/g, '');
 
-function kindOf({ type }: Column): string {
-  if (/^(u?int|decimal|double|float)/.test(type)) return 'number';
-  return /^(date|timestamp)/.test(type) ? 'time' : type;
+function kindOf(column: Column): string {
+  if (/^u?int/.test(column.type)) return 'whole number';
+  if (/^(decimal|double|float)/.test(column.type)) return 'fraction';
+  return holdsTimes(column) ? 'time' : column.type;
 }
 
+/** They are the same, apart from letter case, separators and one letter more or less. */
 function haveLikeNames(a: Column, b: Column): boolean {
   const [short = '', long = ''] = [bare(a.name), bare(b.name)].sort((x, y) => x.length - y.length);
-  return short === long || (short.length >= SHORTEST_PART && (long.includes(short) || nearest(short, [long]) === long));
+  if (short === long) return true;
+  if (short.length < SHORTEST_MISSPELT) return false;
+  return [...long].some((letter, at) => !/\d/.test(letter) && long.slice(0, at) + long.slice(at + 1) === short);
 }
 
 function scorerOf(plan: PlanReport): (a: Column, b: Column) => number {
@@ -45,7 +48,7 @@ export function candidatesFor(plan: PlanReport, column: Column): Column[] {
   return partnersOf(plan, column).sort((a, b) => score(column, b) - score(column, a));
 }
 
-/** The pairs of columns that are probably one: each is the other's single best partner. */
+/** The pairs of columns that are probably one: each is the other's single best partner. A wrong suggestion is worse than none. */
 export function likelyPairs(plan: PlanReport): [Column, Column][] {
   const partial = partialColumns(plan);
   if (partial.length > MOST_PARTIAL) return [];
@@ -54,8 +57,8 @@ export function likelyPairs(plan: PlanReport): [Column, Column][] {
     const byScore = groupBy(partnersOf(plan, column), (other) => score(column, other));
     const top = Math.max(...byScore.keys());
     const [best, rival] = byScore.get(top) ?? [];
-    // Most columns are text, so being the only other text says nothing.
-    const least = kindOf(column) === 'text' ? LIKELY : WEIGHTS.type;
+    // Most columns are text, so for them a like type and place are mere chance.
+    const least = ['text', 'empty'].includes(kindOf(column)) ? WEIGHTS.name : WEIGHTS.type + WEIGHTS.place;
     return top >= least && !rival ? best : undefined;
   }
   const best = new Map(partial.map((column) => [column, bestFor(column)]));

@@ -1,8 +1,8 @@
 import { type Checks, checksSchema } from '../../../jobs/definition/checks-schema.ts';
 import { Check } from '../../controls/fields.tsx';
+import { goneFrom, NameList } from '../../controls/name-list.tsx';
 import { Fold } from './fold.tsx';
 import type { Fields } from './form-state.ts';
-import { goneFrom, NameList } from './name-list.tsx';
 import { OptionalField } from './optional-field.tsx';
 import { RuleFields, ruleProblem } from './rule-fields.tsx';
 

@@ -1,7 +1,6 @@
 import { Info } from 'luxon';
 import { useState } from 'react';
 import { SelectField, TextField } from '../../controls/fields.tsx';
-import { NameList } from './name-list.tsx';
 import { MONTH_DAYS, type Repeat } from './repeat.ts';
 
 /** From Monday, whose number in cron is 1. */
@@ -62,10 +61,28 @@ export function ClockFields({ repeat, onChange }: ClockProps) {
 export function WeekdayFields({ repeat, onChange }: ClockProps) {
   const [days, setDays] = useState(WEEKDAYS.filter((day) => repeat.weekdays.includes(numberOf(day))));
 
-  function change(next: string[] | undefined): void {
-    setDays(next ?? []);
-    if (next) onChange({ ...repeat, weekdays: next.map(numberOf) });
+  function toggle(day: string): void {
+    const next = days.includes(day) ? days.filter((each) => each !== day) : [...days, day];
+    setDays(next);
+    if (next.length > 0) onChange({ ...repeat, weekdays: next.map(numberOf) });
   }
 
-  return <NameList label="Days" names={{ all: WEEKDAYS, complete: true }} value={days} onChange={change} required />;
+  return (
+    <fieldset className="field">
+      <legend>Days</legend>
+      <div className="weekdays">
+        {WEEKDAYS.map((day) => (
+          <label key={day} className="check">
+            <input
+              type="checkbox"
+              ref={(input) => input?.setCustomValidity(days.length > 0 ? '' : 'Choose at least one.')}
+              checked={days.includes(day)}
+              onChange={() => toggle(day)}
+            />
+            {day}
+          </label>
+        ))}
+      </div>
+    </fieldset>
+  );
 }

@@ -1,6 +1,6 @@
 import type { Held } from '../../../jobs/records/target-view.ts';
+import type { Names } from '../../controls/name-list.tsx';
 import type { Settings } from '../draft.ts';
-import type { Names } from './name-list.tsx';
 import type { Targeted } from './target-settings.ts';
 
 /** What each part of the dialog is given. */

@@ -1,11 +1,11 @@
 import { datasetNameOf } from '../../../jobs/definition/dataset-name.ts';
 import { keepsRows, usesPeriod } from '../../../jobs/definition/job.ts';
-import type { Definition } from '../../../jobs/definition/job-schema.ts';
+import { type Definition, definitionSchema } from '../../../jobs/definition/job-schema.ts';
 import { withSources } from '../../../jobs/definition/query.ts';
 import { shortDigest } from '../../../jobs/definition/short-digest.ts';
 import { hasCode } from '../../../jobs/errors.ts';
 import type { Held, TargetView } from '../../../jobs/records/target-view.ts';
-import { type Draft, definitionOf, unionOf, workspaceOf } from '../draft.ts';
+import { type Draft, definitionOf, draftOf, unionOf, workspaceOf } from '../draft.ts';
 import { NIGHTLY } from './repeat.ts';
 import type { Target, Targeted } from './target-settings.ts';
 
@@ -63,6 +63,19 @@ function replacesOwnRows({ seen, opened }: Draft, { name, target }: Targeted, he
 export function lossOf(draft: Draft, settings: Targeted, held: Held | undefined): string | undefined {
   if (!held || keepsRows(settings.target) || replacesOwnRows(draft, settings, held)) return undefined;
   return JSON.stringify([datasetNameOf(settings.target), held.jobs]);
+}
+
+/** What decides a job's rows, as text. Parsing puts its keys into one order. */
+function makingOf(draft: Draft): string {
+  const { errorsInto, badFiles, retries, timeout, timezone, ...making } = unionOf(draft) ?? {};
+  return JSON.stringify(definitionSchema.safeParse(making).data);
+}
+
+/** Whether the draft changes how a recurring job makes rows, while the rows that it made before stay in the target. */
+export function leavesEarlierRows(draft: Draft, { name, target }: Targeted, held: Held): boolean {
+  if (draft.seen === undefined || name !== draft.opened || !keepsRows(target)) return false;
+  if (held.rows === 0 || !held.jobs.some((job) => job === name)) return false;
+  return makingOf(draft) !== makingOf(draftOf(JSON.parse(draft.seen)));
 }
 
 export function jobToSave(draft: Draft, settings: Targeted, mayDiscard: boolean): Definition {

@@ -1,7 +1,7 @@
 import { plainOptions, SelectField } from '../../controls/fields.tsx';
+import { goneFrom, NameList } from '../../controls/name-list.tsx';
 import { Note } from '../../controls/states.tsx';
 import type { Fields } from './form-state.ts';
-import { goneFrom, NameList } from './name-list.tsx';
 
 export function MergeFields({ settings, onChange, columns }: Fields) {
   const { key, latestBy, ties, nullKeys } = settings;
@@ -26,13 +26,8 @@ export function MergeFields({ settings, onChange, columns }: Fields) {
         value={latestBy ?? ''}
         options={[['', 'The order of delivery'], ...plainOptions(columns.all)]}
         onChange={(next) => onChange({ latestBy: next || undefined })}
-        hint={
-          isGone ? (
-            <span className="wrong">{`There is no ${latestBy} any more. Choose another.`}</span>
-          ) : (
-            'The row with the greatest value wins, and on a tie the later one.'
-          )
-        }
+        hint="The row with the greatest value wins, and on a tie the later one."
+        problem={isGone && `There is no ${latestBy} any more. Choose another.`}
       />
       {(ties || nullKeys) && (
         <Note tone="error" action={clear}>

@@ -4,7 +4,7 @@ import { columnsNamedIn, parseExpression } from '../../../jobs/expressions/parse
 import { listed } from '../../../jobs/wording.ts';
 import { TextField } from '../../controls/fields.tsx';
 import { Icon } from '../../controls/icon.tsx';
-import { goneFrom, type Names } from './name-list.tsx';
+import { goneFrom, type Names } from '../../controls/name-list.tsx';
 
 interface Row {
   id: number;

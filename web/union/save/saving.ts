@@ -6,8 +6,8 @@ import { type JobView, NO_VERSION } from '../../../jobs/records/job-record.ts';
 import type { Permissions } from '../../../jobs/records/run-record.ts';
 import { jobHref, runHref } from '../../shell/route.ts';
 import { api, queries } from '../../shell/session.ts';
-import { type Draft, withSettings } from '../draft.ts';
-import { edit } from '../editor.ts';
+import type { Draft } from '../draft.ts';
+import { edit, editSettings } from '../editor.ts';
 import { lossOf } from './job-to-save.ts';
 import { targetView } from './target-queries.ts';
 import type { Targeted } from './target-settings.ts';
@@ -23,8 +23,9 @@ export interface SaveRequest {
   agreed: string | undefined;
   /** The notices that the user has been shown. */
   known: Diagnostic[];
-  /** What the run may do, if a recurring job is to run at once. */
-  runWith: Permissions | undefined;
+  /** Whether a recurring job is to run at once. With `leave`, which says what that run may do, it always is. */
+  runsNow: boolean;
+  leave: Permissions | undefined;
   /** The same for as long as the dialog is open, so that a second try after a lost answer starts no second run. */
   dialogId: string;
 }
@@ -49,7 +50,7 @@ async function versionSeen({ opened, seen }: Draft, { name, schedule }: Definiti
 }
 
 export async function save(request: SaveRequest): Promise<SaveOutcome> {
-  const { draft, settings, definition, agreed, known, runWith, dialogId } = request;
+  const { draft, settings, definition, agreed, known, runsNow, leave, dialogId } = request;
   // The dataset may have come, or gained another job's rows, since the dialog looked.
   const { held, running } = await queries.fetchQuery(targetView(settings.target));
   const loss = lossOf(draft, settings, held ?? undefined);
@@ -63,12 +64,12 @@ export async function save(request: SaveRequest): Promise<SaveOutcome> {
   if (warnings.length > 0) return { warnings };
 
   // A name that was only suggested would move on once the job is there, and a second try would save a second job.
-  edit((current) => withSettings(current, { name: definition.name }));
+  editSettings({ name: definition.name });
   const { run, job } = await api().submit(definition, `${dialogId}-${shortDigest(definition)}`, ifVersion);
   if (run) return { place: runHref(run.id) };
   const saved = must(job);
-  if (!runWith) return { place: jobHref(saved.name) };
+  if (!runsNow && !leave) return { place: jobHref(saved.name) };
   // Should the run not start, the draft goes on as an edit of what has been saved.
   edit((current) => ({ ...current, opened: saved.name, seen: JSON.stringify(saved.definition) }));
-  return { place: runHref((await api().trigger(saved.name, runWith)).id) };
+  return { place: runHref((await api().trigger(saved.name, leave)).id) };
 }

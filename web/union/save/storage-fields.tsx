@@ -2,9 +2,9 @@ import { DEFAULTS } from '../../../jobs/definition/job.ts';
 import { targetSchema } from '../../../jobs/definition/job-schema.ts';
 import { count } from '../../../jobs/wording.ts';
 import { Check, SelectField } from '../../controls/fields.tsx';
+import { goneFrom, NameList } from '../../controls/name-list.tsx';
 import { Fold } from './fold.tsx';
 import type { Fields } from './form-state.ts';
-import { goneFrom, NameList } from './name-list.tsx';
 import { OptionalField } from './optional-field.tsx';
 import { storageOf, type Target } from './target-settings.ts';
 
@@ -45,7 +45,7 @@ export function StorageFields({ settings, onChange, columns, held }: Fields) {
         names={columns}
         value={partitionBy}
         onChange={(next) => change({ partitionBy: next ?? noPartitions })}
-        hint="Each value gets a folder, nested in the order in which you tick. Choose a day or a country, not an id."
+        hint="Each value gets a folder, nested in this order. Choose a day or a country, not an id."
       />
       <div className="row">
         <SelectField<NonNullable<Target['compression']> | ''>

@@ -1,6 +1,8 @@
+import { diagnostic, permit, say } from '../../../jobs/diagnostics.ts';
 import type { TargetView, Writer } from '../../../jobs/records/target-view.ts';
 import { count, listed } from '../../../jobs/wording.ts';
 import { Note } from '../../controls/states.tsx';
+import { DiagnosticNotes } from '../../fixes/diagnostic-note.tsx';
 import { jobHref } from '../../shell/route.ts';
 import { departureInWords, storageOf, type Targeted } from './target-settings.ts';
 
@@ -47,6 +49,13 @@ export function TargetNotes({ settings, view, opened, onFollow }: NotesProps) {
       )}
     </>
   );
+}
+
+/** The preview shows every row as the edited job makes it, which the dataset is not going to hold. */
+export function EarlierRowsNote({ dataset, rereads }: { dataset: string; rereads: boolean }) {
+  const stays = `Your change holds for what is added from now on. The rows in ${dataset} are not made again`;
+  const words = rereads ? say`${stays}, unless you choose ${permit('reload', '*')}.` : `${stays}.`;
+  return <DiagnosticNotes tone="notice" diagnostics={[diagnostic('earlier_rows', words)]} />;
 }
 
 interface QuestionProps {

@@ -4,6 +4,7 @@ import type { Definition } from '../../../jobs/definition/job-schema.ts';
 import type { Held } from '../../../jobs/records/target-view.ts';
 import { listed } from '../../../jobs/wording.ts';
 import type { Settings } from '../draft.ts';
+import { isKeyed } from '../mapping/operations.ts';
 
 export type Target = NonNullable<Definition['target']> & { workspace: string; collection: string; dataset: string };
 export type Mode = NonNullable<Target['mode']>;
@@ -14,15 +15,13 @@ export type Targeted = Settings & { target: Target };
 
 export const FORMAT_NAMES: Record<Format, string> = { parquet: 'Parquet', csv: 'CSV', delta: 'Delta Lake' };
 
-const operationHasKey = ({ operation }: Settings) => operation === 'latest' || operation === 'diff';
-
 /** Replace is left unstated where it can be, so that the server refuses to discard rows that nobody was asked about. */
 export function withMode(settings: Targeted, mode: Mode, windowed: boolean): Targeted {
   const { target, key, latestBy, operation } = settings;
   const merges = mode === 'merge';
   return {
     ...settings,
-    key: merges || operationHasKey(settings) ? key : undefined,
+    key: merges || isKeyed(operation) ? key : undefined,
     latestBy: merges || operation === 'latest' ? latestBy : undefined,
     target: {
       ...target,
@@ -55,7 +54,7 @@ export function following(settings: Targeted, held: Held): Targeted {
   const { workspace, collection, dataset, mode, changedFiles } = settings.target;
   const followed = { ...settings, target: { workspace, collection, dataset, ...held.target, mode, changedFiles } };
   if (held.key) {
-    const keyed = operationHasKey(settings) ? {} : { key: held.key, latestBy: held.latestBy };
+    const keyed = isKeyed(settings.operation) ? {} : { key: held.key, latestBy: held.latestBy };
     return withMode({ ...followed, ...keyed }, 'merge', false);
   }
   const startsToAppend = held.target.mode === 'append' && !keepsRows(settings.target);

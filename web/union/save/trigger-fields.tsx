@@ -2,9 +2,9 @@ import { useState } from 'react';
 import { DEFAULT_EVERY, lengthSchema } from '../../../jobs/definition/trigger.ts';
 import { checkCron } from '../../../jobs/time/schedule.ts';
 import { SelectField, TextField } from '../../controls/fields.tsx';
+import { NameList, type Names } from '../../controls/name-list.tsx';
 import type { Settings } from '../draft.ts';
 import { ClockFields, WeekdayFields } from './clock-fields.tsx';
-import { NameList, type Names } from './name-list.tsx';
 import { OptionalField } from './optional-field.tsx';
 import { cronOf, FIRST_REPEAT, NIGHTLY, type Repeat, repeatOf } from './repeat.ts';
 
@@ -90,6 +90,7 @@ export function TriggerFields({ schedule, onChange, jobs, windowed }: TriggerPro
       {kind === 'after' && (
         <NameList
           label="Jobs"
+          noun="job"
           names={jobs}
           value={after}
           onChange={(next) => onChange({ after: next ?? [] })}

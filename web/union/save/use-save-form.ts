@@ -2,17 +2,15 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { unique } from '../../../jobs/collections.ts';
 import { datasetNameOf } from '../../../jobs/definition/dataset-name.ts';
 import { keepsRows } from '../../../jobs/definition/job.ts';
+import type { Names } from '../../controls/name-list.tsx';
 import { jobList } from '../../jobs/job-queries.ts';
 import { queries } from '../../shell/session.ts';
-import { type Draft, type Settings, unionOf, withSettings } from '../draft.ts';
-import { edit, useDebounced, usePlan } from '../editor.ts';
+import { type Draft, unionOf, withSettings } from '../draft.ts';
+import { edit, editSettings, useDebounced, usePlan } from '../editor.ts';
 import type { Fields } from './form-state.ts';
 import { suggestedName, withDefaults } from './job-to-save.ts';
-import type { Names } from './name-list.tsx';
 import { targetView } from './target-queries.ts';
 import { following, type Target } from './target-settings.ts';
-
-const onChange = (change: Settings) => edit((draft) => withSettings(draft, change));
 
 async function followDataset(target: Target): Promise<void> {
   const { held } = await queries.fetchQuery(targetView(target));
@@ -38,7 +36,7 @@ export function useSaveForm(draft: Draft) {
   const earlier = held && keepsRows(settings.target) ? held.columns : [];
   const columns: Names = { all: unique([...own, ...earlier]), complete: plan?.conflicts.length === 0 };
 
-  const fields: Fields = { settings, onChange, columns, held };
+  const fields: Fields = { settings, onChange: editSettings, columns, held };
   const follow = useMutation({ mutationFn: followDataset });
   return { fields, jobs, view, follow, canvasNotices: plan?.notices ?? [] };
 }
