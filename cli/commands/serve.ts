@@ -18,6 +18,9 @@ interface WorkerFlags {
   healthPort?: number;
 }
 
+/** Time enough to say why a server could not start. */
+const REPORT_MILLIS = 500;
+
 export const serve = ({ host, port, cores }: Address & WorkerFlags): Promise<void> =>
   runUntilStopped('serve', { scheduler: { host, port }, worker: true }, { cores });
 export const scheduler = (address: Address): Promise<void> =>
@@ -40,6 +43,8 @@ async function runUntilStopped(
   const log = openLog(settings.logLevel);
   const signal = interruptSignal();
   const running = await assemble(settings, parts, log).catch((error) => {
+    // What was opened before the failure would keep reconnecting, and no service manager restarts a process that lives.
+    setTimeout(() => process.exit(), REPORT_MILLIS).unref();
     throw error.code === 'EADDRINUSE'
       ? new UnionyardError(
           'misconfigured',

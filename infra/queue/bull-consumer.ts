@@ -44,7 +44,7 @@ export async function consumeQueue<T>(
     for (const id of ids) active.get(id)?.lost.abort(handedOver());
   });
   worker.on('error', () => {});
-  await worker.waitUntilReady();
+  await connection.ask(worker.waitUntilReady());
   return async () => {
     // With Redis away, a graceful close would wait for it to return.
     await (connection.status === 'ready'

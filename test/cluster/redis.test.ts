@@ -54,6 +54,20 @@ test('after a failover that keeps connections open, the scheduler and the worker
   expect(await yard.json('submit', 'job.json', '--wait')).toMatchObject({ rows: 2, version: 2 });
 });
 
+test('a worker that loses Redis while it starts ends, so that it can be started again', async () => {
+  const { port } = await ownRedis();
+  // The first two connections are the ledger's.
+  let connections = 0;
+  const relay = createServer((client) => {
+    if (++connections > 2) client.destroy();
+    else pipeline(client, connect({ port, host: '127.0.0.1' }), client, () => {});
+  });
+  await once(relay.listen(0, '127.0.0.1'), 'listening');
+  onCleanUp(() => relay.close());
+  const yard = new Yard({ redis: `redis://127.0.0.1:${relay.address().port}` });
+  expect(await yard.cli('worker')).toMatchObject({ code: 1, stderr: expect.stringContaining('Cannot reach Redis') });
+});
+
 test('a Redis without ZMSCORE is refused at the start', async () => {
   const { url } = await ownRedis('--rename-command', 'ZMSCORE', '');
   await expect(RedisLedger.open(url, 'old')).rejects.toThrow(/needs Redis 6\.2 or later.*\(version \d.*lacks/);
