@@ -17,7 +17,7 @@ import { windowsUnderWay } from './unfinished-runs.ts';
 
 // What becomes of a job's health between its runs. What a run's end does to it is in infra/ledger/consequences.ts.
 
-/** A restore, or `unionyard run`, changes a target unknown to the ledger. It is noticed within this time. */
+/** A command such as `unionyard run` changes a target unknown to the ledger. It is noticed within this time. */
 const REVIEW_MILLIS = 600_000;
 
 type Change = { state: JobState; alert?: Pick<Alert, 'event' | 'overdue'> } | undefined;
@@ -102,4 +102,13 @@ export async function reviewGaps(services: SchedulerServices): Promise<void> {
       await record(gaps);
     }
   });
+}
+
+/** Has the next review compare the jobs of this dataset with it, since its windows have changed without a run. */
+export async function reviewGapsSoon(services: SchedulerServices, dataset: string): Promise<void> {
+  for (const { name, definition } of await services.ledger.list('job')) {
+    const job = toJob(definition);
+    if (job.target.dataset !== dataset || !keepsWindows(job)) continue;
+    await changeState(services, name, (state) => ({ state: { ...state, gapsReviewed: undefined } }));
+  }
 }

@@ -16,6 +16,7 @@ import {
 } from '../../jobs/records/reports.ts';
 import { targetViewSchema } from '../../jobs/records/target-view.ts';
 import { deleteUnusedDataset } from '../delete-dataset.ts';
+import { reviewGapsSoon } from '../health.ts';
 import type { SchedulerServices } from '../services.ts';
 import { targetView } from '../target-view.ts';
 import { type App, answers, disconnectSignal } from './route-kit.ts';
@@ -133,8 +134,11 @@ export function datasetRoutes(app: App, services: SchedulerServices): void {
         response: answers(versionSchema),
       },
     },
-    async (request) => ({
-      version: await restore(catalog, datasetNameOf(request.params), request.body.version, now()),
-    }),
+    async (request) => {
+      const name = datasetNameOf(request.params);
+      const version = await restore(catalog, name, request.body.version, now());
+      await reviewGapsSoon(services, name);
+      return { version };
+    },
   );
 }

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { restore } from '../../infra/catalog/restore.ts';
 import { sendAlerts } from '../../scheduler/alerts.ts';
 import { backfill } from '../../scheduler/backfill.ts';
-import { reviewGaps, watchOverdue } from '../../scheduler/health.ts';
+import { reviewGaps, reviewGapsSoon, watchOverdue } from '../../scheduler/health.ts';
 import { listJobs } from '../../scheduler/job-views.ts';
 import { setPaused, trigger } from '../../scheduler/jobs.ts';
 import { openMetrics } from '../../scheduler/metrics.ts';
@@ -104,6 +104,14 @@ describe.each(BACK_ENDS)('%s', (_, backEnd) => {
       ['', ''],
       ['missing', 'missing windows'],
     ]);
+  });
+
+  test("the server's own restore shows among a job's problems at once", async () => {
+    const { until, bench, services } = await open(WINDOWED, { ...dayFile('09'), ...dayFile(10), ...dayFile(11) });
+    await until('12T02:00');
+    await restore(bench.catalog, OUT, 1, services.now());
+    await reviewGapsSoon(services, OUT);
+    expect(await until('12T02:01')).toEqual(['', 'missing windows']);
   });
 
   test.each(['append', 'replace'])('days without a file are told once, and so is their end (%s)', async (mode) => {

@@ -80,7 +80,7 @@ export function gapsOf({ missing, problems, after }: JobDetail, runs: readonly R
   return missing.flatMap((gap) => uncovered(gap, coming));
 }
 
-/** `problems` follows a restore only after some minutes, while the gaps come from the target itself. */
+/** `problems` follows what is done without the server only after some minutes, while the gaps come from the target itself. */
 export function withGaps(job: JobDetail, gaps: Window[]): JobDetail {
   return gaps.length > 0 ? { ...job, problems: unique([...job.problems, 'missing windows' as const]) } : job;
 }
