@@ -1,4 +1,4 @@
-import { diagnostic, say, typed } from '../../diagnostics.ts';
+import { diagnostic, type Fix, say, setting, typed, unset } from '../../diagnostics.ts';
 import { must } from '../../errors.ts';
 import { type ColumnType, isNumeric, isZoned, NULL, sameType, typeName } from '../../types/column-type.ts';
 import { listed } from '../../wording.ts';
@@ -108,8 +108,8 @@ function compare(tables: Table[], findings: Findings, agree = areAlike): void {
 }
 
 function compareNames(first: Table, other: Table, findings: Findings): void {
-  const differ = (code: string, difference: string, column?: string) =>
-    findings.conflict(diagnostic(code, `strict: ${difference}`, { column }));
+  const differ = (code: string, difference: string, column?: string, fix: Fix = unset('strict')) =>
+    findings.conflict(diagnostic(code, `strict: ${difference}`, { column, fix }));
   const namesOf = ({ columns }: Table) => columns.map(({ name }) => name);
   const [ours, theirs] = [namesOf(first), namesOf(other)];
   const lacking = [
@@ -117,8 +117,12 @@ function compareNames(first: Table, other: Table, findings: Findings): void {
     [first, theirs.filter((name) => !ours.includes(name)), other],
   ] as const;
   for (const [poorer, names, richer] of lacking) {
-    if (names.length > 0)
-      differ('strict_columns', `${poorer.name} lacks ${listed(names, 20)}, which ${richer.name} has.`, names[0]);
+    const [column] = names;
+    if (column === undefined) continue;
+    // A column that has come while another has gone is often that one, under a new name.
+    const isSwap = richer === other && lacking.every(([, absent]) => absent.length > 0);
+    const fix = isSwap ? { ...setting('rename'), column } : undefined;
+    differ('strict_columns', `${poorer.name} lacks ${listed(names, 20)}, which ${richer.name} has.`, column, fix);
   }
   if (lacking.every(([, names]) => names.length === 0) && ours.some((name, at) => name !== theirs[at])) {
     differ(
