@@ -214,6 +214,32 @@ test('the grid is green only for the windows that the target holds, whoever has 
   expect((await cellsOf(region('Rows per source')))[0].slice(1)).toEqual(['1', '–', '–', '–', '–']);
 });
 
+test('a fix asks before it undoes a restore, and reaches the files that its run has taken', async () => {
+  const { page, press } = browser;
+  const runAgain = async () => client.wait((await client.trigger('mended')).id);
+  bench.write({ 'in/mended/0.csv': 'n\n1\n' });
+  await submit('mended', { sources: ['in/mended/'], target: { mode: 'append' }, schedule: NEVER });
+  await runAgain();
+  bench.write({ 'in/mended/1.csv': 'n\n2\n' });
+  await runAgain();
+  bench.write({ 'in/mended/2.csv': '%PDF-1.4\n', 'in/mended/a,(3).csv': 'n\n3\nx\n', 'in/mended/{4}.csv': 'n\n4\n' });
+  await visit(`runs/${(await runAgain()).id}`);
+  await client.restore('w/c/mended', 1);
+  await press('Set bad files aside');
+  await press('Save the job');
+  await heading('Undo the restore?');
+  expect(await bench.rows('w/c/mended')).toEqual([['1']]);
+  await press('Publish over version 3');
+  await heading('mended succeeded');
+  expect(await bench.rows('w/c/mended')).toEqual([['1'], ['2'], ['3'], ['4']]);
+
+  await press('Keep as text');
+  await press('Save the job');
+  await page.getByText('Read again: 3 files').waitFor();
+  await heading('mended succeeded');
+  expect(await bench.rows('w/c/mended')).toEqual([['1'], ['2'], ['3'], ['x'], ['4']]);
+});
+
 test('open pages follow what other programs do, and a viewer can change nothing', async () => {
   const { token } = await client.createToken('guest', 'viewer');
   const { pass } = await new Client({ url, token }).link();

@@ -30,7 +30,7 @@ test('without a pass the page asks for the token, also at a path that lacks the 
   await page.clock.install();
   await page.goto(`${server.url}/runs?status=failed`);
   await signIn('wrong');
-  await page.getByText('That is not the token of this server.').waitFor();
+  await page.getByText('This server knows no such token').waitFor();
   await signIn(TOKEN);
   await page.getByText('No run matches').waitFor();
   expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain(TOKEN);

@@ -42,4 +42,7 @@ export function Facts({ of }: { of: Record<string, ReactNode> }) {
   );
 }
 
-export const Badge = ({ status }: { status: string }) => <span className={`badge ${status}`}>{status}</span>;
+/** The first word of the status chooses the colour. */
+export function Badge({ status }: { status: string }) {
+  return <span className={`badge ${status.split(' ')[0]}`}>{status}</span>;
+}

@@ -34,3 +34,10 @@ export const tookInWords = (from: string | null, to: string | null): string =>
   from ? durationInWords(millisBetween(from, to)) : '';
 
 export const BROWSER_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** A path has no space before its parts, so none of them is taken for a time. */
+const QUOTED_OR_TIME = /"(?:[^"\\]|\\.)*"|(?<= )\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z/g;
+
+/** A message of the server, with its times as the page shows all others. Users' values are in quotes, and stay as they are. */
+export const withLocalTimes = (message: string): string =>
+  message.replace(QUOTED_OR_TIME, (found) => (found.startsWith('"') ? found : timeInWords(found)));

@@ -10,15 +10,16 @@ import { DiagnosticNotes } from '../fixes/diagnostic-note.tsx';
 import { href, jobHref } from '../shell/route.ts';
 import { api } from '../shell/session.ts';
 import { openOnCanvas } from '../union/editor.ts';
+import { contentKeyOf } from './dataset-queries.ts';
 import { UserList, useUsers } from './dataset-users.tsx';
 import { DdlSection } from './ddl-section.tsx';
 import { FilesSection } from './files-section.tsx';
 import { Versions } from './versions.tsx';
 
-function PreviewSection({ view: { name, version, files, bytes } }: { view: DatasetView }) {
+function PreviewSection({ view }: { view: DatasetView }) {
   const preview = useQuery({
-    queryKey: ['preview', name, version, files, bytes],
-    queryFn: ({ signal }) => api().preview({ sources: [{ dataset: name }], orderBy: 'none' }, signal),
+    queryKey: ['preview', ...contentKeyOf(view)],
+    queryFn: ({ signal }) => api().preview({ sources: [{ dataset: view.name }], orderBy: 'none' }, signal),
   });
   return (
     <Section title="Preview" aside={<small className="muted">A sample of the first rows</small>}>
@@ -72,7 +73,7 @@ export function DatasetContents({ view }: { view: DatasetView }) {
           )}
           {kind === 'published' && (
             <Section title="Versions">
-              <Versions name={name} format={format} />
+              <Versions view={view} />
             </Section>
           )}
         </div>

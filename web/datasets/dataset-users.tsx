@@ -1,8 +1,7 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { type Usage, usageOf } from '../../jobs/records/lineage.ts';
 import { useFirst } from '../controls/show-more.tsx';
-import { lineageQuery } from '../lineage/lineage-query.ts';
+import { useLineage } from '../lineage/lineage-query.ts';
 import { jobHref } from '../shell/route.ts';
 
 const SHOWN_AT_FIRST = 8;
@@ -14,7 +13,7 @@ interface User {
 
 /** The recurring jobs that use a dataset, with those that write it first. None until the server has answered. */
 export function useUsers(dataset: string): User[] {
-  const users = (useQuery(lineageQuery).data ?? []).flatMap((links): User[] => {
+  const users = (useLineage().data ?? []).flatMap((links): User[] => {
     const usage = usageOf(links, dataset);
     return usage ? [{ job: links.job, usage }] : [];
   });

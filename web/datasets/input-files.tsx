@@ -1,17 +1,17 @@
 import type { HeldFile } from '../../jobs/records/input-files.ts';
 import type { DatasetView } from '../../jobs/records/reports.ts';
+import { escapeGlob } from '../controls/glob.ts';
 import { Empty } from '../controls/states.tsx';
 import { Table } from '../controls/table.tsx';
 import { amountInWords, timeInWords, windowInWords } from '../controls/wording.ts';
 import { runHref } from '../shell/route.ts';
 import { api } from '../shell/session.ts';
+import { contentKeyOf } from './dataset-queries.ts';
 import { Paged } from './paged.tsx';
-
-const GLOB_SIGNS = /[\\[\]{}()!+@|"]/g;
 
 /** Any piece of a path finds it, and only * and ? are wildcards. */
 function globOf(search: string): string | undefined {
-  const piece = search.trim().replace(GLOB_SIGNS, '\\$&');
+  const piece = escapeGlob(search.trim());
   return piece ? `*${piece}*`.replace(/^\*+|\*+$/g, '*').replace(/^\*\//, '') : undefined;
 }
 
@@ -47,13 +47,11 @@ const LOADED = {
   run: ({ run, time }: HeldFile) => run && <a href={runHref(run)}>{timeInWords(time)}</a>,
 };
 
-export function InputFiles({ view: { name, kind, version }, search }: { view: DatasetView; search: string }) {
+export function InputFiles({ view, search }: { view: DatasetView; search: string }) {
+  const { name, kind } = view;
   const match = globOf(search);
   return (
-    <Paged
-      queryKey={['datasets', name, 'files', version, match]}
-      load={(page) => api().files(name, { ...page, match })}
-    >
+    <Paged queryKey={['files', ...contentKeyOf(view), match]} load={(page) => api().files(name, { ...page, match })}>
       {({ files }) =>
         files.length === 0 ? (
           <Empty title={match ? 'No file matches' : 'It was made from no file'} />

@@ -53,7 +53,7 @@ export function RestoreDialog({ name, wanted, current, onClose }: RestoreProps) 
       error={restore.error}
     >
       <p className="sentence">{consequenceOf(name, wanted, current)}</p>
-      {writers.length > 0 && (
+      {writers.length > 0 && wanted.number !== current.number && (
         <>
           <Note tone="notice">A job's next run can bring back what you are undoing. To prevent that, pause it.</Note>
           <UserList users={writers} controlOf={(job) => <Pause job={job} />} />

@@ -14,7 +14,7 @@ const SIZES = {
 
 export function Parts({ view: { name, version } }: { view: DatasetView }) {
   return (
-    <Paged queryKey={['datasets', name, 'parts', version]} load={(page) => api().parts(name, page)}>
+    <Paged queryKey={['parts', name, version]} load={(page) => api().parts(name, page)}>
       {({ parts }) =>
         parts.length === 0 ? (
           <Empty title="This version has no parts" />
@@ -41,7 +41,7 @@ function Values({ columns, values }: { columns: string[]; values: (string | null
 
 export function Partitions({ view: { name, version, partitionBy } }: { view: DatasetView }) {
   return (
-    <Paged queryKey={['datasets', name, 'partitions', version]} load={(page) => api().partitions(name, page)}>
+    <Paged queryKey={['partitions', name, version]} load={(page) => api().partitions(name, page)}>
       {({ partitions }) =>
         partitions.length === 0 ? (
           <Empty title="This version has no partitions" />

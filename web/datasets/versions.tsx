@@ -1,6 +1,6 @@
-import { useQuery } from '@tanstack/react-query';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { VersionView } from '../../jobs/records/reports.ts';
+import type { DatasetView, VersionView } from '../../jobs/records/reports.ts';
 import { Badge } from '../controls/layout.tsx';
 import { Loaded } from '../controls/states.tsx';
 import { Table } from '../controls/table.tsx';
@@ -8,10 +8,16 @@ import { amountInWords, timeInWords } from '../controls/wording.ts';
 import { Allowed } from '../shell/role.tsx';
 import { href } from '../shell/route.ts';
 import { api } from '../shell/session.ts';
+import { contentKeyOf } from './dataset-queries.ts';
 import { RestoreDialog } from './restore-dialog.tsx';
 
-export function Versions({ name, format }: { name: string; format: string }) {
-  const versions = useQuery({ queryKey: ['datasets', name, 'versions'], queryFn: () => api().versions(name) });
+export function Versions({ view }: { view: DatasetView }) {
+  const { name, format } = view;
+  const versions = useQuery({
+    queryKey: ['versions', ...contentKeyOf(view)],
+    queryFn: () => api().versions(name),
+    placeholderData: keepPreviousData,
+  });
   const [wanted, setWanted] = useState<VersionView>();
   const current = versions.data?.[0];
 

@@ -6,7 +6,8 @@ import type { JobDetail } from '../../jobs/records/job-record.ts';
 import { count } from '../../jobs/wording.ts';
 import { Dialog } from '../controls/dialog.tsx';
 import { Check, TextField } from '../controls/fields.tsx';
-import { Loaded, Note } from '../controls/states.tsx';
+import { Note } from '../controls/note.tsx';
+import { Loaded } from '../controls/states.tsx';
 import { BROWSER_ZONE, windowInWords } from '../controls/wording.ts';
 import { api } from '../shell/session.ts';
 

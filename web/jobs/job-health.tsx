@@ -3,8 +3,9 @@ import type { JobDetail } from '../../jobs/records/job-record.ts';
 import type { Window } from '../../jobs/time/time-range.ts';
 import { listed } from '../../jobs/wording.ts';
 import { Section } from '../controls/layout.tsx';
-import { Loaded, Note } from '../controls/states.tsx';
-import { timeInWords, windowInWords } from '../controls/wording.ts';
+import { Note } from '../controls/note.tsx';
+import { Loaded } from '../controls/states.tsx';
+import { timeInWords, windowInWords, withLocalTimes } from '../controls/wording.ts';
 import { RunDiagnostics } from '../fixes/run-diagnostics.tsx';
 import { runRecord } from '../runs/run-queries.ts';
 import { Allowed } from '../shell/role.tsx';
@@ -64,7 +65,7 @@ export function JobHealth({ job, gaps, onBackfill }: HealthProps) {
       )}
       {heldBy.map(({ job: holder, reason }) => (
         <Note key={reason} tone="notice" action={holder && <LinkButton to={jobHref(holder)}>Open that job</LinkButton>}>
-          Held up: {reason}
+          Held up: {withLocalTimes(reason)}
         </Note>
       ))}
     </>

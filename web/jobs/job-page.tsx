@@ -7,12 +7,14 @@ import { Badge, Facts, Page } from '../controls/layout.tsx';
 import { Loaded, Problem } from '../controls/states.tsx';
 import { timeInWords } from '../controls/wording.ts';
 import { Allowed } from '../shell/role.tsx';
-import { datasetHref, go, href, runHref } from '../shell/route.ts';
+import { datasetHref, go, runHref } from '../shell/route.ts';
 import { api } from '../shell/session.ts';
 import { openOnCanvas } from '../union/editor.ts';
 import { BackfillDialog } from './backfill-dialog.tsx';
+import { DeleteJobDialog } from './delete-job-dialog.tsx';
 import { JobHealth } from './job-health.tsx';
 import { JobHistory } from './job-history.tsx';
+import { jobDetail } from './job-queries.ts';
 import { JobState } from './job-state.tsx';
 import { JobChain, triggerFacts } from './job-trigger.tsx';
 import { gapsOf, MOST_CELLS, withGaps } from './windows.ts';
@@ -39,7 +41,7 @@ function JobFacts({ job }: { job: JobDetail }) {
 
 function JobView({ job }: { job: JobDetail }) {
   const { name, definition, paused } = job;
-  const [dialog, setDialog] = useState<'backfill' | 'yaml'>();
+  const [dialog, setDialog] = useState<'backfill' | 'yaml' | 'delete'>();
   const runs = useQuery({
     queryKey: ['runs', 'of', name],
     queryFn: () => api().runs({ job: name, limit: MOST_CELLS }),
@@ -51,18 +53,17 @@ function JobView({ job }: { job: JobDetail }) {
       {label}
     </ActionButton>
   );
-  async function remove(): Promise<void> {
-    if (!confirm(`Delete the job ${name}? Its data stays.`)) return;
-    await api().deleteJob(name);
-    go(href(['jobs']));
-  }
   async function runNow(): Promise<void> {
     const run = await api().trigger(name);
     go(runHref(run.id));
   }
   const actions = (
     <>
-      <Allowed to="editJobs">{button('Delete', remove, 'quiet danger')}</Allowed>
+      <Allowed to="editJobs">
+        <button type="button" className="quiet danger" onClick={() => setDialog('delete')}>
+          Delete
+        </button>
+      </Allowed>
       <button type="button" onClick={() => setDialog('yaml')}>
         YAML
       </button>
@@ -95,12 +96,12 @@ function JobView({ job }: { job: JobDetail }) {
       <JobChain job={job} />
       <Loaded query={runs}>{(page) => <JobHistory job={job} runs={page.runs} />}</Loaded>
       {dialog === 'backfill' && <BackfillDialog job={job} onClose={() => setDialog(undefined)} />}
+      {dialog === 'delete' && <DeleteJobDialog job={job} onClose={() => setDialog(undefined)} />}
       {dialog === 'yaml' && <JobFileDialog definition={definition} onClose={() => setDialog(undefined)} />}
     </Page>
   );
 }
 
 export function JobPage({ name }: { name: string }) {
-  const job = useQuery({ queryKey: ['jobs', name], queryFn: () => api().job(name) });
-  return <Loaded query={job}>{(data) => <JobView job={data} />}</Loaded>;
+  return <Loaded query={useQuery(jobDetail(name))}>{(data) => <JobView job={data} />}</Loaded>;
 }

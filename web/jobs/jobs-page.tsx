@@ -3,14 +3,14 @@ import type { JobView } from '../../jobs/records/job-record.ts';
 import { Badge, Page } from '../controls/layout.tsx';
 import { Empty, Loaded } from '../controls/states.tsx';
 import { Table } from '../controls/table.tsx';
-import { timeInWords } from '../controls/wording.ts';
+import { timeInWords, withLocalTimes } from '../controls/wording.ts';
 import { href, jobHref } from '../shell/route.ts';
 import { jobList } from './job-queries.ts';
 import { JobState } from './job-state.tsx';
 
 function NextRun({ paused, heldBy: [hold], nextRuns: [next] }: JobView) {
   if (paused) return <Badge status="paused" />;
-  return hold ? <span className="wrapped">{hold.reason}</span> : timeInWords(next);
+  return hold ? <span className="wrapped wide">{withLocalTimes(hold.reason)}</span> : timeInWords(next);
 }
 
 export function JobsPage() {
@@ -38,7 +38,7 @@ export function JobsPage() {
                       {dataset}
                     </span>
                   ),
-                  schedule: (job) => <span className="wrapped">{job.schedule}</span>,
+                  schedule: (job) => <span className="wrapped wide">{job.schedule}</span>,
                   'next run': (job) => <NextRun {...job} />,
                 }}
               />

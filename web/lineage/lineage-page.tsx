@@ -13,7 +13,7 @@ import { Diagram } from './diagram.tsx';
 import { componentsOf, graphOf, traced } from './graph.ts';
 import { healthOf, needsAttention, urgencyOf } from './health.ts';
 import { Legend } from './legend.tsx';
-import { lineageQuery } from './lineage-query.ts';
+import { useLineage } from './lineage-query.ts';
 import '../styles/lineage.css';
 
 interface LineageProps {
@@ -56,7 +56,7 @@ function Lineage({ links, jobs, datasets, firstSearch }: LineageProps) {
 }
 
 export function LineagePage({ of = '' }: { of: string | undefined }) {
-  const lineage = useQuery(lineageQuery);
+  const lineage = useLineage();
   const jobs = useQuery(jobList);
   const datasets = useQuery(datasetList);
 

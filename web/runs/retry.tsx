@@ -1,4 +1,4 @@
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { toJob } from '../../jobs/definition/job.ts';
 import type { Definition } from '../../jobs/definition/job-schema.ts';
@@ -6,7 +6,8 @@ import { hasCode } from '../../jobs/errors.ts';
 import type { Permissions, Run } from '../../jobs/records/run-record.ts';
 import { count } from '../../jobs/wording.ts';
 import { Dialog } from '../controls/dialog.tsx';
-import { Note, Problem } from '../controls/states.tsx';
+import { Note } from '../controls/note.tsx';
+import { Problem } from '../controls/states.tsx';
 import { timeInWords } from '../controls/wording.ts';
 import { go, runHref } from '../shell/route.ts';
 import { api } from '../shell/session.ts';
@@ -28,13 +29,13 @@ async function presentDefinition({ job, definition }: Run): Promise<Definition> 
   return saved?.definition ?? definition;
 }
 
-async function findOverwrite(run: Run): Promise<Overwrite | undefined> {
-  const { target } = toJob(await presentDefinition(run));
+export async function findOverwrite(run: Run, definition: Definition): Promise<Overwrite | undefined> {
+  const { target } = toJob(definition);
   const versions = await api().versions(target.dataset).catch(noneIfAbsent);
   return overwriteBy(run, target, versions ?? []);
 }
 
-function Warning({ dataset, mode, current, restore }: Overwrite) {
+export function OverwriteWarning({ dataset, mode, current, restore }: Overwrite) {
   return (
     <>
       <p className="wrapped">
@@ -46,15 +47,6 @@ function Warning({ dataset, mode, current, restore }: Overwrite) {
       </Note>
     </>
   );
-}
-
-/** For the other dialogs that run a run again. */
-export function OverwriteWarning({ run }: { run: Run }) {
-  const { data } = useQuery({
-    queryKey: ['datasets', { overwrittenBy: run.id }],
-    queryFn: async () => (await findOverwrite(run)) ?? null,
-  });
-  return data && <Warning {...data} />;
 }
 
 interface Request {
@@ -70,12 +62,12 @@ interface Retry {
   view: ReactNode;
 }
 
-/** Retries a run, after asking if that would undo what has been published since. */
+/** Retries a run, after asking if that would undo what has been published since. Every control that repeats a run uses it. */
 export function useRetry(run: Run): Retry {
   const [question, setQuestion] = useState<Required<Request>>();
   const { mutate, isPending, error } = useMutation({
     async mutationFn({ permissions, overwrite: accepted }: Request) {
-      const overwrite = await findOverwrite(run);
+      const overwrite = await findOverwrite(run, await presentDefinition(run));
       if (overwrite && overwrite.current.number !== accepted?.current.number) {
         setQuestion({ permissions, overwrite });
         return;
@@ -83,6 +75,7 @@ export function useRetry(run: Run): Retry {
       // Without it, the server skips a run for an older time than the target holds.
       const force = permissions.force || overwrite?.mode === 'replace' || undefined;
       const retried = await api().retry(run.id, { ...permissions, force });
+      setQuestion(undefined);
       go(runHref(retried.id));
     },
   });
@@ -95,7 +88,7 @@ export function useRetry(run: Run): Retry {
       onSubmit={() => mutate(question)}
       onClose={() => setQuestion(undefined)}
     >
-      <Warning {...question.overwrite} />
+      <OverwriteWarning {...question.overwrite} />
     </Dialog>
   );
   return { start: (permissions = {}) => mutate({ permissions }), isPending, view: dialog ?? <Problem error={error} /> };

@@ -3,7 +3,9 @@ import { isFinished, type Run, stageInWords } from '../../jobs/records/run-recor
 import { ActionButton } from '../controls/action-button.tsx';
 import { useTicking } from '../controls/clock.ts';
 import { Badge, Page, Section } from '../controls/layout.tsx';
-import { Loaded, Note, Problem } from '../controls/states.tsx';
+import { Note } from '../controls/note.tsx';
+import { Loaded, Problem } from '../controls/states.tsx';
+import { withLocalTimes } from '../controls/wording.ts';
 import { RunDiagnostics } from '../fixes/run-diagnostics.tsx';
 import { Allowed } from '../shell/role.tsx';
 import { jobHref } from '../shell/route.ts';
@@ -65,7 +67,7 @@ function RunView({ run }: { run: Run }) {
       <Problem error={cancel.error} />
       {retry.view}
       <RunDiagnostics run={run} of="errors" />
-      {run.reason && !isReasonTold && <Note tone="info">{run.reason}</Note>}
+      {run.reason && !isReasonTold && <Note tone="info">{withLocalTimes(run.reason)}</Note>}
       {run.status === 'running' && <Progress {...run} />}
       <RunFacts {...run} />
       <RunDiagnostics run={run} of="notices" />

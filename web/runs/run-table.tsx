@@ -2,17 +2,19 @@ import { type RunSummary, stageInWords } from '../../jobs/records/run-record.ts'
 import { useTicking } from '../controls/clock.ts';
 import { Badge } from '../controls/layout.tsx';
 import { Table } from '../controls/table.tsx';
-import { amountInWords, millisBetween, timeInWords, tookInWords } from '../controls/wording.ts';
+import { amountInWords, millisBetween, timeInWords, tookInWords, withLocalTimes } from '../controls/wording.ts';
 import { inPageWords } from '../fixes/labels.ts';
 import { datasetHref, runHref } from '../shell/route.ts';
 
 /** A run that is recorded later than this is not simply the run of its fire time. */
 const LATE_MILLIS = 60_000;
+const LEADING_FOLDERS = /^(?:s3:)?\/\S*\//;
 
 function noteOf({ error, reason, status, stage, notices, diagnostics }: RunSummary): string | undefined {
   const progress = status === 'running' ? stageInWords(stage) : undefined;
   const note = error?.message ?? reason ?? progress ?? notices[0];
-  return note && inPageWords(note, diagnostics);
+  // There is room only for the first words, which a file's folders would use up.
+  return note && withLocalTimes(inPageWords(note, diagnostics)).replace(LEADING_FOLDERS, '');
 }
 
 /** A retry or a backfill has a time of its own, and another that it is for. */

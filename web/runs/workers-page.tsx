@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { groupBy } from '../../jobs/collections.ts';
+import { groupBy, unique } from '../../jobs/collections.ts';
 import type { WorkerRecord } from '../../jobs/records/job-record.ts';
 import { count } from '../../jobs/wording.ts';
 import { Page } from '../controls/layout.tsx';
@@ -11,7 +11,7 @@ import { api } from '../shell/session.ts';
 
 function Work({ runs, tasks }: WorkerRecord) {
   const byRun = groupBy(tasks, (task) => task.run);
-  const all = [...new Set([...runs, ...byRun.keys()])];
+  const all = unique([...runs, ...byRun.keys()]);
   if (all.length === 0) return <span className="muted">Idle</span>;
   return all.map((run) => (
     <div key={run}>
@@ -21,7 +21,7 @@ function Work({ runs, tasks }: WorkerRecord) {
 }
 
 export function WorkersPage() {
-  const workers = useQuery({ queryKey: ['workers'], queryFn: () => api().workers(), refetchInterval: 2000 });
+  const workers = useQuery({ queryKey: ['workers'], queryFn: () => api().workers() });
   return (
     <Page title="Workers" about="The processes that are alive and take tasks.">
       <Loaded query={workers}>

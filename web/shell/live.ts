@@ -1,6 +1,5 @@
 import { useEffect, useState } from 'react';
 import { hasCode } from '../../jobs/errors.ts';
-import { isFinished } from '../../jobs/records/run-record.ts';
 import { Refresher } from './refresher.ts';
 import { api, onError, queries, session } from './session.ts';
 import { useStored } from './stored.ts';
@@ -19,7 +18,7 @@ function follow(setLost: (lost: boolean) => void): () => void {
   function connected(): void {
     isConnected = true;
     setLost(false);
-    refresher.markStale();
+    refresher.markAllStale();
     void queries.invalidateQueries({ predicate: ({ state }) => hasCode(state.error, 'unavailable') });
   }
 
@@ -35,8 +34,7 @@ function follow(setLost: (lost: boolean) => void): () => void {
     }
     alive();
     try {
-      for await (const run of api().changes(stream.signal, connected, alive))
-        refresher.markStale(isFinished(run.status) ? undefined : ['runs', 'jobs']);
+      for await (const run of api().changes(stream.signal, connected, alive)) refresher.markChangedBy(run);
     } catch (error) {
       if (stream.signal.aborted) return;
       // A connection that breaks is tried again before that counts as an outage.

@@ -3,14 +3,14 @@ import { useState } from 'react';
 import { hasCode } from '../../jobs/errors.ts';
 import { TextField } from '../controls/fields.tsx';
 import { Form } from '../controls/form.tsx';
-import { Note } from '../controls/states.tsx';
+import { Note } from '../controls/note.tsx';
 import { signIn } from './session.ts';
 
 export function SignIn({ problem }: { problem: string | undefined }) {
   const [secret, setSecret] = useState('');
   const { mutate, error, isPending } = useMutation({ mutationFn: signIn });
   const message = hasCode(error, 'unauthorized')
-    ? 'That is not the token of this server.'
+    ? 'This server knows no such token, or the link has expired.'
     : (error?.message ?? problem);
   return (
     <main className="sign-in">
