@@ -93,13 +93,18 @@ test.each([
   expect(pairs.map(([a, b]) => `${a.name} ${b.name}`)).toEqual(expected);
 });
 
-test('a dataset that is missing, and a schedule that has no periods, come with their controls', async () => {
+test('a dataset that is missing or holds other files, and a schedule that has no periods, come with their controls', async () => {
   bench.write({ 'store/w/c/orders/1.csv': 'id\n1\n' });
   const misspelt = { sources: [{ dataset: 'w/c/orders', name: 'first' }, { dataset: 'w/c/ordres' }] };
   const [near] = await troubleOf(misspelt);
   expect(pressed(misspelt, near, 'Dataset: w/c/orders').sources[1]).toEqual({ dataset: 'w/c/orders' });
   const [far] = await troubleOf({ sources: [{ dataset: 'sales/raw/returns' }] });
   expect(offeredFixes(far).map(labelOf)).toEqual(['Upload files to sales/raw/returns']);
+
+  bench.write({ 'store/w/c/orders/notes.pdf': '%PDF' });
+  const mixed = { sources: [{ dataset: 'w/c/orders' }] };
+  const [foreign] = await troubleOf(mixed);
+  expect((await bench.union(pressed(mixed, foreign, 'Only these files', '*.csv'))).text).toBe('id\n1\n');
 
   const sources = [{ dataset: 'w/c/orders', time: { last: 'period' } }];
   for (const schedule of [undefined, { onArrival: true }]) {

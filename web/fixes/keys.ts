@@ -61,7 +61,7 @@ export const KEYS: Record<AdvisedKey, KeyField> = {
   exclude: { label: 'Left-out columns' },
   expect: { label: 'Expect new rows' },
   fileColumn: { label: 'File column', suggestions: ['file'] },
-  files: { label: 'Only these files' },
+  files: { label: 'Only these files', suggestions: ['**/*.csv', '*.zip/**/*.csv'] },
   fromPath: { label: 'Path pattern' },
   'job.name': { label: 'Job name', isNeeded: true },
   key: { label: 'Key', isNeeded: true, takes: 'list' },

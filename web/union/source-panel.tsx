@@ -6,7 +6,7 @@ import { listed } from '../../jobs/wording.ts';
 import { SelectField, TextField } from '../controls/fields.tsx';
 import { Form } from '../controls/form.tsx';
 import { Icon } from '../controls/icon.tsx';
-import { Note } from '../controls/states.tsx';
+import { Note } from '../controls/note.tsx';
 import { datasetList } from '../datasets/dataset-queries.ts';
 import { ColumnPicker } from './column-picker.tsx';
 import { zoneOf } from './date-range.ts';

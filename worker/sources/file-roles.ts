@@ -4,7 +4,7 @@ import { DATA_FILE } from '../../infra/catalog/import-file.ts';
 import { nameOf } from '../../infra/store/location.ts';
 import { withoutExtendedGlobs } from '../../infra/store/path-glob.ts';
 import { unique } from '../../jobs/collections.ts';
-import { type Diagnostic, diagnostic } from '../../jobs/diagnostics.ts';
+import { type Diagnostic, diagnostic, say, setting } from '../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../jobs/errors.ts';
 import { listed } from '../../jobs/wording.ts';
 import { isSystemLitter, isUnfinished, isUploadLitter } from './litter.ts';
@@ -46,10 +46,16 @@ export function globFor(place: string, files: { location: string }[]): string {
 /** `advice` says how to do without them. */
 export function refuseForeign(place: string, names: string[], advice: string): void {
   if (names.length === 0) return;
-  throw new UnionyardError(
-    'bad_data',
-    `${place} holds ${listed(names)}, which by its name is of no kind that can be read. ${advice}`,
-  );
+  const words = `${place} holds ${listed(names)}, which by its name is of no kind that can be read. ${advice}`;
+  throw new UnionyardError('bad_data', diagnostic('foreign_files', words));
+}
+
+/** A dataset has no path to put a glob in, so the refusal says where it goes. */
+export function advisingFiles(error: unknown, source: string): unknown {
+  const [found] = error instanceof UnionyardError ? error.diagnostics : [];
+  if (found?.code !== 'foreign_files') return error;
+  const words = say`${found.message} For a dataset, put the part below its folder into ${setting('files')}.`;
+  return new UnionyardError('bad_data', diagnostic(found.code, words, { source }));
 }
 
 export function passedOver(place: string, unfinished: string[], marked: string[]): Diagnostic[] {

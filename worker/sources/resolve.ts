@@ -17,6 +17,7 @@ import { count } from '../../jobs/wording.ts';
 import { findWithMembers } from './archives/find-members.ts';
 import { storedFileOf } from './archives/member.ts';
 import { DatasetVersions } from './dataset-versions.ts';
+import { advisingFiles } from './file-roles.ts';
 import { findFiles } from './find-files.ts';
 import { withPathValues } from './path-values.ts';
 import { refusePipe } from './pipe-paths.ts';
@@ -113,7 +114,9 @@ export async function resolve(
       source.dataset ? relativeTo(catalog.layout.root, location) : labelIn(options, location);
     const find = (within: string) => findFiles(catalog, within, guard, tables, options.marker);
     const search = { store: catalog.store, find, guard, labelOf };
-    const finding = (await versions.find(source, guard)) ?? (await findWithMembers(absolute(path), search));
+    const refuse = (error: unknown) => Promise.reject(source.dataset ? advisingFiles(error, name) : error);
+    const finding =
+      (await versions.find(source, guard)) ?? (await findWithMembers(absolute(path), search).catch(refuse));
     const { files: all, notices } = finding;
     // Folders give their values however `files` spells them.
     const base = source.files === undefined ? finding.base : absolute(place);

@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { Note } from '../../controls/states.tsx';
+import { Note } from '../../controls/note.tsx';
 import { draftOf } from '../draft.ts';
 import { edit } from '../editor.ts';
 import { savedJobOrNone } from './saving.ts';

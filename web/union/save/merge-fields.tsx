@@ -1,6 +1,6 @@
 import { plainOptions, SelectField } from '../../controls/fields.tsx';
 import { goneFrom, NameList } from '../../controls/name-list.tsx';
-import { Note } from '../../controls/states.tsx';
+import { Note } from '../../controls/note.tsx';
 import type { Fields } from './form-state.ts';
 
 export function MergeFields({ settings, onChange, columns }: Fields) {

@@ -1,7 +1,7 @@
 import { diagnostic, permit, say } from '../../../jobs/diagnostics.ts';
 import type { TargetView, Writer } from '../../../jobs/records/target-view.ts';
 import { count, listed } from '../../../jobs/wording.ts';
-import { Note } from '../../controls/states.tsx';
+import { Note } from '../../controls/note.tsx';
 import { DiagnosticNotes } from '../../fixes/diagnostic-note.tsx';
 import { jobHref } from '../../shell/route.ts';
 import { departureInWords, storageOf, type Targeted } from './target-settings.ts';
