@@ -10,7 +10,6 @@ import { Note } from '../controls/note.tsx';
 import { Problem } from '../controls/states.tsx';
 import { DiagnosticNotes } from '../fixes/diagnostic-note.tsx';
 import { type Fixer, Fixing } from '../fixes/fixer.ts';
-import { pageWordsOf } from '../fixes/labels.ts';
 import { permissionsOf } from '../fixes/run-fixes.tsx';
 import { go } from '../shell/route.ts';
 import { BLANK, type Draft } from './draft.ts';
@@ -77,12 +76,7 @@ export function SaveDialog({ draft, onClose }: { draft: Draft; onClose(): void }
     <Fixing value={fixer}>
       <Problem error={follow.error} retry={() => follow.mutate(target)} />
       {isChanged && (
-        <JobChanged
-          name={name}
-          message={explain(error).diagnostics.map(pageWordsOf).join('\n')}
-          onSettled={saving.reset}
-          onClose={onClose}
-        />
+        <JobChanged name={name} diagnostics={explain(error).diagnostics} onSettled={saving.reset} onClose={onClose} />
       )}
       {!isChanged && <Problem error={error} />}
       <DiagnosticNotes tone="notice" diagnostics={warnings} />

@@ -1,19 +1,20 @@
 import { useQuery } from '@tanstack/react-query';
-import { Note } from '../../controls/note.tsx';
+import type { Diagnostic } from '../../../jobs/diagnostics.ts';
+import { DiagnosticNotes } from '../../fixes/diagnostic-note.tsx';
 import { draftOf } from '../draft.ts';
 import { edit } from '../editor.ts';
 import { savedJobOrNone } from './saving.ts';
 
 interface ChangedProps {
   name: string;
-  message: string;
+  diagnostics: readonly Diagnostic[];
   /** The draft has been made fit for another try. */
   onSettled(): void;
   onClose(): void;
 }
 
 /** The ways on after somebody else has saved or deleted the job. */
-export function JobChanged({ name, message, onSettled, onClose }: ChangedProps) {
+export function JobChanged({ name, diagnostics, onSettled, onClose }: ChangedProps) {
   const saved = useQuery({
     queryKey: ['jobs', name, 'saved'],
     queryFn: async () => (await savedJobOrNone(name)) ?? null,
@@ -46,9 +47,5 @@ export function JobChanged({ name, message, onSettled, onClose }: ChangedProps) 
       </button>
     </>
   );
-  return (
-    <Note tone="error" action={actions}>
-      {message}
-    </Note>
-  );
+  return <DiagnosticNotes tone="error" diagnostics={diagnostics} action={actions} />;
 }
