@@ -31,7 +31,7 @@ describe('union', () => {
 
   test('says that it set rows aside, names flags in its advice, and does not take its output for a missing input', async () => {
     const yard = new Yard().write({ 'a.csv': 'id,v\n1,2\n3,4,5\n' });
-    expect((await yard.cli('union', 'a.csv')).stderr).toMatch(/line 3.* --errors-into sets bad rows aside/);
+    expect((await yard.cli('union', 'a.csv')).stderr).toMatch(/line 3.* such rows apart, use --errors-into/);
     expect(await yard.cli('union', 'a.csv', '--errors-into', 'w/c/bad')).toMatchObject({
       stdout: 'id,v\n1,2\n',
       stderr: 'notice: 1 bad row is set aside in w/c/bad.\n',

@@ -3,8 +3,6 @@ import type { ReactNode } from 'react';
 import { explain, hasCode } from '../../jobs/errors.ts';
 import { DiagnosticNotes } from '../fixes/diagnostic-note.tsx';
 
-export { Note } from './note.tsx';
-
 export function Problem({ error, retry }: { error: Error | null | undefined; retry?: () => void }) {
   const again = retry && (
     <button type="button" onClick={() => retry()}>

@@ -72,7 +72,7 @@ async function firstBadRow(
   const inFileAt = badRows.placeIn?.(file, Number(line), slot?.kind === 'cell' ? slot.at : undefined);
   const place = `${file.label} ${inFileAt ?? `${badRows.place} ${line}`}, column ${read.name}`;
   if (read.kind === 'key') {
-    const words = say`${place}: ${NULL_KEY_REASON}. Mend it, leave such rows out with ${setting('where')}, or set bad rows aside with ${setting('errorsInto')}.`;
+    const words = say`${place}: ${NULL_KEY_REASON}. Mend it, leave such rows out with ${setting('where')}, or keep them apart with ${setting('errorsInto')}.`;
     const about = { file: file.label, line: Number(line), column: read.name, fix: setting('errorsInto') };
     return new UnionyardError('bad_data', diagnostic('null_key', words, about));
   }
@@ -88,7 +88,7 @@ async function firstBadRow(
   const spelling = badRows.place === 'line' || published ? spellingAdvice(String(value), as) : undefined;
   const waysOn = published
     ? say`It is among the dataset's earlier rows, so the column cannot take that type, and nothing was changed. Choose another in ${setting('types')}, or name the value in ${ofSource('csv.nulls')} if it stands for none.`
-    : say`${advice} or set bad rows aside with ${setting('errorsInto')}.`;
+    : say`${advice} or keep such rows apart with ${setting('errorsInto')}.`;
   const words = say`${misfit} ${spelling ? say`${spelling} ` : ''}${waysOn}`;
   return new UnionyardError(
     'bad_data',

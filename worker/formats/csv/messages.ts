@@ -30,7 +30,7 @@ const ADVICE: Record<FaultCode, Wording> = {
 
 /** What follows the file's name in the message about a bad row. */
 export function badRowNotice({ line, code, reason }: Omit<Fault, 'text'>): FileNotice {
-  const words = say`line ${line}: ${reason}. ${ADVICE[code as FaultCode]} ${setting('errorsInto')} sets bad rows aside.`;
+  const words = say`line ${line}: ${reason}. ${ADVICE[code as FaultCode]} To keep such rows apart, use ${setting('errorsInto')}.`;
   return diagnostic(FAULT_CODES[code as FaultCode], words, { line });
 }
 

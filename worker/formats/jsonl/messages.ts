@@ -7,9 +7,13 @@ import { type Fault, Obstructed } from '../cells/rows.ts';
 import type { Obstacle } from './records.ts';
 
 export function badRowNotice({ line, code, reason }: Omit<Fault, 'text'>): FileNotice {
-  return diagnostic(code, say`line ${line}: ${reason}. Mend it, or set bad rows aside with ${setting('errorsInto')}.`, {
-    line,
-  });
+  return diagnostic(
+    code,
+    say`line ${line}: ${reason}. Mend it, or keep such rows apart with ${setting('errorsInto')}.`,
+    {
+      line,
+    },
+  );
 }
 
 const OBSTACLES: Record<Obstacle, { code: string; words: string; isLimit?: boolean }> = {

@@ -104,9 +104,13 @@ export const flawedHeader = (label: string, { code, reason }: Flaw, line: number
   new FileFault(label, code, `${reason}, in the header. Give the column a name.`, { line });
 
 export function badRowNotice({ line, code, reason }: Omit<Fault, 'text'>): FileNotice {
-  return diagnostic(code, say`${reason}. ${must(ADVICE[code])} ${setting('errorsInto')} sets bad rows aside.`, {
-    line,
-  });
+  return diagnostic(
+    code,
+    say`${reason}. ${must(ADVICE[code])} To keep such rows apart, use ${setting('errorsInto')}.`,
+    {
+      line,
+    },
+  );
 }
 
 type OddityWords = (example: string) => [code: string, lead: string, noun: string, tail: string];
