@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { groupBy, unique } from '../../jobs/collections.ts';
 import { sweepScratch } from '../scratch.ts';
 import { isRemote } from '../store/location.ts';
@@ -15,8 +16,11 @@ const MARKS_LAST_MILLIS = 7 * 86_400_000;
 const MANY_MARKS = 1000;
 const MARKS_REST_MILLIS = 6 * 3_600_000;
 
-/** The run that commits another's bad rows is named after it, and lives and dies with it. */
-export const rejectsRunOf = (run: string, plan: number): string => `${run}~rejects-${plan}`;
+/**
+ * The run that commits another's bad rows is named after it, and lives and dies with it. Each try has a new one: a run
+ * that is taken up again may find more files, and must not take the earlier try's commit for that of their bad rows.
+ */
+export const newRejectsRun = (run: string): string => `${run}~rejects-${randomBytes(6).toString('hex')}`;
 export const ownerOf = (run: string): string => run.replace(/~.*/, '');
 
 /**

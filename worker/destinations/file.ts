@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { dirname } from 'node:path';
-import { rejectsRunOf } from '../../infra/catalog/sweep-store.ts';
+import { newRejectsRun } from '../../infra/catalog/sweep-store.ts';
 import { sweepScratch, withScratch } from '../../infra/scratch.ts';
 import type { Content } from '../../infra/store/store.ts';
 import type { Output, Union } from '../../jobs/definition/job.ts';
@@ -126,7 +126,7 @@ async function deliver(
   const table = { path: await join.finish(), columns: plan.columns, rows: must(counts.rows) };
   const finished = await inFinalForm(table, request);
   const deadline = shifted(services.now(), '6h', 1);
-  const control = { id: rejectsRunOf(origin.run, 0), signal, deadline, resumable: false, retries: 0 };
+  const control = { id: newRejectsRun(origin.run), signal, deadline, resumable: false, retries: 0 };
   const found = {
     badFiles,
     read: plan.sources.flatMap((source) => source.files),

@@ -1,7 +1,7 @@
 import type { Ending } from '../../infra/catalog/decisions.ts';
 import { noteErrorsDataset } from '../../infra/catalog/errors-datasets.ts';
 import { checkPartsAreThere } from '../../infra/catalog/lost-parts.ts';
-import { ownerOf, rejectsRunOf } from '../../infra/catalog/sweep-store.ts';
+import { newRejectsRun, ownerOf } from '../../infra/catalog/sweep-store.ts';
 import { diagnostic, say, setting } from '../../jobs/diagnostics.ts';
 import { explain, fromFailure, UnionyardError } from '../../jobs/errors.ts';
 import { isPublishing, type News, NO_NEWS } from '../../jobs/records/run-record.ts';
@@ -58,14 +58,14 @@ export async function run(request: RunRequest, services: RunServices): Promise<E
   const control = { ...request, signal: AbortSignal.any([request.signal, limit.signal]) };
   const payload: Payload = {
     select: (attempt) => selectInputs(request, attempt),
-    async beforeCommit(prepared, executed, { number, folder }) {
+    async beforeCommit(prepared, executed, { folder }) {
       await request.beforeCommit?.();
       const origin = { run: request.id, job: job.name };
       const badFiles = await writeBadFileRows(badFilesOf(prepared.sources), origin, folder, catalog);
       const { target, errorsInto } = job;
       if (errorsInto && badFiles.length > 0) await noteErrorsDataset(catalog, target.dataset, errorsInto);
       return appendRejects(
-        { ...control, id: rejectsRunOf(request.id, number) },
+        { ...control, id: newRejectsRun(request.id), resumable: false },
         prepared.job,
         request.moment,
         { ...rejectsFound(prepared, executed), badFiles },

@@ -1,9 +1,10 @@
 import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { sameSelection, selectionOf } from '../../infra/catalog/selections.ts';
+import { ownerOf } from '../../infra/catalog/sweep-store.ts';
 import { DEFAULTS, type Job, type Union } from '../../jobs/definition/job.ts';
 import { must } from '../../jobs/errors.ts';
-import type { Selection } from '../../jobs/records/version.ts';
+import { isKept, type Selection, type Version } from '../../jobs/records/version.ts';
 import type { Moment } from '../../jobs/time/time-range.ts';
 import type { ResolvedFile } from '../sources/resolved-file.ts';
 import type { Executed } from '../stages/execute.ts';
@@ -19,6 +20,22 @@ export type Rejecting = Union & { name: string; target?: Job['target'] };
 function purposeOf(union: Rejecting, catalog: Catalog): Selection {
   const selection = selectionOf(union, catalog.layout.root);
   return { ...selection, shape: digestOf([selection.shape, union.target?.dataset ?? union.name]) };
+}
+
+/** The batches of format 1 name no files. Those that this run added before an upgrade are known by their version. */
+async function keysFromFormat1(
+  catalog: Catalog,
+  dataset: string,
+  current: Version | undefined,
+  run: string,
+): Promise<string[]> {
+  if (current?.format !== 1 || ownerOf(current.run) !== run) return [];
+  const keys = current.batches.map(({ key }) => key);
+  if (current.number === 1) return keys;
+  const before = await catalog.version(dataset, current.number - 1);
+  if (!isKept(before)) return [];
+  const older = new Set(before.batches.map(({ key }) => key));
+  return keys.filter((key) => !older.has(key));
 }
 
 /**
@@ -67,7 +84,8 @@ export async function selectRejects(
   const { timezone, timeout, retries } = DEFAULTS;
   const target = { dataset, mode: 'append', format: 'parquet', followsDataset: true, keepVersions } as const;
   const job: Job = { name, sources: [{ path: 'bad rows' }], parallelism, cores, timezone, timeout, retries, target };
-  const gone = new Set([...changes.replaced, ...changes.added.map(({ key }) => key)]);
+  const ofEarlierTry = await keysFromFormat1(catalog, dataset, current, found.run);
+  const gone = new Set([...ofEarlierTry, ...changes.replaced, ...changes.added.map(({ key }) => key)]);
   const knownRowsOf = knownRowsIn(current, found.run);
   const batching = {
     kept: batches.filter(({ key }) => !gone.has(key)),
