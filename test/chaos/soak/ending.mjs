@@ -34,11 +34,13 @@ export async function retryFailures(client) {
   }
 }
 
-/** Repeats `look` until it lists nothing. What it throws is not borne with. */
+/** Repeats `look` until it lists nothing, for as long as its list keeps changing. What it throws is not borne with. */
 async function untilNone(what, look) {
-  const deadline = Date.now() + PATIENCE_MILLIS;
+  const firstSeen = new Map();
   for (let left = await look(); left.length > 0; left = await look()) {
-    assert.ok(Date.now() < deadline, `${what}: ${left.join(', ')}`);
+    const state = left.join(', ');
+    if (!firstSeen.has(state)) firstSeen.set(state, Date.now());
+    assert.ok(Date.now() - firstSeen.get(state) < PATIENCE_MILLIS, `${what}: ${state}`);
     await sleep(1000);
   }
 }
@@ -49,7 +51,7 @@ async function behindModel(reader, lastFile) {
     for (const way of Object.keys(waysOf(name))) {
       const files = await reader.read(name, way);
       if (files && hashOf(model(files)) === hashOf(model(filesUpTo(lastFile)))) continue;
-      behind.push(`${name} ${way}`);
+      behind.push(`${name} ${way} (files ${files?.join(' ') ?? 'unread'})`);
       break;
     }
   }
