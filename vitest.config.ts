@@ -1,14 +1,23 @@
 import { defineConfig } from 'vitest/config';
 
+const MOCKING = ['test/worker/colliding-hashes.test.ts'];
+
+const each = {
+  setupFiles: 'test/support/each-file.ts',
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  maxWorkers: 3,
+  maxConcurrency: 2,
+  expect: { poll: { timeout: 60_000, interval: 100 } },
+};
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
-    setupFiles: 'test/support/each-file.ts',
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    maxWorkers: 3,
-    maxConcurrency: 2,
-    expect: { poll: { timeout: 60_000, interval: 100 } },
+    // Files share their process, and so load the product once. One that mocks a module needs a process of its own.
+    projects: [
+      { test: { ...each, name: 'shared', include: ['test/**/*.test.ts'], exclude: MOCKING, isolate: false } },
+      { test: { ...each, name: 'apart', include: MOCKING } },
+    ],
   },
 });
