@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const MOCKING = ['test/worker/colliding-hashes.test.ts'];
+const MOCKING = ['test/worker/colliding-hashes.test.ts', 'test/worker/exchange.test.ts'];
 
 const each = {
   setupFiles: 'test/support/each-file.ts',

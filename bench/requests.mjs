@@ -58,6 +58,7 @@ export async function requests({ scale }) {
         cores: files,
         target: { workspace: 'w', collection: 'c', dataset: `${operation}${files}` },
       });
+      if (run.rows !== files * ROWS_A_FILE) throw new Error(`${operation} gave ${run.rows} rows.`);
       const [commands, bytes] = (await redisCounts(redis)).map((count, at) => count - before[at]);
       const stages = run.stages.map((stage) => `${stage.name} (${stage.tasks} tasks, ${secondsOf(stage)} s)`);
       console.log(`\n${operation} of ${files} Parquet files on S3: ${stages.join(', ')}`);

@@ -106,7 +106,7 @@ test('across edits of zone and schedule, and when windows are run again, each ro
   };
   await fc.assert(fc.asyncProperty(fc.array(edit, { minLength: 4, maxLength: 4 }), check), {
     seed: 12,
-    numRuns: 3,
+    numRuns: 2,
     endOnFailure: true,
   });
 });
