@@ -3,6 +3,7 @@ import { isWithin } from '../../infra/store/location.ts';
 import { splitDatasetName } from '../../jobs/definition/dataset-name.ts';
 import type { Job } from '../../jobs/definition/job.ts';
 import { datasetsWrittenBy } from '../../jobs/definition/job.ts';
+import { originKeys } from '../../jobs/definition/source-origin.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import { type Diagnostic, diagnostic, messagesOf } from '../../jobs/diagnostics.ts';
 import { leavesOf } from '../../jobs/plan/source-names.ts';
@@ -87,14 +88,7 @@ export async function datasetsToComeFromInputs(
 /** The messages for those of a job's other sources that are missing. No deployment mends these. */
 async function missingAmong({ reader }: SchedulerServices, job: Job, sources: Source[], signal: AbortSignal) {
   if (sources.length === 0) return [];
-  const places = sources.map(({ dataset, version, files, path, table, optional }) => ({
-    dataset,
-    version,
-    files,
-    path,
-    table,
-    optional,
-  }));
+  const places = sources.map(originKeys);
   const plan = await unlessBadData(reader.plan({ sources: places, in: job.in }, signal));
   return messagesOf(plan?.conflicts.filter(({ code }) => code === 'not_found') ?? []);
 }

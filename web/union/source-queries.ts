@@ -1,19 +1,10 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
+import { originKeys } from '../../jobs/definition/source-origin.ts';
 import type { Source } from '../../jobs/definition/source-schema.ts';
 import type { PlanReport, SheetView } from '../../jobs/records/reports.ts';
 import { api } from '../shell/session.ts';
 import { useDebounced, usePlan } from './editor.ts';
-
-/** The keys that say which files a source has. */
-const originKeys = ({ dataset, version, files, path, table, optional }: Source): Source => ({
-  dataset,
-  version,
-  files,
-  path,
-  table,
-  optional,
-});
 
 /** The last plan that the server gave, so that the fields stay while what is typed into one is refused. */
 function useOwnPlan(source: Source, place: string | undefined): PlanReport | undefined {
