@@ -14,8 +14,8 @@ const SIZES = { '12,000 rows': 12e3, '3 million rows': 3e6 };
 
 async function timed(work) {
   const start = performance.now();
-  const result = await work();
-  return { ...result, seconds: (performance.now() - start) / 1000 };
+  await work();
+  return { seconds: (performance.now() - start) / 1000 };
 }
 
 async function rowsIn(glob) {
@@ -57,6 +57,7 @@ function waysOf({ work }, servers, feature, folder, dataset) {
   const job = jobFor(feature, folder, dataset);
   const output = join(work, 'out/one.parquet');
   const command = (...args) => measure([process.execPath, BIN, ...args], fresh(work));
+  const publishedRows = () => rowsIn(join(work, 'out/w/c', dataset, '**/part-*.parquet'));
   const served = async (client, definition) => {
     const { seconds } = await timedRun(client, definition);
     return { seconds, rows: (await client.dataset(`w/c/${dataset}`)).rows };
@@ -74,13 +75,17 @@ function waysOf({ work }, servers, feature, folder, dataset) {
     },
     async run() {
       const { seconds } = await command('run', new Yard().write({ 'job.json': job }).path('job.json'));
-      return { seconds, rows: await rowsIn(join(work, 'out/w/c', dataset, '**/part-*.parquet')) };
+      return { seconds, rows: await publishedRows() };
     },
-    library: () => timed(() => runJob(job, { env: fresh(work) })),
+    async library() {
+      const env = fresh(work);
+      const { seconds } = await timed(() => runJob(job, { env }));
+      return { seconds, rows: await publishedRows() };
+    },
     serve: () => served(servers.serve, job),
     cluster: async () => served(servers.cluster, jobFor(feature, await servers.onS3(folder), dataset)),
-    preview: () => timed(() => servers.serve.preview(job).then(() => ({}))),
-    download: () => timed(async () => void (await (await servers.serve.download(`w/c/${dataset}`)).arrayBuffer())),
+    preview: () => timed(() => servers.serve.preview(job)),
+    download: () => timed(async () => (await servers.serve.download(`w/c/${dataset}`)).arrayBuffer()),
   };
 }
 
