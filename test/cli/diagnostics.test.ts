@@ -6,7 +6,7 @@ const UNFIT = { 'a.csv': 'id,amount\n1,2\n2,many\n' };
 
 test('a failed run gives its fault as data, and advises in keys', async () => {
   const { error, diagnostics } = await new Bench(UNFIT).run({ sources: ['a.csv'], types: { amount: 'integer' } });
-  expect(error).toEqual({ code: 'bad_data', message: expect.stringMatching(/aside with "errorsInto"\.$/) });
+  expect(error).toEqual({ code: 'bad_data', message: expect.stringMatching(/apart with "errorsInto"\.$/) });
   expect(diagnostics).toMatchObject([
     {
       code: 'unfit_value',
