@@ -7,6 +7,7 @@ import type { Source } from '../../jobs/definition/source-schema.ts';
 import { leavesOf, nameSources } from '../../jobs/plan/source-names.ts';
 import type { Batch, Selection, Version } from '../../jobs/records/version.ts';
 import { isRemote, isWithin, relativeTo } from '../store/location.ts';
+import { withoutExtendedGlobs } from '../store/path-glob.ts';
 import { digestOf } from './digest.ts';
 
 // A job is known by its name, but a name can change. So a version also records what each job selects, and a job that
@@ -71,7 +72,7 @@ function covers(place: string, input: string): boolean {
   const isInStore = !input.startsWith('/') && !isRemote(input);
   const spellings = isInStore ? segments.map((_, at) => segments.slice(at).join('/')).filter(Boolean) : [place];
   return spellings.some((path) => {
-    const glob = path.replace(/[()!+@|]/g, '\\$&');
+    const glob = withoutExtendedGlobs(path);
     return input === path || isWithin(input, path) || picomatch.isMatch(input, [glob, `${glob}/**`], { dot: true });
   });
 }

@@ -98,3 +98,6 @@ export function equalBytes(word: number, pattern: number): number {
 
 /** The same for a byte that is below those of `pattern`, which are ASCII. */
 export const lowerBytes = (word: number, pattern: number): number => (word - pattern) & ~word & 0x80808080;
+
+/** Which byte of a word is the first with its top bit set. */
+export const firstMarked = (marks: number): number => (31 - Math.clz32(marks & -marks)) >> 3;

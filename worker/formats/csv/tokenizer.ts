@@ -1,5 +1,5 @@
 import { startsWith } from '../../../jobs/cells/cell-bytes.ts';
-import { type ByteBuffer, equalBytes, lowerBytes, repeated, withRoom } from '../cells/byte-buffer.ts';
+import { type ByteBuffer, equalBytes, firstMarked, lowerBytes, repeated, withRoom } from '../cells/byte-buffer.ts';
 
 export interface Dialect {
   delimiter: string;
@@ -43,7 +43,7 @@ function seek(view: DataView, from: number, pattern: number): number {
   for (let at = from; ; at += 4) {
     const word = view.getInt32(at, true);
     const found = equalBytes(word, pattern) | lowerBytes(word, ABOVE_LINE_ENDS);
-    if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
+    if (found !== 0) return at + firstMarked(found);
   }
 }
 

@@ -7,13 +7,8 @@ import { type Fault, Obstructed } from '../cells/rows.ts';
 import type { Obstacle } from './records.ts';
 
 export function badRowNotice({ line, code, reason }: Omit<Fault, 'text'>): FileNotice {
-  return diagnostic(
-    code,
-    say`line ${line}: ${reason}. Mend it, or keep such rows apart with ${setting('errorsInto')}.`,
-    {
-      line,
-    },
-  );
+  const words = say`line ${line}: ${reason}. Mend it, or keep such rows apart with ${setting('errorsInto')}.`;
+  return diagnostic(code, words, { line });
 }
 
 const OBSTACLES: Record<Obstacle, { code: string; words: string; isLimit?: boolean }> = {

@@ -110,7 +110,7 @@ class ListShredder implements Shredder {
   }
 }
 
-export class Leaf implements Shredder {
+class Leaf implements Shredder {
   readonly vector = new Vector();
   readonly reader: ValueReader;
   readonly #shredding: Shredding;
