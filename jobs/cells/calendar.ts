@@ -10,6 +10,7 @@ export const MONTHS = 'january february march april may june july august septemb
 export const FIRST_YEAR_OF_1900S = 69;
 const DAYS_BEFORE_1970 = 719_468;
 const MONTH_LENGTHS = Uint8Array.of(0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31);
+const DAYS_SINCE_MARCH = Uint16Array.of(0, 306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275);
 
 export function isRealDate(year: number, month: number, day: number): boolean {
   if (year < 1 || month < 1 || month > 12 || day < 1) return false;
@@ -19,10 +20,11 @@ export function isRealDate(year: number, month: number, day: number): boolean {
 
 /** Days since 1970, for a year from 1. */
 export function epochDays(year: number, month: number, day: number): number {
-  const years = month <= 2 ? year - 1 : year;
-  const months = month <= 2 ? month + 9 : month - 3;
-  const leapDays = (years >> 2) - ((years / 100) | 0) + ((years / 400) | 0);
-  return years * 365 + leapDays + (((153 * months + 2) / 5) | 0) + day - 1 - DAYS_BEFORE_1970;
+  const isBeforeMarch = (month - 3) >>> 31;
+  const years = year - isBeforeMarch;
+  const centuries = (years / 100) | 0;
+  const leapDays = (years >> 2) - centuries + (centuries >> 2);
+  return (Math.imul(years, 365) + leapDays + (DAYS_SINCE_MARCH[month] ?? 0) + day - 1 - DAYS_BEFORE_1970) | 0;
 }
 
 function putTwoDigits(out: Uint8Array, at: number, value: number): void {

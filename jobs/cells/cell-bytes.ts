@@ -1,3 +1,5 @@
+import { OVERHANG } from './words.ts';
+
 // A cell is a range of UTF-8 bytes. It becomes a string only for a message, or where it is rare enough not to matter.
 
 export const ZERO = 0x30;
@@ -16,6 +18,18 @@ const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 export const bytesOfText = (text: string): Uint8Array => encoder.encode(text);
 export const textOf = (bytes: Uint8Array, start: number, end: number): string =>
   decoder.decode(bytes.subarray(start, end));
+
+/** Bytes that hold cells, with an `OVERHANG` after the last. */
+export interface CellBytes {
+  readonly bytes: Uint8Array;
+  readonly view: DataView;
+}
+
+/** A text as the only cell, from 0 to `length`. */
+export function cellOfText(text: string): CellBytes & { length: number } {
+  const bytes = bytesOfText(text + '\0'.repeat(OVERHANG));
+  return { bytes, view: new DataView(bytes.buffer), length: bytes.length - OVERHANG };
+}
 
 export const isDigit = (byte: number | undefined): boolean => ((byte ?? 0) - ZERO) >>> 0 <= 9;
 

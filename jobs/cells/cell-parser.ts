@@ -1,4 +1,5 @@
 import type { ColumnType } from '../types/column-type.ts';
+import type { CellBytes } from './cell-bytes.ts';
 import type { DecimalMark } from './profile.ts';
 import type { Reading } from './reading.ts';
 
@@ -24,12 +25,30 @@ export interface Style {
 /** No value's text is more than this many bytes longer than its cell. */
 export const MOST_ADDED_BYTES = 48;
 
+/** The start of a cell that is null. */
+export const ABSENT = -1;
+
+/** Some cells of a column, and the values that they have given so far. */
+export interface ParsedCells {
+  /** For each row, where its cell starts and ends. */
+  ranges: Int32Array;
+  /** The values that are not null, in words, as Parquet stores them. */
+  values: Int32Array;
+  present: number;
+}
+
 /** Turns cells into the values of one type. It accepts a cell only if nothing of it is lost. */
 export interface CellParser {
   /** How many 32-bit words a value has, as Parquet stores it. */
   readonly words: number;
   /** Puts the cell's value at `values[at]`, unless it has none of this type. */
-  parse(bytes: Uint8Array, start: number, end: number, values: Int32Array, at: number): boolean;
+  parse(cells: CellBytes, start: number, end: number, values: Int32Array, at: number): boolean;
+  /**
+   * Adds the values from row `first` on, as far as the cells are usual ones, and gives the row that it leaves to `parse`.
+   * With `onlySpelt` it also stops where `isSpelt` may be false. Each parser has its own loop, since V8 then builds the
+   * parsing into it, which takes less than half the time.
+   */
+  parseUsual?(cells: CellBytes, column: ParsedCells, first: number, rows: number, onlySpelt: boolean): number;
   /** Whether the cell that was last parsed is already written as `spell` would write it. */
   isSpelt(bytes: Uint8Array, start: number, end: number): boolean;
   /** Writes the value that was last parsed as text, and gives the place after it. */

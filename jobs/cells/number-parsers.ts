@@ -2,6 +2,7 @@ import { type ColumnType, digitsOf, isFloating } from '../types/column-type.ts';
 import {
   afterPadding,
   beforePadding,
+  type CellBytes,
   COMMA,
   equalsLetters,
   MINUS,
@@ -11,7 +12,14 @@ import {
   textOf,
   ZERO,
 } from './cell-bytes.ts';
-import { type CellParser, type CellRequest, putBigEndian, putLittleEndian } from './cell-parser.ts';
+import {
+  ABSENT,
+  type CellParser,
+  type CellRequest,
+  type ParsedCells,
+  putBigEndian,
+  putLittleEndian,
+} from './cell-parser.ts';
 import {
   ACCOUNTING,
   CODED,
@@ -23,7 +31,8 @@ import {
   NumberScanner,
   SPACED_GROUPS,
 } from './number-scanner.ts';
-import { exactDouble, highWord, LARGEST_LONG, POWERS_OF_TEN, scaledInteger } from './number-values.ts';
+import { exactDouble, highWord, LARGEST_LONG, POWERS_OF_TEN, scaledInteger, usualDouble } from './number-values.ts';
+import { NO_MARK, PlainNumber } from './plain-number.ts';
 
 /** The lowest 32 bits of each power of ten. */
 const LOW_POWERS = Int32Array.from(POWERS_OF_TEN, (_, power) => Number(BigInt.asIntN(32, 10n ** BigInt(power))));
@@ -73,6 +82,12 @@ class NumberReader {
     return this.#isPlain ? fits : this.#readWithCare(bytes, start, end, fits);
   }
 
+  /** The mark with which it takes every `PlainNumber`, if it does. */
+  plainMark(onlySpelt: boolean): number | undefined {
+    if (!this.#isPlain) return undefined;
+    return this.#refused & FRACTION || (onlySpelt && this.#mark !== this.outMark) ? NO_MARK : this.#mark;
+  }
+
   #readWithCare(bytes: Uint8Array, start: number, end: number, fits: boolean): boolean {
     const { number } = this;
     const { open = [], eitherMark, currency } = this.#request.reading;
@@ -115,9 +130,10 @@ export class ExactParser implements CellParser {
   readonly #reader: NumberReader;
   readonly #scale: number;
   readonly #range: [bigint, bigint];
-  /** A size up to which a value is in range, however a double has rounded it; for negative values first. */
-  readonly #sureBelowZero: number;
-  readonly #sureAboveZero: number;
+  readonly #plain = new PlainNumber();
+  /** Between these a value is in range, however a double has rounded it. */
+  readonly #surelyFrom: number;
+  readonly #surelyTo: number;
   readonly #refusesZeros: boolean;
   readonly #keepsDigits: boolean;
 
@@ -128,27 +144,53 @@ export class ExactParser implements CellParser {
     this.#scale = digitsOf(type).scale;
     this.#range = rangeOf(type);
     const sure = (limit: bigint) => Math.min(LARGEST_LONG, Math.abs(Number(limit)) * (1 - 1e-12));
-    this.#sureBelowZero = sure(this.#range[0]);
-    this.#sureAboveZero = sure(this.#range[1]);
+    this.#surelyFrom = -sure(this.#range[0]);
+    this.#surelyTo = sure(this.#range[1]);
     this.#refusesZeros = Boolean(guessed && !forced);
     this.#keepsDigits = Boolean(keepsDigits) && type.kind !== 'integer';
   }
 
-  parse(bytes: Uint8Array, start: number, end: number, values: Int32Array, at: number): boolean {
+  parse({ bytes }: CellBytes, start: number, end: number, values: Int32Array, at: number): boolean {
     if (!this.#reader.read(bytes, start, end)) return false;
-    const { number } = this.#reader;
-    const shift = this.#scale - number.scale + number.exponent;
-    if (shift >>> 0 >= POWERS_OF_TEN.length) return this.#parseExactly(bytes, values, at);
-    const size = number.mantissa * (POWERS_OF_TEN[shift] ?? 1);
-    if (size > (number.negative ? this.#sureBelowZero : this.#sureAboveZero))
-      return this.#parseExactly(bytes, values, at);
-    const scaled = Math.imul(number.low, LOW_POWERS[shift] ?? 1);
-    const low = number.negative ? (0 - scaled) | 0 : scaled;
+    const { mantissa, low, scale, exponent, negative } = this.#reader.number;
+    const sign = negative ? -1 : 1;
+    return this.#put(mantissa, low, scale - exponent, sign, values, at) || this.#parseExactly(bytes, values, at);
+  }
+
+  parseUsual({ view }: CellBytes, column: ParsedCells, first: number, rows: number, onlySpelt: boolean): number {
+    const mark = this.#reader.plainMark(onlySpelt);
+    if (mark === undefined) return first;
+    const { ranges, values } = column;
+    const number = this.#plain;
+    const words = this.words | 0;
+    const wantsOwnDigits = onlySpelt && !this.#keepsDigits;
+    let present = column.present | 0;
+    let row = first | 0;
+    for (; row < rows; row++) {
+      const start = ranges[2 * row] ?? ABSENT;
+      if (start === ABSENT) continue;
+      if (!number.scan(view, start, ranges[2 * row + 1] ?? 0, mark | 0)) break;
+      const { mantissa, low, scale, sign } = number;
+      if (wantsOwnDigits === true && (scale !== this.#scale || (sign < 0 && mantissa === 0))) break;
+      if (!this.#put(mantissa, low, scale, sign, values, Math.imul(present, words))) break;
+      present++;
+    }
+    column.present = present;
+    return row;
+  }
+
+  /** False unless a double is near enough to show that the number fits. */
+  #put(mantissa: number, lowBits: number, scale: number, sign: number, values: Int32Array, at: number): boolean {
+    const shift = this.#scale - scale;
+    if (shift >>> 0 >= POWERS_OF_TEN.length) return false;
+    const near = sign * mantissa * (POWERS_OF_TEN[shift] ?? 1);
+    if (near < this.#surelyFrom || near > this.#surelyTo) return false;
+    const low = Math.imul(sign, Math.imul(lowBits, LOW_POWERS[shift] ?? 1));
     if (this.words === 1) {
       values[at] = low;
       return true;
     }
-    const high = highWord(number.negative ? -size : size, low);
+    const high = highWord(near, low);
     if (this.words === 2) {
       values[at] = low;
       values[at + 1] = high;
@@ -208,6 +250,7 @@ export class ExactParser implements CellParser {
 export class FloatingParser implements CellParser {
   readonly words: number;
   readonly #reader: NumberReader;
+  readonly #plain = new PlainNumber();
   readonly #double = new Float64Array(1);
   readonly #float = new Float32Array(this.#double.buffer);
   readonly #bits = new Int32Array(this.#double.buffer);
@@ -219,7 +262,7 @@ export class FloatingParser implements CellParser {
     this.#reader = new NumberReader(request);
   }
 
-  parse(bytes: Uint8Array, start: number, end: number, values: Int32Array, at: number): boolean {
+  parse({ bytes }: CellBytes, start: number, end: number, values: Int32Array, at: number): boolean {
     let value: number | undefined;
     if (this.#reader.read(bytes, start, end)) {
       this.#word = undefined;
@@ -231,11 +274,33 @@ export class FloatingParser implements CellParser {
       value = notFinite(bytes, ...this.#word);
       if (value === undefined) return false;
     }
+    this.#put(value, values, at);
+    return true;
+  }
+
+  parseUsual({ view }: CellBytes, column: ParsedCells, first: number, rows: number, onlySpelt: boolean): number {
+    const mark = this.#reader.plainMark(onlySpelt);
+    if (mark === undefined) return first;
+    const { ranges, values } = column;
+    const number = this.#plain;
+    let row = first | 0;
+    for (; row < rows; row++) {
+      const start = ranges[2 * row] ?? ABSENT;
+      if (start === ABSENT) continue;
+      if (!number.scan(view, start, ranges[2 * row + 1] ?? 0, mark | 0)) break;
+      const size = usualDouble(number.mantissa, number.low, number.scale);
+      if (Number.isNaN(size)) break;
+      this.#put(number.sign * size, values, column.present * this.words);
+      column.present++;
+    }
+    return row;
+  }
+
+  #put(value: number, values: Int32Array, at: number): void {
     if (this.words === 1) this.#float[0] = value;
     else this.#double[0] = value;
     values[at] = this.#bits[0] ?? 0;
     if (this.words === 2) values[at + 1] = this.#bits[1] ?? 0;
-    return true;
   }
 
   isSpelt(bytes: Uint8Array): boolean {

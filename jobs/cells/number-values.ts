@@ -46,7 +46,7 @@ function productError(a: number, b: number, product: number): number {
 }
 
 /** The double that is nearest to a mantissa of 16 to 19 digits over `power`, or NaN unless it surely prints as those digits. */
-function nearestDouble({ mantissa, low }: NumberScanner, power: number): number {
+function nearestDouble(mantissa: number, low: number, power: number): number {
   const high = highWord(mantissa, low) * WORD;
   const estimate = (high + (low >>> 0)) / power;
   const product = estimate * power;
@@ -54,6 +54,13 @@ function nearestDouble({ mantissa, low }: NumberScanner, power: number): number 
   const value = estimate + remainder / power;
   const left = remainder - (value - estimate) * power;
   return Math.abs(left) < 0.49 && value + (1.001 * left) / power === value ? value : Number.NaN;
+}
+
+/** The same for any mantissa, where arithmetic on doubles can tell. */
+export function usualDouble(mantissa: number, low: number, scale: number): number {
+  if (scale >= POWERS_OF_TEN.length || mantissa >= LARGEST_LONG) return Number.NaN;
+  const power = POWERS_OF_TEN[scale] ?? 1;
+  return mantissa < ALWAYS_SURVIVES ? mantissa / power : nearestDouble(mantissa, low, power);
 }
 
 function doubleFromText(number: NumberScanner, bytes: Uint8Array): number {
@@ -70,11 +77,7 @@ function doubleFromText(number: NumberScanner, bytes: Uint8Array): number {
 
 /** The number as a double, or NaN if no double gives every digit of it back. */
 export function exactDouble(number: NumberScanner, bytes: Uint8Array): number {
-  const { mantissa, scale, exponent } = number;
-  const power = exponent === 0 && scale < POWERS_OF_TEN.length ? (POWERS_OF_TEN[scale] ?? 1) : 0;
-  let value = Number.NaN;
-  if (power > 0 && mantissa < ALWAYS_SURVIVES) value = mantissa / power;
-  else if (power > 0 && mantissa < LARGEST_LONG) value = nearestDouble(number, power);
+  let value = number.exponent === 0 ? usualDouble(number.mantissa, number.low, number.scale) : Number.NaN;
   if (Number.isNaN(value)) value = number.digits > MOST_EXACT_DIGITS ? Number.NaN : doubleFromText(number, bytes);
   return number.negative ? -value : value;
 }

@@ -3,6 +3,8 @@ import {
   afterPadding,
   beforePadding,
   bytesOfText,
+  type CellBytes,
+  cellOfText,
   equals,
   equalsLetters,
   isNullWord,
@@ -29,7 +31,7 @@ class BooleanParser implements CellParser {
     this.#forced = forced;
   }
 
-  parse(bytes: Uint8Array, start: number, end: number, values: Int32Array, at: number): boolean {
+  parse({ bytes }: CellBytes, start: number, end: number, values: Int32Array, at: number): boolean {
     const from = afterPadding(bytes, start, end);
     const to = beforePadding(bytes, from, end);
     this.#value = Number(lowerCase(bytes[from]) === LETTER_T);
@@ -54,7 +56,7 @@ class UuidParser implements CellParser {
   readonly words = 4;
   #text = '';
 
-  parse(bytes: Uint8Array, start: number, end: number, values: Int32Array, at: number): boolean {
+  parse({ bytes }: CellBytes, start: number, end: number, values: Int32Array, at: number): boolean {
     this.#text = textOf(bytes, start, end).toLowerCase();
     if (!/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.test(this.#text)) return false;
     putBigEndian(values, at, BigInt(`0x${this.#text.replaceAll('-', '')}`));
@@ -96,11 +98,11 @@ export function respeller(request: CellRequest): (text: string | null) => string
   return (text) => {
     if (text === null || request.reading.nulls?.includes(text)) return null;
     if (!parser) return text;
-    const bytes = bytesOfText(text);
-    if (!parser.parse(bytes, 0, bytes.length, values, 0))
-      return meansNull(request, bytes, 0, bytes.length) ? null : undefined;
-    if (parser.isSpelt(bytes, 0, bytes.length)) return text;
-    const out = new Uint8Array(bytes.length + MOST_ADDED_BYTES);
+    const cell = cellOfText(text);
+    const { bytes, length } = cell;
+    if (!parser.parse(cell, 0, length, values, 0)) return meansNull(request, bytes, 0, length) ? null : undefined;
+    if (parser.isSpelt(bytes, 0, length)) return text;
+    const out = new Uint8Array(length + MOST_ADDED_BYTES);
     return textOf(out, 0, parser.spell(bytes, out, 0));
   };
 }

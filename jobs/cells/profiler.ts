@@ -2,7 +2,9 @@ import {
   afterPadding,
   beforePadding,
   bytesOfText,
+  type CellBytes,
   COMMA,
+  cellOfText,
   equalsLetters,
   isDigit,
   isLetter,
@@ -11,7 +13,8 @@ import {
   textOf,
 } from './cell-bytes.ts';
 import { KNOWN_FORMATS, statedFormats, statedOrder } from './date-formats.ts';
-import { type DateProgram, DateScanner, programOf } from './date-scanner.ts';
+import { programOf } from './date-program.ts';
+import { DateScanner } from './date-scanner.ts';
 import { notFinite } from './number-parsers.ts';
 import {
   ACCOUNTING,
@@ -35,32 +38,32 @@ const LIKE_A_CODE = /^\d+e\d+$|^\d{3}( \d{3})+$|^\d{1,3}(\.\d{3}){3}$|^\(|^\d+-$
 
 /** Each sign as a bit, so that a cell's signs are one number. */
 const BIT = Object.fromEntries(SIGNS.map((sign, at) => [sign, 1 << at])) as Record<Sign, number>;
-const KNOWN_PROGRAMS = KNOWN_FORMATS.map(programOf);
-const NUMBER_FIRST = KNOWN_PROGRAMS.filter(({ format }) => !format.startsWith('%b'));
-const NAME_FIRST = KNOWN_PROGRAMS.filter(({ format }) => format.startsWith('%b'));
+const scannerOf = (format: string) => new DateScanner(programOf(format));
+const NUMBER_FIRST = KNOWN_FORMATS.filter((format) => !format.startsWith('%b')).map(scannerOf);
+const NAME_FIRST = KNOWN_FORMATS.filter((format) => format.startsWith('%b')).map(scannerOf);
 const SHORTEST_DATE = 8;
 
 const number = new NumberScanner();
-const date = new DateScanner();
 
 /** Gathers what the cells of one column show. This is the one place that says what a cell can be. */
 export class Profiler {
   readonly profile: Profile = emptyProfile();
   readonly #decimal: DecimalMark | undefined;
-  readonly #stated: DateProgram[];
+  readonly #stated: DateScanner[];
   readonly #statesOrder: boolean;
   #seen = 0;
 
   constructor({ decimal, dateFormat }: CellOptions) {
     this.#decimal = decimal;
-    this.#stated = statedFormats(dateFormat).map(programOf);
+    this.#stated = statedFormats(dateFormat).map(scannerOf);
     this.#statesOrder = statedOrder(statedFormats(dateFormat)) !== undefined;
   }
 
   /** `isText`: its file marks it as text. */
-  observe(bytes: Uint8Array, start: number, end: number, line?: number, isText = false): void {
+  observe(cells: CellBytes, start: number, end: number, line?: number, isText = false): void {
+    const { bytes } = cells;
     const from = afterPadding(bytes, start, end);
-    const signs = isText ? BIT.text : this.#signsOf(bytes, from, beforePadding(bytes, from, end));
+    const signs = isText ? BIT.text : this.#signsOf(cells, from, beforePadding(bytes, from, end));
     if (signs & BIT.text) this.profile.untyped++;
     else if (signs !== BIT.nullWord) this.profile.typed++;
     if ((signs & ~this.#seen) === 0) return;
@@ -69,7 +72,8 @@ export class Profiler {
     this.#seen |= signs;
   }
 
-  #signsOf(bytes: Uint8Array, start: number, end: number): number {
+  #signsOf(cells: CellBytes, start: number, end: number): number {
+    const { bytes } = cells;
     if (end - start > LONGEST_TYPED) return BIT.text;
     const isNumberFirst = start < end && isDigit(bytes[start]);
     if (!isNumberFirst) {
@@ -77,11 +81,11 @@ export class Profiler {
       if (equalsLetters(bytes, start, end, 'true') || equalsLetters(bytes, start, end, 'false')) return BIT.boolean;
       if (notFinite(bytes, start, end) !== undefined) return BIT.number | BIT.notFinite;
     }
-    const stated = this.#dateSigns(bytes, start, end, this.#stated);
+    const stated = this.#dateSigns(cells, start, end, this.#stated);
     if (stated) return this.#statesOrder ? stated : stated & ~(BIT.dmy | BIT.mdy | BIT.eitherOrder);
     const numeric = isLetter(bytes[start]) ? 0 : this.#numberSigns(bytes, start, end);
     if (numeric || end - start < SHORTEST_DATE) return numeric || BIT.text;
-    return this.#dateSigns(bytes, start, end, isNumberFirst ? NUMBER_FIRST : NAME_FIRST) || BIT.text;
+    return this.#dateSigns(cells, start, end, isNumberFirst ? NUMBER_FIRST : NAME_FIRST) || BIT.text;
   }
 
   #numberSigns(bytes: Uint8Array, start: number, end: number): number {
@@ -128,11 +132,11 @@ export class Profiler {
     return signs;
   }
 
-  #dateSigns(bytes: Uint8Array, start: number, end: number, programs: DateProgram[]): number {
+  #dateSigns(cells: CellBytes, start: number, end: number, scanners: DateScanner[]): number {
     let signs = 0;
-    for (const program of programs) {
-      if (!date.scan(bytes, start, end, program)) continue;
-      const { format, order } = program;
+    for (const date of scanners) {
+      if (!date.scan(cells, start, end)) continue;
+      const { format, order } = date.program;
       if (!this.profile.formats.includes(format)) this.profile.formats.push(format);
       signs |= BIT.date | (date.zoned ? BIT.zoned : BIT.unzoned);
       if (date.timed) signs |= date.zoned ? BIT.timed : BIT.timed | BIT.localTime;
@@ -150,8 +154,8 @@ export function profileOf(values: Iterable<string | null>, options: CellOptions 
   const profiler = new Profiler(options);
   for (const value of values) {
     if (value === null || options.nulls?.includes(value)) continue;
-    const bytes = bytesOfText(value);
-    profiler.observe(bytes, 0, bytes.length);
+    const cell = cellOfText(value);
+    profiler.observe(cell, 0, cell.length);
   }
   return profiler.profile;
 }

@@ -1,7 +1,8 @@
+import { ABSENT } from '../../../jobs/cells/cell-parser.ts';
 import { TEXT } from '../../../jobs/types/column-type.ts';
 import { ParquetWriter } from '../parquet/writing/file-writer.ts';
 import { ByteBuffer } from './byte-buffer.ts';
-import { ABSENT, Vector } from './column-reader.ts';
+import { Vector } from './column-reader.ts';
 import type { Fault } from './rows.ts';
 
 /** A line that is no row, or a row with a cell that does not fit. */

@@ -1,17 +1,16 @@
-/** Bytes are read and copied in words, so this many may be touched past the last one that counts. */
-export const OVERHANG = 16;
+import type { CellBytes } from '../../../jobs/cells/cell-bytes.ts';
+import { OVERHANG } from '../../../jobs/cells/words.ts';
+
 /** Up to this length, copying in words beats a call into the runtime. */
 const SHORT_BYTES = 128;
 
 const MOST_BYTES_OF_A_UNIT = 3;
 const ENCODER = new TextEncoder();
 
-const LOW_BYTES = Int32Array.of(0, 0xff, 0xffff, 0xffffff, -1);
-
 const allocate = (size: number) => new Uint8Array(Buffer.allocUnsafeSlow(size).buffer);
 
 /** Bytes that are added to at their end. `bytes` and `view` are replaced when it grows. */
-export class ByteBuffer {
+export class ByteBuffer implements CellBytes {
   /** No `Buffer`, because the parsers run slower once they have met two kinds of array. */
   bytes: Uint8Array;
   view: DataView;
@@ -72,14 +71,6 @@ export function copyBytes(from: DataView, start: number, end: number, to: DataVi
   }
 }
 
-/** A mask for the first bytes of a word. It has no branch, since lengths cannot be foreseen. */
-export const lowBytes = (amount: number): number => LOW_BYTES[Math.min(4, Math.max(0, amount))] ?? 0;
-
-/** The next four bytes, with those from `end` on as zeros. */
-export function wordAt(view: DataView, at: number, end: number): number {
-  return view.getInt32(at, true) & lowBytes(end - at);
-}
-
 /** The array itself if it has this length, or else a longer one that starts the same. */
 export function withRoom(array: Int32Array, length: number): Int32Array {
   if (length <= array.length) return array;
@@ -87,17 +78,3 @@ export function withRoom(array: Int32Array, length: number): Int32Array {
   larger.set(array);
   return larger;
 }
-
-export const repeated = (byte: number): number => Math.imul(byte, 0x01010101);
-
-/** Has the top bit set in the first byte of the word that equals those of `pattern`, if one does. Later bytes may be set too. */
-export function equalBytes(word: number, pattern: number): number {
-  const difference = word ^ pattern;
-  return (difference - 0x01010101) & ~difference & 0x80808080;
-}
-
-/** The same for a byte that is below those of `pattern`, which are ASCII. */
-export const lowerBytes = (word: number, pattern: number): number => (word - pattern) & ~word & 0x80808080;
-
-/** Which byte of a word is the first with its top bit set. */
-export const firstMarked = (marks: number): number => (31 - Math.clz32(marks & -marks)) >> 3;

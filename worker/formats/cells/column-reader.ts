@@ -1,9 +1,12 @@
-import { type CellParser, type CellRequest, MOST_ADDED_BYTES } from '../../../jobs/cells/cell-parser.ts';
+import {
+  ABSENT,
+  type CellParser,
+  type CellRequest,
+  MOST_ADDED_BYTES,
+  type ParsedCells,
+} from '../../../jobs/cells/cell-parser.ts';
 import { meansNull, parserFor } from '../../../jobs/cells/parsers.ts';
 import { type ByteBuffer, withRoom } from './byte-buffer.ts';
-
-/** The start of a cell that is null. */
-export const ABSENT = -1;
 
 /** For each cell of a nested column's leaf, Parquet's levels. The definition counts only what is above the cell. */
 export class Levels {
@@ -13,10 +16,9 @@ export class Levels {
 }
 
 /** One column of a block of rows. */
-export class Vector {
-  /** For each row, where its cell starts and ends in the block. */
+export class Vector implements ParsedCells {
   ranges: Int32Array = new Int32Array(0);
-  /** Of a column that is not text: the values that are not null, in words, as Parquet stores them. */
+  /** Only of a column that is not text. */
   values: Int32Array = new Int32Array(0);
   present = 0;
   /** Of a nested column, in the place of all the above, unless it is all null. */
@@ -42,39 +44,30 @@ export class ColumnReader {
     const parser = this.#parser;
     const misfits: number[] = [];
     if (!parser) return misfits;
-    vector.values = withRoom(vector.values, (this.#asText ? 1 : rows) * parser.words);
-    if (this.#asText) this.#spell(parser, block, vector, rows, misfits);
-    else this.#parse(parser, block.bytes, vector, rows, misfits);
+    vector.values = withRoom(vector.values, rows * parser.words);
+    vector.present = 0;
+    for (let row = 0; row < rows; row++) {
+      row = parser.parseUsual?.(block, vector, row, rows, this.#asText) ?? row;
+      if (row < rows && !this.#parse(parser, block, vector, row))
+        this.#refuse(block.bytes, vector.ranges, row, misfits);
+    }
     return misfits;
   }
 
-  #parse(parser: CellParser, bytes: Uint8Array, vector: Vector, rows: number, misfits: number[]): void {
-    const { ranges, values } = vector;
-    const { words } = parser;
-    let present = 0;
-    for (let row = 0; row < rows; row++) {
-      const start = ranges[2 * row] ?? ABSENT;
-      if (start === ABSENT) continue;
-      if (parser.parse(bytes, start, ranges[2 * row + 1] ?? 0, values, present * words)) present++;
-      else this.#refuse(bytes, ranges, row, misfits);
-    }
-    vector.present = present;
-  }
-
-  /** A cell that is spelt otherwise is written anew at the end of the block, and its range then leads there. */
-  #spell(parser: CellParser, block: ByteBuffer, { ranges, values }: Vector, rows: number, misfits: number[]): void {
-    for (let row = 0; row < rows; row++) {
-      const start = ranges[2 * row] ?? ABSENT;
-      if (start === ABSENT) continue;
-      const end = ranges[2 * row + 1] ?? 0;
-      if (!parser.parse(block.bytes, start, end, values, 0)) this.#refuse(block.bytes, ranges, row, misfits);
-      else if (!parser.isSpelt(block.bytes, start, end)) {
-        block.reserve(end - start + MOST_ADDED_BYTES);
-        ranges[2 * row] = block.length;
-        block.length = parser.spell(block.bytes, block.bytes, block.length);
-        ranges[2 * row + 1] = block.length;
-      }
-    }
+  /** A cell that is wanted as text and spelt otherwise is written anew at the end of the block, and its range then leads there. */
+  #parse(parser: CellParser, block: ByteBuffer, vector: Vector, row: number): boolean {
+    const { ranges } = vector;
+    const start = ranges[2 * row] ?? ABSENT;
+    const end = ranges[2 * row + 1] ?? 0;
+    if (start === ABSENT) return true;
+    if (!parser.parse(block, start, end, vector.values, vector.present * parser.words)) return false;
+    vector.present++;
+    if (!this.#asText || parser.isSpelt(block.bytes, start, end)) return true;
+    block.reserve(end - start + MOST_ADDED_BYTES);
+    ranges[2 * row] = block.length;
+    block.length = parser.spell(block.bytes, block.bytes, block.length);
+    ranges[2 * row + 1] = block.length;
+    return true;
   }
 
   #refuse(bytes: Uint8Array, ranges: Int32Array, row: number, misfits: number[]): void {

@@ -1,8 +1,9 @@
 import { bytesOfText } from '../../../jobs/cells/cell-bytes.ts';
+import { ABSENT } from '../../../jobs/cells/cell-parser.ts';
 import type { CellOptions, Profile } from '../../../jobs/cells/profile.ts';
 import { Profiler } from '../../../jobs/cells/profiler.ts';
 import { must } from '../../../jobs/errors.ts';
-import { ABSENT, Vector } from './column-reader.ts';
+import { Vector } from './column-reader.ts';
 import type { AnyRows, Rows, RowsProfiler } from './rows.ts';
 
 /** Of a column in the head of a large file. Every value is checked later, so more would only spare a rare surprise. */
@@ -24,12 +25,12 @@ export class RowProfiler {
     for (const [column, profiler] of this.#profilers.entries()) {
       rows.gather(column, this.#vector, this.#nulls);
       const { ranges } = this.#vector;
-      const { bytes } = rows.block;
+      const { block } = rows;
       const { profile } = profiler;
       for (let row = 0; row < rows.count && profile.typed + profile.untyped < enough; row++) {
         const start = ranges[2 * row] ?? ABSENT;
         if (start === ABSENT) continue;
-        profiler.observe(bytes, start, ranges[2 * row + 1] ?? 0, rows.lineOf(row) + 1, rows.isText?.(row, column));
+        profiler.observe(block, start, ranges[2 * row + 1] ?? 0, rows.lineOf(row) + 1, rows.isText?.(row, column));
       }
       if (rows.placeOf)
         for (const example of Object.values(profile.signs))

@@ -1,6 +1,6 @@
 import { afterPadding, bytesOfText, startsWith, textOf } from '../../../jobs/cells/cell-bytes.ts';
+import { ABSENT } from '../../../jobs/cells/cell-parser.ts';
 import { type ByteBuffer, withRoom } from '../cells/byte-buffer.ts';
-import { ABSENT } from '../cells/column-reader.ts';
 import { isRepeatedHeader, isShuffledHeader, LONGEST_FOOTER } from '../cells/header/odd-rows.ts';
 import type { Fault } from '../cells/rows.ts';
 import type { Ending } from '../cells/text.ts';

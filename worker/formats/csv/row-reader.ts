@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { equals, textOf } from '../../../jobs/cells/cell-bytes.ts';
+import { ABSENT } from '../../../jobs/cells/cell-parser.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
 import { ByteBuffer, withRoom } from '../cells/byte-buffer.ts';
-import { ABSENT, type Vector } from '../cells/column-reader.ts';
+import type { Vector } from '../cells/column-reader.ts';
 import type { Fault, Rows } from '../cells/rows.ts';
 import { type ByteSource, readInto } from '../cells/text.ts';
 import { CsvObstructed } from './obstacles.ts';

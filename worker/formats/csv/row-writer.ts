@@ -1,7 +1,9 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { ABSENT } from '../../../jobs/cells/cell-parser.ts';
+import { equalBytes, lowBytes, lowerBytes, repeated } from '../../../jobs/cells/words.ts';
 import { sum } from '../../../jobs/collections.ts';
-import { ByteBuffer, copyBytes, equalBytes, lowBytes, lowerBytes, repeated } from '../cells/byte-buffer.ts';
-import { ABSENT, sizeOfCells, type Vector } from '../cells/column-reader.ts';
+import { ByteBuffer, copyBytes } from '../cells/byte-buffer.ts';
+import { sizeOfCells, type Vector } from '../cells/column-reader.ts';
 import type { RowWriter } from '../cells/rows.ts';
 import { ABOVE_LINE_ENDS, CR, HASH, LF, QUOTE } from './tokenizer.ts';
 

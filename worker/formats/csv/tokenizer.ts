@@ -1,5 +1,6 @@
 import { startsWith } from '../../../jobs/cells/cell-bytes.ts';
-import { type ByteBuffer, equalBytes, firstMarked, lowerBytes, repeated, withRoom } from '../cells/byte-buffer.ts';
+import { equalBytes, firstMarked, lowerBytes, repeated } from '../../../jobs/cells/words.ts';
+import { type ByteBuffer, withRoom } from '../cells/byte-buffer.ts';
 
 export interface Dialect {
   delimiter: string;

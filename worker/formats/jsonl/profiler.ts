@@ -55,7 +55,7 @@ class ValueProfiler {
     if (nulls.length > 0 && nulls.some((word) => equals(bytes, start, end, word))) return;
     if (!(this.#kinds & kind)) this.#profiler.profile.signs.scalar ??= this.#example(value, line);
     this.#kinds |= kind;
-    this.#profiler.observe(bytes, start, end, line, kind === STRING && !looksLikeIso(bytes, start, end));
+    this.#profiler.observe(tape.block, start, end, line, kind === STRING && !looksLikeIso(bytes, start, end));
   }
 
   #observeNested(value: number, line: number, enough: number): void {
@@ -64,7 +64,7 @@ class ValueProfiler {
     const { signs } = this.#profiler.profile;
     this.#kinds |= kind;
     // Beside a column that is not nested, it is text.
-    this.#profiler.observe(tape.block.bytes, tape.startOf(value), tape.endOf(value), line, true);
+    this.#profiler.observe(tape.block, tape.startOf(value), tape.endOf(value), line, true);
     if (kind === LIST) {
       signs.list ??= this.#example(value, line);
       this.#item ??= new ValueProfiler(this.#context);

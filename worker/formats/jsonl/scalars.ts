@@ -1,5 +1,5 @@
 import { bytesOfText, lowerCase, MINUS, PLUS, POINT, SPACE, ZERO } from '../../../jobs/cells/cell-bytes.ts';
-import { equalBytes, firstMarked, lowerBytes, repeated } from '../cells/byte-buffer.ts';
+import { equalBytes, firstMarked, lowerBytes, otherThanDigits, repeated } from '../../../jobs/cells/words.ts';
 import { BACKSLASH, BOOLEAN, ESCAPES, HEX_DIGITS, LETTER_U, NULL, NUMBER, QUOTE, UNIT_BYTES } from './syntax.ts';
 
 // Each of these gives the place after what it has read, or else a `failure`.
@@ -22,9 +22,6 @@ for (const [word, kind] of Object.entries(WORDS)) {
   SPELLINGS[word.charCodeAt(0)] = bytesOfText(word);
   WORD_KINDS[word.charCodeAt(0)] = kind;
 }
-
-/** Has the top bit set in the first byte of the word that is no digit, if one is. */
-const otherThanDigits = (word: number) => ((word + 0x46464646) | (word - 0x30303030)) & 0x80808080;
 
 /** Within a string, up to the next quote, backslash or control character. */
 export function afterPlainText(view: DataView, start: number): number {

@@ -1,4 +1,5 @@
-import { type ByteBuffer, wordAt } from '../cells/byte-buffer.ts';
+import { wordAt } from '../../../jobs/cells/words.ts';
+import type { ByteBuffer } from '../cells/byte-buffer.ts';
 
 /** In the place of a spelling's number, for a key that has none. */
 export const UNLISTED = -1;

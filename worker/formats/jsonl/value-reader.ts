@@ -1,9 +1,10 @@
 import { bytesOfText, equals } from '../../../jobs/cells/cell-bytes.ts';
 import type { CellRequest } from '../../../jobs/cells/cell-parser.ts';
+import { ABSENT } from '../../../jobs/cells/cell-parser.ts';
 import type { Profile } from '../../../jobs/cells/profile.ts';
 import { isTemporal, isTextual } from '../../../jobs/types/column-type.ts';
 import { withRoom } from '../cells/byte-buffer.ts';
-import { ABSENT, ColumnReader, type Vector } from '../cells/column-reader.ts';
+import { ColumnReader, type Vector } from '../cells/column-reader.ts';
 import { looksLikeIso } from './iso-strings.ts';
 import { BOOLEAN, LIST, NULL, NUMBER, OBJECT, STRING } from './syntax.ts';
 import { END, KIND, MISSING, START, type Tape } from './tape.ts';

@@ -1,7 +1,8 @@
 import { bytesOfText, equals, isNullWord } from '../../../jobs/cells/cell-bytes.ts';
+import { ABSENT } from '../../../jobs/cells/cell-parser.ts';
 import { must } from '../../../jobs/errors.ts';
 import { type ByteBuffer, withRoom } from '../cells/byte-buffer.ts';
-import { ABSENT, type Vector } from '../cells/column-reader.ts';
+import type { Vector } from '../cells/column-reader.ts';
 import { isFilled } from '../cells/header/records.ts';
 import type { Fault, Flaw, Rows } from '../cells/rows.ts';
 import { writeCell } from '../csv/writing.ts';

@@ -1,5 +1,7 @@
-import { ByteBuffer, copyBytes, withRoom, wordAt } from '../../cells/byte-buffer.ts';
-import { ABSENT, type Vector } from '../../cells/column-reader.ts';
+import { ABSENT } from '../../../../jobs/cells/cell-parser.ts';
+import { wordAt } from '../../../../jobs/cells/words.ts';
+import { ByteBuffer, copyBytes, withRoom } from '../../cells/byte-buffer.ts';
+import type { Vector } from '../../cells/column-reader.ts';
 import { putText } from './plain-values.ts';
 
 const EMPTY = -1;

@@ -1,5 +1,6 @@
+import { ABSENT } from '../../../../jobs/cells/cell-parser.ts';
 import { type ByteBuffer, withRoom } from '../../cells/byte-buffer.ts';
-import { ABSENT, type Vector } from '../../cells/column-reader.ts';
+import type { Vector } from '../../cells/column-reader.ts';
 import type { HighestLevels } from './elements.ts';
 import { putLevels } from './plain-values.ts';
 

@@ -1,7 +1,8 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { ABSENT } from '../../../../jobs/cells/cell-parser.ts';
+import { WORD_BYTES } from '../../../../jobs/cells/words.ts';
 import { sum } from '../../../../jobs/collections.ts';
 import { ByteBuffer, withRoom } from '../../cells/byte-buffer.ts';
-import { ABSENT } from '../../cells/column-reader.ts';
 import type { Chunk, Thrift } from '../footer.ts';
 import { readRuns, type Stretch } from '../level-runs.ts';
 import { BY_DICTIONARY, PLAIN, RLE } from '../page-headers.ts';
@@ -9,15 +10,7 @@ import { DamagedPage, pagesOf } from '../page-reading.ts';
 import { PHYSICAL } from '../schema.ts';
 import { unpacked } from '../unpack.ts';
 import { VALUE_BYTES } from './chunk-writer.ts';
-import {
-  countPresent,
-  findBooleans,
-  findFixed,
-  findIndexed,
-  findTexts,
-  insertNulls,
-  WORD_BYTES,
-} from './value-starts.ts';
+import { countPresent, findBooleans, findFixed, findIndexed, findTexts, insertNulls } from './value-starts.ts';
 
 /** A chunk of a flat column in a local file. */
 export interface StoredChunk {

@@ -1,5 +1,6 @@
+import { ABSENT } from '../../../../jobs/cells/cell-parser.ts';
 import { type ByteBuffer, copyBytes } from '../../cells/byte-buffer.ts';
-import { ABSENT, sizeOfCells, type Vector } from '../../cells/column-reader.ts';
+import { sizeOfCells, type Vector } from '../../cells/column-reader.ts';
 
 // Parquet's encodings of values, levels and indexes.
 

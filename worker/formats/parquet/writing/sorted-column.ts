@@ -1,10 +1,11 @@
-import { ByteBuffer, copyBytes, OVERHANG, withRoom } from '../../cells/byte-buffer.ts';
-import { ABSENT, type Vector } from '../../cells/column-reader.ts';
+import { ABSENT } from '../../../../jobs/cells/cell-parser.ts';
+import { OVERHANG, WORD_BYTES } from '../../../../jobs/cells/words.ts';
+import { ByteBuffer, copyBytes, withRoom } from '../../cells/byte-buffer.ts';
+import type { Vector } from '../../cells/column-reader.ts';
 import { PHYSICAL } from '../schema.ts';
 import { VALUE_BYTES } from './chunk-writer.ts';
 import type { PlainColumn } from './plain-column.ts';
 import { type RowOrder, startsOf } from './row-order.ts';
-import { WORD_BYTES } from './value-starts.ts';
 
 export class TooLarge extends Error {}
 

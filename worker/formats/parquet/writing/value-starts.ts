@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
-import { ABSENT } from '../../cells/column-reader.ts';
+import { ABSENT } from '../../../../jobs/cells/cell-parser.ts';
+import { WORD_BYTES } from '../../../../jobs/cells/words.ts';
 import { readRuns, type Stretch } from '../level-runs.ts';
 import { DamagedPage } from '../page-reading.ts';
 
 // Each of these fills `starts` with the places of a page's values, which stay where they are.
 
-export const WORD_BYTES = 4;
 const FIRST_NON_ASCII = 0x80;
 
 const tooFew = () => new DamagedPage('has too few values');
