@@ -28,7 +28,10 @@ export class ByteBuffer implements CellBytes {
   /** Makes room for this many more bytes. */
   reserve(more: number): void {
     const needed = this.length + more + OVERHANG;
-    if (needed <= this.bytes.length) return;
+    if (needed > this.bytes.length) this.#grow(needed);
+  }
+
+  #grow(needed: number): void {
     const larger = allocate(Math.max(needed, Math.ceil(this.bytes.length * 1.5)));
     larger.set(this.bytes.subarray(0, this.length));
     this.bytes = larger;
@@ -52,23 +55,27 @@ export class ByteBuffer implements CellBytes {
   }
 }
 
-/** Copies a range, and may write up to sixteen bytes past its end. A loop that runs once is cheaper than an exact one. */
-export function copyBytes(from: DataView, start: number, end: number, to: DataView, at: number): void {
-  if (end - start > SHORT_BYTES) {
-    new Uint8Array(to.buffer).set(new Uint8Array(from.buffer, start, end - start), at);
-    return;
-  }
-  for (let done = 0; done < end - start; done += 16) {
-    // All loads come first, since V8 checks both views again after every store.
-    const first = from.getInt32(start + done, true);
-    const second = from.getInt32(start + done + 4, true);
-    const third = from.getInt32(start + done + 8, true);
-    const fourth = from.getInt32(start + done + 12, true);
-    to.setInt32(at + done, first, true);
-    to.setInt32(at + done + 4, second, true);
-    to.setInt32(at + done + 8, third, true);
-    to.setInt32(at + done + 12, fourth, true);
-  }
+/** All loads come first, since V8 checks both views again after every store. */
+const copySixteen = (from: DataView, start: number, to: DataView, at: number): void => {
+  const first = from.getInt32(start, true);
+  const second = from.getInt32((start + 4) | 0, true);
+  const third = from.getInt32((start + 8) | 0, true);
+  const fourth = from.getInt32((start + 12) | 0, true);
+  to.setInt32(at, first, true);
+  to.setInt32((at + 4) | 0, second, true);
+  to.setInt32((at + 8) | 0, third, true);
+  to.setInt32((at + 12) | 0, fourth, true);
+};
+
+/** Copies a range, and may write up to sixteen bytes past its end. Most are copied without entering a loop. */
+export const copyBytes = (from: DataView, start: number, end: number, to: DataView, at: number): void => {
+  copySixteen(from, start, to, at);
+  if (end - start > SHORT_BYTES) copyLong(from, start, end, to, at);
+  else for (let done = 16; done < end - start; done += 16) copySixteen(from, start + done, to, at + done);
+};
+
+function copyLong(from: DataView, start: number, end: number, to: DataView, at: number): void {
+  new Uint8Array(to.buffer).set(new Uint8Array(from.buffer, start, end - start), at);
 }
 
 /** The array itself if it has this length, or else a longer one that starts the same. */

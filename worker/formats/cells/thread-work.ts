@@ -6,7 +6,7 @@ import { openRows, type RowSource } from '../row-sources.ts';
 import { ByteBuffer } from './byte-buffer.ts';
 import { type Converted, Converter, type PieceSettings } from './conversion.ts';
 import { profilerOf } from './row-profiler.ts';
-import { type AnyRows, Obstructed } from './rows.ts';
+import { type AnyRows, Obstructed, type RowWriter } from './rows.ts';
 
 // The work on cells that takes a core. It is given and answered as plain data, so that a thread can do it.
 
@@ -20,6 +20,12 @@ export interface Conversion {
 /** What came of reading a piece. The work stops at the first piece that could not be read through. */
 export type Result<T> = { obstacle: string; line: number } | (T & { notices: CountedNotice[] });
 
+/**
+ * The reader and the writer that were used last. Once no object of a class is left, V8 forgets the class and drops all
+ * code that it has compiled for it, so that the next piece would start slowly again.
+ */
+const keptWarm: { rows?: AnyRows; converter?: Converter; writer?: RowWriter } = {};
+
 /** One block serves all the pieces of one call, so that small files cost no allocation each. */
 async function reading<T>(
   source: RowSource,
@@ -27,6 +33,7 @@ async function reading<T>(
   use: (rows: AnyRows) => Promise<T>,
 ): Promise<Result<T>> {
   const { rows, notices, close } = await openRows(source, block);
+  keptWarm.rows = rows;
   try {
     const result = await use(rows);
     return { ...result, notices: notices() };
@@ -41,14 +48,16 @@ async function reading<T>(
 export async function convertCells(conversions: Conversion[], check: () => void): Promise<Result<Converted>[]> {
   const block = new ByteBuffer(0);
   const results: Result<Converted>[] = [];
-  let converter: Converter | undefined;
+  let last: Converter | undefined;
   for (const { path, file, inputs } of conversions) {
     const writer = file.kind === 'csv' ? new CsvWriter(path, file) : new ParquetWriter(path, file);
+    keptWarm.writer = writer;
     try {
       for (const { source, settings } of inputs) {
-        const own = converter?.suits(settings) ? converter : new Converter(settings);
-        converter = own;
-        const result = await reading(source, block, (rows) => own.convert(rows, settings, writer, check));
+        const converter = last?.suits(settings) ? last : new Converter(settings);
+        last = converter;
+        keptWarm.converter = converter;
+        const result = await reading(source, block, (rows) => converter.convert(rows, settings, writer, check));
         results.push(result);
         if ('obstacle' in result || result.failed || result.surprise) return results;
       }

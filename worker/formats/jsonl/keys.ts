@@ -21,8 +21,14 @@ export class Keys {
   /** The place of a value's key. A new key gets the next one, if there is room. */
   placeOf(tape: Tape, value: number): number {
     const spelling = tape.words[value + SPELLING] ?? UNLISTED;
-    const known = this.#bySpelling[spelling] ?? 0;
-    return known > 0 ? known - 1 : this.#learn(tape.keyOf(value), spelling);
+    const known = this.placeOfSpelling(spelling);
+    return known >= 0 ? known : this.#learn(tape.keyOf(value), spelling);
+  }
+
+  /** Negative unless `placeOf` has met the spelling. */
+  placeOfSpelling(spelling: number): number {
+    const places = this.#bySpelling;
+    return spelling < places.length ? (places[spelling] ?? 0) - 1 : -1;
   }
 
   #learn(name: string, spelling: number): number {

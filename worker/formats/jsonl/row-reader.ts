@@ -10,8 +10,9 @@ import { JsonColumn } from './column.ts';
 import { Keys, NO_ROOM } from './keys.ts';
 import { ObjectProfiler } from './profiler.ts';
 import { type Collector, type Framing, Records } from './records.ts';
+import { UNLISTED } from './spellings.ts';
 import { NULL } from './syntax.ts';
-import { MISSING, NEXT, Tape } from './tape.ts';
+import { MISSING, NEXT, SPELLING, Tape } from './tape.ts';
 
 const BLOCK_BYTES = 256 * 1024;
 /** A row need not name every key, so its bytes do not limit the cells that it stands for. */
@@ -19,7 +20,7 @@ const MOST_CELLS = 2 ** 20;
 const MOST_ROWS = 4096;
 
 /** What is kept of a row, before the value of each of its columns. */
-const ROW = { object: 0, line: 1, hasNewKey: 2, cells: 3 };
+const ROW = { object: 0, line: 1, newKey: 2, cells: 3 };
 
 /** The objects of JSON text as rows, a block at a time. Its columns are the keys that it is told of. */
 export class JsonRows implements KeyedRows, Collector {
@@ -36,12 +37,14 @@ export class JsonRows implements KeyedRows, Collector {
   readonly #stride: number;
   readonly #mostRows: number;
   readonly #rows: Int32Array;
-  /** For each key, the last value that it had in this block. */
-  readonly #lastValues = new Int32Array(LIMITS.columns);
+  /** For each key that is no column, the last value that it had in this block. */
+  readonly #lastValues: number[] = [];
   readonly #columns = new Map<CellRequest, JsonColumn>();
   /** How much of the block is text, and how much of that has been dealt with. */
   #filled = 0;
   #taken = 0;
+  /** The rows of the block, before any were left out. */
+  #found = 0;
   #isRead = false;
   #isDone = false;
   #wasFull = false;
@@ -56,16 +59,18 @@ export class JsonRows implements KeyedRows, Collector {
     this.#width = keys.length;
     this.#stride = ROW.cells + keys.length;
     this.#mostRows = Math.min(MOST_ROWS, Math.ceil(MOST_CELLS / this.#stride));
-    this.#rows = new Int32Array(this.#mostRows * this.#stride);
+    this.#rows = new Int32Array(this.#mostRows * this.#stride).fill(MISSING);
   }
 
   async next(): Promise<boolean> {
     if (this.#isDone) return false;
     await this.#fill();
+    this.#rows.fill(MISSING, 0, this.#found * this.#stride);
+    this.#lastValues.fill(MISSING);
     this.count = 0;
     this.faults = [];
-    this.#lastValues.fill(MISSING, 0, this.#keys.names.length);
     this.#taken = this.#records.find(this.#isRead ? this.#ends : 'anywhere');
+    this.#found = this.count;
     this.#wasFull = this.isFull;
     this.#isDone = this.#isRead && !this.#wasFull;
     return true;
@@ -92,30 +97,40 @@ export class JsonRows implements KeyedRows, Collector {
   addObject(object: number, line: number): void {
     const tape = this.#tape;
     const rows = this.#rows;
-    const lastValues = this.#lastValues;
     const row = this.count * this.#stride;
-    const nextRow = row + this.#stride;
-    for (let at = row + ROW.cells; at < nextRow; at++) rows[at] = MISSING;
+    const cells = row + ROW.cells;
+    const { words } = tape;
+    const width = this.#width | 0;
+    const end = tape.after(object);
     rows[row + ROW.object] = object;
     rows[row + ROW.line] = line;
-    rows[row + ROW.hasNewKey] = 0;
-    const { words } = tape;
-    const keys = this.#keys;
-    const width = this.#width;
-    for (let value = tape.firstIn(object), end = tape.after(object); value < end; value = words[value + NEXT] ?? end) {
-      const column = keys.placeOf(tape, value);
-      if (column === NO_ROOM) throw new Obstructed('keys', line);
-      const last = lastValues[column] ?? MISSING;
-      if (last > object && !tape.areSame(last, value)) {
-        const reason = `the key ${quoted(tape.keyOf(value))} stands twice, with different values`;
-        this.addFault({ line, code: 'duplicate_key', reason, text: tape.textOf(object) });
-        return;
-      }
-      lastValues[column] = value;
-      if (column < width) rows[row + ROW.cells + column] = value;
-      else rows[row + ROW.hasNewKey] = 1;
+    for (let value = tape.firstIn(object) | 0; value < end; value = words[value + NEXT] ?? end) {
+      const column = this.#keys.placeOfSpelling(words[value + SPELLING] ?? UNLISTED);
+      if (column >= 0 && column < width && rows[cells + column] === MISSING) rows[cells + column] = value;
+      else if (!this.#addUnusual(value, row)) return;
     }
     this.count++;
+  }
+
+  /** For a key that is new, is no column, or stands twice. False if the object is no row. */
+  #addUnusual(value: number, row: number): boolean {
+    const tape = this.#tape;
+    const rows = this.#rows;
+    const object = rows[row + ROW.object] ?? 0;
+    const line = rows[row + ROW.line] ?? 0;
+    const column = this.#keys.placeOf(tape, value);
+    if (column === NO_ROOM) throw new Obstructed('keys', line);
+    const isColumn = column < this.#width;
+    const last = (isColumn ? rows[row + ROW.cells + column] : this.#lastValues[column - this.#width]) ?? MISSING;
+    if (last > object && !tape.areSame(last, value)) {
+      const reason = `the key ${quoted(tape.keyOf(value))} stands twice, with different values`;
+      this.addFault({ line, code: 'duplicate_key', reason, text: tape.textOf(object) });
+      rows.fill(MISSING, row, row + this.#stride);
+      return false;
+    }
+    rows[row + (isColumn ? ROW.cells + column : ROW.newKey)] = value;
+    if (!isColumn) this.#lastValues[column - this.#width] = value;
+    return true;
   }
 
   read(column: number, request: CellRequest, asText: boolean, vector: Vector, known: Profile | undefined): number[] {
@@ -125,7 +140,7 @@ export class JsonRows implements KeyedRows, Collector {
   }
 
   get isUnforeseen(): boolean {
-    for (let row = 0; row < this.count; row++) if (this.#at(row, ROW.hasNewKey)) return true;
+    for (let row = 0; row < this.count; row++) if (this.#at(row, ROW.newKey) !== MISSING) return true;
     return [...this.#columns.values()].some((column) => column.isUnforeseen);
   }
 

@@ -1,6 +1,20 @@
 import { bytesOfText, lowerCase, MINUS, PLUS, POINT, SPACE, ZERO } from '../../../jobs/cells/cell-bytes.ts';
 import { equalBytes, firstMarked, lowerBytes, otherThanDigits, repeated } from '../../../jobs/cells/words.ts';
-import { BACKSLASH, BOOLEAN, ESCAPES, HEX_DIGITS, LETTER_U, NULL, NUMBER, QUOTE, UNIT_BYTES } from './syntax.ts';
+import {
+  BACKSLASH,
+  BOOLEAN,
+  ESCAPES,
+  HEX_DIGITS,
+  LETTER_U,
+  LIST,
+  NULL,
+  NUMBER,
+  OBJECT,
+  OPEN_LIST,
+  OPEN_OBJECT,
+  QUOTE,
+  UNIT_BYTES,
+} from './syntax.ts';
 
 // Each of these gives the place after what it has read, or else a `failure`.
 
@@ -12,15 +26,20 @@ const BACKSLASHES = repeated(BACKSLASH);
 const SPACES = repeated(SPACE);
 const LETTER_E = 0x65;
 const CAPITAL_I = 0x49;
+const CAPITAL_N = 0x4e;
 
 /** The last two are no JSON, but Python writes them for doubles. */
 const WORDS = { true: BOOLEAN, false: BOOLEAN, null: NULL, NaN: NUMBER, Infinity: NUMBER };
 /** By their first byte. */
 const SPELLINGS: (Uint8Array | undefined)[] = Array.from({ length: 256 });
-export const WORD_KINDS = new Uint8Array(256);
+/** The kind of a value that is no string, by its first byte. */
+export const KINDS = new Uint8Array(256);
+for (const byte of bytesOfText('-0123456789')) KINDS[byte] = NUMBER;
+KINDS[OPEN_OBJECT] = OBJECT;
+KINDS[OPEN_LIST] = LIST;
 for (const [word, kind] of Object.entries(WORDS)) {
   SPELLINGS[word.charCodeAt(0)] = bytesOfText(word);
-  WORD_KINDS[word.charCodeAt(0)] = kind;
+  KINDS[word.charCodeAt(0)] = kind;
 }
 
 /** Within a string, up to the next quote, backslash or control character. */
@@ -39,13 +58,15 @@ export function afterEscape(bytes: Uint8Array, start: number): number {
   return start + UNIT_BYTES;
 }
 
-export function afterNumber(bytes: Uint8Array, view: DataView, start: number): number {
-  let at = bytes[start] === MINUS ? start + 1 : start;
-  if (bytes[at] === CAPITAL_I) return afterWord(bytes, at);
-  at = bytes[at] === ZERO ? at + 1 : afterDigits(view, at);
-  if (at >= 0 && bytes[at] === POINT) at = afterDigits(view, at + 1);
-  if (at < 0 || lowerCase(bytes[at]) !== LETTER_E) return at;
-  return afterDigits(view, bytes[at + 1] === PLUS || bytes[at + 1] === MINUS ? at + 2 : at + 1);
+export function afterNumber(view: DataView, start: number): number {
+  const first = view.getUint8(start) === MINUS ? start + 1 : start;
+  const byte = view.getUint8(first);
+  if (byte === CAPITAL_I || view.getUint8(start) === CAPITAL_N) return afterWord(view, first);
+  let at = byte === ZERO ? first + 1 : afterDigits(view, first);
+  if (at >= 0 && view.getUint8(at) === POINT) at = afterDigits(view, at + 1);
+  if (at < 0 || lowerCase(view.getUint8(at)) !== LETTER_E) return at;
+  const sign = view.getUint8(at + 1);
+  return afterDigits(view, sign === PLUS || sign === MINUS ? at + 2 : at + 1);
 }
 
 function afterDigits(view: DataView, start: number): number {
@@ -57,9 +78,10 @@ function afterDigits(view: DataView, start: number): number {
   }
 }
 
-export function afterWord(bytes: Uint8Array, start: number): number {
-  const spelling = SPELLINGS[bytes[start] ?? 0];
+export function afterWord(view: DataView, start: number): number {
+  const spelling = SPELLINGS[view.getUint8(start)];
   if (!spelling) return failure(start);
-  for (let at = 1; at < spelling.length; at++) if (bytes[start + at] !== spelling[at]) return failure(start + at);
+  for (let at = 1; at < spelling.length; at++)
+    if (view.getUint8(start + at) !== spelling[at]) return failure(start + at);
   return start + spelling.length;
 }

@@ -59,8 +59,8 @@ export class Tape {
   }
 
   keyOf(value: number): string {
-    const withColon = textOf(this.block.bytes, this.words[value + KEY_START] ?? 0, this.startOf(value));
-    return JSON.parse(withColon.slice(0, withColon.lastIndexOf(':')));
+    const spelling = textOf(this.block.bytes, this.words[value + KEY_START] ?? 0, this.startOf(value));
+    return JSON.parse(spelling.slice(spelling.indexOf('"'), spelling.lastIndexOf(':')));
   }
 
   areSame(value: number, other: number): boolean {

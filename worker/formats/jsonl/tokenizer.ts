@@ -1,8 +1,8 @@
-import { COLON, COMMA, isDigit, MINUS, SPACE } from '../../../jobs/cells/cell-bytes.ts';
+import { COLON, COMMA, SPACE } from '../../../jobs/cells/cell-bytes.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
 import { withRoom } from '../cells/byte-buffer.ts';
-import { afterEscape, afterNumber, afterPlainText, afterWord, failure, WORD_KINDS } from './scalars.ts';
-import { MOST_SPELLINGS, Spellings, UNLISTED } from './spellings.ts';
+import { afterEscape, afterNumber, afterPlainText, afterWord, failure, KINDS } from './scalars.ts';
+import { Spelling, Spellings } from './spellings.ts';
 import {
   BACKSLASH,
   CLOSE_LIST,
@@ -11,9 +11,7 @@ import {
   isHighSurrogate,
   isLowSurrogate,
   LF,
-  LIST,
   NUMBER,
-  OBJECT,
   OPEN_LIST,
   OPEN_OBJECT,
   QUOTE,
@@ -22,12 +20,7 @@ import {
   UNIT_BYTES,
   unitAt,
 } from './syntax.ts';
-import { END, ENTRY_WORDS, ESCAPED, KEY_START, KIND, MISSING, NEXT, SPELLING, START, type Tape } from './tape.ts';
-
-/** Added to a key once its object or list has ended, since another key follows then than at its start. */
-const CLOSED = MOST_SPELLINGS + 1;
-
-const closerOf = (kind: number) => (kind === OBJECT ? CLOSE_OBJECT : CLOSE_LIST);
+import { END, ENTRY_WORDS, ESCAPED, KEY_START, KIND, NEXT, SPELLING, START, type Tape } from './tape.ts';
 
 /** Checks JSON and puts its values on a tape. A NUL must follow the text, which spares all checks of bounds. */
 export class Tokenizer {
@@ -40,106 +33,97 @@ export class Tokenizer {
   readonly #tape: Tape;
   readonly #spansLines: boolean;
   readonly #spellings = new Spellings();
-  /** For a spelling's number plus one, the spelling that came after it the last time. */
-  readonly #successors = new Int16Array(2 * CLOSED).fill(UNLISTED);
+  /** What a row is the value of. */
+  readonly #root = new Spelling();
 
   constructor(tape: Tape, spansLines: boolean) {
     this.#tape = tape;
     this.#spansLines = spansLines;
   }
 
-  /**
-   * Reads the value that starts at a place, and gives the place after it or a `failure`. It is one loop, since a call
-   * for each value would take as long as all the rest. While an object or a list is open, its NEXT is the one around it.
-   */
+  /** Reads the value that starts at a place. Like the private methods, it gives the place after it or a `failure`. */
   read(start: number): number {
-    const tape = this.#tape;
-    const { bytes, view } = tape.block;
-    const spellings = this.#spellings;
-    const successors = this.#successors;
-    let { words, length } = tape;
-    let key = UNLISTED;
-    let open = MISSING;
-    let closer = 0;
-    let depth = 0;
-    let at = start;
     this.hasLoneSurrogate = false;
-    for (;;) {
-      const value = length;
-      length += ENTRY_WORDS;
-      if (length > words.length) {
-        tape.words = withRoom(words, length);
-        words = tape.words;
-      }
+    return this.#value(this.#tape.block.view, start, start, this.#root, 0);
+  }
 
-      if (closer === CLOSE_OBJECT) {
-        const foreseen = successors[key + 1] ?? UNLISTED;
-        words[value + KEY_START] = at;
-        const afterKey = foreseen === UNLISTED ? 0 : spellings.after(foreseen, view, at);
-        if (afterKey !== 0) {
-          at = afterKey;
-          key = foreseen;
-        } else {
-          at = this.#afterNewKey(at, key);
-          if (at < 0) return at;
-          key = successors[key + 1] ?? UNLISTED;
-        }
-        if ((bytes[at] ?? 0) <= SPACE) at = this.skip(at, this.#spansLines);
-      } else if (open !== MISSING) key = words[open + SPELLING] ?? UNLISTED;
-      words[value + SPELLING] = key;
-
-      const byte = bytes[at] ?? 0;
-      let kind = STRING;
-      words[value + START] = at;
-      if (byte === QUOTE) {
-        at = afterPlainText(view, at + 1);
-        if (bytes[at] === QUOTE) at++;
-        else {
-          kind |= ESCAPED;
-          at = this.#afterString(at);
-        }
-      } else if (isDigit(byte) || byte === MINUS) {
-        kind = NUMBER;
-        at = afterNumber(bytes, view, at);
-      } else if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
-        this.isTooDeep = depth++ > LIMITS.nesting;
-        if (this.isTooDeep) return failure(at);
-        kind = byte === OPEN_OBJECT ? OBJECT : LIST;
-        closer = closerOf(kind);
-        words[value + NEXT] = open;
-        open = value;
-        at++;
-      } else {
-        kind = WORD_KINDS[byte] ?? 0;
-        at = afterWord(bytes, at);
+  /** It is small enough for V8 to build it into the loop over an object's keys. */
+  #value(view: DataView, keyStart: number, start: number, key: Spelling, depth: number): number {
+    const tape = this.#tape;
+    const value = tape.length;
+    tape.length = value + ENTRY_WORDS;
+    const byte = view.getUint8(start);
+    let kind = STRING;
+    let end = 0;
+    if (byte === QUOTE) {
+      end = afterPlainText(view, start + 1);
+      if (view.getUint8(end) === QUOTE) end++;
+      else {
+        kind |= ESCAPED;
+        end = this.#afterString(end);
       }
-      if (at < 0) return at;
-      words[value + KIND] = kind;
-      if (open !== value) {
-        words[value + END] = at;
-        words[value + NEXT] = length;
-      }
-
-      let isFirst = open === value;
-      for (; open !== MISSING; at++, depth--) {
-        if ((bytes[at] ?? 0) <= SPACE) at = this.skip(at, this.#spansLines);
-        if (bytes[at] !== closer) break;
-        const around = words[open + NEXT] ?? MISSING;
-        words[open + END] = at + 1;
-        words[open + NEXT] = length;
-        key = (words[open + SPELLING] ?? UNLISTED) + CLOSED;
-        open = around;
-        if (open !== MISSING) closer = closerOf(words[open + KIND] ?? 0);
-        isFirst = false;
-      }
-      if (open === MISSING) break;
-      if (isFirst) continue;
-      if (bytes[at] !== COMMA) return failure(at);
-      at++;
-      if ((bytes[at] ?? 0) <= SPACE) at = this.skip(at, this.#spansLines);
+    } else {
+      kind = KINDS[byte] ?? 0;
+      end = kind === NUMBER ? afterNumber(view, start) : this.#other(view, start, key, depth);
     }
-    tape.length = length;
+    if (tape.length > tape.words.length) tape.words = withRoom(tape.words, tape.length);
+    const { words } = tape;
+    words[value + KIND] = kind;
+    words[value + START] = start;
+    words[value + END] = end;
+    words[value + KEY_START] = keyStart;
+    words[value + SPELLING] = key.number;
+    words[value + NEXT] = tape.length;
+    return end;
+  }
+
+  #other(view: DataView, start: number, key: Spelling, depth: number): number {
+    const byte = view.getUint8(start);
+    if (byte !== OPEN_OBJECT && byte !== OPEN_LIST) return afterWord(view, start);
+    this.isTooDeep = depth > LIMITS.nesting;
+    if (this.isTooDeep) return failure(start);
+    return byte === OPEN_OBJECT
+      ? this.#members(view, start + 1, key, depth + 1)
+      : this.#items(view, start + 1, key, depth + 1);
+  }
+
+  #members(view: DataView, first: number, owner: Spelling, depth: number): number {
+    owner.within ??= new Spelling();
+    let key = owner.within;
+    let at = first | 0;
+    while (at >= 0) {
+      let start = key.next.after(view, at);
+      if (start !== 0) this.lines += key.next.lines;
+      else {
+        const { lines } = this;
+        const next = this.#afterSpace(view, at);
+        if (view.getUint8(next) === CLOSE_OBJECT) return next + 1;
+        start = this.#afterKey(view, next, at === first);
+        if (start < 0) return start;
+        // A foreseen key is not looked into, so it must hold nothing to refuse.
+        const spellings = this.#spellings;
+        key.next = this.hasLoneSurrogate ? spellings.unlisted : spellings.of(view, at, start, this.lines - lines);
+      }
+      key = key.next;
+      at = this.#value(view, at, start, key, depth);
+    }
     return at;
+  }
+
+  #items(view: DataView, first: number, owner: Spelling, depth: number): number {
+    let at = this.#afterSpace(view, first);
+    if (view.getUint8(at) === CLOSE_LIST) return at + 1;
+    for (;;) {
+      at = this.#value(view, at, at, owner, depth);
+      if (at < 0) return at;
+      at = this.#afterSpace(view, at);
+      if (view.getUint8(at) !== COMMA) return view.getUint8(at) === CLOSE_LIST ? at + 1 : failure(at);
+      at = this.#afterSpace(view, at + 1);
+    }
+  }
+
+  #afterSpace(view: DataView, at: number): number {
+    return view.getUint8(at) > SPACE ? at : this.skip(at, this.#spansLines);
   }
 
   /** Gives the next place that is no white space. */
@@ -153,18 +137,14 @@ export class Tokenizer {
     }
   }
 
-  /** Reads a key and its colon, and notes its spelling as the successor of the key before. */
-  #afterNewKey(start: number, before: number): number {
-    const { block } = this.#tape;
-    const { lines } = this;
-    const end = block.bytes[start] === QUOTE ? this.#afterString(start + 1) : failure(start);
+  /** Reads any comma, the key and its colon, up to the value. */
+  #afterKey(view: DataView, from: number, isFirst: boolean): number {
+    if (!isFirst && view.getUint8(from) !== COMMA) return failure(from);
+    const start = isFirst ? from : this.#afterSpace(view, from + 1);
+    const end = view.getUint8(start) === QUOTE ? this.#afterString(start + 1) : failure(start);
     if (end < 0) return end;
-    const colon = this.skip(end, this.#spansLines);
-    if (block.bytes[colon] !== COLON) return failure(colon);
-    // A foreseen key is not looked into, so it must hold nothing to count or to refuse.
-    const isPlain = !this.hasLoneSurrogate && this.lines === lines;
-    this.#successors[before + 1] = isPlain ? this.#spellings.numberOf(block, start, colon + 1) : UNLISTED;
-    return colon + 1;
+    const colon = this.#afterSpace(view, end);
+    return view.getUint8(colon) === COLON ? this.#afterSpace(view, colon + 1) : failure(colon);
   }
 
   /** From a place within a string. */

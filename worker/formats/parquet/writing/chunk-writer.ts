@@ -56,9 +56,8 @@ export class ChunkWriter {
   #rows = 0;
   #present = 0;
   #bounds: Bounds;
+  /** A column that has outgrown one is not given another. */
   #dictionary: Dictionary | undefined;
-  /** New values go into the dictionary. A column that has outgrown one is not given another. */
-  #isIndexing: boolean;
 
   constructor(type: ColumnType, { physical = PHYSICAL.bytes }: Element, settings: PageSettings, highest = FLAT) {
     this.#levels = new PageLevels(highest);
@@ -67,14 +66,16 @@ export class ChunkWriter {
     this.#valueBytes = VALUE_BYTES[physical] ?? 0;
     this.#settings = settings;
     this.#bounds = new Bounds(type, this.#valueBytes, this.#candidates);
-    this.#isIndexing =
+    const mayIndex =
       settings.dictionaryEntries > 0 && physical !== PHYSICAL.boolean && physical !== PHYSICAL.fixedBytes;
+    this.#dictionary = mayIndex ? new Dictionary() : undefined;
   }
 
   write(block: ByteBuffer, vector: Vector, rows: number): void {
-    const present = this.#levels.add(vector, rows);
-    if (this.#isIndexing) this.#addIndexes(block, vector, rows, present);
-    if (!this.#isIndexing) this.#addValues(block, vector, rows);
+    const present = this.#dictionary
+      ? this.#addIndexes(this.#dictionary, block, vector, rows)
+      : this.#addValues(block, vector, rows);
+    this.#levels.add(vector, rows, present);
     this.#pageRows += rows;
     this.#pagePresent += present;
     this.#rows += rows;
@@ -89,25 +90,30 @@ export class ChunkWriter {
     return this.#isDictionaryFull();
   }
 
-  #addValues(block: ByteBuffer, vector: Vector, rows: number): void {
-    if (this.#valueBytes === 0) putTexts(block.view, vector, rows, this.#values);
-    else this.#values.append(new Uint8Array(vector.values.buffer, 0, vector.present * this.#valueBytes));
+  /** Gives how many of the rows have a value. */
+  #addValues(block: ByteBuffer, vector: Vector, rows: number): number {
+    if (this.#valueBytes === 0) return putTexts(block.view, vector, rows, this.#values);
+    this.#values.append(new Uint8Array(vector.values.buffer, 0, vector.present * this.#valueBytes));
+    return vector.present;
   }
 
-  #addIndexes(block: ByteBuffer, vector: Vector, rows: number, present: number): void {
-    this.#dictionary ??= new Dictionary();
-    this.#indexes = withRoom(this.#indexes, this.#pagePresent + present);
-    if (this.#valueBytes === 0) this.#dictionary.addTexts(block.view, vector, rows, this.#indexes, this.#pagePresent);
-    else this.#dictionary.addWords(vector, this.#valueBytes / 4, this.#indexes, this.#pagePresent);
+  #addIndexes(dictionary: Dictionary, block: ByteBuffer, vector: Vector, rows: number): number {
+    const first = this.#pagePresent;
+    this.#indexes = withRoom(this.#indexes, first + rows);
+    const present =
+      this.#valueBytes === 0
+        ? dictionary.addTexts(block.view, vector, rows, this.#indexes, first)
+        : dictionary.addWords(vector, this.#valueBytes / 4, this.#indexes, first);
     // While no page refers to it, a dictionary that does not pay can go without a trace.
-    if (this.#pages.length > 0 || !this.#isDictionaryFull(this.#present + present)) return;
-    this.#dictionary.expand(this.#indexes.subarray(0, this.#pagePresent), this.#valueBytes, this.#values);
-    this.#dictionary = undefined;
-    this.#isIndexing = false;
+    if (this.#pages.length === 0 && this.#isDictionaryFull(this.#present + present)) {
+      dictionary.expand(this.#indexes.subarray(0, first + present), this.#valueBytes, this.#values);
+      this.#dictionary = undefined;
+    }
+    return present;
   }
 
   #isDictionaryFull(present = this.#present): boolean {
-    if (!this.#isIndexing || !this.#dictionary) return false;
+    if (!this.#dictionary) return false;
     const { size, values } = this.#dictionary;
     const isUnique = size >= ENOUGH_TO_JUDGE && size > HARDLY_A_REPEAT * present;
     return isUnique || size > this.#settings.dictionaryEntries || values.length > DICTIONARY_BYTES;
@@ -117,7 +123,7 @@ export class ChunkWriter {
     if (this.#pageRows === 0) return;
     const { page } = this.#settings;
     const values = this.#values;
-    const isIndexed = this.#isIndexing && this.#pagePresent > 0;
+    const isIndexed = this.#dictionary !== undefined && this.#pagePresent > 0;
     page.length = 0;
     this.#levels.moveTo(page);
     if (isIndexed) {
@@ -145,7 +151,6 @@ export class ChunkWriter {
   /** Ends the chunk, and gives its bytes and its description, as if it started the file. */
   endChunk(): { chunk: Chunk; bytes: Buffer[] } {
     this.#endPage();
-    if (this.#isDictionaryFull()) this.#isIndexing = false;
     const dictionary = this.#dictionary?.size ? this.#dictionary : undefined;
     const first = dictionary ? this.#pageOf(DICTIONARY_PAGE, [dictionary.size, PLAIN], dictionary.values.filled) : [];
     if (dictionary) this.#bounds.add(dictionary.values);
@@ -161,11 +166,12 @@ export class ChunkWriter {
       dataOffset: sum(first, (piece) => piece.length),
       statistics: { ...this.#bounds.statistics(), nulls: BigInt(this.#rows - this.#present) },
     };
+    if (this.#isDictionaryFull()) this.#dictionary = undefined;
+    this.#dictionary?.clear();
     this.#pages = [];
     this.#plainBytes = 0;
     this.#rows = 0;
     this.#present = 0;
-    this.#dictionary = undefined;
     this.#bounds = new Bounds(this.#type, this.#valueBytes, this.#candidates);
     return { chunk, bytes };
   }

@@ -16,24 +16,19 @@ export class PageLevels {
     this.#highest = highest;
   }
 
-  /** Gives how many of the cells have a value. */
-  add({ ranges, levels }: Vector, count: number): number {
+  /** `present` of the cells have a value. */
+  add({ ranges, levels }: Vector, count: number, present: number): void {
     const first = this.#count;
     this.#count += count;
     this.#definitions = withRoom(this.#definitions, this.#count);
     const definitions = this.#definitions.fill(this.#highest.definition, first, this.#count);
-    let present = count;
-    for (let at = 0; at < count; at++) {
-      if (ranges[2 * at] !== ABSENT) continue;
-      definitions[first + at] = levels?.definitions[at] ?? 0;
-      present--;
-    }
+    for (let at = 0; present < count && at < count; at++)
+      if (ranges[2 * at] === ABSENT) definitions[first + at] = levels?.definitions[at] ?? 0;
     if (this.#highest.repetition > 0) {
       this.#repetitions = withRoom(this.#repetitions, this.#count).fill(0, first, this.#count);
       if (levels) this.#repetitions.set(levels.repetitions.subarray(0, count), first);
     }
     this.#present += present;
-    return present;
   }
 
   /** Writes them at the start of a page, and forgets them. */

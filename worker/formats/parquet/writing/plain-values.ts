@@ -1,30 +1,28 @@
 import { ABSENT } from '../../../../jobs/cells/cell-parser.ts';
 import { type ByteBuffer, copyBytes } from '../../cells/byte-buffer.ts';
-import { sizeOfCells, type Vector } from '../../cells/column-reader.ts';
+import type { Vector } from '../../cells/column-reader.ts';
 
 // Parquet's encodings of values, levels and indexes.
 
 /** Text is its length in four bytes, and then its bytes. */
-export function putText(from: DataView, start: number, end: number, out: ByteBuffer): void {
+export const putText = (from: DataView, start: number, end: number, out: ByteBuffer): void => {
   out.reserve(4 + end - start);
-  out.view.setInt32(out.length, end - start, true);
-  copyBytes(from, start, end, out.view, out.length + 4);
-  out.length += 4 + end - start;
-}
+  const { view, length } = out;
+  out.length = length + 4 + end - start;
+  view.setInt32(length, end - start, true);
+  copyBytes(from, start, end, view, length + 4);
+};
 
-export function putTexts(from: DataView, { ranges }: Vector, rows: number, out: ByteBuffer): void {
-  out.reserve(4 * rows + sizeOfCells(ranges, rows));
-  const { view } = out;
-  let at = out.length;
+/** Gives the number of the texts that are not null. */
+export function putTexts(from: DataView, { ranges }: Vector, rows: number, out: ByteBuffer): number {
+  let present = 0;
   for (let entry = 0; entry < 2 * rows; entry += 2) {
     const start = ranges[entry] ?? ABSENT;
     if (start === ABSENT) continue;
-    const end = ranges[entry + 1] ?? 0;
-    view.setInt32(at, end - start, true);
-    copyBytes(from, start, end, view, at + 4);
-    at += 4 + end - start;
+    putText(from, start, ranges[entry + 1] ?? 0, out);
+    present++;
   }
-  out.length = at;
+  return present;
 }
 
 function putVarint(value: number, out: ByteBuffer): void {
