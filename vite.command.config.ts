@@ -31,6 +31,8 @@ export default defineConfig({
     target: 'node20',
     rolldownOptions: {
       input: { main: 'cli/main.ts', thread: 'worker/formats/thread.ts' },
+      // A constant that stands in the reader's loops as a literal leaves V8 more room to build functions into them.
+      optimization: { inlineConst: { mode: 'all', pass: 3 } },
       output: {
         // V8 folds a `const` into the reader's loops, but loads a `var` each time.
         topLevelVar: false,

@@ -5,7 +5,7 @@ import { sum } from '../../../jobs/collections.ts';
 import { ByteBuffer, copyBytes } from '../cells/byte-buffer.ts';
 import { sizeOfCells, type Vector } from '../cells/column-reader.ts';
 import type { RowWriter } from '../cells/rows.ts';
-import { ABOVE_LINE_ENDS, CR, HASH, LF, QUOTE } from './tokenizer.ts';
+import { CR, HASH, LF, QUOTE } from './tokenizer.ts';
 
 export interface CsvOutputFile {
   kind: 'csv';
@@ -20,6 +20,8 @@ export interface CsvOutputFile {
 }
 
 const QUOTES_OR_HASHES = repeated(HASH);
+/** Both line ends are below this. So is the tab, and little else that text holds. */
+const ABOVE_LINE_ENDS = repeated(0x0e);
 const LOWEST_BITS = repeated(1);
 /** Small enough to be written while it is still in a core's cache. */
 const WRITE_BYTES = 128 * 1024;

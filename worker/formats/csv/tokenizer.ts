@@ -1,6 +1,6 @@
 import { startsWith } from '../../../jobs/cells/cell-bytes.ts';
-import { equalBytes, firstMarked, lowerBytes, repeated } from '../../../jobs/cells/words.ts';
 import { type ByteBuffer, withRoom } from '../cells/byte-buffer.ts';
+import { CR, LF, Marks, nextMark, QUOTE } from './marks.ts';
 
 export interface Dialect {
   delimiter: string;
@@ -27,26 +27,12 @@ const BARE = 0;
 const QUOTED = 1;
 const UNUSUAL = 2;
 
-export const QUOTE = 0x22;
+export { CR, LF, QUOTE };
 export const HASH = 0x23;
 export const CTRL_Z = 0x1a;
-export const LF = 0x0a;
-export const CR = 0x0d;
 const SPACE = 0x20;
 const EQUALS = 0x3d;
 const BACKSLASH = 0x5c;
-/** Both line ends are below this. So is the tab, and little else that text holds. */
-export const ABOVE_LINE_ENDS = repeated(0x0e);
-const QUOTES = repeated(QUOTE);
-
-/** The first place from `at` on that holds the pattern's byte or a control character. Four bytes are tested at once. */
-function seek(view: DataView, from: number, pattern: number): number {
-  for (let at = from; ; at += 4) {
-    const word = view.getInt32(at, true);
-    const found = equalBytes(word, pattern) | lowerBytes(word, ABOVE_LINE_ENDS);
-    if (found !== 0) return at + firstMarked(found);
-  }
-}
 
 /**
  * Finds the records and cells of a block. It takes these liberties: one space may precede an opening quote, spaces may
@@ -70,6 +56,8 @@ export class Tokenizer {
   readonly #comment: Buffer | undefined;
   /** For each byte, the kind of cell that starts with it. */
   readonly #openers = new Uint8Array(256);
+  readonly #finder = new Marks();
+  #marks: DataView = new DataView(new ArrayBuffer(0));
   #end = 0;
   #line = 0;
   #state = SOUND;
@@ -93,6 +81,7 @@ export class Tokenizer {
     const end = this.#block.length;
     // A line end after the data stops every search.
     this.#block.append(Uint8Array.of(LF));
+    this.#marks = this.#finder.find(this.#block, this.#delimiter);
     this.#end = end;
     this.#line = firstLine;
     let at = 0;
@@ -150,41 +139,43 @@ export class Tokenizer {
    * record's end or at any other cell, and leaves that place in `#cellEnd`. It calls nothing, which keeps it fast.
    */
   #usualCells(from: number, firstEntry: number): number {
-    const delimiter = this.#delimiter;
-    const delimiters = repeated(delimiter);
-    const openers = this.#openers;
-    const { bytes, view } = this.#block;
+    const delimiter = this.#delimiter | 0;
+    const marks = this.#marks;
+    const { view } = this.#block;
     const { cells } = this;
-    let entries = firstEntry;
-    let at = from;
+    const openers = this.#openers;
+    let entries = firstEntry | 0;
+    let at = from | 0;
     this.#hasEnded = false;
     while (entries < cells.length) {
-      const opener = openers[bytes[at] ?? 0];
+      const opener = openers[view.getUint8(at)];
       let start = at;
       let end = 0;
       let stop = 0;
       if (opener === BARE) {
-        end = seek(view, at, delimiters);
+        end = nextMark(marks, at);
         stop = end;
-        if (end === at) start = -1;
+        // All bits are set if the cell is empty. That cannot be foreseen, so it takes no branch.
+        start |= (end - at - 1) >> 31;
       } else {
         if (opener !== QUOTED) break;
-        start = at + 1;
-        end = seek(view, start, QUOTES);
-        stop = end + 1;
-        if (bytes[end] !== QUOTE || bytes[start] === EQUALS) break;
+        start = (at + 1) | 0;
+        end = nextMark(marks, start);
+        while (view.getUint8(end) === delimiter) end = nextMark(marks, (end + 1) | 0);
+        stop = (end + 1) | 0;
+        if (view.getUint8(end) !== QUOTE || view.getUint8(start) === EQUALS) break;
       }
-      const next = bytes[stop];
+      const next = view.getUint8(stop);
       if (next !== delimiter && next !== LF && next !== CR) break;
       cells[entries] = start;
-      cells[entries + 1] = end;
-      entries += 2;
+      cells[entries | 1] = end;
+      entries = (entries + 2) | 0;
       if (next !== delimiter) {
         this.#hasEnded = true;
         at = stop;
         break;
       }
-      at = stop + 1;
+      at = (stop + 1) | 0;
     }
     this.#cellEnd = at;
     return entries;
@@ -198,9 +189,9 @@ export class Tokenizer {
 
   /** The next delimiter or line end. */
   #plainEnd(from: number, delimiter = this.#delimiter): number {
-    const { bytes, view } = this.#block;
+    const { bytes } = this.#block;
     for (let at = from; ; at++) {
-      at = seek(view, at, repeated(delimiter));
+      at = nextMark(this.#marks, at);
       if (bytes[at] === delimiter || bytes[at] === LF || bytes[at] === CR) return at;
     }
   }
@@ -221,12 +212,12 @@ export class Tokenizer {
   }
 
   #quotedCell(start: number): number {
-    const { bytes, view } = this.#block;
+    const { bytes } = this.#block;
     const backslashes = this.#dialect.escape === 'backslash';
     let escapes = false;
     let at = start;
     for (; ; at++) {
-      if (!backslashes) at = seek(view, at, QUOTES);
+      if (!backslashes) at = nextMark(this.#marks, at);
       if (at >= this.#end) break;
       const byte = bytes[at];
       if (isEscape(bytes, at, backslashes)) {

@@ -12,7 +12,6 @@ import {
   OBJECT,
   OPEN_LIST,
   OPEN_OBJECT,
-  QUOTE,
   UNIT_BYTES,
 } from './syntax.ts';
 
@@ -21,9 +20,7 @@ import {
 /** The first place that is no JSON, as a negative number. It is its own inverse. */
 export const failure = (at: number): number => ~at;
 
-const QUOTES = repeated(QUOTE);
 const BACKSLASHES = repeated(BACKSLASH);
-const SPACES = repeated(SPACE);
 const LETTER_E = 0x65;
 const CAPITAL_I = 0x49;
 const CAPITAL_N = 0x4e;
@@ -42,14 +39,20 @@ for (const [word, kind] of Object.entries(WORDS)) {
   KINDS[word.charCodeAt(0)] = kind;
 }
 
+/** Flipping this bit makes a quote the byte that follows the control characters, so that one test finds both. */
+const SECOND_BITS = repeated(0x02);
+const ABOVE_SPACES = repeated(SPACE + 1);
+const specialBytes = (word: number) => lowerBytes(word ^ SECOND_BITS, ABOVE_SPACES) | equalBytes(word, BACKSLASHES);
+
 /** Within a string, up to the next quote, backslash or control character. */
-export function afterPlainText(view: DataView, start: number): number {
-  for (let at = start; ; at += 4) {
-    const word = view.getInt32(at, true);
-    const found = equalBytes(word, QUOTES) | equalBytes(word, BACKSLASHES) | lowerBytes(word, SPACES);
-    if (found !== 0) return at + firstMarked(found);
+export const afterPlainText = (view: DataView, start: number): number => {
+  for (let at = start; ; at = (at + 8) | 0) {
+    const first = specialBytes(view.getInt32(at, true));
+    if (first !== 0) return (at + firstMarked(first)) | 0;
+    const second = specialBytes(view.getInt32((at + 4) | 0, true));
+    if (second !== 0) return (at + 4 + firstMarked(second)) | 0;
   }
-}
+};
 
 export function afterEscape(bytes: Uint8Array, start: number): number {
   if (ESCAPES[bytes[start + 1] ?? 0]) return start + 2;

@@ -11,6 +11,7 @@ export type FindExtremes = (view: DataView, length: number, found: Extremes) => 
 
 const SIGN_BIT = 1 << 31;
 const PREFIX_BYTES = 6;
+const ABOVE_PREFIXES = 2 ** 48;
 
 /** Compares two texts that each stand behind their length. */
 function compareTexts(view: DataView, a: number, b: number): number {
@@ -19,29 +20,29 @@ function compareTexts(view: DataView, a: number, b: number): number {
   const shared = Math.min(lengthA, lengthB);
   for (let at = 0; at < shared; at += 4) {
     const unused = shared - at < 4 ? 8 * (4 - shared + at) : 0;
-    const wordA = view.getInt32(a + 4 + at) >> unused;
-    const wordB = view.getInt32(b + 4 + at) >> unused;
-    if (wordA !== wordB) return wordA >>> 0 < wordB >>> 0 ? -1 : 1;
+    const wordA = (view.getInt32(a + 4 + at) ^ SIGN_BIT) >> unused;
+    const wordB = (view.getInt32(b + 4 + at) ^ SIGN_BIT) >> unused;
+    if (wordA !== wordB) return wordA < wordB ? -1 : 1;
   }
   return lengthA - lengthB;
 }
 
-/** The first six bytes of a text as a number, which sorts as they do. */
-const prefixOf = (view: DataView, at: number) => view.getUint32(at + 4) * 0x10000 + view.getUint16(at + 8);
-
 const textExtremes: FindExtremes = (view, length, found) => {
-  // A text is surely no extreme if its prefix lies between these.
-  let leastPrefix = Number.POSITIVE_INFINITY;
-  let greatestPrefix = Number.NEGATIVE_INFINITY;
-  for (let at = 0; at < length; at += 4 + view.getInt32(at, true)) {
-    const prefix = prefixOf(view, at);
-    const hasPrefix = view.getInt32(at, true) >= PREFIX_BYTES;
-    if (hasPrefix && prefix > leastPrefix && prefix < greatestPrefix) continue;
-    if (compareTexts(view, at, found.greatest) > 0) found.greatest = at;
-    else if (compareTexts(view, at, found.least) < 0) found.least = at;
-    if (!hasPrefix) continue;
-    leastPrefix = Math.min(leastPrefix, prefix);
-    greatestPrefix = Math.max(greatestPrefix, prefix);
+  // The first six bytes of a text, as a number, sort as they do. It is surely no extreme if they lie between these.
+  let leastPrefix = ABOVE_PREFIXES;
+  let greatestPrefix = -ABOVE_PREFIXES;
+  for (let at = 0, size = 0; at < length; at = (at + 4 + size) | 0) {
+    size = view.getInt32(at, true);
+    const prefix = (view.getInt32(at + 4) ^ SIGN_BIT) * 0x10000 + view.getUint16(at + 8);
+    const isShort = size < PREFIX_BYTES;
+    if (isShort || prefix >= greatestPrefix) {
+      if (compareTexts(view, at, found.greatest) > 0) found.greatest = at;
+      if (!isShort) greatestPrefix = prefix;
+    }
+    if (isShort || prefix <= leastPrefix) {
+      if (compareTexts(view, at, found.least) < 0) found.least = at;
+      if (!isShort) leastPrefix = prefix;
+    }
   }
   return true;
 };

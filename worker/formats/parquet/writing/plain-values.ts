@@ -47,7 +47,7 @@ export function putBits(values: ArrayLike<number>, count: number, width: number,
     bits += width;
     view.setInt32(at, held, true);
     at += bits >> 3;
-    held >>>= bits & ~7;
+    held >>= bits & ~7;
     bits &= 7;
   }
 }
