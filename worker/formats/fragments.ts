@@ -25,6 +25,7 @@ export interface FragmentFormat {
   mayScatter?(store: Store, task: Task, stored: number[]): Promise<boolean>;
   /** Writes all of a task's fragments to one file, straight from its inputs, where it can. */
   scatter?(bench: Workbench, rows: FragmentRows, sink: PartSink, path: string): Promise<FragmentRange[] | undefined>;
+  /** The fragments are in local files. */
   join(
     bench: TaskContext,
     fragments: { file: Pinned; range: ByteRange }[],

@@ -1,10 +1,11 @@
 import { explain, type Failure, UnionyardError } from '../../jobs/errors.ts';
 import { convertCells, profileCells } from './cells/thread-work.ts';
+import { joinFragments } from './parquet/writing/join-fragments.ts';
 import { scatterRows } from './parquet/writing/scatter.ts';
 
 // The entry of a worker thread.
 
-const JOBS = { convertCells, profileCells, scatterRows };
+const JOBS = { convertCells, profileCells, scatterRows, joinFragments };
 export type Jobs = typeof JOBS;
 
 export interface Call {

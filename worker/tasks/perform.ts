@@ -28,7 +28,8 @@ export async function performTask(task: Task, services: TaskServices, signal: Ab
     let names = 0;
     const context = { store: services.store, folder, signal, newName: () => `t${names++}` };
     if (sink.kind === 'spread') return spread(task, sink, folder, checking);
-    if (sink.kind === 'gather') return { ...NOTHING_MADE, method: 'splice', parts: await gather(context, sink) };
+    if (sink.kind === 'gather')
+      return { ...NOTHING_MADE, method: 'splice', parts: await gather(context, sink, services.cores) };
 
     const stored = asStored(task);
     if (stored.sink.kind === 'part') {

@@ -21,6 +21,8 @@ export class Vector implements ParsedCells {
   /** Only of a column that is not text. */
   values: Int32Array = new Int32Array(0);
   present = 0;
+  /** Of text whose `present` cells already follow each other, each behind its length: those bytes. */
+  plainTexts: Uint8Array | undefined;
   /** Of a nested column, in the place of all the above, unless it is all null. */
   leaves: Vector[] | undefined;
   /** Of a leaf, which may have several cells for a row. */

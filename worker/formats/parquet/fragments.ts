@@ -1,16 +1,15 @@
 import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
+import { type Engine, EngineError } from '../../engine/engine.ts';
 import { literal } from '../../engine/sql.ts';
 import { newPath } from '../../engine/task-context.ts';
 import { fileStreams, type Piece } from '../../tasks/streams.ts';
 import type { Task } from '../../tasks/task.ts';
 import type { FragmentFormat } from '../fragments.ts';
 import { onThread } from '../threads.ts';
-import { assemble, type PlacedGroup } from './assemble.ts';
 import { inputGroups } from './column-sources.ts';
 import { PLAIN_OPTIONS, parquetWriter } from './engine-writer.ts';
-import { type Footer, movedBy } from './footer.ts';
-import { readFooter } from './footer-reading.ts';
+import type { Footer } from './footer.ts';
 import { localFooter } from './local-files.ts';
 import { openPiece } from './open-piece.ts';
 import { REQUIRED } from './schema.ts';
@@ -44,6 +43,20 @@ async function groupsOf(
   return groups.flat();
 }
 
+const OUT_OF_ORDER = 'out of order';
+
+/** In the order of the rows. The engine mostly keeps that without promising to, and checking is far cheaper than sorting. */
+async function writeIds(engine: Engine, numbered: string, path: string): Promise<void> {
+  const write = (select: string) => engine.rows(`COPY (${select}) TO ${literal(path)} (${PLAIN_OPTIONS})`);
+  const checked = `CASE WHEN _row = row_number() OVER () - 1 THEN _id ELSE error(${literal(OUT_OF_ORDER)}) END`;
+  try {
+    await write(`SELECT ${checked} AS _id FROM (${numbered})`);
+  } catch (error) {
+    if (!(error instanceof EngineError) || error.raisedWith(OUT_OF_ORDER) === undefined) throw error;
+    await write(`SELECT _id FROM (${numbered}) ORDER BY _row`);
+  }
+}
+
 async function onlyColumnOf(path: string): Promise<ColumnSource[]> {
   const { columns, groups } = (await localFooter(path)).footer;
   const required = columns[0]?.repetition === REQUIRED;
@@ -75,7 +88,7 @@ export const parquetFragments: FragmentFormat = {
     if (weights.some((weight) => weight > sliceBytes)) return undefined;
 
     const idsPath = newPath(bench);
-    await engine.rows(`COPY (SELECT _id FROM (${numbered}) ORDER BY _row) TO ${literal(idsPath)} (${PLAIN_OPTIONS})`);
+    await writeIds(engine, numbered, idsPath);
     const file = { kind: 'parquet', columns, passing: false, compression: output.compression, memory } as const;
     const scattering = { inputs, ids: await onlyColumnOf(idsPath), sliceBytes, file, path };
     return onThread(
@@ -86,21 +99,11 @@ export const parquetFragments: FragmentFormat = {
     );
   },
 
-  async join({ store, signal }, fragments, sink) {
-    const footers: Footer[] = [];
-    const groups: PlacedGroup[] = [];
-    for (const { file, range } of fragments) {
-      const footer = await readFooter(store, file, file.location, range);
-      footers.push(footer);
-      for (const { rows, chunks } of footer.groups.map((group) => movedBy(range.start, group)))
-        groups.push({ rows, chunks: chunks.map((chunk) => ({ chunk, from: file })) });
-    }
-    const schema = must(footers[0]);
-    const bounds = partBounds(
-      sink,
-      schema.columns,
-      footers.flatMap((footer) => footer.groups),
-    );
-    return { content: assemble(store, schema, groups, signal), bounds };
+  async join(bench, fragments, sink) {
+    const path = newPath(bench);
+    const local = fragments.map(({ file, range }) => ({ ...range, path: file.location }));
+    const bytes = sum(local, ({ start, end }) => end - start);
+    const { columns, groups } = await onThread('joinFragments', { fragments: local, path }, bytes, bench.signal);
+    return { content: { file: path }, bounds: partBounds(sink, columns, groups) };
   },
 };

@@ -10,8 +10,11 @@ export interface Stretch {
   end: number;
 }
 
-/** Fills `numbers` from the encoding of levels and dictionary indexes: runs that are repeated, or packed by eight. */
-export function readRuns({ view, start, end }: Stretch, width: number, numbers: Int32Array): void {
+/**
+ * Fills `numbers` from the encoding of levels and dictionary indexes: runs that are repeated, or packed by eight. True if
+ * they are one repeated run.
+ */
+export function readRuns({ view, start, end }: Stretch, width: number, numbers: Int32Array): boolean {
   if (width > MOST_BITS) throw new DamagedPage('has indexes that are too wide');
   const mask = (1 << width) - 1;
   let at = start;
@@ -28,9 +31,11 @@ export function readRuns({ view, start, end }: Stretch, width: number, numbers: 
     if (amount === 0 || at + size > end) throw new DamagedPage('has too few levels or indexes');
     if (isPacked) unpack(view, at, width, numbers, filled, amount);
     else numbers.fill(view.getInt32(at, true) & mask, filled, filled + amount);
+    if (!isPacked && amount === numbers.length) return true;
     at += size;
     filled += amount;
   }
+  return false;
 }
 
 function unpack(view: DataView, start: number, width: number, numbers: Int32Array, first: number, amount: number) {

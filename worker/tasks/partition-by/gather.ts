@@ -9,6 +9,7 @@ import { storedColumns } from '../../../jobs/records/partition-values.ts';
 import type { TaskContext } from '../../engine/task-context.ts';
 import { copyRanges } from '../../formats/parquet/byte-ranges.ts';
 import { PART_FORMATS } from '../../formats/registry.ts';
+import type { Cores } from '../cores.ts';
 import type { WrittenPart } from '../results.ts';
 import { storePart } from '../store-part.ts';
 import type { GatherSink } from '../task.ts';
@@ -16,12 +17,13 @@ import type { GatherSink } from '../task.ts';
 const PARTS_AT_ONCE = 4;
 
 /** Joins the fragments of each of the task's parts, without decoding them. */
-export async function gather(bench: TaskContext, sink: GatherSink): Promise<WrittenPart[]> {
+export async function gather(bench: TaskContext, sink: GatherSink, cores: Cores): Promise<WrittenPart[]> {
   const files = await fetchFragments(bench, sink);
   const join = async ({ index, partition, rows, fragments }: GatherSink['parts'][number]): Promise<WrittenPart> => {
     const part = { ...sink.part, index, partition, columns: storedColumns(sink.part.columns, partition.values) };
     const local = fragments.map(({ file, range }) => ({ file: must(files.get(file.location)), range }));
-    const { content, bounds } = await PART_FORMATS[partFormatOf(part.output)].fragments.join(bench, local, part);
+    const format = PART_FORMATS[partFormatOf(part.output)].fragments;
+    const { content, bounds } = await cores.use(1, bench.signal, () => format.join(bench, local, part));
     return { rows, bounds, ...(await storePart(bench, part, content)) };
   };
   const limit = pLimit(PARTS_AT_ONCE);

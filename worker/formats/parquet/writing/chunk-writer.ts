@@ -92,9 +92,10 @@ export class ChunkWriter {
 
   /** Gives how many of the rows have a value. */
   #addValues(block: ByteBuffer, vector: Vector, rows: number): number {
-    if (this.#valueBytes === 0) return putTexts(block.view, vector, rows, this.#values);
-    this.#values.append(new Uint8Array(vector.values.buffer, 0, vector.present * this.#valueBytes));
-    return vector.present;
+    const { values, present, plainTexts } = vector;
+    if (this.#valueBytes === 0 && !plainTexts) return putTexts(block.view, vector, rows, this.#values);
+    this.#values.append(plainTexts ?? new Uint8Array(values.buffer, values.byteOffset, present * this.#valueBytes));
+    return present;
   }
 
   #addIndexes(dictionary: Dictionary, block: ByteBuffer, vector: Vector, rows: number): number {

@@ -17,18 +17,28 @@ export class PageLevels {
   }
 
   /** `present` of the cells have a value. */
-  add({ ranges, levels }: Vector, count: number, present: number): void {
+  add(vector: Vector, count: number, present: number): void {
+    const { levels } = vector;
     const first = this.#count;
     this.#count += count;
-    this.#definitions = withRoom(this.#definitions, this.#count);
-    const definitions = this.#definitions.fill(this.#highest.definition, first, this.#count);
-    for (let at = 0; present < count && at < count; at++)
-      if (ranges[2 * at] === ABSENT) definitions[first + at] = levels?.definitions[at] ?? 0;
+    if (this.#present + present < this.#count) this.#addDefinitions(vector, first, present);
     if (this.#highest.repetition > 0) {
       this.#repetitions = withRoom(this.#repetitions, this.#count).fill(0, first, this.#count);
       if (levels) this.#repetitions.set(levels.repetitions.subarray(0, count), first);
     }
     this.#present += present;
+  }
+
+  /** They are kept only once the page has a null. */
+  #addDefinitions({ ranges, levels }: Vector, first: number, present: number): void {
+    const count = this.#count - first;
+    this.#definitions = withRoom(this.#definitions, this.#count);
+    const definitions = this.#definitions;
+    definitions.fill(this.#highest.definition, this.#present === first ? 0 : first, this.#count);
+    if (present === 0 && !levels) definitions.fill(0, first, this.#count);
+    else if (present < count)
+      for (let at = 0; at < count; at++)
+        if (ranges[2 * at] === ABSENT) definitions[first + at] = levels?.definitions[at] ?? 0;
   }
 
   /** Writes them at the start of a page, and forgets them. */

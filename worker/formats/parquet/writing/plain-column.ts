@@ -29,6 +29,7 @@ export class PlainColumn {
   readonly block = new ByteBuffer(1024);
   /** For each row, where its value starts in the block. A boolean has its value here. */
   starts: Int32Array = new Int32Array(0);
+  hasNulls = false;
   physical: number = PHYSICAL.bytes;
   readonly #packed = new ByteBuffer(1024);
   #room: Int32Array = new Int32Array(0);
@@ -37,6 +38,7 @@ export class PlainColumn {
   /** Throws `DamagedPage` for any page that it cannot read. */
   load(sources: ColumnSource[], physical: number): void {
     this.physical = physical;
+    this.hasNulls = sources.some((source) => 'constant' in source && !source.constant);
     this.block.length = 0;
     this.block.reserve(sum(sources, plainBytesOf));
     const rows = sum(sources, (source) => source.rows);
@@ -105,8 +107,9 @@ export class PlainColumn {
     if (data.field_3 !== RLE || end > page.end) throw new DamagedPage('has levels that cannot be read');
     this.#levels = withRoom(this.#levels, starts.length);
     const levels = this.#levels.subarray(0, starts.length);
-    readRuns({ ...page, start: page.start + WORD_BYTES, end }, 1, levels);
-    const present = countPresent(levels);
+    const areAlike = readRuns({ ...page, start: page.start + WORD_BYTES, end }, 1, levels);
+    const present = areAlike ? (levels[0] ?? 0) * levels.length : countPresent(levels);
+    this.hasNulls ||= present < levels.length;
     if (present > 0) this.#findValues({ ...page, start: end }, data, entries, starts.subarray(0, present));
     insertNulls(levels, present, starts);
   }

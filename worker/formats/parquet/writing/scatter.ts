@@ -1,6 +1,7 @@
 import { closeSync, openSync } from 'node:fs';
 import { sum } from '../../../../jobs/collections.ts';
 import { must } from '../../../../jobs/errors.ts';
+import { ByteBuffer } from '../../cells/byte-buffer.ts';
 import { Vector } from '../../cells/column-reader.ts';
 import type { FragmentRange } from '../../fragments.ts';
 import { type Chunk, CREATED_BY, type Element, footerBytes, MAGIC } from '../footer.ts';
@@ -29,8 +30,8 @@ export interface Scattering {
   path: string;
 }
 
-/** A row group in the making: the places of its rows once they are sorted, and the columns that are done. */
-type OutputGroup = { id: number; first: number; end: number; chunks: { chunk: Chunk; bytes: Buffer[] }[] };
+/** A row group in the making: the places of its rows once they are sorted, and the chunks that are done, with their places among the pages. */
+type OutputGroup = { id: number; first: number; end: number; chunks: Chunk[] };
 
 /** A row's fragment, its place in the new order, where its value starts, and its length. */
 const ROW_BYTES = 16;
@@ -39,6 +40,10 @@ const ROWS_AT_ONCE = 2048;
 const CHUNK_BYTES = 8 * 1024;
 /** A slice may exceed its share by a row group, which is at most as large again. */
 const MOST_SLICES_HELD = 2;
+/** New pages take about as much as the old ones. Room that stays unused costs no memory. */
+const ROOM_FOR_PAGES = 1.25;
+
+const storedBytesOf = (source: ColumnSource) => ('chunk' in source ? source.chunk.end - source.chunk.start : 0);
 
 export const weightOfGroup = ({ rows, columns }: InputGroup): number => ROW_BYTES * rows + sum(columns, plainBytesOf);
 
@@ -58,25 +63,39 @@ export function scatterRows(scattering: Scattering, check: () => void): Fragment
   }
 }
 
+/** `pages` is one buffer, since thousands that stay for a while keep the collector busy. */
+type Workspace = { column: PlainColumn; sorted: SortedColumn; pages: ByteBuffer };
+let lastWorkspace: WeakRef<Workspace> | undefined;
+
+/** That of the thread's last task, unless it has been collected. Touching new memory costs as much as sorting into it. */
+function workspace(): Workspace {
+  const own = lastWorkspace?.deref() ?? {
+    column: new PlainColumn(),
+    sorted: new SortedColumn(),
+    pages: new ByteBuffer(0),
+  };
+  lastWorkspace = new WeakRef(own);
+  return own;
+}
+
 function writeSlices(scattering: Scattering, descriptor: number, check: () => void): FragmentRange[] {
   const { file, sliceBytes } = scattering;
   const settings = settingsOf(file);
   const elements = file.columns.map(elementOf);
   const ids = idsIn(scattering.ids);
-  const column = new PlainColumn();
-  const sorted = new SortedColumn();
+  const { column, sorted, pages } = workspace();
   const vector = new Vector();
 
   const encodeColumns = (slice: InputGroup[], order: RowOrder, groups: OutputGroup[]) => {
-    let room = MOST_SLICES_HELD * sliceBytes;
+    pages.length = 0;
+    pages.reserve(Math.ceil(ROOM_FOR_PAGES * sum(slice, ({ columns }) => sum(columns, storedBytesOf))));
     for (const [at, element] of elements.entries()) {
       check();
       const sources = slice.map(({ columns }) => must(columns[at]));
       column.load(sources, must(element.physical));
-      sorted.sort(column, order, room);
+      sorted.sort(column, order, MOST_SLICES_HELD * sliceBytes - pages.length);
       const writer = new ChunkWriter(must(file.columns[at]).type, element, settings);
-      for (const group of groups) group.chunks.push(encode(sorted, group, vector, writer));
-      room -= sum(groups, ({ chunks }) => must(chunks[at]).chunk.end);
+      for (const group of groups) group.chunks.push(encode(sorted, group, vector, writer, pages));
     }
   };
 
@@ -87,7 +106,7 @@ function writeSlices(scattering: Scattering, descriptor: number, check: () => vo
     for (const groups of roundsOf(order, fragmentsAtOnce)) {
       encodeColumns(slice, order, groups);
       for (const group of groups) {
-        const bytes = fileOf(group, elements);
+        const bytes = fileOf(group, elements, pages);
         const start = written.at(-1)?.end ?? 0;
         writeAll(descriptor, bytes);
         written.push({
@@ -156,23 +175,27 @@ function encode(
   group: OutputGroup,
   vector: Vector,
   writer: ChunkWriter,
-): OutputGroup['chunks'][0] {
+  pages: ByteBuffer,
+): Chunk {
   for (let first = group.first; first < group.end; first += ROWS_AT_ONCE) {
     const end = Math.min(group.end, first + ROWS_AT_ONCE);
     column.take(group.id, first, end, vector);
     writer.write(column.block, vector, end - first);
   }
-  return writer.endChunk();
+  const { chunk, bytes } = writer.endChunk();
+  const start = pages.length;
+  for (const each of bytes) pages.append(each);
+  return { ...chunk, start, end: pages.length };
 }
 
-function fileOf({ first, end, chunks }: OutputGroup, columns: Element[]): Buffer[] {
+function fileOf({ first, end, chunks }: OutputGroup, columns: Element[], { filled }: ByteBuffer): Buffer[] {
   let offset = MAGIC.length;
-  const placed = chunks.map(({ chunk }) => {
+  const placed = chunks.map((chunk) => {
     const start = offset;
-    offset += chunk.end;
+    offset += chunk.end - chunk.start;
     return { ...chunk, start, end: offset };
   });
   const groups = [{ rows: end - first, chunks: placed }];
   const footer = footerBytes({ columns, metadata: {}, groups, createdBy: CREATED_BY });
-  return [MAGIC, ...chunks.flatMap(({ bytes }) => bytes), footer];
+  return [MAGIC, ...chunks.map((chunk) => filled.subarray(chunk.start, chunk.end)), footer];
 }
