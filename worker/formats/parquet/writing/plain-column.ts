@@ -8,7 +8,7 @@ import { readRuns, type Stretch } from '../level-runs.ts';
 import { BY_DICTIONARY, PLAIN, RLE } from '../page-headers.ts';
 import { DamagedPage, pagesOf } from '../page-reading.ts';
 import { PHYSICAL } from '../schema.ts';
-import { unpacked } from '../unpack.ts';
+import { type Unpack, unpackerOf } from '../unpack.ts';
 import { VALUE_BYTES } from './chunk-writer.ts';
 import { countPresent, findBooleans, findFixed, findIndexed, findTexts, insertNulls } from './value-starts.ts';
 
@@ -36,7 +36,7 @@ export class PlainColumn {
   #levels: Int32Array = new Int32Array(0);
 
   /** Throws `DamagedPage` for any page that it cannot read. */
-  load(sources: ColumnSource[], physical: number): void {
+  async load(sources: ColumnSource[], physical: number): Promise<void> {
     this.physical = physical;
     this.hasNulls = sources.some((source) => 'constant' in source && !source.constant);
     this.block.length = 0;
@@ -47,7 +47,7 @@ export class PlainColumn {
     let first = 0;
     for (const source of sources) {
       const starts = this.starts.subarray(first, first + source.rows);
-      if ('chunk' in source) this.#loadChunk(source, starts);
+      if ('chunk' in source) this.#loadChunk(source, await unpackerOf(source.chunk.codec), starts);
       else starts.fill(source.constant ? this.#addConstant(source.constant) : ABSENT);
       first += source.rows;
     }
@@ -61,7 +61,7 @@ export class PlainColumn {
     return start;
   }
 
-  #loadChunk({ path, chunk, required }: StoredChunk, starts: Int32Array): void {
+  #loadChunk({ path, chunk, required }: StoredChunk, unpack: Unpack, starts: Int32Array): void {
     const { block } = this;
     const limit = block.length + chunk.plainBytes;
     let entries = new Int32Array(0);
@@ -70,7 +70,7 @@ export class PlainColumn {
       const { field_2: size, field_5: data, field_7: dictionary } = header;
       const start = block.length;
       if (start + size > limit) throw new DamagedPage('is larger than the footer says');
-      block.append(unpacked(body, chunk.codec));
+      block.append(unpacked(unpack, body, size));
       if (block.length !== start + size) throw new DamagedPage('does not decompress to its stated size');
       const page = { view: block.view, start, end: block.length };
       const amount = (dictionary ?? data)?.field_1;
@@ -133,5 +133,13 @@ export class PlainColumn {
     const values = this.starts.slice();
     for (let row = 0; row < values.length; row++) values[row] = view.getInt32(values[row] ?? 0, true);
     return values;
+  }
+}
+
+function unpacked(unpack: Unpack, body: Buffer, size: number): Uint8Array {
+  try {
+    return unpack(body, size);
+  } catch (cause) {
+    throw new DamagedPage('does not decompress', { cause });
   }
 }

@@ -47,52 +47,55 @@ const storedBytesOf = (source: ColumnSource) => ('chunk' in source ? source.chun
 
 export const weightOfGroup = ({ rows, columns }: InputGroup): number => ROW_BYTES * rows + sum(columns, plainBytesOf);
 
+/** `pages` is one buffer, since thousands that stay for a while keep the collector busy. */
+type Workspace = { column: PlainColumn; sorted: SortedColumn; pages: ByteBuffer };
+
+/** That of the thread's last task, until it is collected. Touching new memory costs as much as sorting into it. */
+let spare: WeakRef<Workspace> | undefined;
+
+function takeWorkspace(): Workspace {
+  const workspace = spare?.deref();
+  spare = undefined;
+  return workspace ?? { column: new PlainColumn(), sorted: new SortedColumn(), pages: new ByteBuffer(0) };
+}
+
 /**
  * Writes each fragment's rows, in their order, as row groups of their own. It holds one column of one slice at a time.
  * It gives up if it cannot read a page, or if values that the inputs hold only once would not fit when they are repeated.
  */
-export function scatterRows(scattering: Scattering, check: () => void): FragmentRange[] | undefined {
+export async function scatterRows(scattering: Scattering, check: () => void): Promise<FragmentRange[] | undefined> {
   const descriptor = openSync(scattering.path, 'w');
+  const workspace = takeWorkspace();
   try {
-    return writeSlices(scattering, descriptor, check);
+    return await writeSlices(scattering, workspace, descriptor, check);
   } catch (error) {
     if (error instanceof DamagedPage || error instanceof TooLarge) return undefined;
     throw error;
   } finally {
     closeSync(descriptor);
+    spare = new WeakRef(workspace);
   }
 }
 
-/** `pages` is one buffer, since thousands that stay for a while keep the collector busy. */
-type Workspace = { column: PlainColumn; sorted: SortedColumn; pages: ByteBuffer };
-let lastWorkspace: WeakRef<Workspace> | undefined;
-
-/** That of the thread's last task, unless it has been collected. Touching new memory costs as much as sorting into it. */
-function workspace(): Workspace {
-  const own = lastWorkspace?.deref() ?? {
-    column: new PlainColumn(),
-    sorted: new SortedColumn(),
-    pages: new ByteBuffer(0),
-  };
-  lastWorkspace = new WeakRef(own);
-  return own;
-}
-
-function writeSlices(scattering: Scattering, descriptor: number, check: () => void): FragmentRange[] {
+async function writeSlices(
+  scattering: Scattering,
+  { column, sorted, pages }: Workspace,
+  descriptor: number,
+  check: () => void,
+): Promise<FragmentRange[]> {
   const { file, sliceBytes } = scattering;
   const settings = settingsOf(file);
   const elements = file.columns.map(elementOf);
   const ids = idsIn(scattering.ids);
-  const { column, sorted, pages } = workspace();
   const vector = new Vector();
 
-  const encodeColumns = (slice: InputGroup[], order: RowOrder, groups: OutputGroup[]) => {
+  const encodeColumns = async (slice: InputGroup[], order: RowOrder, groups: OutputGroup[]) => {
     pages.length = 0;
     pages.reserve(Math.ceil(ROOM_FOR_PAGES * sum(slice, ({ columns }) => sum(columns, storedBytesOf))));
     for (const [at, element] of elements.entries()) {
       check();
       const sources = slice.map(({ columns }) => must(columns[at]));
-      column.load(sources, must(element.physical));
+      await column.load(sources, must(element.physical));
       sorted.sort(column, order, MOST_SLICES_HELD * sliceBytes - pages.length);
       const writer = new ChunkWriter(must(file.columns[at]).type, element, settings);
       for (const group of groups) group.chunks.push(encode(sorted, group, vector, writer, pages));
@@ -102,9 +105,9 @@ function writeSlices(scattering: Scattering, descriptor: number, check: () => vo
   const written: FragmentRange[] = [];
   const fragmentsAtOnce = Math.ceil(sliceBytes / CHUNK_BYTES / elements.length);
   for (const slice of slicesOf(scattering)) {
-    const order = orderOf(ids(sum(slice, ({ rows }) => rows)));
+    const order = orderOf(await ids(sum(slice, ({ rows }) => rows)));
     for (const groups of roundsOf(order, fragmentsAtOnce)) {
-      encodeColumns(slice, order, groups);
+      await encodeColumns(slice, order, groups);
       for (const group of groups) {
         const bytes = fileOf(group, elements, pages);
         const start = written.at(-1)?.end ?? 0;
@@ -136,18 +139,18 @@ function slicesOf({ inputs, sliceBytes }: Scattering): InputGroup[][] {
 }
 
 /** Gives the next so many values of a column of integers. */
-function idsIn(sources: ColumnSource[]): (amount: number) => Int32Array {
+function idsIn(sources: ColumnSource[]): (amount: number) => Promise<Int32Array> {
   const pending = sources.toReversed();
   const column = new PlainColumn();
   let left: Int32Array = new Int32Array(0);
-  const nextGroup = () => {
-    column.load([must(pending.pop())], PHYSICAL.int32);
+  const nextGroup = async () => {
+    await column.load([must(pending.pop())], PHYSICAL.int32);
     return column.integers();
   };
-  return (amount) => {
+  return async (amount) => {
     const ids = new Int32Array(amount);
     for (let filled = 0; filled < amount; ) {
-      if (left.length === 0) left = nextGroup();
+      if (left.length === 0) left = await nextGroup();
       const taken = left.subarray(0, amount - filled);
       ids.set(taken, filled);
       filled += taken.length;
