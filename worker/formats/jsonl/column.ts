@@ -2,8 +2,8 @@ import type { CellRequest } from '../../../jobs/cells/cell-parser.ts';
 import type { Profile } from '../../../jobs/cells/profile.ts';
 import { isNested, TEXT } from '../../../jobs/types/column-type.ts';
 import type { Vector } from '../cells/column-reader.ts';
-import { type Shredder, type Shredding, shredderOf } from './shredder.ts';
-import { MISSING, type Tape } from './tape.ts';
+import { type Shredder, type Shredding, shredderOf, slotsOfRows } from './shredder.ts';
+import type { Tape } from './tape.ts';
 import { ValueReader } from './value-reader.ts';
 
 /** Turns the values under one key into a column of any type. */
@@ -18,7 +18,7 @@ export class JsonColumn {
 
   constructor(tape: Tape, request: CellRequest, asText: boolean, known: Profile | undefined) {
     this.#isGuessed = known !== undefined && !request.forced;
-    this.#shredding = { tape, request, leaves: [], row: 0, misfits: [] };
+    this.#shredding = { tape, request, leaves: [], misfits: [] };
     this.#shredder = isNested(request.type) ? shredderOf(this.#shredding, request.type, known) : undefined;
     if (!this.#shredder) this.#whole = new ValueReader(tape, request, asText, known);
     else if (asText) this.#whole = new ValueReader(tape, { ...request, type: TEXT }, true, known);
@@ -30,9 +30,7 @@ export class JsonColumn {
     const { leaves } = shredding;
     shredding.misfits = this.#whole?.read(values, stride, rows, vector) ?? [];
     if (this.#shredder) {
-      for (shredding.row = 0; shredding.row < rows; shredding.row++)
-        this.#shredder.add(values[shredding.row * stride] ?? MISSING, 0, 0);
-      for (const leaf of leaves) leaf.parse();
+      this.#shredder.read(slotsOfRows(values, stride, rows));
       if (!this.#whole) vector.leaves = leaves.map((leaf) => leaf.vector);
     }
     const hasNewKind = this.#whole?.isUnforeseen || leaves.some(({ reader }) => reader.isUnforeseen);

@@ -12,6 +12,8 @@ import {
   OBJECT,
   OPEN_LIST,
   OPEN_OBJECT,
+  QUOTE,
+  STRING,
   UNIT_BYTES,
 } from './syntax.ts';
 
@@ -29,9 +31,10 @@ const CAPITAL_N = 0x4e;
 const WORDS = { true: BOOLEAN, false: BOOLEAN, null: NULL, NaN: NUMBER, Infinity: NUMBER };
 /** By their first byte. */
 const SPELLINGS: (Uint8Array | undefined)[] = Array.from({ length: 256 });
-/** The kind of a value that is no string, by its first byte. */
+/** The kind of a value, by its first byte. */
 export const KINDS = new Uint8Array(256);
 for (const byte of bytesOfText('-0123456789')) KINDS[byte] = NUMBER;
+KINDS[QUOTE] = STRING;
 KINDS[OPEN_OBJECT] = OBJECT;
 KINDS[OPEN_LIST] = LIST;
 for (const [word, kind] of Object.entries(WORDS)) {
@@ -62,7 +65,7 @@ export function afterEscape(bytes: Uint8Array, start: number): number {
 }
 
 export function afterNumber(view: DataView, start: number): number {
-  const first = view.getUint8(start) === MINUS ? start + 1 : start;
+  const first = view.getUint8(start) === MINUS ? start + 1 : start | 0;
   const byte = view.getUint8(first);
   if (byte === CAPITAL_I || view.getUint8(start) === CAPITAL_N) return afterWord(view, first);
   let at = byte === ZERO ? first + 1 : afterDigits(view, first);
@@ -73,7 +76,7 @@ export function afterNumber(view: DataView, start: number): number {
 }
 
 function afterDigits(view: DataView, start: number): number {
-  for (let at = start; ; at += 4) {
+  for (let at = start | 0; ; at = (at + 4) | 0) {
     const found = otherThanDigits(view.getInt32(at, true));
     if (found === 0) continue;
     const end = at + firstMarked(found);

@@ -22,23 +22,30 @@ export class Spelling {
   lines = 0;
   /** What came after its value the last time. */
   next: Spelling = this;
-  /** Stands before the first key of an object that is its value, or is in that list. */
-  within: Spelling | undefined;
+  #beforeFirstKey: Spelling | undefined;
   #length = 0;
   #first = Number.NaN;
   #last = Number.NaN;
   #middle: number[] = [];
 
+  /** Its `next` is the first key of an object that is this one's value, or is in that list. */
+  beforeFirstKey(): Spelling {
+    this.#beforeFirstKey ??= new Spelling();
+    return this.#beforeFirstKey;
+  }
+
   /** The place after it, if it stands at `start` and a value may follow, or else 0. Nothing far past the text's NUL is read. */
   after(view: DataView, start: number): number {
-    const end = start + this.#length;
-    const isThere =
-      end - start < CHUNK_BYTES
-        ? view.getInt32(start, true) === this.#first && view.getInt32(end - WORD_BYTES, true) === this.#last
-        : view.getFloat64(start, true) === this.#first &&
-          (end - start <= 2 * CHUNK_BYTES || this.#hasMiddle(view, start)) &&
-          view.getFloat64(end - CHUNK_BYTES, true) === this.#last;
-    return isThere && view.getUint8(end) > SPACE ? end : 0;
+    const length = this.#length;
+    const end = (start + length) | 0;
+    if (length < CHUNK_BYTES) {
+      if (view.getInt32(start, true) !== this.#first || view.getInt32(end - WORD_BYTES, true) !== this.#last) return 0;
+    } else {
+      if (view.getFloat64(start, true) !== this.#first) return 0;
+      if (length > 2 * CHUNK_BYTES && !this.#hasMiddle(view, start)) return 0;
+      if (view.getFloat64((end - CHUNK_BYTES) | 0, true) !== this.#last) return 0;
+    }
+    return view.getUint8(end) > SPACE ? end : 0;
   }
 
   #hasMiddle(view: DataView, start: number): boolean {

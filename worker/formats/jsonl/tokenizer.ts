@@ -12,15 +12,16 @@ import {
   isLowSurrogate,
   LF,
   NUMBER,
-  OPEN_LIST,
-  OPEN_OBJECT,
+  OBJECT,
   QUOTE,
-  STRING,
   TAB,
   UNIT_BYTES,
   unitAt,
 } from './syntax.ts';
 import { END, ENTRY_WORDS, ESCAPED, KEY_START, KIND, NEXT, SPELLING, START, type Tape } from './tape.ts';
+
+/** In the place of a closer, for a value that is within no other. */
+const ALONE = -1;
 
 /** Checks JSON and puts its values on a tape. A NUL must follow the text, which spares all checks of bounds. */
 export class Tokenizer {
@@ -35,6 +36,7 @@ export class Tokenizer {
   readonly #spellings = new Spellings();
   /** What a row is the value of. */
   readonly #root = new Spelling();
+  #isClosed = false;
 
   constructor(tape: Tape, spansLines: boolean) {
     this.#tape = tape;
@@ -44,82 +46,81 @@ export class Tokenizer {
   /** Reads the value that starts at a place. Like the private methods, it gives the place after it or a `failure`. */
   read(start: number): number {
     this.hasLoneSurrogate = false;
-    return this.#value(this.#tape.block.view, start, start, this.#root, 0);
+    this.isTooDeep = false;
+    return this.#values(start, ALONE, this.#root, 0);
   }
 
-  /** It is small enough for V8 to build it into the loop over an object's keys. */
-  #value(view: DataView, keyStart: number, start: number, key: Spelling, depth: number): number {
+  /**
+   * Reads the values of an object or a list, which is itself the value of `owner`, up to its `closer`. All that is usual
+   * happens within this loop, since a call for each value would take as long as the rest.
+   */
+  #values(first: number, closer: number, owner: Spelling, depth: number): number {
     const tape = this.#tape;
-    const value = tape.length;
-    tape.length = value + ENTRY_WORDS;
-    const byte = view.getUint8(start);
-    let kind = STRING;
-    let end = 0;
-    if (byte === QUOTE) {
-      end = afterPlainText(view, start + 1);
-      if (view.getUint8(end) === QUOTE) end++;
-      else {
-        kind |= ESCAPED;
-        end = this.#afterString(end);
-      }
-    } else {
-      kind = KINDS[byte] ?? 0;
-      end = kind === NUMBER ? afterNumber(view, start) : this.#other(view, start, key, depth);
-    }
-    if (tape.length > tape.words.length) tape.words = withRoom(tape.words, tape.length);
-    const { words } = tape;
-    words[value + KIND] = kind;
-    words[value + START] = start;
-    words[value + END] = end;
-    words[value + KEY_START] = keyStart;
-    words[value + SPELLING] = key.number;
-    words[value + NEXT] = tape.length;
-    return end;
-  }
-
-  #other(view: DataView, start: number, key: Spelling, depth: number): number {
-    const byte = view.getUint8(start);
-    if (byte !== OPEN_OBJECT && byte !== OPEN_LIST) return afterWord(view, start);
-    this.isTooDeep = depth > LIMITS.nesting;
-    if (this.isTooDeep) return failure(start);
-    return byte === OPEN_OBJECT
-      ? this.#members(view, start + 1, key, depth + 1)
-      : this.#items(view, start + 1, key, depth + 1);
-  }
-
-  #members(view: DataView, first: number, owner: Spelling, depth: number): number {
-    owner.within ??= new Spelling();
-    let key = owner.within;
+    const { view } = tape.block;
+    let key = closer === CLOSE_OBJECT ? owner.beforeFirstKey() : owner;
     let at = first | 0;
-    while (at >= 0) {
-      let start = key.next.after(view, at);
+    do {
+      let start = closer === CLOSE_OBJECT ? key.next.after(view, at) : 0;
       if (start !== 0) this.lines += key.next.lines;
+      else if (closer === ALONE) start = at;
+      else if (view.getUint8(at) === closer) return at + 1;
       else {
-        const { lines } = this;
-        const next = this.#afterSpace(view, at);
-        if (view.getUint8(next) === CLOSE_OBJECT) return next + 1;
-        start = this.#afterKey(view, next, at === first);
-        if (start < 0) return start;
-        // A foreseen key is not looked into, so it must hold nothing to refuse.
-        const spellings = this.#spellings;
-        key.next = this.hasLoneSurrogate ? spellings.unlisted : spellings.of(view, at, start, this.lines - lines);
+        start = this.#toValue(at, at === first, closer, key);
+        if (start < 0 || this.#isClosed) return start;
       }
-      key = key.next;
-      at = this.#value(view, at, start, key, depth);
-    }
+      if (closer === CLOSE_OBJECT) key = key.next;
+
+      const value = tape.length | 0;
+      const byte = view.getUint8(start);
+      let kind = KINDS[byte] ?? 0;
+      let end = 0;
+      tape.length = (value + ENTRY_WORDS) | 0;
+      if (byte === QUOTE) {
+        end = afterPlainText(view, (start + 1) | 0);
+        if (view.getUint8(end) === QUOTE) end = (end + 1) | 0;
+        else {
+          kind |= ESCAPED;
+          end = this.#afterString(end) | 0;
+        }
+      } else if (kind === NUMBER) end = afterNumber(view, start) | 0;
+      else if (kind < OBJECT) end = afterWord(view, start) | 0;
+      else if (depth > LIMITS.nesting) return this.#tooDeep(start);
+      else end = this.#values(start + 1, kind === OBJECT ? CLOSE_OBJECT : CLOSE_LIST, key, depth + 1) | 0;
+
+      const next = tape.length;
+      if (next > tape.words.length) tape.words = withRoom(tape.words, next);
+      const { words } = tape;
+      words[value + KIND] = kind;
+      words[(value + START) | 0] = start;
+      words[(value + END) | 0] = end;
+      words[(value + KEY_START) | 0] = at;
+      words[(value + SPELLING) | 0] = key.number;
+      words[(value + NEXT) | 0] = next;
+      at = end;
+    } while (at >= 0 && closer !== ALONE);
     return at;
   }
 
-  #items(view: DataView, first: number, owner: Spelling, depth: number): number {
-    let at = this.#afterSpace(view, first);
-    if (view.getUint8(at) === CLOSE_LIST) return at + 1;
-    for (;;) {
-      at = this.#value(view, at, at, owner, depth);
-      if (at < 0) return at;
-      at = this.#afterSpace(view, at);
-      if (view.getUint8(at) !== COMMA) return view.getUint8(at) === CLOSE_LIST ? at + 1 : failure(at);
-      at = this.#afterSpace(view, at + 1);
-    }
+  #tooDeep(at: number): number {
+    this.isTooDeep = true;
+    return failure(at);
+  }
+
+  /** Goes on to the next value, or else past the closer, and sets `#isClosed`. A key is noted as the next after `key`. */
+  #toValue(from: number, isFirst: boolean, closer: number, key: Spelling): number {
+    const { view } = this.#tape.block;
+    const { lines } = this;
+    let at = this.#afterSpace(view, from);
+    this.#isClosed = view.getUint8(at) === closer;
+    if (this.#isClosed) return at + 1;
+    if (!isFirst && view.getUint8(at) !== COMMA) return failure(at);
+    if (!isFirst) at = this.#afterSpace(view, at + 1);
+    if (closer === CLOSE_LIST) return at;
+    at = this.#afterKey(view, at);
+    // A foreseen key is not looked into, so it must hold nothing to refuse.
+    const spellings = this.#spellings;
+    key.next = at < 0 || this.hasLoneSurrogate ? spellings.unlisted : spellings.of(view, from, at, this.lines - lines);
+    return at;
   }
 
   #afterSpace(view: DataView, at: number): number {
@@ -137,10 +138,8 @@ export class Tokenizer {
     }
   }
 
-  /** Reads any comma, the key and its colon, up to the value. */
-  #afterKey(view: DataView, from: number, isFirst: boolean): number {
-    if (!isFirst && view.getUint8(from) !== COMMA) return failure(from);
-    const start = isFirst ? from : this.#afterSpace(view, from + 1);
+  /** Reads a key and its colon, up to the value. */
+  #afterKey(view: DataView, start: number): number {
     const end = view.getUint8(start) === QUOTE ? this.#afterString(start + 1) : failure(start);
     if (end < 0) return end;
     const colon = this.#afterSpace(view, end);
