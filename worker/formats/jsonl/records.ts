@@ -77,22 +77,33 @@ export class Records {
 
   #findAll(): number {
     const tokens = this.#tokens;
+    const hasLines = this.#framing === 'lines';
     tokens.lines = this.lines;
     for (let at = 0; ; ) {
       const start = tokens.skip(at, true);
       this.lines = tokens.lines;
       if (start === this.#end || this.#collector.isFull) return start;
-      at = this.#framing === 'lines' ? this.#line(start) : this.#partOfArray(start);
+      at = hasLines ? this.#line(start) : this.#partOfArray(start);
       if ((at === UNDECIDED ? this.#end : at) - start > LIMITS.recordBytes) throw this.#obstacle('long');
       if (at === UNDECIDED) return start;
     }
   }
 
   #line(start: number): number {
-    const tokens = this.#tokens;
     const { bytes } = this.#tape.block;
     const value = this.#tape.length;
     const after = this.#read(start);
+    if (after >= 0 && bytes[after] === LF) {
+      this.#collect(value, start, after);
+      return after;
+    }
+    return this.#unusualLine(value, start, after);
+  }
+
+  /** `after` is what came of reading its value. */
+  #unusualLine(value: number, start: number, after: number): number {
+    const tokens = this.#tokens;
+    const { bytes } = this.#tape.block;
     const stop = after < 0 ? failure(after) : tokens.skip(after, false);
     let end = stop;
     while (end < this.#end && bytes[end] !== LF && bytes[end] !== CR) end++;

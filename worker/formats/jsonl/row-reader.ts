@@ -10,9 +10,8 @@ import { JsonColumn } from './column.ts';
 import { Keys, NO_ROOM } from './keys.ts';
 import { ObjectProfiler } from './profiler.ts';
 import { type Collector, type Framing, Records } from './records.ts';
-import { UNLISTED } from './spellings.ts';
 import { NULL } from './syntax.ts';
-import { MISSING, NEXT, SPELLING, Tape } from './tape.ts';
+import { MISSING, Tape } from './tape.ts';
 
 const BLOCK_BYTES = 256 * 1024;
 /** A row need not name every key, so its bytes do not limit the cells that it stands for. */
@@ -97,17 +96,14 @@ export class JsonRows implements KeyedRows, Collector {
   addObject(object: number, line: number): void {
     const tape = this.#tape;
     const rows = this.#rows;
-    const row = this.count * this.#stride;
-    const cells = row + ROW.cells;
-    const { words } = tape;
-    const width = this.#width | 0;
+    const row = Math.imul(this.count, this.#stride);
     const end = tape.after(object);
     rows[row + ROW.object] = object;
     rows[row + ROW.line] = line;
-    for (let value = tape.firstIn(object) | 0; value < end; value = words[value + NEXT] ?? end) {
-      const column = this.#keys.placeOfSpelling(words[value + SPELLING] ?? UNLISTED);
-      if (column >= 0 && column < width && rows[cells + column] === MISSING) rows[cells + column] = value;
-      else if (!this.#addUnusual(value, row)) return;
+    for (let value = tape.firstIn(object); value < end; value = tape.after(value)) {
+      value = this.#keys.placeKnown(tape, value, end, rows, row + ROW.cells);
+      if (value === end) break;
+      if (!this.#addUnusual(value, row)) return;
     }
     this.count++;
   }

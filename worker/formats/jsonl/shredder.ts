@@ -6,7 +6,7 @@ import { withRoom } from '../cells/byte-buffer.ts';
 import { Levels, Vector } from '../cells/column-reader.ts';
 import { Keys, NO_ROOM } from './keys.ts';
 import { LIST, NULL, OBJECT } from './syntax.ts';
-import { MISSING, NEXT, type Tape } from './tape.ts';
+import { MISSING, type Tape } from './tape.ts';
 import { ValueReader } from './value-reader.ts';
 
 // Parquet stores a nested column as its leaves, and with each value two levels: how many of the things above it are
@@ -102,10 +102,11 @@ class StructShredder implements Shredder {
   /** False if a value has no field to go to. */
   #findValues(object: number, first: number): boolean {
     const { tape } = this.#shredding;
-    const { words } = tape;
     const values = this.#values;
     const end = tape.after(object);
-    for (let value = tape.firstIn(object); value < end; value = words[value + NEXT] ?? end) {
+    for (let value = tape.firstIn(object); value < end; value = tape.after(value)) {
+      value = this.#keys.placeKnown(tape, value, end, values, first);
+      if (value === end) break;
       const place = this.#keys.placeOf(tape, value);
       if (place === NO_ROOM) return false;
       const earlier = values[first + place] ?? MISSING;

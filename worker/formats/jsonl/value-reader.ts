@@ -5,7 +5,7 @@ import type { Profile } from '../../../jobs/cells/profile.ts';
 import { isTemporal, isTextual } from '../../../jobs/types/column-type.ts';
 import { withRoom } from '../cells/byte-buffer.ts';
 import { ColumnReader, type Vector } from '../cells/column-reader.ts';
-import { looksLikeIso } from './iso-strings.ts';
+import { refuseOtherThanIso } from './iso-strings.ts';
 import { BOOLEAN, LIST, NULL, NUMBER, OBJECT, STRING } from './syntax.ts';
 import { END, KIND, MISSING, START, type Tape } from './tape.ts';
 
@@ -41,45 +41,52 @@ export class ValueReader {
     this.#asJson = request.type.kind === 'json' ? SCALARS | NESTED : NESTED;
     this.#wantsIso = isTemporal(request.type) && !request.forced;
     this.#nulls = request.reading.nulls?.map(bytesOfText) ?? [];
-    this.#asTheyStand = this.#wantsIso || this.#nulls.length > 0 ? 0 : this.#kinds & ~this.#asJson;
+    this.#asTheyStand = this.#nulls.length > 0 ? 0 : this.#kinds & ~this.#asJson;
   }
 
   /** Reads `count` values that lie `stride` apart. Gives those that do not fit, which are left null. */
   read(values: Int32Array, stride: number, count: number, vector: Vector): number[] {
-    const tape = this.#tape;
     const misfits: number[] = [];
     vector.ranges = withRoom(vector.ranges, 2 * count);
-    const { ranges } = vector;
-    const { words } = tape;
-    // Most values are cells as they stand, and are spared all further tests.
-    const asTheyStand = this.#asTheyStand;
-    let met = 0;
     for (let at = 0; at < count; at++) {
-      const value = values[at * stride] ?? MISSING;
-      const marked = value === MISSING ? NULL : (words[value + KIND] ?? 0);
-      if (marked !== NULL && (marked & ~asTheyStand) === 0) {
-        const quote = Number(marked === STRING);
-        ranges[2 * at] = (words[value + START] ?? 0) + quote;
-        ranges[2 * at + 1] = (words[value + END] ?? 0) - quote;
-        met |= marked;
-        continue;
-      }
-      const kind = tape.kindOf(value);
-      if (kind === NULL || !this.#place(value, kind, ranges, 2 * at)) {
-        ranges[2 * at] = ABSENT;
-        continue;
-      }
-      met |= kind;
-      if (
-        kind & this.#kinds &&
-        (!this.#wantsIso || looksLikeIso(tape.block.bytes, ranges[2 * at] ?? 0, ranges[2 * at + 1] ?? 0))
-      )
-        continue;
-      ranges[2 * at] = ABSENT;
-      misfits.push(at);
+      at = this.#placeUsual(values, stride, at, count, vector.ranges);
+      if (at < count && !this.#placeAny(values[at * stride] ?? MISSING, vector.ranges, 2 * at)) misfits.push(at);
     }
-    this.isUnforeseen ||= (met & ~this.#foreseen) !== 0;
-    return misfits.concat(this.#cells.read(tape.block, vector, count));
+    if (this.#wantsIso) refuseOtherThanIso(this.#tape.block.bytes, vector.ranges, count, misfits);
+    return misfits.concat(this.#cells.read(this.#tape.block, vector, count));
+  }
+
+  /** Most values are null, or are cells as they stand and of a foreseen kind. Gives the first that is not. */
+  #placeUsual(values: Int32Array, stride: number, first: number, count: number, ranges: Int32Array): number {
+    const { words } = this.#tape;
+    const unusual = ~(this.#asTheyStand & this.#foreseen);
+    let at = first | 0;
+    for (; at < count; at++) {
+      const value = values[Math.imul(at, stride)] ?? MISSING;
+      const kind = value === MISSING ? NULL : (words[value + KIND] ?? 0);
+      const entry = at << 1;
+      if ((kind & unusual) !== 0) break;
+      if (kind === NULL) {
+        ranges[entry] = ABSENT;
+        continue;
+      }
+      const quote = kind & STRING;
+      const start = words[(value + START) | 0] ?? 0;
+      const end = words[(value + END) | 0] ?? 0;
+      ranges[entry] = start + quote;
+      ranges[entry | 1] = end - quote;
+    }
+    return at;
+  }
+
+  /** False for a value that does not fit. */
+  #placeAny(value: number, ranges: Int32Array, at: number): boolean {
+    const kind = this.#tape.kindOf(value);
+    const isNull = !this.#place(value, kind, ranges, at);
+    this.isUnforeseen ||= !isNull && (kind & ~this.#foreseen) !== 0;
+    const fits = isNull || (kind & this.#kinds) !== 0;
+    if (isNull || !fits) ranges[at] = ABSENT;
+    return fits;
   }
 
   /** Puts the range of a value's cell. False for one that the source names as null. */

@@ -1,6 +1,7 @@
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { serializeTCompactProtocol, ThriftStruct } from 'hyparquet-writer/src/thrift.js';
 import type { ByteRange } from '../../../infra/store/store.ts';
+import { must } from '../../../jobs/errors.ts';
 
 // Footers are read and written at the Thrift level, where statistics stay raw bytes and so cannot be rounded.
 // The field numbers are those of parquet.thrift.
@@ -85,14 +86,18 @@ export const movedBy = (bytes: number, { rows, chunks }: RowGroup): RowGroup => 
 /** Where the last chunk ends, in a file that has its chunks in order. */
 export const endOfChunks = ({ groups }: Footer): number => groups.at(-1)?.chunks.at(-1)?.end ?? MAGIC.length;
 
+/** The types of Thrift's compact protocol. A boolean's value is its type. */
+const [BYTE, I32, I64, BINARY, LIST, STRUCT] = [3, 5, 6, 8, 9, 12];
+const typeOfBoolean = (value: boolean | undefined) => (value ? 1 : 2);
+
 function flatten(e: Element): Thrift[] {
   const integer = e.logical?.field_10;
   // The writer takes every number for 32 bits wide, but an integer's width is a single byte.
   const logical = integer
     ? {
         field_10: new ThriftStruct([
-          [1, 3, integer.field_1],
-          [2, integer.field_2 ? 1 : 2, integer.field_2],
+          [1, BYTE, integer.field_1],
+          [2, typeOfBoolean(integer.field_2), integer.field_2],
         ]),
       }
     : e.logical;
@@ -110,27 +115,45 @@ function flatten(e: Element): Thrift[] {
   return [own, ...e.children.flatMap(flatten)];
 }
 
+/** A footer may have thousands of these, and the writer takes several times as long to work out their types. */
+function chunkMetadata(chunk: Chunk, path: Buffer[]): ThriftStruct {
+  const { statistics } = chunk;
+  return new ThriftStruct([
+    [1, I32, chunk.physical],
+    [2, LIST, chunk.encodings],
+    [3, LIST, path],
+    [4, I32, chunk.codec],
+    [5, I64, chunk.values],
+    [6, I64, BigInt(chunk.plainBytes)],
+    [7, I64, BigInt(chunk.end - chunk.start)],
+    [9, I64, BigInt(chunk.start + chunk.dataOffset)],
+    [11, I64, chunk.dataOffset > 0 ? BigInt(chunk.start) : undefined],
+    [
+      12,
+      STRUCT,
+      statistics &&
+        new ThriftStruct([
+          [3, I64, statistics.nulls],
+          [5, BINARY, statistics.max],
+          [6, BINARY, statistics.min],
+          [7, typeOfBoolean(statistics.maxExact), statistics.maxExact],
+          [8, typeOfBoolean(statistics.minExact), statistics.minExact],
+        ]),
+    ],
+  ]);
+}
+
 /** The last bytes of a file. It has no page index, bloom filter or sort order: none would hold. */
 export function footerBytes({ columns, metadata, groups, createdBy }: Footer): Buffer {
   const pairs = Object.entries(metadata).map(([key, value]) => ({ field_1: key, field_2: value }));
-  const paths = leafPaths(columns);
+  const paths = leafPaths(columns).map((path) => path.map((name) => Buffer.from(name)));
   const total = (group: RowGroup, size: (chunk: Chunk) => number) =>
     BigInt(group.chunks.reduce((bytes, chunk) => bytes + size(chunk), 0));
-  const chunk = ({ statistics: s, ...c }: Chunk, leaf: number): Thrift => ({
-    field_2: 0n,
-    field_3: {
-      field_1: c.physical,
-      field_2: c.encodings,
-      field_3: paths[leaf],
-      field_4: c.codec,
-      field_5: c.values,
-      field_6: BigInt(c.plainBytes),
-      field_7: BigInt(c.end - c.start),
-      field_9: BigInt(c.start + c.dataOffset),
-      field_11: c.dataOffset > 0 ? BigInt(c.start) : undefined,
-      field_12: s && { field_3: s.nulls, field_5: s.max, field_6: s.min, field_7: s.maxExact, field_8: s.minExact },
-    },
-  });
+  const chunk = (each: Chunk, leaf: number) =>
+    new ThriftStruct([
+      [2, I64, 0n],
+      [3, STRUCT, chunkMetadata(each, must(paths[leaf]))],
+    ]);
   const writer = new ByteWriter();
   serializeTCompactProtocol(writer, {
     field_1: 1,

@@ -25,14 +25,18 @@ const FIELDS_TO_DETAILS: Record<number, number> = { [DATA_PAGE]: 2, [DICTIONARY_
 /** The header of a page whose `details` are all integers from 0. It is written by hand: the general writer is slow. */
 export function pageHeader(type: number, plainBytes: number, packedBytes: number, details: number[]): Buffer {
   const bytes: number[] = [];
-  const putInteger = (value: number) => {
+  putIntegers([type, plainBytes, packedBytes], bytes);
+  bytes.push(((FIELDS_TO_DETAILS[type] ?? 0) << 4) | STRUCT);
+  putIntegers(details, bytes);
+  bytes.push(STOP, STOP);
+  return Buffer.from(bytes);
+}
+
+function putIntegers(values: number[], bytes: number[]): void {
+  for (let at = 0; at < values.length; at++) {
     bytes.push(NEXT_INTEGER);
-    let rest = 2 * value;
+    let rest = 2 * (values[at] ?? 0);
     for (; rest >= 0x80; rest >>>= 7) bytes.push((rest & 0x7f) | 0x80);
     bytes.push(rest);
-  };
-  for (const value of [type, plainBytes, packedBytes]) putInteger(value);
-  bytes.push(((FIELDS_TO_DETAILS[type] ?? 0) << 4) | STRUCT);
-  for (const value of details) putInteger(value);
-  return Buffer.from([...bytes, STOP, STOP]);
+  }
 }

@@ -68,8 +68,8 @@ export class Dictionary {
   /** Adds the plain values that these indexes stand for. `size` is that of a value, or 0 for text. */
   expand(indexes: Int32Array, size: number, out: ByteBuffer): void {
     const { view } = this.values;
-    for (const index of indexes) {
-      const start = this.#starts[index] ?? 0;
+    for (let at = 0; at < indexes.length; at++) {
+      const start = this.#starts[indexes[at] ?? 0] ?? 0;
       const length = size || WORD_BYTES + view.getInt32(start, true);
       out.reserve(length);
       copyBytes(view, start, start + length, out.view, out.length);
