@@ -1,6 +1,6 @@
 import { withRoom } from '../cells/byte-buffer.ts';
 import { UNLISTED } from './spellings.ts';
-import { MISSING, NEXT, SPELLING, type Tape } from './tape.ts';
+import { KIND_BITS, MISSING, NEXT, TAG, type Tape } from './tape.ts';
 
 export const NO_ROOM = -1;
 
@@ -22,7 +22,7 @@ export class Keys {
 
   /** The place of a value's key. A new key gets the next one, if there is room. */
   placeOf(tape: Tape, value: number): number {
-    const spelling = tape.words[value + SPELLING] ?? UNLISTED;
+    const spelling = tape.spellingOf(value);
     const known = spelling < this.#bySpelling.length ? (this.#bySpelling[spelling] ?? 0) : 0;
     return known > 0 ? known - 1 : this.#learn(tape.keyOf(value), spelling);
   }
@@ -36,8 +36,8 @@ export class Keys {
     const places = this.#bySpelling;
     const known = this.#known | 0;
     let value = from | 0;
-    for (; value < end; value = words[(value + NEXT) | 0] ?? end) {
-      const spelling = words[(value + SPELLING) | 0] ?? UNLISTED;
+    for (; value < end; value = words[value | NEXT] ?? end) {
+      const spelling = (words[value | TAG] ?? 0) >> KIND_BITS;
       const place = spelling < places.length ? (places[spelling] ?? 0) : 0;
       const cell = (first + place - 1) | 0;
       if (place === 0 || place > known || cells[cell] !== MISSING) break;

@@ -2,15 +2,16 @@ import { SPACE, textOf } from '../../../jobs/cells/cell-bytes.ts';
 import type { ByteBuffer } from '../cells/byte-buffer.ts';
 import { BACKSLASH, ESCAPES, isHighSurrogate, LETTER_U, NULL, QUOTE, STRING, UNIT_BYTES, unitAt } from './syntax.ts';
 
-/** The words of one value on the tape. Its range includes any quotes. */
-export const KIND = 0;
+/** The words of one value on the tape. Its range includes any quotes. Hot loops add these with `|`, which cannot overflow. */
+export const TAG = 0;
 export const START = 1;
 export const END = 2;
-export const KEY_START = 3;
-export const SPELLING = 4;
 /** Where the value after it starts on the tape. All between is within it. */
-export const NEXT = 5;
-export const ENTRY_WORDS = 6;
+export const NEXT = 3;
+export const ENTRY_WORDS = 4;
+/** A tag has the value's kind in these lowest bits, and above them the number of its key's spelling. */
+export const KIND_BITS = 8;
+export const KIND_MASK = 0xff;
 /** Beside the kind of a string that has a backslash. */
 export const ESCAPED = 32;
 
@@ -30,7 +31,7 @@ export class Tape {
   }
 
   kindOf(value: number): number {
-    return value === MISSING ? NULL : (this.words[value + KIND] ?? 0) & ~ESCAPED;
+    return value === MISSING ? NULL : (this.words[value + TAG] ?? 0) & KIND_MASK & ~ESCAPED;
   }
 
   startOf(value: number): number {
@@ -58,9 +59,17 @@ export class Tape {
     return this.kindOf(value) === STRING ? JSON.parse(this.textOf(value)) : this.textOf(value);
   }
 
+  spellingOf(value: number): number {
+    return (this.words[value + TAG] ?? 0) >> KIND_BITS;
+  }
+
+  /** Only a colon and white space stand between a key and its value, and a quote within the key follows a backslash. */
   keyOf(value: number): string {
-    const spelling = textOf(this.block.bytes, this.words[value + KEY_START] ?? 0, this.startOf(value));
-    return JSON.parse(spelling.slice(spelling.indexOf('"'), spelling.lastIndexOf(':')));
+    const { bytes } = this.block;
+    const last = bytes.lastIndexOf(QUOTE, this.startOf(value) - 1);
+    let first = bytes.lastIndexOf(QUOTE, last - 1);
+    while (bytes[first - 1] === BACKSLASH) first = bytes.lastIndexOf(QUOTE, first - 1);
+    return JSON.parse(textOf(bytes, first, last + 1));
   }
 
   areSame(value: number, other: number): boolean {
@@ -71,7 +80,7 @@ export class Tape {
   placeString(value: number, ranges: Int32Array, at: number): void {
     const start = this.startOf(value) + 1;
     const end = this.endOf(value) - 1;
-    const isEscaped = (this.words[value + KIND] ?? 0) & ESCAPED;
+    const isEscaped = (this.words[value + TAG] ?? 0) & ESCAPED;
     ranges[at] = isEscaped ? this.block.length : start;
     ranges[at + 1] = isEscaped ? this.#appendUnescaped(start, end) : end;
   }

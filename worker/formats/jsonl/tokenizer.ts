@@ -18,7 +18,7 @@ import {
   UNIT_BYTES,
   unitAt,
 } from './syntax.ts';
-import { END, ENTRY_WORDS, ESCAPED, KEY_START, KIND, NEXT, SPELLING, START, type Tape } from './tape.ts';
+import { END, ENTRY_WORDS, ESCAPED, KIND_BITS, NEXT, START, TAG, type Tape } from './tape.ts';
 
 /** In the place of a closer, for a value that is within no other. */
 const ALONE = -1;
@@ -57,10 +57,11 @@ export class Tokenizer {
   #values(first: number, closer: number, owner: Spelling, depth: number): number {
     const tape = this.#tape;
     const { view } = tape.block;
-    let key = closer === CLOSE_OBJECT ? owner.beforeFirstKey() : owner;
+    const isObject = closer === CLOSE_OBJECT;
+    let key = isObject ? owner.beforeFirstKey() : owner;
     let at = first | 0;
     do {
-      let start = closer === CLOSE_OBJECT ? key.next.after(view, at) : 0;
+      let start = isObject ? key.next.after(view, at) : 0;
       if (start !== 0) this.lines += key.next.lines;
       else if (closer === ALONE) start = at;
       else if (view.getUint8(at) === closer) return at + 1;
@@ -68,7 +69,7 @@ export class Tokenizer {
         start = this.#toValue(at, at === first, closer, key);
         if (start < 0 || this.#isClosed) return start;
       }
-      if (closer === CLOSE_OBJECT) key = key.next;
+      if (isObject) key = key.next;
 
       const value = tape.length | 0;
       const byte = view.getUint8(start);
@@ -90,12 +91,10 @@ export class Tokenizer {
       const next = tape.length;
       if (next > tape.words.length) tape.words = withRoom(tape.words, next);
       const { words } = tape;
-      words[value + KIND] = kind;
-      words[(value + START) | 0] = start;
-      words[(value + END) | 0] = end;
-      words[(value + KEY_START) | 0] = at;
-      words[(value + SPELLING) | 0] = key.number;
-      words[(value + NEXT) | 0] = next;
+      words[value | TAG] = kind | (key.number << KIND_BITS);
+      words[value | START] = start;
+      words[value | END] = end;
+      words[value | NEXT] = next;
       at = end;
     } while (at >= 0 && closer !== ALONE);
     return at;

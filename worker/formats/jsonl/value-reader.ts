@@ -7,7 +7,7 @@ import { withRoom } from '../cells/byte-buffer.ts';
 import { ColumnReader, type Vector } from '../cells/column-reader.ts';
 import { refuseOtherThanIso } from './iso-strings.ts';
 import { BOOLEAN, LIST, NULL, NUMBER, OBJECT, STRING } from './syntax.ts';
-import { END, KIND, MISSING, START, type Tape } from './tape.ts';
+import { END, KIND_MASK, MISSING, START, TAG, type Tape } from './tape.ts';
 
 const SCALARS = STRING | NUMBER | BOOLEAN;
 const NESTED = OBJECT | LIST;
@@ -63,7 +63,7 @@ export class ValueReader {
     let at = first | 0;
     for (; at < count; at++) {
       const value = values[Math.imul(at, stride)] ?? MISSING;
-      const kind = value === MISSING ? NULL : (words[value + KIND] ?? 0);
+      const kind = value === MISSING ? NULL : (words[value | TAG] ?? 0) & KIND_MASK;
       const entry = at << 1;
       if ((kind & unusual) !== 0) break;
       if (kind === NULL) {
@@ -71,8 +71,8 @@ export class ValueReader {
         continue;
       }
       const quote = kind & STRING;
-      const start = words[(value + START) | 0] ?? 0;
-      const end = words[(value + END) | 0] ?? 0;
+      const start = words[value | START] ?? 0;
+      const end = words[value | END] ?? 0;
       ranges[entry] = start + quote;
       ranges[entry | 1] = end - quote;
     }
