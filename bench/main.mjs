@@ -14,7 +14,7 @@ import { diff, latest, latestOfCsv, ofSnapshots } from './keys.mjs';
 import { ledger } from './ledger.mjs';
 import { merge } from './merge.mjs';
 import { orderBy, parquetToCsv, whereByStatistics } from './ordering.mjs';
-import { partitionByDay } from './partitions.mjs';
+import { manyPartitions, partitionByDay } from './partitions.mjs';
 import { requests } from './requests.mjs';
 import { again, surprise } from './rereading.mjs';
 import { manySchedules } from './schedules.mjs';
@@ -86,6 +86,7 @@ const CASES = {
   unique,
   merge,
   partitions: partitionByDay,
+  'partitions-many': manyPartitions,
   delta,
   again,
   surprise,

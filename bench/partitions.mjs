@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BIN } from '../test/support/yard.mjs';
 import { dataset } from './data.mjs';
-import { competeAndCompare, jobOf, statementCommand } from './files.mjs';
+import { compete, competeAndCompare, jobOf, statementCommand } from './files.mjs';
 
 /** Every input file has rows of every day, which is the hardest case. */
 export async function partitionByDay(bench) {
@@ -30,4 +30,17 @@ export async function partitionByDay(bench) {
       },
     ],
   ]);
+}
+
+/** The same rows into ever more folders, to show that memory does not follow their number. */
+export async function manyPartitions(bench) {
+  const job = jobOf(await dataset(bench, 'unrepeated', 8, 4e6), 'parquet');
+  const entries = [10, 365, 10_000].map((folders) => {
+    const jobFile = join(bench.work, `partitions-${folders}.job.json`);
+    const target = { ...job.target, partitionBy: ['k'] };
+    writeFileSync(jobFile, JSON.stringify({ ...job, add: { k: `order_id % ${folders}` }, target }));
+    return [`${folders} folders`, { command: [process.execPath, BIN, 'run', jobFile] }];
+  });
+  await compete(bench, '4 million rows into folders', entries);
+  await compete(bench, 'The same, with 256 MiB for Unionyard', entries, { UNIONYARD_MEMORY: '256MiB' });
 }

@@ -1,5 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { Engine } from '../../worker/engine/engine.ts';
+import { writeIds } from '../../worker/formats/parquet/fragment-ids.ts';
 import { deltaPeer } from '../support/delta-peer.ts';
 import { Bench, OUT, sql } from '../support/in-process.ts';
 
@@ -80,4 +82,34 @@ test('more folders than fit in memory at once each get their rows', async () => 
   expect(await sql(`SELECT ${list} FROM ${published(bench)} ORDER BY n0`)).toEqual(
     await sql(`SELECT ${list} FROM (${select})`),
   );
+});
+
+test.each([
+  ['keeps', 'i'],
+  ['changes', '(i + 5000) % 300000'],
+])('each row gets its own folder if the engine %s their order', async (_, row) => {
+  const bench = new Bench();
+  const folder = bench.path('');
+  const engine = new Engine({
+    threads: 2,
+    memory: 2 ** 28,
+    folder,
+    readable: [],
+    signal: new AbortController().signal,
+  });
+  const numbered = `SELECT ${row} AS _row, (_row % 7)::INT AS _id FROM range(300000) t(i)`;
+  await writeIds(engine, numbered, bench.path('ids.parquet')).finally(() => engine.close());
+  const written = `read_parquet('${bench.path('ids.parquet')}', file_row_number = true)`;
+  expect(await sql(`SELECT count(*)::INT FROM ${written} WHERE _id = file_row_number % 7`)).toEqual([[300000]]);
+});
+
+test('a page that does not decompress is refused', async () => {
+  const bench = new Bench();
+  const select = 'SELECT (i % 3)::INT AS k, md5(i::VARCHAR) AS note FROM range(500) t(i)';
+  await bench.parquet('in/a.parquet', select, 'COMPRESSION zstd');
+  const bytes = readFileSync(bench.path('in/a.parquet'));
+  const frameStart = Buffer.from('28b52ffd', 'hex');
+  bytes[bytes.lastIndexOf(frameStart)] = 0;
+  writeFileSync(bench.path('in/a.parquet'), bytes);
+  await expect(bench.publish(JOB)).rejects.toThrow(/a\.parquet cannot be read/);
 });

@@ -1,11 +1,15 @@
 import { explain, type Failure, UnionyardError } from '../../jobs/errors.ts';
 import { convertCells, profileCells } from './cells/thread-work.ts';
+import { compressorOf } from './parquet/compressors.ts';
 import { joinFragments } from './parquet/writing/join-fragments.ts';
 import { scatterRows } from './parquet/writing/scatter.ts';
 
 // The entry of a worker thread.
 
-const JOBS = { convertCells, profileCells, scatterRows, joinFragments };
+/** Loads what most jobs need, while there is nothing else to do. */
+const prepare = (): void => void compressorOf('snappy');
+
+const JOBS = { prepare, convertCells, profileCells, scatterRows, joinFragments };
 export type Jobs = typeof JOBS;
 
 export interface Call {

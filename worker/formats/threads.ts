@@ -41,7 +41,7 @@ const newCall = (name: keyof Jobs, input: unknown): Call => ({
 export async function startThreads(): Promise<void> {
   pool ??= openPool();
   const threads = await pool;
-  const idleJobs = () => Array.from({ length: FIRST_THREADS }, () => threads.run(newCall('convertCells', [])));
+  const idleJobs = () => Array.from({ length: FIRST_THREADS }, () => threads.run(newCall('prepare', undefined)));
   // A thread that cannot start is reported by the first real job.
   started ??= Promise.allSettled(idleJobs());
 }

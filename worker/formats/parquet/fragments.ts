@@ -1,20 +1,17 @@
 import { sum } from '../../../jobs/collections.ts';
 import { must } from '../../../jobs/errors.ts';
-import { type Engine, EngineError } from '../../engine/engine.ts';
-import { literal } from '../../engine/sql.ts';
 import { newPath } from '../../engine/task-context.ts';
 import { fileStreams, type Piece } from '../../tasks/streams.ts';
 import type { Task } from '../../tasks/task.ts';
 import type { FragmentFormat } from '../fragments.ts';
 import { onThread } from '../threads.ts';
 import { inputGroups } from './column-sources.ts';
-import { PLAIN_OPTIONS, parquetWriter } from './engine-writer.ts';
+import { parquetWriter } from './engine-writer.ts';
 import type { Footer } from './footer.ts';
+import { writeIds } from './fragment-ids.ts';
 import { localFooter } from './local-files.ts';
 import { openPiece } from './open-piece.ts';
-import { REQUIRED } from './schema.ts';
 import { partBounds } from './statistics.ts';
-import type { ColumnSource } from './writing/plain-column.ts';
 import { type InputGroup, weightOfGroup } from './writing/scatter.ts';
 
 /** If one column makes up a slice, it is held twice, and once more compressed. */
@@ -43,26 +40,6 @@ async function groupsOf(
   return groups.flat();
 }
 
-const OUT_OF_ORDER = 'out of order';
-
-/** In the order of the rows. The engine mostly keeps that without promising to, and checking is far cheaper than sorting. */
-async function writeIds(engine: Engine, numbered: string, path: string): Promise<void> {
-  const write = (select: string) => engine.rows(`COPY (${select}) TO ${literal(path)} (${PLAIN_OPTIONS})`);
-  const checked = `CASE WHEN _row = row_number() OVER () - 1 THEN _id ELSE error(${literal(OUT_OF_ORDER)}) END`;
-  try {
-    await write(`SELECT ${checked} AS _id FROM (${numbered})`);
-  } catch (error) {
-    if (!(error instanceof EngineError) || error.raisedWith(OUT_OF_ORDER) === undefined) throw error;
-    await write(`SELECT _id FROM (${numbered}) ORDER BY _row`);
-  }
-}
-
-async function onlyColumnOf(path: string): Promise<ColumnSource[]> {
-  const { columns, groups } = (await localFooter(path)).footer;
-  const required = columns[0]?.repetition === REQUIRED;
-  return groups.map(({ rows, chunks }) => ({ rows, path, chunk: must(chunks[0]), required }));
-}
-
 /** A fragment of Parquet is one or more small files, whose row groups are then listed under one footer. */
 export const parquetFragments: FragmentFormat = {
   writer: parquetWriter,
@@ -87,10 +64,9 @@ export const parquetFragments: FragmentFormat = {
     const weights = inputs.map(weightOfGroup);
     if (weights.some((weight) => weight > sliceBytes)) return undefined;
 
-    const idsPath = newPath(bench);
-    await writeIds(engine, numbered, idsPath);
+    const ids = await writeIds(engine, numbered, newPath(bench));
     const file = { kind: 'parquet', columns, passing: false, compression: output.compression, memory } as const;
-    const scattering = { inputs, ids: await onlyColumnOf(idsPath), sliceBytes, file, path };
+    const scattering = { inputs, ids, sliceBytes, file, path };
     return onThread(
       'scatterRows',
       scattering,

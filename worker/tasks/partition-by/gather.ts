@@ -9,6 +9,7 @@ import { storedColumns } from '../../../jobs/records/partition-values.ts';
 import type { TaskContext } from '../../engine/task-context.ts';
 import { copyRanges } from '../../formats/parquet/byte-ranges.ts';
 import { PART_FORMATS } from '../../formats/registry.ts';
+import { checkUnchanged } from '../../sources/resolved-file.ts';
 import type { Cores } from '../cores.ts';
 import type { WrittenPart } from '../results.ts';
 import { storePart } from '../store-part.ts';
@@ -41,7 +42,8 @@ async function fetchFragments(
     const { file } = own[0];
     const local = isRemote(location) ? { ...file, location: `${folder}/${newName()}` } : file;
     const ranges = own.map(({ range }) => range);
-    if (local !== file) await copyRanges(store, file, ranges, local.location, signal);
+    if (local === file) await checkUnchanged(store, [file]);
+    else await copyRanges(store, file, ranges, local.location, signal);
     files.set(location, local);
   }
   return files;

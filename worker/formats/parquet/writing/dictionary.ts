@@ -7,7 +7,9 @@ import { putText } from './plain-values.ts';
 /** A slot has a key of three words, and then its entry's index plus one, or 0 while it is free. */
 const SLOT_WORDS = 4;
 const INDEX = 3;
-const FIRST_SLOTS = 256;
+/** A table starts with next to no room, since a file may have thousands, and then gets enough for few collisions. */
+const FIRST_SLOTS = 2;
+const LEAST_LATER_SLOTS = 256;
 
 /** A text of up to this length is its own key, with the length as the last byte. A longer one has a hash in its key. */
 const LONGEST_KEY = 11;
@@ -29,11 +31,11 @@ const hasKey = (slots: Int32Array, slot: number, first: number, second: number, 
 /** The distinct values of a column chunk, in a hash table with open addressing. */
 export class Dictionary {
   /** The entries as a dictionary page holds them. */
-  readonly values = new ByteBuffer(256);
+  readonly values = new ByteBuffer(0);
   size = 0;
   #slots: Int32Array = new Int32Array(FIRST_SLOTS * SLOT_WORDS);
   /** Where each entry is among the values. */
-  #starts: Int32Array = new Int32Array(64);
+  #starts: Int32Array = new Int32Array(16);
 
   clear(): void {
     this.#slots.fill(0);
@@ -149,9 +151,9 @@ function probe(slots: Int32Array, from: number, first: number, second: number, t
   return slot;
 }
 
-/** The same entries in twice as many slots. */
+/** The same entries in at least twice as many slots. */
 function spread(old: Int32Array): Int32Array {
-  const slots = new Int32Array(2 * old.length);
+  const slots = new Int32Array(Math.max(2 * old.length, LEAST_LATER_SLOTS * SLOT_WORDS));
   for (let from = 0; from < old.length; from += SLOT_WORDS) {
     if (old[from + INDEX] === 0) continue;
     let to = slotOf(slots, old[from] ?? 0, old[from + 1] ?? 0, old[from + 2] ?? 0);
