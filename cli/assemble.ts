@@ -5,10 +5,10 @@ import type { Ledger } from '../infra/ledger/ledger.ts';
 import type { Coordination } from '../infra/ledger/turns.ts';
 import type { Log } from '../infra/log.ts';
 import type { BullTasks } from '../infra/queue/bull-tasks.ts';
+import { VERSION } from '../infra/release.ts';
 import type { Settings } from '../infra/settings.ts';
 import { SERVER_TOKEN_NAME } from '../jobs/records/access.ts';
 import { localServices, performerOf } from '../worker/services.ts';
-import { VERSION } from './version.ts';
 
 export interface ProcessParts {
   scheduler?: { host: string; port: number } | undefined;

@@ -1,5 +1,5 @@
 import { Command } from '@commander-js/extra-typings';
-import { VERSION } from '../version.ts';
+import { VERSION } from '../../infra/release.ts';
 import { datasetCommands } from './dataset-commands.ts';
 import { fileCommands } from './file-commands.ts';
 import { jobCommands } from './job-commands.ts';

@@ -12,6 +12,8 @@ export interface TaskMessage {
   run: string;
   folder: string;
   key: string;
+  /** The version of Unionyard that wrote the task. No other can be sure what it means. */
+  release: string;
   id: string;
   /** From 1, and different for all tasks that a run has under way. Lower ones go first, so runs share the workers. */
   lane: number;

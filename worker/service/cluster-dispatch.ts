@@ -3,6 +3,7 @@ import type { Catalog } from '../../infra/catalog/catalog.ts';
 import { digestOf } from '../../infra/catalog/digest.ts';
 import { ownerOf } from '../../infra/catalog/sweep-store.ts';
 import type { BullTasks, TaskDelivery, TaskMessage } from '../../infra/queue/bull-tasks.ts';
+import { VERSION } from '../../infra/release.ts';
 import { relativeTo } from '../../infra/store/location.ts';
 import { getJson, jsonBytes } from '../../infra/store/store.ts';
 import { explain, type Failure, fromFailure, UnionyardError } from '../../jobs/errors.ts';
@@ -31,7 +32,8 @@ export function clusterDispatch(tasks: BullTasks, catalog: Catalog): Dispatch {
     const message = {
       run: ownerOf(run),
       folder: relativeTo(layout.root, layout.plan(run, plan)),
-      key: digestOf([id, task]),
+      key: digestOf([VERSION, id, task]),
+      release: VERSION,
       id,
       lane,
       small,
@@ -58,6 +60,12 @@ export function taskHandler(
   return async ({ message, signal, begin }: TaskDelivery): Promise<Reply> => {
     const starts = message.starts ?? 0;
     const work = async () => {
+      // After an upgrade nobody waits for such a task, since its run has been planned again.
+      if (message.release !== VERSION)
+        throw new UnionyardError(
+          'misconfigured',
+          `Worker ${performer.worker} has Unionyard ${VERSION}, and task ${message.id} is from another release. Every process needs the same one.`,
+        );
       if (starts >= MOST_STARTS) {
         throw new UnionyardError(
           'task_crashed',
