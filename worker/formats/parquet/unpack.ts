@@ -13,7 +13,7 @@ const LOADERS: Record<number, () => Promise<Unpack>> = {
   },
   async [SNAPPY]() {
     const { uncompressSync }: typeof import('snappy') = createRequire(import.meta.url)('snappy');
-    return (packed) => uncompressSync(packed, { asBuffer: true, copyOutputData: true }) as Buffer;
+    return (packed) => uncompressSync(packed, { asBuffer: true }) as Buffer;
   },
   async [ZSTANDARD]() {
     const { ZSTDDecoder } = await import('zstddec');

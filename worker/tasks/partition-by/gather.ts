@@ -15,7 +15,8 @@ import type { WrittenPart } from '../results.ts';
 import { storePart } from '../store-part.ts';
 import type { GatherSink } from '../task.ts';
 
-const PARTS_AT_ONCE = 4;
+/** A disk flushes several files in one go. An upload holds its bytes in memory. */
+const PARTS_AT_ONCE = { local: 16, remote: 4 };
 
 /** Joins the fragments of each of the task's parts, without decoding them. */
 export async function gather(bench: TaskContext, sink: GatherSink, cores: Cores): Promise<WrittenPart[]> {
@@ -27,7 +28,8 @@ export async function gather(bench: TaskContext, sink: GatherSink, cores: Cores)
     const { content, bounds } = await cores.use(1, bench.signal, () => format.join(bench, local, part));
     return { rows, bounds, ...(await storePart(bench, part, content)) };
   };
-  const limit = pLimit(PARTS_AT_ONCE);
+  const isUploaded = sink.parts.some(({ fragments }) => fragments.some(({ file }) => isRemote(file.location)));
+  const limit = pLimit(isUploaded ? PARTS_AT_ONCE.remote : PARTS_AT_ONCE.local);
   return awaitAll(sink.parts.map((part) => limit(join, part)));
 }
 

@@ -1,5 +1,5 @@
 import type { ColumnType } from '../../../../jobs/types/column-type.ts';
-import type { ByteBuffer } from '../../cells/byte-buffer.ts';
+import { ByteBuffer } from '../../cells/byte-buffer.ts';
 import type { Statistics } from '../footer.ts';
 import { extremesFor, type FindExtremes } from './extremes.ts';
 
@@ -12,15 +12,18 @@ export class Bounds {
   readonly #size: number;
   readonly #findExtremes: FindExtremes;
   /** The extremes of each page so far, in the same encoding. */
-  readonly #candidates: ByteBuffer;
+  readonly #candidates = new ByteBuffer(64);
   #isOrdered = true;
 
-  constructor(type: ColumnType, size: number, candidates: ByteBuffer) {
+  constructor(type: ColumnType, size: number) {
     this.#type = type;
     this.#size = size;
     this.#findExtremes = extremesFor(type, size);
-    this.#candidates = candidates;
-    candidates.length = 0;
+  }
+
+  clear(): void {
+    this.#candidates.length = 0;
+    this.#isOrdered = true;
   }
 
   add(values: ByteBuffer): void {

@@ -39,13 +39,12 @@ const HARDLY_A_REPEAT = 0.8;
 
 /** Makes the pages of one column, or of one leaf of a nested one, whose cells then count as rows. There is a chunk for each row group. */
 export class ChunkWriter {
-  readonly #type: ColumnType;
   readonly #physical: number;
   /** 0 for text. */
   readonly #valueBytes: number;
   readonly #settings: PageSettings;
   readonly #values = new ByteBuffer(256);
-  readonly #candidates = new ByteBuffer(64);
+  readonly #bounds: Bounds;
   readonly #levels: PageLevels;
   #indexes: Int32Array = new Int32Array(0);
   #pageRows = 0;
@@ -55,17 +54,15 @@ export class ChunkWriter {
   #plainBytes = 0;
   #rows = 0;
   #present = 0;
-  #bounds: Bounds;
   /** A column that has outgrown one is not given another. */
   #dictionary: Dictionary | undefined;
 
   constructor(type: ColumnType, { physical = PHYSICAL.bytes }: Element, settings: PageSettings, highest = FLAT) {
     this.#levels = new PageLevels(highest);
-    this.#type = type;
     this.#physical = physical;
     this.#valueBytes = VALUE_BYTES[physical] ?? 0;
     this.#settings = settings;
-    this.#bounds = new Bounds(type, this.#valueBytes, this.#candidates);
+    this.#bounds = new Bounds(type, this.#valueBytes);
     const mayIndex =
       settings.dictionaryEntries > 0 && physical !== PHYSICAL.boolean && physical !== PHYSICAL.fixedBytes;
     this.#dictionary = mayIndex ? new Dictionary() : undefined;
@@ -173,7 +170,7 @@ export class ChunkWriter {
     this.#plainBytes = 0;
     this.#rows = 0;
     this.#present = 0;
-    this.#bounds = new Bounds(this.#type, this.#valueBytes, this.#candidates);
+    this.#bounds.clear();
     return { chunk, bytes };
   }
 }

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { ABSENT } from '../../../../jobs/cells/cell-parser.ts';
 import { WORD_BYTES } from '../../../../jobs/cells/words.ts';
 import { sum } from '../../../../jobs/collections.ts';
@@ -50,6 +51,8 @@ export class PlainColumn {
       if ('chunk' in source) this.#loadChunk(source, await unpackerOf(source.chunk.codec), starts);
       else starts.fill(source.constant ? this.#addConstant(source.constant) : ABSENT);
       first += source.rows;
+      // The buffers that a native library gives are freed only between turns of the event loop.
+      await setImmediate();
     }
   }
 

@@ -8,19 +8,28 @@ export interface RowOrder {
 }
 
 export function orderOf(ids: Int32Array): RowOrder {
+  const counts = new Int32Array(greatestOf(ids) + 1);
+  const places = new Int32Array(ids.length);
+  numberRows(ids, counts, places);
+  const firsts = startsOf(counts, 0);
+  numberRows(ids, firsts.slice(), places);
+  return { ids, places, firsts };
+}
+
+function greatestOf(ids: Int32Array): number {
   let greatest = 0;
   for (let row = 0; row < ids.length; row++) greatest = Math.max(greatest, ids[row] ?? 0);
-  const counts = new Int32Array(greatest + 1);
-  const places = new Int32Array(ids.length);
+  return greatest;
+}
+
+/** Gives each row the `next` number of its fragment. */
+function numberRows(ids: Int32Array, next: Int32Array, places: Int32Array): void {
   for (let row = 0; row < ids.length; row++) {
     const id = ids[row] ?? 0;
-    const before = counts[id] ?? 0;
-    places[row] = before;
-    counts[id] = before + 1;
+    const place = next[id] ?? 0;
+    places[row] = place;
+    next[id] = place + 1;
   }
-  const firsts = startsOf(counts, 0);
-  for (let row = 0; row < ids.length; row++) places[row] = (places[row] ?? 0) + (firsts[ids[row] ?? 0] ?? 0);
-  return { ids, places, firsts };
 }
 
 /** Where stretches of these sizes start, with a gap after each; and then where the last gap ends. */

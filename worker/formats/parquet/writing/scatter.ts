@@ -87,7 +87,6 @@ async function writeSlices(
   const settings = settingsOf(file);
   const elements = file.columns.map(elementOf);
   const ids = idsIn(scattering.ids);
-  const vector = new Vector();
 
   const encodeColumns = async (slice: InputGroup[], order: RowOrder, groups: OutputGroup[]) => {
     pages.length = 0;
@@ -98,7 +97,7 @@ async function writeSlices(
       await column.load(sources, must(element.physical));
       sorted.sort(column, order, MOST_SLICES_HELD * sliceBytes - pages.length);
       const writer = new ChunkWriter(must(file.columns[at]).type, element, settings);
-      for (const group of groups) group.chunks.push(encode(sorted, group, vector, writer, pages));
+      encode(sorted, groups, writer, pages);
     }
   };
 
@@ -173,22 +172,21 @@ function* roundsOf({ firsts }: RowOrder, fragmentsAtOnce: number): Generator<Out
   if (groups.length > 0) yield groups;
 }
 
-function encode(
-  column: SortedColumn,
-  group: OutputGroup,
-  vector: Vector,
-  writer: ChunkWriter,
-  pages: ByteBuffer,
-): Chunk {
-  for (let first = group.first; first < group.end; first += ROWS_AT_ONCE) {
-    const end = Math.min(group.end, first + ROWS_AT_ONCE);
-    column.take(group.id, first, end, vector);
-    writer.write(column.block, vector, end - first);
+/** Gives each group its chunk of the column. */
+function encode(column: SortedColumn, groups: OutputGroup[], writer: ChunkWriter, pages: ByteBuffer): void {
+  const vector = new Vector();
+  for (const group of groups) {
+    for (let first = group.first; first < group.end; first += ROWS_AT_ONCE) {
+      const end = Math.min(group.end, first + ROWS_AT_ONCE);
+      column.take(group.id, first, end, vector);
+      writer.write(column.block, vector, end - first);
+    }
+    const { chunk, bytes } = writer.endChunk();
+    chunk.start = pages.length;
+    for (const each of bytes) pages.append(each);
+    chunk.end = pages.length;
+    group.chunks.push(chunk);
   }
-  const { chunk, bytes } = writer.endChunk();
-  const start = pages.length;
-  for (const each of bytes) pages.append(each);
-  return { ...chunk, start, end: pages.length };
 }
 
 function fileOf({ first, end, chunks }: OutputGroup, columns: Element[], { filled }: ByteBuffer): Buffer[] {
