@@ -1,15 +1,12 @@
-import { type ColumnType, digitsOf, isFloating } from '../types/column-type.ts';
+import { type ColumnType, digitsOf } from '../types/column-type.ts';
 import {
   afterPadding,
   beforePadding,
   type CellBytes,
-  COMMA,
   equalsLetters,
   MINUS,
   PLUS,
-  POINT,
   putText,
-  textOf,
   ZERO,
 } from './cell-bytes.ts';
 import {
@@ -20,25 +17,13 @@ import {
   putBigEndian,
   putLittleEndian,
 } from './cell-parser.ts';
-import {
-  ACCOUNTING,
-  CODED,
-  CURRENCY,
-  DECORATED,
-  EXPONENT,
-  FRACTION,
-  MARKED_GROUPS,
-  NumberScanner,
-  SPACED_GROUPS,
-} from './number-scanner.ts';
+import { NumberReader } from './number-reader.ts';
+import { CODED, EXPONENT } from './number-scanner.ts';
 import { exactDouble, highWord, LARGEST_LONG, POWERS_OF_TEN, scaledInteger, usualDouble } from './number-values.ts';
-import { NO_MARK, PlainNumber } from './plain-number.ts';
+import { PlainNumber } from './plain-number.ts';
 
 /** The lowest 32 bits of each power of ten. */
 const LOW_POWERS = Int32Array.from(POWERS_OF_TEN, (_, power) => Number(BigInt.asIntN(32, 10n ** BigInt(power))));
-
-/** How a spreadsheet saves a whole number of 12 digits or more. */
-export const ROUNDED_ID = /^[1-9](?:[.,][0-9]{1,14})?[eE][+](?:1[1-9]|[23][0-9])$/;
 
 /** The value of `NaN`, `inf` or `-Infinity`, in any letter case. */
 export function notFinite(bytes: Uint8Array, start: number, end: number): number | undefined {
@@ -46,66 +31,6 @@ export function notFinite(bytes: Uint8Array, start: number, end: number): number
   const from = bytes[start] === MINUS || bytes[start] === PLUS ? start + 1 : start;
   if (!equalsLetters(bytes, from, end, 'inf') && !equalsLetters(bytes, from, end, 'infinity')) return undefined;
   return bytes[start] === MINUS ? -Infinity : Infinity;
-}
-
-function allowedFeatures({ reading, type, forced, guessed }: CellRequest): number {
-  let allowed = DECORATED;
-  if (reading.mark) allowed |= FRACTION;
-  if (reading.grouped) allowed |= reading.mark ? SPACED_GROUPS | MARKED_GROUPS : SPACED_GROUPS;
-  // A whole number's first exponent may be that of a rounded id, which is for the plan to say.
-  if (reading.exponent || (forced && !guessed) || isFloating(type)) allowed |= EXPONENT;
-  if (reading.accounting) allowed |= ACCOUNTING;
-  if (forced) allowed |= reading.currency ? CODED | CURRENCY : CODED;
-  return allowed;
-}
-
-/** A scanner that takes only the spellings which a column's reading allows. */
-class NumberReader {
-  readonly number = new NumberScanner();
-  readonly #request: CellRequest;
-  readonly #mark: number;
-  readonly #refused: number;
-  readonly #isPlain: boolean;
-  readonly outMark: number;
-
-  constructor(request: CellRequest) {
-    const { reading, style } = request;
-    this.#request = request;
-    this.#mark = reading.mark === ',' ? COMMA : POINT;
-    this.#refused = ~allowedFeatures(request);
-    this.#isPlain = !reading.open?.length && !reading.eitherMark && !reading.currency;
-    this.outMark = style?.decimal === ',' ? COMMA : POINT;
-  }
-
-  read(bytes: Uint8Array, start: number, end: number): boolean {
-    const fits = this.number.scan(bytes, start, end, this.#mark) && (this.number.features & this.#refused) === 0;
-    return this.#isPlain ? fits : this.#readWithCare(bytes, start, end, fits);
-  }
-
-  /** The mark with which it takes every `PlainNumber`, if it does. */
-  plainMark(onlySpelt: boolean): number | undefined {
-    if (!this.#isPlain) return undefined;
-    return this.#refused & FRACTION || (onlySpelt && this.#mark !== this.outMark) ? NO_MARK : this.#mark;
-  }
-
-  #readWithCare(bytes: Uint8Array, start: number, end: number, fits: boolean): boolean {
-    const { number } = this;
-    const { open = [], eitherMark, currency } = this.#request.reading;
-    const otherMark = this.#mark === POINT ? COMMA : POINT;
-    if (!fits && !(eitherMark && number.scan(bytes, start, end, otherMark) && (number.features & this.#refused) === 0))
-      return false;
-    if (number.features & CURRENCY && number.currency !== currency) return false;
-    if (number.features & EXPONENT && open.includes('rounded'))
-      return !ROUNDED_ID.test(textOf(bytes, start, end).trim());
-    if (!number.isAmbiguous) return true;
-    return !open.includes('number') && !(open.includes('point') && bytes.subarray(start, end).includes(POINT));
-  }
-
-  /** The cell has nothing but a minus, digits and the mark that is written. */
-  isPlainlyWritten(bytes: Uint8Array): boolean {
-    const { features, end, scale } = this.number;
-    return features === 0 || (features === FRACTION && bytes[end - scale - 1] === this.outMark);
-  }
 }
 
 function rangeOf(type: ColumnType): [least: bigint, most: bigint] {

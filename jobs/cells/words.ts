@@ -10,7 +10,7 @@ const LOW_BYTES = Int32Array.of(0, 0xff, 0xffff, 0xffffff, -1);
 
 export const repeated = (byte: number): number => Math.imul(byte, 0x01010101);
 
-/** A mask for the first bytes of a word. It has no branch, since lengths cannot be foreseen. */
+/** A mask for the first bytes of a word. */
 export const lowBytes = (amount: number): number => LOW_BYTES[Math.min(4, Math.max(0, amount))] ?? 0;
 
 /** The next four bytes, with those from `end` on as zeros. */

@@ -1,4 +1,4 @@
-import { ROUNDED_ID } from '../../cells/number-parsers.ts';
+import { ROUNDED_ID } from '../../cells/number-reader.ts';
 import type { Example } from '../../cells/profile.ts';
 import { most } from '../../collections.ts';
 import type { Cells } from './observations.ts';

@@ -19,9 +19,9 @@ import { type CsvFormat, EMPTY_FILE, HEAD_BYTES, type Inspection } from '../insp
 import { LEAST_FOR_A_THREAD, startThreads } from '../threads.ts';
 import { type CsvFile, canBeCut } from './cuts.ts';
 import { type Head, type Layout, readHead } from './layout.ts';
+import { LF, QUOTE } from './marks.ts';
 import { badRowNotice, located, obstacleError } from './messages.ts';
 import { RowReader } from './row-reader.ts';
-import { LF, QUOTE } from './tokenizer.ts';
 
 /** The first text of a file, as UTF-8. */
 async function textOf(bytes: Buffer, whole: boolean, label: string, stated: string | undefined) {

@@ -44,7 +44,7 @@ export class Marks {
 
 const marksAt = (marks: DataView, at: number) => marks.getInt32(at >> 3, true) >> (at & 7);
 
-/** The first marked place from `from` on. There must be one. Most are found without entering the loop. */
+/** The first marked place from `from` on. There must be one. */
 export const nextMark = (marks: DataView, from: number): number => {
   let at = from;
   let bits = marksAt(marks, at);

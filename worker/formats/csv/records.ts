@@ -1,7 +1,8 @@
 import { textOf } from '../../../jobs/cells/cell-bytes.ts';
 import { ByteBuffer } from '../cells/byte-buffer.ts';
 import type { CellRecord } from '../cells/header/records.ts';
-import { AFTER_QUOTE, COMMENT, CR, type Dialect, LF, Tokenizer, UNCLOSED } from './tokenizer.ts';
+import { CR, LF } from './marks.ts';
+import { AFTER_QUOTE, COMMENT, type Dialect, Tokenizer, UNCLOSED } from './tokenizer.ts';
 
 export interface CsvRecord extends CellRecord {
   /** How many lines it spans. */

@@ -6,11 +6,12 @@ import { ByteBuffer, withRoom } from '../cells/byte-buffer.ts';
 import type { Vector } from '../cells/column-reader.ts';
 import type { Fault, Rows } from '../cells/rows.ts';
 import { type ByteSource, readInto } from '../cells/text.ts';
+import { CR, LF } from './marks.ts';
 import { CsvObstructed } from './obstacles.ts';
 import type { RowRules } from './odd-lines.ts';
 import { rawText } from './records.ts';
 import { type Extent, type Oddities, RowPicker } from './row-picker.ts';
-import { CR, CTRL_Z, LF, Tokenizer, UNCLOSED } from './tokenizer.ts';
+import { CTRL_Z, Tokenizer, UNCLOSED } from './tokenizer.ts';
 
 /** Small enough for a block and its cells to stay in a core's cache. */
 const BLOCK_BYTES = 256 * 1024;

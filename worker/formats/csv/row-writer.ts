@@ -5,7 +5,8 @@ import { sum } from '../../../jobs/collections.ts';
 import { ByteBuffer, copyBytes } from '../cells/byte-buffer.ts';
 import { sizeOfCells, type Vector } from '../cells/column-reader.ts';
 import type { RowWriter } from '../cells/rows.ts';
-import { CR, HASH, LF, QUOTE } from './tokenizer.ts';
+import { CR, LF, QUOTE } from './marks.ts';
+import { HASH } from './tokenizer.ts';
 
 export interface CsvOutputFile {
   kind: 'csv';

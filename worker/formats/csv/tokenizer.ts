@@ -27,7 +27,6 @@ const BARE = 0;
 const QUOTED = 1;
 const UNUSUAL = 2;
 
-export { CR, LF, QUOTE };
 export const HASH = 0x23;
 export const CTRL_Z = 0x1a;
 const SPACE = 0x20;
@@ -136,7 +135,7 @@ export class Tokenizer {
 
   /**
    * Adds the cells that are only their bytes, bare or in quotes, and gives the number of entries. It stops at the
-   * record's end or at any other cell, and leaves that place in `#cellEnd`. It calls nothing, which keeps it fast.
+   * record's end or at any other cell, and leaves that place in `#cellEnd`. V8 builds all that it calls into it.
    */
   #usualCells(from: number, firstEntry: number): number {
     const delimiter = this.#delimiter | 0;

@@ -70,7 +70,7 @@ export class ValueReader {
         ranges[entry] = ABSENT;
         continue;
       }
-      const quote = kind & STRING;
+      const quote = kind === STRING ? 1 : 0;
       const start = words[value | START] ?? 0;
       const end = words[value | END] ?? 0;
       ranges[entry] = start + quote;

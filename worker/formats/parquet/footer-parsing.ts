@@ -2,7 +2,7 @@ import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
 import { type Chunk, type Element, type Footer, leafPaths, MAGIC, type RowGroup, type Thrift } from './footer.ts';
 
 /** After a footer stand its length and the magic bytes. */
-export const TAIL_BYTES = 8;
+export const TRAILER_BYTES = 8;
 
 const text = (bytes: Uint8Array | undefined) => Buffer.from(bytes ?? []).toString();
 

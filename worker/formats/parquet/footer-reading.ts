@@ -3,7 +3,7 @@ import { diagnostic } from '../../../jobs/diagnostics.ts';
 import { UnionyardError } from '../../../jobs/errors.ts';
 import { LIMITS } from '../../../jobs/limits.ts';
 import type { Footer } from './footer.ts';
-import { parseFooter, TAIL_BYTES, thriftIn } from './footer-parsing.ts';
+import { parseFooter, TRAILER_BYTES, thriftIn } from './footer-parsing.ts';
 
 const FIRST_READ = 64 * 1024;
 
@@ -17,7 +17,9 @@ export async function readFooter(store: Store, file: Pinned, label: string): Pro
   if (magic === 'PARE')
     throw refuse('encrypted', 'is an encrypted Parquet file, which cannot be read. Write it without encryption');
   const length =
-    bytes.length >= 12 && magic === 'PAR1' ? bytes.readUInt32LE(bytes.length - TAIL_BYTES) + TAIL_BYTES : Infinity;
+    bytes.length >= 12 && magic === 'PAR1'
+      ? bytes.readUInt32LE(bytes.length - TRAILER_BYTES) + TRAILER_BYTES
+      : Infinity;
   if (length > size - 4)
     throw refuse(
       'no_footer',
@@ -32,7 +34,7 @@ export async function readFooter(store: Store, file: Pinned, label: string): Pro
     );
   if (length > bytes.length) bytes = await tail(length);
   try {
-    const raw = thriftIn(bytes.subarray(-length, -TAIL_BYTES));
+    const raw = thriftIn(bytes.subarray(-length, -TRAILER_BYTES));
     if (raw.field_8)
       throw refuse('encrypted_columns', 'has encrypted columns, which cannot be read. Write it without encryption');
     return parseFooter(raw, size - length);

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync, writeFileSync } from 'node:fs';
 import type { ByteRange } from '../../../../infra/store/store.ts';
 import { must } from '../../../../jobs/errors.ts';
 import { CREATED_BY, type Footer, footerBytes, MAGIC, movedBy } from '../footer.ts';
-import { parseFooter, TAIL_BYTES, thriftIn } from '../footer-parsing.ts';
+import { parseFooter, TRAILER_BYTES, thriftIn } from '../footer-parsing.ts';
 
 export interface Joining {
   /** Each is a whole Parquet file within a local one. All have one schema. */
@@ -42,8 +42,8 @@ function copyGroups({ path, start, end }: Joining['fragments'][number], output: 
     return into;
   };
   try {
-    const length = read(Buffer.alloc(TAIL_BYTES), end - TAIL_BYTES).readUInt32LE();
-    const footerStart = end - TAIL_BYTES - length;
+    const length = read(Buffer.alloc(TRAILER_BYTES), end - TRAILER_BYTES).readUInt32LE();
+    const footerStart = end - TRAILER_BYTES - length;
     const footer = parseFooter(thriftIn(read(Buffer.alloc(length), footerStart)), footerStart - start);
     passage ??= Buffer.alloc(PASSAGE_BYTES);
     for (let at = start + MAGIC.length; at < footerStart; at += PASSAGE_BYTES) {
