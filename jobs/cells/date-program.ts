@@ -47,7 +47,15 @@ export interface DateProgram {
 /** A time of day alone. */
 export const CLOCK_PROGRAM: DateProgram = { format: '%H:%M:%S', steps: [STEP.clock], anyTime: false, order: undefined };
 
+const programs = new Map<string, DateProgram>();
+
 export function programOf(format: string): DateProgram {
+  const program = programs.get(format) ?? compile(format);
+  programs.set(format, program);
+  return program;
+}
+
+function compile(format: string): DateProgram {
   const tokens = format.match(/%-?.|[^%]+/gs) ?? [];
   const isNumber = (token: string | undefined) => /^%[Yymd]$/.test(token ?? '');
   const steps = tokens.flatMap((token, at) => {

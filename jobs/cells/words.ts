@@ -25,9 +25,6 @@ export function equalBytes(word: number, pattern: number): number {
 /** The same for a byte that is below those of `pattern`, which are ASCII. */
 export const lowerBytes = (word: number, pattern: number): number => (word - pattern) & ~word & 0x80808080;
 
-/** The same for a byte that is no digit. */
-export const otherThanDigits = (word: number): number => ((word + 0x46464646) | (word - 0x30303030)) & 0x80808080;
-
 /** The place of the lowest bit that is set, or 32. */
 export const lowestBit = (bits: number): number => 32 - Math.clz32(~bits & (bits - 1));
 
@@ -39,6 +36,9 @@ export const digitValues = (word: number): number => word ^ 0x30303030;
 
 /** Has a top bit set if any byte is above 9, among other bits. */
 export const aboveNine = (word: number): number => word | (word + 0x76767676);
+
+/** Marks the first byte of the word that is no digit, if one is. Later bytes may be marked too. */
+export const otherThanDigits = (word: number): number => aboveNine(digitValues(word)) & TOP_BITS;
 
 /** The number that four digits make, each given as its value. Neighbours are joined to pairs, and then the pairs. */
 export const valueOfDigits = (digits: number): number =>

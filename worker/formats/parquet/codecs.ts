@@ -10,11 +10,15 @@ type Measure = (packed: Buffer, size: number) => Promise<number | undefined>;
 /** Those that every reader knows. Only their chunks are copied. */
 export const COMMON_CODECS = [UNCOMPRESSED, SNAPPY, GZIP, ZSTANDARD];
 
-const MEASURES: Record<number, Measure> = {
-  [SNAPPY]: async (packed) => snappySize(packed),
-  [GZIP]: async (packed, size) =>
-    (await promisify(gunzip)(packed, { maxOutputLength: size + 1, chunkSize: 2 ** 18 })).length,
-  [ZSTANDARD]: async (packed, size) => (await unpackerOf(ZSTANDARD))(packed, size).length,
-};
+const measureSnappy: Measure = async (packed) => snappySize(packed);
+const measureGzip: Measure = async (packed, size) =>
+  (await promisify(gunzip)(packed, { maxOutputLength: size + 1, chunkSize: 2 ** 18 })).length;
 
-export const measureOf = (codec: number): Measure | undefined => MEASURES[codec];
+/** A library that does not load fails here, so that it is not taken for a damaged page. */
+export async function measureOf(codec: number): Promise<Measure | undefined> {
+  if (codec === SNAPPY) return measureSnappy;
+  if (codec === GZIP) return measureGzip;
+  if (codec !== ZSTANDARD) return undefined;
+  const unpack = await unpackerOf(codec);
+  return async (packed, size) => unpack(packed, size).length;
+}

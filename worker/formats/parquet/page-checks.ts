@@ -40,7 +40,7 @@ async function checkSize({ header, body }: Page, codec: number): Promise<void> {
   // A version 2 page keeps its levels before its values, and never compresses them.
   const levels = v2 ? v2.field_5 + v2.field_6 : 0;
   const [packed, size] = [body.subarray(levels), header.field_2 - levels];
-  const measure = v2?.field_7 === false || packed.length === 0 ? undefined : measureOf(codec);
+  const measure = v2?.field_7 === false || packed.length === 0 ? undefined : await measureOf(codec);
   const found = measure ? await measure(packed, size).catch(() => undefined) : packed.length;
   if (found !== size) throw new DamagedPage('does not decompress to its stated size');
 }
